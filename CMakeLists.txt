@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.18)
+project(scopeshelf VERSION 0.1.0 LANGUAGES C)
+
+option(SCOPESHELF_STRICT "Treat warnings as errors" OFF)
+option(SCOPESHELF_TESTS "Build the tests and the benchmark" OFF)
+option(SCOPESHELF_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "scopeshelf has a sandbox back end for Linux only.")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include(CheckPIESupported)
+check_pie_supported()
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE)
+
+if(SCOPESHELF_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+else()
+  add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE
+                      $<$<NOT:$<CONFIG:Debug>>:-D_FORTIFY_SOURCE=2>)
+  add_link_options(-Wl,-z,relro,-z,now)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(EVENT REQUIRED IMPORTED_TARGET libevent_core)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+
+include(cmake/folders.cmake)
+
+# A folder may use only those that it lists, and it lists only earlier ones.
+folder(base)
+folder(banner USES base)
+folder(pty USES base PkgConfig::EVENT)
+folder(shellrc USES base)
+folder(wrapper/config USES banner PkgConfig::CJSON)
+folder(wrapper/scope USES config)
+folder(wrapper/host USES scope shellrc)
+folder(wrapper/bubblewrap USES scope)
+folder(wrapper/init USES pty PkgConfig::SECCOMP)
+folder(wrapper/sandbox USES bubblewrap init Threads::Threads)
+folder(wrapper/supervisor USES sandbox)
+folder(wrapper/cli USES host supervisor)
+
+compile_catalogue(banner banner/de.po catalogue_de)
+embed_folder(shellrc shellrc/shims shim_files)
+embed_folder(config wrapper/config/presets preset_files)
+
+add_executable(scopeshelf wrapper/cli/main.c)
+target_compile_definitions(scopeshelf PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(scopeshelf PRIVATE cli)
+warn_strictly(scopeshelf)
+
+if(SCOPESHELF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

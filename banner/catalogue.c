@@ -1,0 +1,93 @@
+#include "banner/catalogue.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const struct {
+    const char *name;
+    const Translation *table;
+} languages[] = {{"en", NULL}, {"de", catalogue_de}};
+
+static const struct {
+    int number;
+    const char *text;
+} causes[] = {
+    {EACCES, N_("permission denied")},
+    {EPERM, N_("operation not permitted")},
+    {ENOENT, N_("no such file or folder")},
+    {ENOTDIR, N_("not a folder")},
+    {EISDIR, N_("it is a folder")},
+    {ENXIO, N_("not a regular file")},
+    {EEXIST, N_("it exists already")},
+    {ELOOP, N_("too many symbolic links")},
+    {ENAMETOOLONG, N_("the name is too long")},
+    {EFBIG, N_("the file is too large")},
+    {E2BIG, N_("the argument list is too long")},
+    {ENOSPC, N_("no space left on the device")},
+    {EROFS, N_("the file system is read-only")},
+    {EMFILE, N_("too many open files")},
+    {ENOMEM, N_("out of memory")},
+    {ENOEXEC, N_("not an executable format")},
+    {ENOSYS, N_("this kernel lacks the call")},
+    {EIO, N_("input/output error")},
+};
+
+static const Translation *selected;
+
+bool catalogue_select(const char *language)
+{
+    for (size_t i = 0; i < COUNT(languages); i++) {
+        if (text_equal(language, languages[i].name)) {
+            selected = languages[i].table;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *language_of(const char *locale)
+{
+    for (size_t i = 0; i < COUNT(languages); i++)
+        if (text_starts(locale, languages[i].name) && strchr("_.@-", locale[2]) != NULL)
+            return languages[i].name;
+    return NULL;
+}
+
+const char *catalogue_language(const List *environment)
+{
+    static const char *const names[] = {"LANG", "LC_MESSAGES", "LC_ALL"};
+    const char *locale = "C";
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *value = list_value(environment, names[i]);
+        if (value != NULL && *value != '\0')
+            locale = value;
+    }
+    if (text_equal(locale, "C") || text_equal(locale, "POSIX"))
+        return "en";
+
+    const char *preferred = list_value(environment, "LANGUAGE");
+    autolist wishes = list_split(preferred ? preferred : "", ":");
+    list_add(&wishes, locale);
+    EACH(wish, &wishes)
+        if (language_of(*wish) != NULL)
+            return language_of(*wish);
+    return "en";
+}
+
+const char *translate(const char *english)
+{
+    for (const Translation *entry = selected; entry && entry->english; entry++)
+        if (strcmp(entry->english, english) == 0 && *entry->translated != '\0')
+            return entry->translated;
+    return english;
+}
+
+const char *translate_errno(int number)
+{
+    for (size_t i = 0; i < COUNT(causes); i++)
+        if (causes[i].number == number)
+            return translate(causes[i].text);
+    return strerror(number);
+}

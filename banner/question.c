@@ -1,0 +1,37 @@
+#include "banner/question.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+
+bool question_possible(void)
+{
+    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return isatty(STDIN_FILENO) && isatty(STDERR_FILENO) &&
+           (foreground < 0 || foreground == getpgrp());
+}
+
+bool question_confirm(const char *question)
+{
+    Page page = page_for(stderr);
+    page_words(&page, TONE_STRONG, 0, question);
+    page_words(&page, TONE_PLAIN, 0, _("[y/N]"));
+    buffer_add(&page.text, " ");
+    page_print(&page, stderr);
+
+    /* Byte by byte: what is typed after the answer belongs to the shell. */
+    char answer[16] = "";
+    size_t length = 0;
+    char typed = '\0';
+    while (read(STDIN_FILENO, &typed, 1) == 1 && typed != '\n' && typed != '\r')
+        if (typed != ' ' && length + 1 < sizeof answer)
+            answer[length++] = typed;
+
+    const char *const agreements[] = {"y", "yes", _("y"), _("yes")};
+    for (size_t i = 0; i < COUNT(agreements); i++)
+        if (strcasecmp(answer, agreements[i]) == 0)
+            return true;
+    return false;
+}

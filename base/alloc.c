@@ -1,0 +1,99 @@
+#include "base/alloc.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *must(void *pointer)
+{
+    if (pointer == NULL)
+        err(STATUS_FAILURE, NULL);
+    return pointer;
+}
+
+void *xmalloc(size_t size)
+{
+    return must(malloc(size));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return must(calloc(count, size));
+}
+
+void *xrealloc(void *pointer, size_t size)
+{
+    return must(realloc(pointer, size));
+}
+
+char *xstrdup(const char *text)
+{
+    return text ? must(strdup(text)) : NULL;
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+    return must(strndup(text, length));
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *grow(void *items, size_t count, size_t size)
+{
+    /* The capacity is implied: it doubles whenever the count reaches a power of two. */
+    if ((count & (count - 1)) == 0)
+        items = xrealloc(items, (2 * count + 2) * size);
+    memset((char *)items + (count + 1) * size, 0, size);
+    return items;
+}
+
+const char *intern(const char *text)
+{
+    static struct {
+        char **items;
+        size_t count;
+    } known;
+
+    EACH(candidate, &known)
+        if (strcmp(*candidate, text) == 0)
+            return *candidate;
+    PUSH(&known, xstrdup(text));
+    return known.items[known.count - 1];
+}
+
+char *steal(char **text)
+{
+    char *stolen = *text;
+    *text = NULL;
+    return stolen;
+}
+
+void free_pointer(void *address)
+{
+    free(*(void **)address);
+}
+
+void close_descriptor(int *fd)
+{
+    const int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}

@@ -1,0 +1,7 @@
+/* A file compiled into the binary by cmake/embed.cmake. A table of them ends with a NULL name. */
+#pragma once
+
+typedef struct {
+    const char *name;
+    const char *text;
+} Embedded;

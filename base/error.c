@@ -1,0 +1,15 @@
+#include "base/error.h"
+
+bool fail(Error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    list_take(&error->lines, xvasprintf(format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+void error_free(Error *error)
+{
+    list_free(&error->lines);
+}

@@ -1,0 +1,16 @@
+/* A failure on its way to the user: the cause, then any lines of advice. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/list.h"
+
+typedef struct {
+    List lines;
+} Error;
+
+/* Both add a line and return false, so that `return fail(...)` reads as it should. */
+bool fail(Error *error, const char *format, ...) PRINTF(2, 3);
+#define advise fail
+
+void error_free(Error *error);

@@ -1,0 +1,21 @@
+/* Whole files and folders. Every failure leaves its cause in errno. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/list.h"
+
+/*
+ * The content of a regular file, with a NUL behind it; `length` may be NULL. Never blocks: a FIFO
+ * or device gives ENXIO, a folder EISDIR, and more than `limit` bytes EFBIG.
+ */
+char *file_read(const char *path, size_t limit, size_t *length);
+/* Reads to the end of the file, or gives EFBIG after `limit` bytes. */
+char *file_read_descriptor(int fd, size_t limit, size_t *length);
+NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);
+
+/* Creates a folder and its missing parents, for the user alone. */
+NODISCARD bool folder_create(const char *path);
+/* The sorted names in a folder whose d_type is `type`; DT_UNKNOWN lists all. Empty on failure. */
+List folder_list(const char *path, unsigned char type);

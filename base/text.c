@@ -1,0 +1,125 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+size_t text_decode(const char *text, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if ((bytes[0] & 0xc0) == 0x80 || bytes[0] > 0xf4)
+        return 0;
+    const size_t length = 1U + (bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    uint32_t value = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    *character = value;
+    const bool surrogate = value >= 0xd800 && value <= 0xdfff;
+    return value < smallest[length] || value > 0x10ffff || surrogate ? 0 : length;
+}
+
+char *text_repair(const char *text)
+{
+    Buffer result = {0};
+    while (*text != '\0') {
+        uint32_t character;
+        const size_t length = text_decode(text, &character);
+        if (length > 0)
+            buffer_append(&result, text, length);
+        else
+            buffer_add(&result, "\xef\xbf\xbd");
+        text += length > 0 ? length : 1;
+    }
+    return buffer_finish(&result);
+}
+
+/* C1 controls, and the characters that reorder or break a line. */
+static bool is_deceptive(uint32_t c)
+{
+    return (c >= 0x80 && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
+           (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+char *text_harmless(const char *text)
+{
+    Buffer result = {0};
+    while (*text != '\0') {
+        uint32_t character;
+        const size_t length = text_decode(text, &character);
+        if (length == 0 || character < 0x20 || character == 0x7f)
+            buffer_printf(&result, "\\x%02x", (unsigned char)*text);
+        else if (is_deceptive(character))
+            buffer_printf(&result, "\\u%04x", character);
+        else
+            buffer_append(&result, text, length);
+        text += length > 0 ? length : 1;
+    }
+    return buffer_finish(&result);
+}
+
+char *text_shell_word(const char *text)
+{
+    Buffer word = {0};
+    const char *rest = text_starts(text, "~/") ? text + 2 : text;
+    bool plain = *text != '\0';
+    for (const char *c = rest; *c != '\0'; c++)
+        plain = plain && (isalnum((unsigned char)*c) || strchr("%+,-./:@_", *c) != NULL);
+    if (plain)
+        return xstrdup(text);
+
+    buffer_append(&word, text, (size_t)(rest - text));
+    buffer_add(&word, "'");
+    for (; *rest != '\0'; rest++) {
+        /* A backslash leaves the quotes too: fish would read it as an escape. */
+        if (*rest == '\'' || *rest == '\\')
+            buffer_printf(&word, "'\\%c'", *rest);
+        else
+            buffer_append(&word, rest, 1);
+    }
+    buffer_add(&word, "'");
+    return buffer_finish(&word);
+}
+
+size_t text_distance(const char *a, const char *b)
+{
+    enum { LONGEST = 64 };
+    const size_t columns = strlen(b);
+    if (strlen(a) > LONGEST || columns > LONGEST)
+        return LONGEST;
+
+    size_t row[LONGEST + 1];
+    for (size_t j = 0; j <= LONGEST; j++)
+        row[j] = j;
+    for (; *a != '\0'; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= columns; j++) {
+            const size_t replace =
+                diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
+            const size_t skip = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            diagonal = row[j];
+            row[j] = replace < skip ? replace : skip;
+        }
+    }
+    return row[columns];
+}

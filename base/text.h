@@ -1,0 +1,21 @@
+/* Text that came from users and file systems. The caller frees every `char *` result. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+
+/* The length of the UTF-8 character that `text` starts with; 0 at its end or at a bad byte. */
+size_t text_decode(const char *text, uint32_t *character);
+/* Replaces bytes that are not UTF-8 with U+FFFD. */
+char *text_repair(const char *text);
+/* Spells out whatever a terminal would obey or could not show, as \x1b or \u202e. */
+char *text_harmless(const char *text);
+/* One word for a POSIX shell, quoted only if it must be. A leading "~/" keeps its meaning. */
+char *text_shell_word(const char *text);
+/* The edits that turn `a` into `b`, ignoring case. Texts over 64 bytes are far from everything. */
+size_t text_distance(const char *a, const char *b);

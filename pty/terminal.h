@@ -1,0 +1,43 @@
+/* The user's real terminal. No descriptor of it ever enters a sandbox. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+#include <termios.h>
+
+typedef struct {
+    int fd; /* our own, so that O_NONBLOCK does not reach the calling shell */
+    dev_t device;
+    bool raw;
+    struct termios saved;
+} Terminal;
+
+/* The terminal on standard input, output or error, else the controlling one; NULL if none. */
+Terminal *terminal_open(void);
+/* Restores its modes. Accepts NULL. */
+void terminal_close(Terminal *terminal);
+
+/* Whether `fd` leads to this terminal. False for a NULL terminal. */
+bool terminal_is_on(const Terminal *terminal, int fd);
+bool terminal_is_foreground(const Terminal *terminal);
+bool terminal_is_gone(const Terminal *terminal);
+/* Whether it edits and echoes lines: no pager, line editor or password prompt is using it. */
+bool terminal_is_cooked(const Terminal *terminal);
+/* Whether it writes "\n" as "\r\n". */
+bool terminal_adds_returns(const Terminal *terminal);
+
+void terminal_copy_modes(const Terminal *terminal, int pty);
+void terminal_copy_size(const Terminal *terminal, int pty);
+
+/*
+ * Reads the finished lines that were typed ahead, before raw mode turns a typed end of file into
+ * a NUL. Returns how many bytes it put into `bytes`.
+ */
+size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t size);
+/* `shared` keeps output processing on, for the rest of a pipeline. May be repeated. */
+void terminal_make_raw(Terminal *terminal, bool shared);
+/* Async-signal-safe. In the background it only forgets that the terminal was raw. */
+void terminal_restore(Terminal *terminal);
+/* Writes everything, waiting if it must. Gives up when the terminal is gone. */
+void terminal_write(const Terminal *terminal, const char *bytes, size_t length);

@@ -1,0 +1,17 @@
+/* What a shell's startup files load, found by reading them: no shell runs outside the sandbox. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/list.h"
+
+typedef struct {
+    List files;     /* existing files that get loaded, the startup files among them */
+    List histories; /* every value given to HISTFILE */
+    char *zdotdir;  /* ZDOTDIR, if a file sets it, */
+    char *zdotdir_source; /* and which file that is */
+} Loads;
+
+/* `environment` is what the shell will start with. Only files within HOME are followed further. */
+Loads loads_find(const char *shell, const List *environment, bool login);
+void loads_free(Loads *loads);

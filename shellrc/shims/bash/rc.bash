@@ -1,0 +1,55 @@
+# shellcheck shell=bash disable=SC1090,SC1091
+# Read in place of ~/.bashrc. Works with bash 3.2.
+
+HISTFILE=$SCOPESHELF_HISTORY/bash_history
+
+if [[ -n ${SCOPESHELF_LOGIN-} ]]; then
+    unset SCOPESHELF_LOGIN
+    [[ -r /etc/profile ]] && source /etc/profile
+    for _scopeshelf_file in ~/.bash_profile ~/.bash_login ~/.profile; do
+        if [[ -r $_scopeshelf_file ]]; then
+            source "$_scopeshelf_file"
+            break
+        fi
+    done
+    unset _scopeshelf_file
+elif [[ -r ~/.bashrc ]]; then
+    source ~/.bashrc
+fi
+
+# Runs before every prompt, after the theme's commands: they rewrite the prompt, and a second
+# `source ~/.bashrc` sets HISTFILE again.
+_scopeshelf_prompt() {
+    local status=$?
+    HISTFILE=$SCOPESHELF_HISTORY/bash_history
+    builtin history -a
+
+    if [[ $PS1 != *"${SCOPESHELF_MARK-}"* ]]; then
+        # The mark opens the last line, unless that line begins inside an expansion.
+        local last=${PS1##*$'\n'}
+        last=${last##*\\n}
+        local openers=${last//[^\(\{]/} closers=${last//[^\)\}]/}
+        if ((${#openers} < ${#closers})); then
+            last=$PS1
+        fi
+        PS1=${PS1%"$last"}$SCOPESHELF_MARK$last
+    fi
+    return "$status"
+}
+
+if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == "declare -a"* ]] &&
+    ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    PROMPT_COMMAND+=(_scopeshelf_prompt)
+else
+    # shellcheck disable=SC2128,SC2178
+    PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}_scopeshelf_prompt
+    # A nested bash inherits an exported PROMPT_COMMAND, and must know what it calls.
+    [[ $(declare -p PROMPT_COMMAND) == "declare -x"* ]] && export -f _scopeshelf_prompt
+fi
+
+# bash loads HISTFILE after this file; whatever was loaded before would be there twice.
+HISTFILE=$SCOPESHELF_HISTORY/bash_history
+builtin history -c
+shopt -s histappend
+
+[[ :$PATH: == *:"$SCOPESHELF_SESSION"/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH

@@ -1,0 +1,28 @@
+# Runs in place of the user's config.fish; see bin/fish.
+
+test -r $__fish_config_dir/config.fish; and source $__fish_config_dir/config.fish
+
+if set -q __scopeshelf_private
+    set -g __fish_config_dir $__scopeshelf_private
+    set -eg __scopeshelf_private
+end
+
+# Nested shells and tmux panes start through bin/fish too.
+set -gx SHELL $SCOPESHELF_SESSION/fish/bin/fish
+for folder in $SCOPESHELF_SESSION/bin $SCOPESHELF_SESSION/fish/bin
+    contains -- $folder $PATH; or set -gx PATH $folder $PATH
+end
+
+# Wraps whatever fish_prompt is by now, and again if a theme replaces it.
+function __scopeshelf_mark --on-event fish_prompt
+    functions fish_prompt | string match -q '*__scopeshelf_theme*'; and return
+    functions -e __scopeshelf_theme
+    functions -c fish_prompt __scopeshelf_theme
+    function fish_prompt
+        # The theme runs first, while $status is still the last command's.
+        set -l lines (__scopeshelf_theme $argv)
+        set -q lines[1]; or set lines ''
+        set lines[-1] "$SCOPESHELF_MARK$lines[-1]"
+        string join \n -- $lines
+    end
+end

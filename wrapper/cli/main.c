@@ -1,0 +1,91 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/text.h"
+#include "wrapper/cli/help.h"
+#include "wrapper/cli/options.h"
+#include "wrapper/config/json.h"
+#include "wrapper/init/init.h"
+#include "wrapper/init/protocol.h"
+
+/* A closed standard descriptor would be reused for a file or for init's channel. */
+static void settle_inheritance(void)
+{
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close_descriptor(&fd);
+    signal(SIGCHLD, SIG_DFL);
+}
+
+/* Before anything else, so that even a message about an earlier argument is in that language. */
+static void choose_language(char *const *words)
+{
+    autolist environment = host_environment();
+    catalogue_select(catalogue_language(&environment));
+    for (; *words != NULL && !text_equal(*words, "--"); words++) {
+        if (text_equal(*words, "--lang"))
+            catalogue_select(words[1]);
+        else if (text_starts(*words, "--lang="))
+            catalogue_select(*words + strlen("--lang="));
+    }
+}
+
+static int run_command(CommandId command, char **words, Error *error)
+{
+    autohost host = {0};
+    AUTO(invocation_free) Invocation invocation = {.host = &host};
+    if (!host_read(&host, error) || !options_parse(command, words, &invocation, error))
+        return STATUS_FAILURE;
+    if (invocation.help == NULL)
+        return commands[command].run(&invocation, error);
+    help_print_command(command);
+    return 0;
+}
+
+static int dispatch(char **words, Error *error)
+{
+    while (*words != NULL && text_starts(*words, "--lang"))
+        words += text_equal(*words, "--lang") && words[1] != NULL ? 2 : 1;
+    const char *name = *words ? *words : "--help";
+    if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
+        help_print_overview();
+        return 0;
+    }
+    if (text_equal(name, "--version")) {
+        puts("scopeshelf " SCOPESHELF_VERSION);
+        return 0;
+    }
+    for (CommandId command = 0; command < COMMAND_COUNT; command++)
+        if (text_equal(name, commands[command].name))
+            return run_command(command, words + 1, error);
+    fail(error, _("unknown command \"%s\""), name);
+    advise(error, "%s", _("See scopeshelf --help"));
+    return STATUS_FAILURE;
+}
+
+int main(int count, char **words)
+{
+    if (count < 1)
+        return STATUS_FAILURE;
+    if (text_equal(words[1], INIT_COMMAND))
+        return init_main();
+
+    settle_inheritance();
+    choose_language(words + 1);
+    json_init();
+    AUTO(error_free) Error error = {0};
+    int status = dispatch(words + 1, &error);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fail(&error, _("cannot write the output: %s"), translate_errno(errno));
+        status = STATUS_FAILURE;
+    }
+    if (error.lines.count > 0)
+        print_error(&error);
+    return status;
+}

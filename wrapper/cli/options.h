@@ -1,0 +1,26 @@
+/* The one table of options, behind both parsing and help. */
+#pragma once
+
+#include "wrapper/cli/cli.h"
+
+typedef struct Option Option;
+
+struct Option {
+    const char *name;
+    const char *argument; /* its placeholder in help; NULL for a switch */
+    unsigned commands;    /* a bit for each CommandId */
+    const char *help;     /* untranslated */
+    bool (*apply)(const Option *option, const char *value, Invocation *invocation, Error *error);
+    Key key;           /* for options that set one, */
+    const char *value; /* and the value that a switch gives it */
+    size_t field;      /* for the others: an offset into Invocation */
+};
+
+/* Ends with a NULL name. */
+extern const Option options[];
+
+/* `words` follow the command's name. Overwrites the values of -e in them, to keep those from ps. */
+bool options_parse(CommandId command, char **words, Invocation *invocation, Error *error);
+void invocation_free(Invocation *invocation);
+/* Whether an argument is a path rather than a name. */
+bool argument_is_path(const char *argument);

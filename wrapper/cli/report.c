@@ -1,0 +1,115 @@
+#include "wrapper/cli/report.h"
+
+#include "banner/banner.h"
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/scope/names.h"
+
+enum { MARGIN = 2, PATH_COLUMN = 14, REASON_COLUMN = 44 };
+
+static void add_path(List *list, const Scope *scope, const char *path)
+{
+    autofree char *shown = path_abbreviate(path, scope->home);
+    list_add_new(list, shown);
+}
+
+static void add_grants(const Scope *scope, Banner *banner)
+{
+    bool workspace_added = false;
+    bool workspace_granted = false;
+    if (scope->workspace != NULL && zone_is_writable(scope_decide(scope, scope->workspace).zone))
+        add_path(&banner->writable, scope, scope->workspace);
+    EACH(rule, &scope->rules) {
+        const Zone zone = scope_decide(scope, rule->path).zone;
+        const bool granted = rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN;
+        if ((granted || rule->purpose == PURPOSE_WORKSPACE) && zone_is_readable(zone))
+            add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope, rule->path);
+        if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED) {
+            autofree char *shown = path_abbreviate(rule->path, scope->home);
+            banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
+        }
+        workspace_added |= rule->purpose == PURPOSE_WORKSPACE;
+        workspace_granted |=
+            granted && rule->zone == ZONE_WRITABLE && text_equal(rule->path, scope->workspace);
+    }
+    if (workspace_added && !workspace_granted)
+        banner->added_workspace = path_abbreviate(scope->workspace, scope->home);
+}
+
+static Banner make_banner(const Scope *scope)
+{
+    static const BannerNetwork networks[] = {
+        [NETWORK_OPEN] = BANNER_NETWORK_OPEN,
+        [NETWORK_FILTER] = BANNER_NETWORK_FILTER,
+        [NETWORK_OFF] = BANNER_NETWORK_OFF,
+    };
+    Banner banner = {
+        .label = scope->label, .shell = path_name(scope->shell), .network = networks[scope->network]};
+    add_grants(scope, &banner);
+    EACH(notice, &scope->notices) {
+        autofree char *subject = path_abbreviate(notice->subject, scope->home);
+        banner_remark(&banner, translate(notice_names[notice->kind].text), TONE_WARNING, subject);
+    }
+    return banner;
+}
+
+void report_banner(const Scope *scope)
+{
+    AUTO(banner_free) Banner banner = make_banner(scope);
+    Page page = page_for(stderr);
+    banner_render(&banner, &page);
+    page_print(&page, stderr);
+}
+
+/* Most built-in blocks name things that this machine does not have. */
+static bool is_worth_showing(const Scope *scope, const Rule *rule)
+{
+    const bool absent = rule->identity.kind == KIND_MISSING && layer_is_preset(rule->origin.layer);
+    const Verdict verdict = scope_decide(scope, rule->path);
+    return (verdict.rule == rule || verdict.dormant == rule) && (!absent || rule->zone == ZONE_PRIVATE);
+}
+
+static void add_rule(Page *page, const Scope *scope, const Rule *rule)
+{
+    autofree char *path = path_abbreviate(rule->path, scope->home);
+    autofree char *origin = origin_describe(rule->origin, scope->home);
+    autofree char *reason = xasprintf("%s; %s", translate(purpose_names[rule->purpose].text), origin);
+    page_tab(page, MARGIN);
+    page_words(page, TONE_STRONG, MARGIN, translate(zone_names[rule->zone].text));
+    page_tab(page, PATH_COLUMN);
+    page_items(page, PATH_COLUMN, &(List){&path, 1});
+    page_tab(page, REASON_COLUMN);
+    page_words(page, TONE_PLAIN, REASON_COLUMN, reason);
+    page_end_line(page);
+}
+
+void report_scope(const Scope *scope)
+{
+    static const Zone order[] = {ZONE_WRITABLE,  ZONE_PRIVATE, ZONE_PROTECTED,
+                                 ZONE_READ_ONLY, ZONE_BLOCKED, ZONE_INVISIBLE};
+    AUTO(banner_free) Banner banner = make_banner(scope);
+    autofree char *folder = path_abbreviate(scope->folder, scope->home);
+    autofree char *title = xasprintf(_("Sandbox %s (%s), starting in %s"), scope->label, scope->shell, folder);
+    Page page = page_for(stdout);
+    page_line(&page, TONE_STRONG, 0, title);
+    banner_render_facts(&banner, &page);
+    if (scope->network == NETWORK_OPEN)
+        page_line(&page, TONE_CALM, MARGIN, _("Network: open"));
+    banner_row(&page, _("Variables:"), TONE_CALM, &scope->variables);
+
+    page_end_line(&page);
+    page_line(&page, TONE_STRONG, 0, _("Rules (a block always holds; otherwise the longest path decides)"));
+    for (size_t i = 0; i < COUNT(order); i++)
+        EACH(rule, &scope->rules)
+            if (rule->zone == order[i] && is_worth_showing(scope, rule))
+                add_rule(&page, scope, rule);
+    page_print(&page, stdout);
+}
+
+void report_json(const cJSON *json)
+{
+    autofree char *text = json_format(json);
+    autofree char *valid = text_repair(text);
+    fputs(valid, stdout);
+}

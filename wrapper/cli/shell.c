@@ -1,0 +1,9 @@
+#include "wrapper/cli/start.h"
+
+int command_shell(const Invocation *invocation, Error *error)
+{
+    autostart start = {0};
+    if (!start_is_possible(error) || !start_resolve(&start, invocation, true, error))
+        return STATUS_FAILURE;
+    return start_run(&start, error);
+}

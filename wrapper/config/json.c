@@ -1,0 +1,112 @@
+#include "wrapper/config/json.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *position;
+    const char *cause;
+} Flaw;
+
+/* What cJSON would accept and misread, or recurse into. */
+static Flaw find_flaw(const char *text, const char *end)
+{
+    int depth = 0;
+    bool in_string = false;
+    bool escaped = false;
+    for (size_t length; text < end; text += length) {
+        uint32_t character;
+        if ((length = text_decode(text, &character)) == 0)
+            return (Flaw){text, N_("this is not UTF-8 text; save the file as UTF-8")};
+        if (escaped && text_starts(text, "u0000"))
+            return (Flaw){text - 1, N_("a string cannot hold a NUL character")};
+        if (!escaped && character == '"')
+            in_string = !in_string;
+        escaped = in_string && !escaped && character == '\\';
+        if (in_string)
+            continue;
+        depth += (character == '{' || character == '[') - (character == '}' || character == ']');
+        if (depth > JSON_DEEPEST)
+            return (Flaw){text, N_("the JSON is nested too deeply")};
+        if (character == '/' || character == '#')
+            return (Flaw){text, N_("this is not valid JSON, which has no comments")};
+    }
+    return (Flaw){0};
+}
+
+static void report(Flaw flaw, const char *text, const char *path, Error *error)
+{
+    size_t line = 1;
+    size_t column = 1;
+    for (text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0; text < flaw.position; text++) {
+        line += *text == '\n';
+        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
+    }
+    fail(error, "%s:%zu:%zu: %s", path, line, column, translate(flaw.cause));
+}
+
+cJSON *json_parse(const char *text, size_t length, const char *path, Error *error)
+{
+    Flaw flaw = find_flaw(text, text + length);
+    if (flaw.cause == NULL) {
+        cJSON *json = cJSON_ParseWithOpts(text, &flaw.position, true);
+        if (json != NULL)
+            return json;
+        flaw.cause = text[strspn(text, " \t\r\n")] == '\0'
+                         ? N_("the file is empty; the least it can hold is {}")
+                         : N_("this is not valid JSON");
+    }
+    report(flaw, text, path, error);
+    return NULL;
+}
+
+cJSON *json_read(const char *path, Error *error)
+{
+    size_t length;
+    autofree char *text = file_read(path, JSON_MOST_BYTES, &length);
+    if (text != NULL)
+        return json_parse(text, length, path, error);
+    if (errno == EFBIG)
+        fail(error, _("%s is too large: the limit is 1 MiB"), path);
+    else
+        fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
+    return NULL;
+}
+
+void json_free(cJSON **json)
+{
+    cJSON_Delete(*json);
+}
+
+const char *json_string(const cJSON *object, const char *name)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
+}
+
+void json_add_string(cJSON *object, const char *name, const char *text)
+{
+    cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+void json_add_list(cJSON *object, const char *name, const List *list)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, name);
+    EACH(item, list)
+        cJSON_AddItemToArray(array, cJSON_CreateString(*item));
+}
+
+char *json_format(const cJSON *json)
+{
+    autofree char *text = cJSON_Print(json);
+    return xasprintf("%s\n", text);
+}
+
+void json_init(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = xmalloc, .free_fn = free});
+}

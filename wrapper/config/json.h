@@ -1,0 +1,25 @@
+/* JSON as people write it by hand: strict, bounded, and with errors that point at the spot. */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "base/error.h"
+
+enum { JSON_MOST_BYTES = 1 << 20, JSON_DEEPEST = 16 };
+
+#define autojson AUTO(json_free) cJSON
+
+/* Both give NULL and an error that names `path`. */
+cJSON *json_parse(const char *text, size_t length, const char *path, Error *error);
+cJSON *json_read(const char *path, Error *error);
+void json_free(cJSON **json);
+
+/* The string called `name`, or NULL. */
+const char *json_string(const cJSON *object, const char *name);
+/* Adds a string, or null. */
+void json_add_string(cJSON *object, const char *name, const char *text);
+void json_add_list(cJSON *object, const char *name, const List *list);
+/* Indented, with a final newline. The caller frees it. */
+char *json_format(const cJSON *json);
+/* Makes cJSON allocate like the rest of the program, so that building a tree cannot fail. */
+void json_init(void);

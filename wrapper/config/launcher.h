@@ -1,0 +1,14 @@
+/* The launcher store: one JSON file for each launcher, in the configuration folder. */
+#pragma once
+
+#include "base/error.h"
+#include "wrapper/config/config.h"
+
+/* "My Name" gives "my-name". Empty if `name` has no letter or digit. The caller frees it. */
+char *launcher_short_name(const char *name);
+char *launcher_path(const char *config_folder, const char *short_name);
+/* The short names of all launchers, sorted. */
+List launcher_names(const char *config_folder);
+/* Takes a name or a short name, and gives the short name of the launcher, or NULL. */
+char *launcher_find(const char *config_folder, const char *name, Error *error);
+bool launcher_read(const char *config_folder, const char *short_name, Config *layer, Error *error);

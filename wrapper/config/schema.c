@@ -1,0 +1,219 @@
+#include "wrapper/config/schema.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+#include "wrapper/config/keys.h"
+
+typedef struct {
+    Origin origin;
+    const char *file;
+    Config *config;
+    Error *error;
+} Reader;
+
+#ifdef __APPLE__
+#define THIS_SYSTEM "macos"
+#else
+#define THIS_SYSTEM "linux"
+#endif
+
+/* Sections of a preset that hold a whole document, which counts only on some machines. */
+static const char *const parts[] = {"linux", "macos", "root"};
+
+static bool read_object(const Reader *reader, const cJSON *object, const char *prefix);
+
+static bool part_applies(const char *name)
+{
+    return text_equal(name, THIS_SYSTEM) || (text_equal(name, "root") && geteuid() == 0);
+}
+
+static bool is_part(const char *name, Layer layer)
+{
+    for (size_t i = 0; i < COUNT(parts); i++)
+        if (text_equal(name, parts[i]))
+            return layer_is_preset(layer);
+    return false;
+}
+
+static bool is_section(const char *name)
+{
+    for (Key key = 0; key < KEY_COUNT; key++)
+        if (text_starts(keys[key].name, name) && keys[key].name[strlen(name)] == '.')
+            return true;
+    return false;
+}
+
+static const char *last_name(const char *dotted)
+{
+    const char *dot = strrchr(dotted, '.');
+    return dot ? dot + 1 : dotted;
+}
+
+/* The closest key or section. The right name in the wrong section counts as very close. */
+static char *nearest_key(const char *name, Layer layer)
+{
+    autolist candidates = {0};
+    for (Key key = 0; key < KEY_COUNT; key++) {
+        if (keys[key].layers & 1U << layer) {
+            list_take(&candidates, xstrndup(keys[key].name, strcspn(keys[key].name, ".")));
+            list_add(&candidates, keys[key].name);
+        }
+    }
+    const char *nearest = "";
+    size_t least = SIZE_MAX;
+    EACH(candidate, &candidates) {
+        const size_t whole = 2 * text_distance(name, *candidate);
+        const size_t moved = 2 * text_distance(last_name(name), last_name(*candidate)) + 1;
+        if (whole < least || moved < least) {
+            least = whole < moved ? whole : moved;
+            nearest = *candidate;
+        }
+    }
+    return xstrdup(nearest);
+}
+
+const char *schema_objection(Key key, const char *value, Layer layer)
+{
+    const char *objection = keys[key].check ? keys[key].check(value, layer) : NULL;
+    return objection ? translate(objection) : NULL;
+}
+
+static bool wrong_type(const Reader *reader, const char *name, const char *expected)
+{
+    return fail(reader->error, _("%s: \"%s\" must be %s"), reader->file, name, expected);
+}
+
+static bool add_value(const Reader *reader, Key key, const char *value)
+{
+    const char *objection = schema_objection(key, value, reader->origin.layer);
+    if (objection == NULL) {
+        config_add(reader->config, key, value, reader->origin);
+        return true;
+    }
+    /* A variable's value may be a secret. */
+    const size_t shown = keys[key].shape == SHAPE_VARIABLES ? strcspn(value, "=") : 200;
+    return fail(reader->error, _("%s: \"%s\" cannot be \"%.*s\": %s"), reader->file, keys[key].name,
+                (int)shown, value, objection);
+}
+
+/* The text of a single value, or NULL if it has another type than `shape` asks for. */
+static char *scalar_text(const cJSON *item, Shape shape)
+{
+    if (shape == SHAPE_SWITCH)
+        return cJSON_IsBool(item) ? xstrdup(cJSON_IsTrue(item) ? "true" : "false") : NULL;
+    if (shape == SHAPE_NUMBER || shape == SHAPE_NUMBERS)
+        return cJSON_IsNumber(item) ? xasprintf("%.15g", item->valuedouble) : NULL;
+    if (shape == SHAPE_VARIABLES && cJSON_IsString(item))
+        return strchr(item->string, '=') ? NULL
+                                         : xasprintf("%s=%s", item->string, item->valuestring);
+    return xstrdup(cJSON_GetStringValue(item));
+}
+
+static bool is_bounded_and_unique(const Reader *reader, const cJSON *parent, const char *name)
+{
+    if (cJSON_GetArraySize(parent) > SCHEMA_MOST_ITEMS)
+        return fail(reader->error, _("%s: \"%s\" has more than %d entries"), reader->file, name,
+                    SCHEMA_MOST_ITEMS);
+    for (const cJSON *item = parent->child; cJSON_IsObject(parent) && item; item = item->next)
+        if (cJSON_GetObjectItemCaseSensitive(parent, item->string) != item)
+            return fail(reader->error, _("%s: duplicate key \"%s%s%s\""), reader->file, name,
+                        *name ? "." : "", item->string);
+    return true;
+}
+
+static bool read_value(const Reader *reader, Key key, const cJSON *value)
+{
+    const Shape shape = keys[key].shape;
+    const char *expected = translate(shape_description(shape));
+    if (shape < SHAPE_TEXTS) {
+        autofree char *text = scalar_text(value, shape);
+        return text ? add_value(reader, key, text) : wrong_type(reader, keys[key].name, expected);
+    }
+
+    if (!(shape == SHAPE_VARIABLES ? cJSON_IsObject(value) : cJSON_IsArray(value)))
+        return wrong_type(reader, keys[key].name, expected);
+    if (!is_bounded_and_unique(reader, value, keys[key].name))
+        return false;
+    for (const cJSON *item = value->child; item != NULL; item = item->next) {
+        autofree char *text = scalar_text(item, shape);
+        if (text == NULL)
+            return wrong_type(reader, keys[key].name, expected);
+        if (!add_value(reader, key, text))
+            return false;
+    }
+    return true;
+}
+
+static bool read_part(const Reader *reader, const cJSON *part)
+{
+    if (!cJSON_IsObject(part))
+        return wrong_type(reader, part->string, _("an object"));
+    autoconfig unused = {0};
+    Reader inner = *reader;
+    if (!part_applies(part->string))
+        inner.config = &unused;
+    return read_object(&inner, part, "");
+}
+
+static bool read_member(const Reader *reader, const cJSON *member, const char *prefix)
+{
+    const Layer layer = reader->origin.layer;
+    autofree char *name = xasprintf("%s%s%s", prefix, *prefix ? "." : "", member->string);
+    if (strchr(member->string, '.') != NULL)
+        return fail(reader->error, _("%s: unknown key \"%s\"; write a dotted name as nested objects"),
+                    reader->file, name);
+    if (is_part(name, layer))
+        return read_part(reader, member);
+    if (is_section(name))
+        return cJSON_IsObject(member) ? read_object(reader, member, name)
+                                      : wrong_type(reader, name, _("an object"));
+
+    for (Key key = 0; key < KEY_COUNT; key++) {
+        if (!text_equal(name, keys[key].name))
+            continue;
+        if (keys[key].layers & 1U << layer)
+            return read_value(reader, key, member);
+        return fail(reader->error, _("%s: \"%s\" is not allowed in this file"), reader->file, name);
+    }
+    autofree char *nearest = nearest_key(name, layer);
+    return fail(reader->error, _("%s: unknown key \"%s\"; did you mean \"%s\"?"), reader->file,
+                name, nearest);
+}
+
+static bool read_object(const Reader *reader, const cJSON *object, const char *prefix)
+{
+    if (!is_bounded_and_unique(reader, object, prefix))
+        return false;
+    for (const cJSON *member = object->child; member != NULL; member = member->next)
+        if (!read_member(reader, member, prefix))
+            return false;
+    return true;
+}
+
+bool schema_read(const cJSON *document, Origin origin, Config *config, Error *error)
+{
+    const Reader reader = {
+        .origin = origin,
+        .file = origin.source ? origin.source : layer_name(origin.layer),
+        .config = config,
+        .error = error,
+    };
+    if (!cJSON_IsObject(document))
+        return fail(error, _("%s: the file must hold one JSON object"), reader.file);
+    /* A later format has keys that this one lacks: its version is the better message. */
+    const cJSON *version = cJSON_GetObjectItemCaseSensitive(document, "version");
+    if (cJSON_IsNumber(version) && version->valuedouble > SCHEMA_VERSION)
+        return fail(error, _("%s has format version %g; update scopeshelf to read it"), reader.file,
+                    version->valuedouble);
+    return read_object(&reader, document, "");
+}
+
+bool schema_read_file(Origin origin, Config *config, Error *error)
+{
+    autojson *document = json_read(origin.source, error);
+    return document != NULL && schema_read(document, origin, config, error);
+}

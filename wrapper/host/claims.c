@@ -1,0 +1,42 @@
+#include "wrapper/host/claims.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "wrapper/host/place.h"
+
+enum { MOST_LINKS_IN_A_FOLDER = 256 };
+
+Claim *claim_path(Facts *facts, const char *path, Claim pattern)
+{
+    pattern.place = place_locate(path);
+    pattern.derived_from = xstrdup(pattern.derived_from);
+    PUSH(&facts->claims, pattern);
+    return &facts->claims.items[facts->claims.count - 1];
+}
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int depth)
+{
+    autolist links = folder_list(folder, DT_LNK);
+    for (size_t i = 0; i < links.count && i < MOST_LINKS_IN_A_FOLDER; i++) {
+        autofree char *path = path_join(folder, links.items[i]);
+        if (pattern.purpose != PURPOSE_PROGRAM || is_program(path))
+            claim_path(facts, path, pattern);
+    }
+    if (depth == 0)
+        return;
+    autolist folders = folder_list(folder, DT_DIR);
+    EACH(name, &folders) {
+        autofree char *path = path_join(folder, *name);
+        claim_link_targets(facts, path, pattern, depth - 1);
+    }
+}

@@ -1,0 +1,14 @@
+/* The parts of a survey. Each adds claims to the facts. */
+#pragma once
+
+#include "wrapper/host/survey.h"
+
+/* Locates `path` and adds a claim like `pattern`. The result is valid until the next claim. */
+Claim *claim_path(Facts *facts, const char *path, Claim pattern);
+/* Claims what the links in `folder` and `depth` levels of subfolders lead to. */
+void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int depth);
+
+/* Home, its neighbours, and its other mounts. */
+void claim_homes(const Host *host, Facts *facts);
+/* Repeats each block and protection in home under home's other mounts. Comes last. */
+void claim_mirrored(const Host *host, Facts *facts);

@@ -1,0 +1,31 @@
+/* Who is running scopeshelf, and where their things are. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    List environment; /* as scopeshelf was started */
+    List places;      /* the same, with HOME and the XDG folders filled in */
+    char *user;
+    char *home; /* as spelled in $HOME */
+    char *real_home;
+    char *account_home; /* from the user database; may be NULL */
+    char *account_shell;
+    char *current_folder; /* as spelled in $PWD, if that is right; NULL if it is gone */
+    char *config_folder;  /* scopeshelf's own three; they need not exist */
+    char *state_folder;
+    char *cache_folder;
+    char *binary; /* real */
+} Host;
+
+#define autohost AUTO(host_free) Host
+
+bool host_read(Host *host, Error *error);
+void host_free(Host *host);
+
+/* The variables of this process, as NAME=VALUE. */
+List host_environment(void);
+/* Makes a path from the command line absolute. NULL if the current folder is gone. */
+char *host_absolute(const Host *host, const char *path, Error *error);
+/* The executable that `name` means, looked up as execvp(3) would in `search_path`; or NULL. */
+char *host_find_program(const char *name, const char *search_path, const char *folder);

@@ -1,0 +1,23 @@
+/* Looks up everything on this machine that a Scope depends on. Writes nothing and runs nothing. */
+#pragma once
+
+#include "wrapper/host/host.h"
+#include "wrapper/host/storage.h"
+#include "wrapper/scope/site.h"
+#include "wrapper/scope/facts.h"
+
+typedef struct {
+    const Host *host;
+    const Site *site;
+    const Config *config;
+    const Storage *storage;
+    const char *shell;
+    const char *workspace; /* absolute; NULL if there is none */
+    const char *folder;    /* where the command starts */
+    const List *environment; /* of the command */
+} Survey;
+
+bool survey_run(const Survey *survey, Facts *facts, Error *error);
+
+/* The absolute path that a user's entry names; `folder` is for relative ones and may be NULL. */
+char *survey_path(const Host *host, const Entry *entry, const char *folder, Error *error);

@@ -1,0 +1,154 @@
+#include "wrapper/init/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "pty/pair.h"
+#include "wrapper/init/protocol.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
+
+/* Opened here, the PTY has a name in the sandbox's /dev, as tty(1) and tmux expect. */
+static bool open_terminal(int channel, Command *command)
+{
+    autoclose int master = -1;
+    if (pty_open_controlling(&master, &command->terminal))
+        return message_send_descriptor(channel, MESSAGE_MASTER, 0, master);
+    message_send(channel, MESSAGE_CANNOT_OPEN_TERMINAL, errno);
+    return false;
+}
+
+static void add_descriptor(Command *command, int source, int target)
+{
+    PUSH(&command->descriptors, (Descriptor){fcntl(source, F_DUPFD_CLOEXEC, 0), target});
+}
+
+static int source_of(const Command *command, int target)
+{
+    EACH(descriptor, &command->descriptors)
+        if (descriptor->target == target)
+            return descriptor->source;
+    return -1;
+}
+
+bool command_receive(int channel, Command *command)
+{
+    for (;;) {
+        automessage message;
+        if (!message_receive(channel, &message))
+            return false;
+        switch (message.kind) {
+        case MESSAGE_OPEN_TERMINAL:
+            if (!open_terminal(channel, command))
+                return false;
+            break;
+        case MESSAGE_ARGUMENT:
+            list_take(&command->arguments, steal(&message.text));
+            break;
+        case MESSAGE_VARIABLE:
+            list_take(&command->environment, steal(&message.text));
+            break;
+        case MESSAGE_FOLDER:
+            command->folder = steal(&message.text);
+            break;
+        case MESSAGE_DESCRIPTOR:
+            add_descriptor(command, message.fd, message.value);
+            break;
+        case MESSAGE_TERMINAL_ON:
+            add_descriptor(command, command->terminal, message.value);
+            break;
+        case MESSAGE_JOIN_ERRORS:
+            add_descriptor(command, source_of(command, STDOUT_FILENO), STDERR_FILENO);
+            break;
+        case MESSAGE_START:
+            command->foreground = message.value != 0;
+            return command->arguments.count > 0 && command->folder != NULL;
+        default: /* MESSAGE_END: the supervisor has given up */
+            return false;
+        }
+    }
+}
+
+/* Moves `*fd` to a number that no target has, so that placing one descriptor overwrites no other. */
+static bool move_aside(const Command *command, int *fd)
+{
+    while (*fd >= 0 && source_of(command, *fd) >= 0)
+        *fd = fcntl(*fd, F_DUPFD_CLOEXEC, 0);
+    return *fd >= 0;
+}
+
+static bool place_descriptors(Command *command, int *report)
+{
+    if (!move_aside(command, report))
+        return false;
+    EACH(descriptor, &command->descriptors)
+        if (!move_aside(command, &descriptor->source))
+            return false;
+    EACH(descriptor, &command->descriptors)
+        if (dup2(descriptor->source, descriptor->target) < 0)
+            return false;
+    return true;
+}
+
+/* The variables take effect only here, so that LD_PRELOAD and its kin never touch init. */
+static _Noreturn void become(Command *command, int report, const sigset_t *mask)
+{
+    setpgid(0, 0);
+    if (command->terminal >= 0 && command->foreground)
+        tcsetpgrp(command->terminal, getpid());
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    if (place_descriptors(command, &report)) {
+        environ = command->environment.items;
+        execvp(command->arguments.items[0], command->arguments.items);
+    }
+    const int cause = errno;
+    _exit(write(report, &cause, sizeof cause) < 0 ? STATUS_FAILURE : STATUS_CANNOT_RUN);
+}
+
+static pid_t spawn(Command *command)
+{
+    /* init changes the foreground from the background, and on macOS the master's close hangs up. */
+    sigset_t blocked;
+    sigset_t original;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTTOU);
+    sigaddset(&blocked, SIGTSTP);
+    sigaddset(&blocked, SIGHUP);
+    sigprocmask(SIG_BLOCK, &blocked, &original);
+
+    int ends[2];
+    if (pipe(ends) != 0)
+        return -1;
+    autoclose int outcome = ends[0];
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    const pid_t child = fork();
+    if (child == 0)
+        become(command, ends[1], &original);
+    close_descriptor(&ends[1]);
+
+    int cause;
+    if (child < 0 || read(outcome, &cause, sizeof cause) != sizeof cause)
+        return child;
+    errno = cause;
+    return -1;
+}
+
+pid_t command_start(int channel, Command *command)
+{
+    if (chdir(command->folder) != 0) {
+        message_send(channel, MESSAGE_CANNOT_ENTER, errno);
+        return -1;
+    }
+    const pid_t child = spawn(command);
+    if (child < 0)
+        message_send(channel, MESSAGE_CANNOT_RUN, errno);
+
+    /* Held open here, a pipe would never show its other end that the command closed it. */
+    EACH(descriptor, &command->descriptors)
+        close_descriptor(&descriptor->source);
+    return child;
+}

@@ -1,0 +1,9 @@
+/* The part of init that differs between systems. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Gives up what the back end could not take away from outside. Sets errno. */
+bool confine_self(int channel);
+/* Signals every other process of this sandbox. */
+void confine_signal_all(int signal_number);

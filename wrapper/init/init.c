@@ -1,0 +1,121 @@
+#include "wrapper/init/init.h"
+
+#include <errno.h>
+#include <event2/event.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "wrapper/init/command.h"
+#include "wrapper/init/confine.h"
+#include "wrapper/init/protocol.h"
+
+typedef struct {
+    struct event_base *loop;
+    int terminal;
+    pid_t command;    /* 0 once it has exited */
+    pid_t foreground; /* the group that has the PTY, or gets it when the user is back */
+    bool ending;
+} Init;
+
+static void signal_command(const Init *init, int signal_number)
+{
+    if (init->command > 0 && killpg(init->command, signal_number) != 0)
+        kill(init->command, signal_number);
+}
+
+static void reap(evutil_socket_t signal_number, short what, void *context)
+{
+    (void)signal_number, (void)what;
+    Init *init = context;
+    int status;
+    pid_t child;
+    while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
+        if (child != init->command)
+            continue;
+        if (WIFSTOPPED(status)) {
+            message_send(INIT_CHANNEL, MESSAGE_STOPPED, WSTOPSIG(status));
+        } else {
+            init->command = 0;
+            message_send(INIT_CHANNEL, MESSAGE_EXITED,
+                         WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL + WTERMSIG(status));
+        }
+    }
+    if (init->ending && child < 0 && errno == ECHILD)
+        _exit(0);
+}
+
+/* While init holds the foreground, the kernel tells it, and not the command, of a new size. */
+static void pass_resize(evutil_socket_t signal_number, short what, void *context)
+{
+    (void)what;
+    signal_command(context, signal_number);
+}
+
+static void resume(Init *init, bool in_foreground)
+{
+    if (init->terminal >= 0) {
+        const pid_t holder = tcgetpgrp(init->terminal);
+        if (holder != getpgrp())
+            init->foreground = holder;
+        if (tcsetpgrp(init->terminal, in_foreground ? init->foreground : getpgrp()) != 0)
+            tcsetpgrp(init->terminal, init->command);
+    }
+    signal_command(init, SIGCONT);
+}
+
+static void end(Init *init, int milliseconds)
+{
+    init->ending = true;
+    confine_signal_all(SIGHUP);
+    confine_signal_all(SIGCONT);
+    reap(SIGCHLD, 0, init);
+    event_base_loopexit(init->loop, &(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L});
+}
+
+static void on_message(evutil_socket_t channel, short what, void *context)
+{
+    (void)what;
+    Init *init = context;
+    automessage message;
+    if (!message_receive(channel, &message))
+        event_base_loopbreak(init->loop);
+    else if (message.kind == MESSAGE_SIGNAL)
+        signal_command(init, message.value);
+    else if (message.kind == MESSAGE_RESUME)
+        resume(init, message.value != 0);
+    else if (message.kind == MESSAGE_END)
+        end(init, message.value);
+}
+
+static bool watch(Init *init, int fd, short what, event_callback_fn callback)
+{
+    struct event *event = event_new(init->loop, fd, (short)(what | EV_PERSIST), callback, init);
+    return event != NULL && event_add(event, NULL) == 0;
+}
+
+static int monitor(pid_t command, int terminal)
+{
+    Init init = {event_base_new(), terminal, command, command, false};
+    if (init.loop == NULL || !watch(&init, SIGCHLD, EV_SIGNAL, reap) ||
+        !watch(&init, SIGWINCH, EV_SIGNAL, pass_resize) ||
+        !watch(&init, INIT_CHANNEL, EV_READ, on_message))
+        return STATUS_FAILURE;
+    reap(SIGCHLD, 0, &init);
+    return event_base_dispatch(init.loop) == 0 ? 0 : STATUS_FAILURE;
+}
+
+int init_main(void)
+{
+    if (fcntl(INIT_CHANNEL, F_SETFD, FD_CLOEXEC) != 0 || setsid() < 0 ||
+        !confine_self(INIT_CHANNEL)) {
+        message_send(INIT_CHANNEL, MESSAGE_CANNOT_CONFINE, errno);
+        return STATUS_FAILURE;
+    }
+    Command command = {.terminal = -1};
+    if (!message_send(INIT_CHANNEL, MESSAGE_READY, 0) || !command_receive(INIT_CHANNEL, &command))
+        return STATUS_FAILURE;
+    const pid_t child = command_start(INIT_CHANNEL, &command);
+    return child < 0 ? STATUS_FAILURE : monitor(child, command.terminal);
+}

@@ -1,0 +1,37 @@
+#include "wrapper/init/confine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "wrapper/init/linux_landlock.h"
+#include "wrapper/init/linux_seccomp.h"
+#include "wrapper/init/protocol.h"
+
+static bool show(int channel, MessageKind kind, const char *path, int flags)
+{
+    autoclose int fd = open(path, flags | O_CLOEXEC);
+    return fd >= 0 && message_send_descriptor(channel, kind, 0, fd);
+}
+
+bool confine_self(int channel)
+{
+    /* Anywhere but at the top of a PID namespace, confine_signal_all() would hit the user's own. */
+    if (getpid() != 1) {
+        errno = EPERM;
+        return false;
+    }
+    /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
+    return show(channel, MESSAGE_ROOT, "/", O_PATH) &&
+           show(channel, MESSAGE_MOUNTS, "/proc/self/ns/mnt", O_RDONLY) &&
+           prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           landlock_close_sockets() && seccomp_refuse_calls();
+}
+
+void confine_signal_all(int signal_number)
+{
+    kill(-1, signal_number);
+}

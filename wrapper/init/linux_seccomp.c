@@ -1,0 +1,82 @@
+#include "wrapper/init/linux_seccomp.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include "base/alloc.h"
+
+#if defined(__s390__)
+enum { CLONE_FLAGS = 1 };
+#else
+enum { CLONE_FLAGS = 0 };
+#endif
+
+/* The kernel ignores the upper half of these arguments, so the filter must too. */
+#define LOW_HALF 0xffffffffU
+
+typedef struct {
+    int call;
+    unsigned error;
+    unsigned argument; /* refused only if (argument & mask) == value; always if mask is 0 */
+    uint64_t mask;
+    uint64_t value;
+} Refusal;
+
+static const Refusal refusals[] = {
+    /* From a nested user namespace, a rename replaces a file that is mounted read-only here. */
+    {SCMP_SYS(unshare), EPERM, 0, CLONE_NEWUSER, CLONE_NEWUSER},
+    {SCMP_SYS(clone), EPERM, CLONE_FLAGS, CLONE_NEWUSER, CLONE_NEWUSER},
+    {SCMP_SYS(setns), EPERM, 0, 0, 0},
+    /* Its flags are in memory, where no filter sees them. On ENOSYS, callers fall back to clone. */
+    {SCMP_SYS(clone3), ENOSYS, 0, 0, 0},
+
+    /* Typing into a terminal. */
+    {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCSTI},
+    {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCLINUX},
+
+    /* The session keyring is inherited, with the user's Kerberos tickets and disk keys. */
+    {SCMP_SYS(add_key), ENOSYS, 0, 0, 0},
+    {SCMP_SYS(keyctl), ENOSYS, 0, 0, 0},
+    {SCMP_SYS(request_key), ENOSYS, 0, 0, 0},
+
+    /* Reaches a virtual machine's host whatever the network namespace. */
+    {SCMP_SYS(socket), EAFNOSUPPORT, 0, LOW_HALF, AF_VSOCK},
+
+    /* Its operations pass no filter. */
+    {SCMP_SYS(io_uring_setup), ENOSYS, 0, 0, 0},
+    {SCMP_SYS(io_uring_enter), ENOSYS, 0, 0, 0},
+    {SCMP_SYS(io_uring_register), ENOSYS, 0, 0, 0},
+};
+
+/* 32-bit programs get the same filter. A call through any other entry point kills the caller. */
+static int add_compatible_architecture(scmp_filter_ctx filter)
+{
+    const uint32_t native = seccomp_arch_native();
+    if (native == SCMP_ARCH_X86_64)
+        return seccomp_arch_add(filter, SCMP_ARCH_X86);
+    return native == SCMP_ARCH_AARCH64 ? seccomp_arch_add(filter, SCMP_ARCH_ARM) : 0;
+}
+
+static int add_refusal(scmp_filter_ctx filter, const Refusal *refusal)
+{
+    const struct scmp_arg_cmp test = {refusal->argument, SCMP_CMP_MASKED_EQ, refusal->mask,
+                                      refusal->value};
+    return seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(refusal->error), refusal->call,
+                                  refusal->mask != 0, &test);
+}
+
+bool seccomp_refuse_calls(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    int result = filter ? add_compatible_architecture(filter) : -ENOMEM;
+    for (size_t i = 0; i < COUNT(refusals) && result == 0; i++)
+        result = add_refusal(filter, &refusals[i]);
+    if (result == 0)
+        result = seccomp_load(filter);
+    seccomp_release(filter);
+    errno = -result;
+    return result == 0;
+}

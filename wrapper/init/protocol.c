@@ -1,0 +1,122 @@
+#include "wrapper/init/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/alloc.h"
+
+enum { LONGEST_TEXT = 1 << 20 };
+
+typedef struct {
+    uint32_t kind;
+    int32_t value;
+    uint32_t length;
+} Header;
+
+typedef union {
+    struct cmsghdr alignment;
+    char bytes[CMSG_SPACE(sizeof(int))];
+} Control;
+
+static bool send_whole(int channel, Header header, const char *text, int fd)
+{
+    const size_t size = sizeof header + header.length;
+    autofree char *bytes = xmalloc(size);
+    memcpy(bytes, &header, sizeof header);
+    memcpy(bytes + sizeof header, text, header.length);
+
+    Control control = {0};
+    struct iovec rest = {bytes, size};
+    struct msghdr packet = {.msg_iov = &rest, .msg_iovlen = 1};
+    if (fd >= 0) {
+        packet.msg_control = control.bytes;
+        packet.msg_controllen = sizeof control.bytes;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
+        rights->cmsg_len = CMSG_LEN(sizeof fd);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+    }
+    while (rest.iov_len > 0) {
+        const ssize_t sent = sendmsg(channel, &packet, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        if (sent > 0) {
+            rest = (struct iovec){(char *)rest.iov_base + sent, rest.iov_len - (size_t)sent};
+            packet = (struct msghdr){.msg_iov = &rest, .msg_iovlen = 1};
+        }
+    }
+    return true;
+}
+
+bool message_send_descriptor(int channel, MessageKind kind, int value, int fd)
+{
+    return send_whole(channel, (Header){kind, value, 0}, "", fd);
+}
+
+bool message_send(int channel, MessageKind kind, int value)
+{
+    return message_send_descriptor(channel, kind, value, -1);
+}
+
+bool message_send_text(int channel, MessageKind kind, const char *text)
+{
+    return send_whole(channel, (Header){kind, 0, (uint32_t)strlen(text) + 1}, text, -1);
+}
+
+static bool receive_whole(int channel, void *bytes, size_t size, int *fd)
+{
+    for (size_t done = 0; done < size;) {
+        Control control = {0};
+        struct iovec rest = {(char *)bytes + done, size - done};
+        struct msghdr packet = {.msg_iov = &rest,
+                                .msg_iovlen = 1,
+                                .msg_control = control.bytes,
+                                .msg_controllen = CMSG_LEN(sizeof *fd)};
+        const ssize_t got = recvmsg(channel, &packet, 0);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return false;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
+        if (rights != NULL && rights->cmsg_type == SCM_RIGHTS) {
+            close_descriptor(fd);
+            memcpy(fd, CMSG_DATA(rights), sizeof *fd);
+            fcntl(*fd, F_SETFD, FD_CLOEXEC);
+        }
+        done += (size_t)got;
+    }
+    return true;
+}
+
+bool message_receive(int channel, Message *message)
+{
+    *message = (Message){.fd = -1};
+    Header header;
+    if (!receive_whole(channel, &header, sizeof header, &message->fd) ||
+        header.kind > MESSAGE_CANNOT_RUN || header.length > LONGEST_TEXT)
+        return false;
+    message->kind = (MessageKind)header.kind;
+    message->value = header.value;
+    if (header.length == 0)
+        return true;
+    message->text = xcalloc(header.length + 1, 1);
+    return receive_whole(channel, message->text, header.length, &message->fd);
+}
+
+void message_free(Message *message)
+{
+    free(message->text);
+    message->text = NULL;
+    close_descriptor(&message->fd);
+}
+
+int message_take_descriptor(Message *message)
+{
+    const int fd = message->fd;
+    message->fd = -1;
+    return fd;
+}

@@ -1,0 +1,61 @@
+/*
+ * The messages between the supervisor and init, the first process inside. Both are this binary.
+ *
+ *   init        [ROOT, MOUNTS,] READY
+ *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
+ *   supervisor  ARGUMENT to JOIN_ERRORS in any number, then START
+ *   supervisor  SIGNAL, RESUME; at last END            init reports STOPPED; at last EXITED
+ *
+ * Any CANNOT message replaces the answer that was due, and is init's last.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define INIT_COMMAND "--init-stage"
+enum { INIT_CHANNEL = 3 };
+
+typedef enum {
+    MESSAGE_OPEN_TERMINAL,
+    MESSAGE_ARGUMENT,    /* text */
+    MESSAGE_VARIABLE,    /* text: NAME=VALUE */
+    MESSAGE_FOLDER,      /* text */
+    MESSAGE_DESCRIPTOR,  /* fd; value: its number in the command */
+    MESSAGE_TERMINAL_ON, /* value: a descriptor of the command that is the PTY */
+    MESSAGE_JOIN_ERRORS, /* standard error is standard output */
+    MESSAGE_START,       /* value: whether the command gets the PTY's foreground */
+    MESSAGE_RESUME,      /* likewise */
+    MESSAGE_SIGNAL,      /* value */
+    MESSAGE_END,         /* value: milliseconds for what still runs to answer SIGHUP */
+
+    MESSAGE_ROOT,   /* fd: the sandbox's root folder */
+    MESSAGE_MOUNTS, /* fd: its mount namespace */
+    MESSAGE_READY,
+    MESSAGE_MASTER,  /* fd */
+    MESSAGE_STOPPED, /* value: the signal */
+    MESSAGE_EXITED,  /* value: the exit status, or 128 plus the signal */
+    MESSAGE_CANNOT_CONFINE, /* value: errno, here and below */
+    MESSAGE_CANNOT_OPEN_TERMINAL,
+    MESSAGE_CANNOT_ENTER,
+    MESSAGE_CANNOT_RUN,
+} MessageKind;
+
+typedef struct {
+    MessageKind kind;
+    int value;
+    char *text; /* may be NULL */
+    int fd;     /* or -1 */
+} Message;
+
+#define automessage AUTO(message_free) Message
+
+bool message_send(int channel, MessageKind kind, int value);
+bool message_send_text(int channel, MessageKind kind, const char *text);
+bool message_send_descriptor(int channel, MessageKind kind, int value, int fd);
+/* Blocks. False at the channel's end, or on a malformed message. */
+bool message_receive(int channel, Message *message);
+/* Frees the text and closes the descriptor. */
+void message_free(Message *message);
+/* Moves the descriptor out of a message. */
+int message_take_descriptor(Message *message);

@@ -1,0 +1,125 @@
+/* The Linux back end: bubblewrap makes the namespaces and mounts, and init does the rest. */
+#include "wrapper/sandbox/sandbox.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "wrapper/init/linux_landlock.h"
+#include "wrapper/init/protocol.h"
+#include "wrapper/sandbox/linux_bwrap.h"
+#include "wrapper/sandbox/linux_mounts.h"
+#include "wrapper/sandbox/linux_pump.h"
+
+enum { MOST_SOCKET_BYTES = 64 << 20 };
+
+struct Sandbox {
+    Bwrap bwrap;
+    Pumps pumps;
+};
+
+static List bound_sockets(void)
+{
+    autofree char *text = file_read("/proc/net/unix", MOST_SOCKET_BYTES, NULL);
+    autolist lines = list_split(text ? text : "", "\n");
+    List paths = {0};
+    EACH(line, &lines) {
+        const char *path = strstr(*line, " /");
+        struct stat status;
+        if (path != NULL && !list_has(&paths, ++path) && stat(path, &status) == 0 &&
+            S_ISSOCK(status.st_mode))
+            list_add(&paths, path);
+    }
+    return paths;
+}
+
+Site sandbox_site(void)
+{
+    Site site = {
+        .session = xstrdup(PLAN_SESSION_FOLDER),
+        .temp = xstrdup("/tmp"),
+        .runtime = xasprintf("/run/user/%u", geteuid()),
+    };
+    LIST_ADD(&site.kernel_folders, "/dev", "/proc");
+    if (!landlock_guards_path_sockets())
+        site.exposed_sockets = bound_sockets();
+    return site;
+}
+
+void site_free(Site *site)
+{
+    free(site->session);
+    free(site->temp);
+    free(site->runtime);
+    list_free(&site->kernel_folders);
+    list_free(&site->exposed_sockets);
+}
+
+const char *sandbox_enclosing(void)
+{
+    return access(PLAN_SESSION_FOLDER "/" SESSION_SCOPE, F_OK) == 0 ? PLAN_SESSION_FOLDER : NULL;
+}
+
+/* Receives the next message of init's start, and its descriptor if `fd` is not NULL. */
+static bool expect(Bwrap *bwrap, MessageKind kind, int *fd, Error *error)
+{
+    automessage message;
+    if (!message_receive(bwrap->channel, &message))
+        return bwrap_explain(bwrap, error);
+    if (message.kind != kind)
+        return fail(error, _("cannot restrict the sandbox's system calls: %s"),
+                    translate_errno(message.value));
+    if (fd != NULL)
+        *fd = message_take_descriptor(&message);
+    return true;
+}
+
+Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
+{
+    AUTO(plan_free) Plan plan = plan_make(scope);
+    autolist arguments = plan_arguments(&plan, scope->network, session);
+    Bwrap bwrap;
+    if (!bwrap_start(&bwrap, &arguments, session, error))
+        return NULL;
+
+    autoclose int root = -1;
+    autoclose int mounts = -1;
+    if (!expect(&bwrap, MESSAGE_ROOT, &root, error) ||
+        !expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_verify(&plan, root, error) ||
+        !mounts_pin_links(&plan, mounts, error) || !expect(&bwrap, MESSAGE_READY, NULL, error)) {
+        close_descriptor(&bwrap.channel);
+        bwrap_wait(&bwrap);
+        return NULL;
+    }
+    Sandbox *sandbox = xcalloc(1, sizeof *sandbox);
+    sandbox->bwrap = bwrap;
+    return sandbox;
+}
+
+int sandbox_channel(const Sandbox *sandbox)
+{
+    return sandbox->bwrap.channel;
+}
+
+bool sandbox_lend(Sandbox *sandbox, int fd, Error *error)
+{
+    autoclose int stand_in = pumps_stand_in(&sandbox->pumps, fd);
+    return (stand_in >= 0 &&
+            message_send_descriptor(sandbox->bwrap.channel, MESSAGE_DESCRIPTOR, fd, stand_in)) ||
+           fail(error, _("cannot pass descriptor %d into the sandbox: %s"), fd,
+                translate_errno(errno));
+}
+
+bool sandbox_end(Sandbox *sandbox, int grace, Error *error)
+{
+    message_send(sandbox->bwrap.channel, MESSAGE_END, grace);
+    bwrap_wait(&sandbox->bwrap);
+    const int cause = pumps_finish(&sandbox->pumps);
+    free(sandbox);
+    return cause == 0 || fail(error, _("cannot pass on the command's input or output: %s"),
+                              translate_errno(cause));
+}

@@ -1,0 +1,19 @@
+/* The bubblewrap process. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "wrapper/scope/session.h"
+
+typedef struct {
+    pid_t pid;
+    int channel;    /* to init */
+    int complaints; /* bubblewrap's standard error */
+} Bwrap;
+
+bool bwrap_start(Bwrap *bwrap, const List *arguments, const Session *session, Error *error);
+/* After the channel ended too early: says why, and how to fix it. Returns false. */
+bool bwrap_explain(const Bwrap *bwrap, Error *error);
+/* Waits until no process of the sandbox is left, and closes both descriptors. */
+void bwrap_wait(Bwrap *bwrap);

@@ -1,0 +1,77 @@
+/* Blocked beats everything. Otherwise the longest matching path decides, and then the later rule. */
+#include <string.h>
+
+#include "base/path.h"
+#include "wrapper/scope/scope.h"
+
+static bool outranks(const Rule *rule, const Rule *best)
+{
+    return best == NULL || strlen(rule->path) >= strlen(best->path);
+}
+
+static bool lifts(const Rule *lift, const Rule *block)
+{
+    if (!path_within(lift->path, block->path))
+        return false;
+    if (lift->purpose == PURPOSE_STORAGE)
+        return true;
+    if (block->purpose == PURPOSE_PRIVATE_KEYS)
+        return lift->origin.layer == LAYER_FEATURE && path_below(lift->path, block->path);
+    return block->purpose == PURPOSE_SECRET || block->purpose == PURPOSE_SOCKET;
+}
+
+static bool is_lifted(const Scope *scope, const Rule *block, const char *path)
+{
+    EACH(rule, &scope->rules)
+        if (rule->zone == ZONE_UNBLOCKED && path_within(path, rule->path) && lifts(rule, block))
+            return true;
+    return false;
+}
+
+static const Rule *longest_grant(const Scope *scope, const char *path)
+{
+    const Rule *best = NULL;
+    EACH(rule, &scope->rules) {
+        const bool modifies = rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED ||
+                              rule->zone == ZONE_UNBLOCKED;
+        if (!modifies && path_within(path, rule->path) && outranks(rule, best))
+            best = rule;
+    }
+    return best;
+}
+
+/* A grant of the protected path itself, or of something in it, opens it. */
+static bool protects(const Rule *guard, const Rule *grant)
+{
+    return guard->purpose == PURPOSE_BINARY || path_below(guard->path, grant->path);
+}
+
+Verdict scope_decide(const Scope *scope, const char *path)
+{
+    const Rule *grant = longest_grant(scope, path);
+    const Zone zone = grant ? grant->zone : ZONE_INVISIBLE;
+    const Rule *block = NULL;
+    const Rule *guard = NULL;
+    const Rule *dormant = NULL;
+
+    EACH(rule, &scope->rules) {
+        if (!path_within(path, rule->path))
+            continue;
+        const bool blocks = rule->zone == ZONE_BLOCKED && !is_lifted(scope, rule, path);
+        const bool guards =
+            rule->zone == ZONE_PROTECTED && zone == ZONE_WRITABLE && protects(rule, grant);
+        if (!blocks && !guards)
+            continue;
+        if (zone == ZONE_WRITABLE && rule->identity.kind == KIND_MISSING && !scope->guards_missing)
+            dormant = rule;
+        else if (blocks && outranks(rule, block))
+            block = rule;
+        else if (guards && outranks(rule, guard))
+            guard = rule;
+    }
+    if (block != NULL)
+        return (Verdict){.zone = ZONE_BLOCKED, .rule = block};
+    if (guard != NULL)
+        return (Verdict){.zone = ZONE_PROTECTED, .rule = guard};
+    return (Verdict){.zone = zone, .rule = grant, .dormant = dormant};
+}

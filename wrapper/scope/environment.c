@@ -1,0 +1,49 @@
+#include "wrapper/scope/environment.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static bool matches(const char *pattern, const char *variable)
+{
+    const size_t length = strcspn(pattern, "*");
+    return strncmp(pattern, variable, length) == 0 &&
+           (pattern[length] == '*' || variable[length] == '=');
+}
+
+char *environment_expand(const Entry *entry, const char *text, const List *variables)
+{
+    const size_t length = strcspn(text, "/");
+    autofree char *head = xstrndup(text, length);
+    const bool variable = *head == '$' && layer_is_preset(entry->origin.layer);
+    if (!variable && !text_equal(head, "~"))
+        return xstrdup(text);
+    const char *value = list_value(variables, variable ? head + 1 : "HOME");
+    return value && *value == '/' ? xasprintf("%s%s", value, text + length) : NULL;
+}
+
+/* A user's value is literal. A preset's may start with a place, such as $XDG_CACHE_HOME. */
+static void set_variable(const Entry *entry, List *inside)
+{
+    if (!layer_is_preset(entry->origin.layer)) {
+        list_assign(inside, entry->value);
+        return;
+    }
+    autofree char *name = xstrndup(entry->value, strcspn(entry->value, "="));
+    autofree char *value = environment_expand(entry, entry->value + strlen(name) + 1, inside);
+    if (value != NULL)
+        list_set(inside, name, value);
+}
+
+void environment_apply(const Config *config, const List *outside, Network network, List *inside)
+{
+    EACH(entry, config) {
+        if (entry->key == KEY_ENVIRONMENT)
+            set_variable(entry, inside);
+        if (entry->key == KEY_PASS_ENVIRONMENT ||
+            (entry->key == KEY_PASS_ONLINE && network == NETWORK_OPEN))
+            EACH(variable, outside)
+                if (matches(entry->value, *variable))
+                    list_assign(inside, *variable);
+    }
+}

@@ -1,0 +1,25 @@
+#include "wrapper/scope/facts.h"
+
+#include <stdlib.h>
+
+void place_free(Place *place)
+{
+    free(place->given);
+    free(place->real);
+    links_free(&place->links);
+    *place = (Place){0};
+}
+
+void facts_free(Facts *facts)
+{
+    EACH(claim, &facts->claims) {
+        place_free(&claim->place);
+        free(claim->derived_from);
+    }
+    free(facts->claims.items);
+    list_free(&facts->homes);
+    list_free(&facts->once_writable);
+    EACH(place, &facts->loaded)
+        place_free(place);
+    free(facts->loaded.items);
+}

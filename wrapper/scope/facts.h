@@ -1,0 +1,44 @@
+/* What the host has found out about the paths that the layers name. */
+#pragma once
+
+#include "wrapper/scope/scope.h"
+
+typedef struct {
+    char *given; /* absolute */
+    char *real;  /* as far as it exists */
+    Identity identity;
+    int error; /* why it is missing */
+    Links links;
+} Place;
+
+typedef enum {
+    NEED_OPTIONAL,  /* left out if it cannot be granted */
+    NEED_REQUIRED,  /* the start is refused if it cannot */
+    NEED_IF_HIDDEN, /* optional, and left out where other rules show the path anyway */
+} Need;
+
+/* A rule that is asked for. */
+typedef struct {
+    Place place;
+    Zone zone;
+    Purpose purpose;
+    Origin origin;
+    Need need;
+    char *derived_from; /* the real path of the file that named it, if it is not a layer */
+} Claim;
+
+typedef struct {
+    struct {
+        Claim *items;
+        size_t count;
+    } claims;           /* of two on the same path, the later wins */
+    List homes;         /* real: $HOME, the account's home, and their other mounts */
+    List once_writable; /* real: whatever a sandbox could ever write */
+    struct {
+        Place *items;
+        size_t count;
+    } loaded; /* by the shell's startup files */
+} Facts;
+
+void place_free(Place *place);
+void facts_free(Facts *facts);

@@ -1,0 +1,69 @@
+#include "wrapper/scope/names.h"
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+
+const Name zone_names[ZONE_COUNT] = {
+    [ZONE_INVISIBLE] = {"invisible", N_("invisible")},
+    [ZONE_BLOCKED] = {"blocked", N_("blocked")},
+    [ZONE_READ_ONLY] = {"read-only", N_("read-only")},
+    [ZONE_PROTECTED] = {"protected", N_("protected")},
+    [ZONE_WRITABLE] = {"writable", N_("writable")},
+    [ZONE_PRIVATE] = {"private", N_("private")},
+    [ZONE_UNBLOCKED] = {"unblocked", N_("unblocked")},
+};
+
+const Name purpose_names[PURPOSE_COUNT] = {
+    [PURPOSE_SYSTEM] = {"system", N_("the system")},
+    [PURPOSE_KERNEL] = {"kernel", N_("devices and processes")},
+    [PURPOSE_HOME] = {"home", N_("home")},
+    [PURPOSE_SHARED] = {"shared", N_("other homes, drives and shared folders")},
+    [PURPOSE_TEMP] = {"temp", N_("temporary files")},
+    [PURPOSE_SESSION] = {"session", N_("this shell's helper files")},
+    [PURPOSE_WORKSPACE] = {"workspace", N_("the workspace")},
+    [PURPOSE_GRANT] = {"grant", N_("granted")},
+    [PURPOSE_STARTUP] = {"startup", N_("startup file")},
+    [PURPOSE_PROGRAM] = {"program", N_("programs")},
+    [PURPOSE_STORAGE] = {"storage", N_("this shell's history and cache")},
+    [PURPOSE_SECRET] = {"secret", N_("credentials or history")},
+    [PURPOSE_PRIVATE_KEYS] = {"private-keys", N_("private keys")},
+    [PURPOSE_SOCKET] = {"socket", N_("a socket of a program outside")},
+    [PURPOSE_BLOCK] = {"block", N_("blocked on request")},
+    [PURPOSE_OWN] = {"scopeshelf", N_("scopeshelf's own files")},
+    [PURPOSE_BINARY] = {"binary", N_("the scopeshelf program")},
+};
+
+const Name kind_names[KIND_COUNT] = {
+    [KIND_MISSING] = {"missing", NULL}, [KIND_UNKNOWN] = {"unknown", NULL},
+    [KIND_FILE] = {"file", NULL},       [KIND_FOLDER] = {"folder", NULL},
+    [KIND_SPECIAL] = {"special", NULL},
+};
+
+const Name notice_names[NOTICE_COUNT] = {
+    [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
+    [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
+    [NOTICE_DISTRUSTED] = {"distrusted", N_("Not granted, since a sandbox could have redirected it:")},
+    [NOTICE_NOT_YET_BLOCKED] = {"not-yet-blocked", N_("Missing, so not blocked in this shell:")},
+};
+
+const Name network_names[NETWORK_COUNT] = {
+    [NETWORK_OPEN] = {"open", NULL},
+    [NETWORK_FILTER] = {"filter", NULL},
+    [NETWORK_OFF] = {"off", NULL},
+};
+
+int name_find(const Name *names, int count, const char *json)
+{
+    for (int i = 0; i < count; i++)
+        if (text_equal(names[i].json, json))
+            return i;
+    return -1;
+}
+
+char *rule_describe(const Rule *rule, const char *home)
+{
+    autofree char *path = path_abbreviate(rule->path, home);
+    autofree char *origin = origin_describe(rule->origin, home);
+    return xasprintf("%s (%s; %s)", path, translate(purpose_names[rule->purpose].text), origin);
+}

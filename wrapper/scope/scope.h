@@ -1,0 +1,137 @@
+/*
+ * What a sandbox may touch: ordered rules, each with its origin. Back ends, the banner and all
+ * reports read this one value through scope_decide(), so they cannot disagree. No I/O here.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/list.h"
+#include "wrapper/config/config.h"
+
+typedef enum {
+    ZONE_INVISIBLE,
+    ZONE_BLOCKED,
+    ZONE_READ_ONLY,
+    ZONE_PROTECTED, /* read-only, although a writable grant surrounds it */
+    ZONE_WRITABLE,
+    ZONE_PRIVATE,   /* writable, but the sandbox's own and not the machine's */
+    ZONE_UNBLOCKED, /* in rules only: an exception to a block around it */
+    ZONE_COUNT
+} Zone;
+
+typedef enum {
+    PURPOSE_SYSTEM,
+    PURPOSE_KERNEL,
+    PURPOSE_HOME,
+    PURPOSE_SHARED,
+    PURPOSE_TEMP,
+    PURPOSE_SESSION,
+    PURPOSE_WORKSPACE,
+    PURPOSE_GRANT,
+    PURPOSE_STARTUP,
+    PURPOSE_PROGRAM,
+    PURPOSE_STORAGE,
+    PURPOSE_SECRET,
+    PURPOSE_PRIVATE_KEYS,
+    PURPOSE_SOCKET,
+    PURPOSE_BLOCK,
+    PURPOSE_OWN,
+    PURPOSE_BINARY,
+    PURPOSE_COUNT
+} Purpose;
+
+typedef enum {
+    KIND_MISSING,
+    KIND_UNKNOWN, /* behind a folder of the user's that may not be searched */
+    KIND_FILE,
+    KIND_FOLDER,
+    KIND_SPECIAL,
+    KIND_COUNT
+} Kind;
+
+/* What a path led to when it was checked. */
+typedef struct {
+    Kind kind;
+    uint64_t device;
+    uint64_t inode;
+} Identity;
+
+typedef struct {
+    char *path; /* real */
+    Zone zone;
+    Purpose purpose;
+    Origin origin;
+    Identity identity;
+} Rule;
+
+/* A symbolic link on the way to a rule's path. */
+typedef struct {
+    char *path;
+    char *target;
+    bool guards; /* it leads to a blocked or protected path, not to a grant */
+} Link;
+
+typedef struct {
+    Link *items;
+    size_t count;
+} Links;
+
+typedef enum {
+    NOTICE_NOT_GRANTED,
+    NOTICE_OPENED,
+    NOTICE_DISTRUSTED,
+    NOTICE_NOT_YET_BLOCKED,
+    NOTICE_COUNT
+} NoticeKind;
+
+/* Something that the user should know before they start. */
+typedef struct {
+    NoticeKind kind;
+    char *subject;
+} Notice;
+
+typedef enum { NETWORK_OPEN, NETWORK_FILTER, NETWORK_OFF, NETWORK_COUNT } Network;
+
+typedef struct {
+    char *name; /* short; the value of $SCOPESHELF */
+    char *label;
+    char *launcher; /* NULL for an ad hoc shell */
+    char *shell;
+    char *home;      /* real */
+    char *workspace; /* real; NULL if there is none */
+    char *folder;    /* where the command starts */
+    Network network;
+    bool guards_missing; /* the back end can protect a path that does not exist */
+    List variables;      /* names only: values never enter a Scope */
+    struct {
+        Rule *items;
+        size_t count;
+    } rules;
+    Links links;
+    struct {
+        Notice *items;
+        size_t count;
+    } notices;
+} Scope;
+
+#define autoscope AUTO(scope_free) Scope
+
+typedef struct {
+    Zone zone;
+    const Rule *rule;    /* NULL only if no rule matches, which makes the path invisible */
+    const Rule *dormant; /* a block or protection that would hold, had the path existed */
+} Verdict;
+
+/* Decides a real path. */
+Verdict scope_decide(const Scope *scope, const char *path);
+
+/* Whether the machine's file can be read, and written, in a zone. */
+bool zone_is_readable(Zone zone);
+bool zone_is_writable(Zone zone);
+
+void scope_notice(Scope *scope, NoticeKind kind, const char *subject);
+/* Copies a link into the list, unless it is there. */
+void links_add(Links *links, const Link *link);
+void links_free(Links *links);
+void scope_free(Scope *scope);

@@ -1,0 +1,18 @@
+/* The read-only folder that scopeshelf provides inside each sandbox. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/embedded.h"
+
+#define SESSION_BINARY "bin/scopeshelf"
+#define SESSION_SCOPE "scope.json"
+
+/* Borrows all its strings. */
+typedef struct {
+    const char *binary; /* the real path of the program that appears as SESSION_BINARY */
+    struct {
+        Embedded *items;
+        size_t count;
+    } files;
+} Session;

@@ -1,0 +1,107 @@
+#include "wrapper/supervisor/handover.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "wrapper/init/protocol.h"
+
+enum { LAST_REDIRECTABLE = 9 };
+
+int handover_open_terminal(Sandbox *sandbox, Error *error)
+{
+    automessage answer = {.fd = -1};
+    const bool answered = message_send(sandbox_channel(sandbox), MESSAGE_OPEN_TERMINAL, 0) &&
+                          message_receive(sandbox_channel(sandbox), &answer);
+    if (answered && answer.kind == MESSAGE_MASTER)
+        return message_take_descriptor(&answer);
+    fail(error, _("cannot open a terminal in the sandbox: %s"),
+         translate_errno(answered ? answer.value : errno));
+    return -1;
+}
+
+static bool send_all(int channel, MessageKind kind, const List *texts)
+{
+    EACH(text, texts)
+        if (!message_send_text(channel, kind, *text))
+            return false;
+    return true;
+}
+
+static bool is_same_file(int a, int b)
+{
+    struct stat first;
+    struct stat second;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* A nameless pipe from the caller. Our own descriptors close on exec. */
+static bool is_callers_pipe(int fd)
+{
+    struct stat file;
+    struct stat sample;
+    int ends[2];
+    if (fcntl(fd, F_GETFD) != 0 || fstat(fd, &file) != 0 || !S_ISFIFO(file.st_mode) || pipe(ends) != 0)
+        return false;
+    const bool nameless = fstat(ends[0], &sample) == 0 && sample.st_dev == file.st_dev;
+    close(ends[0]);
+    close(ends[1]);
+    return nameless;
+}
+
+/* What a redirection or <(command) can mean. A pipe on any other number was leaked, not given. */
+static bool is_meant(int fd, const List *arguments)
+{
+    autofree char *name = xasprintf("/fd/%d", fd);
+    EACH(argument, arguments)
+        if (text_ends(*argument, name))
+            return true;
+    return fd <= LAST_REDIRECTABLE;
+}
+
+static bool lost(Error *error)
+{
+    return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+}
+
+static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Terminal *terminal, Error *error)
+{
+    const int channel = sandbox_channel(sandbox);
+    /* Two ways into one file would mix up the order of output and errors. */
+    const bool joined = is_same_file(STDOUT_FILENO, STDERR_FILENO);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (terminal_is_on(terminal, fd)) {
+            if (!message_send(channel, MESSAGE_TERMINAL_ON, fd))
+                return lost(error);
+        } else if (fd == STDERR_FILENO && joined) {
+            if (!message_send(channel, MESSAGE_JOIN_ERRORS, 0))
+                return lost(error);
+        } else if (!sandbox_lend(sandbox, fd, error)) {
+            return false;
+        }
+    }
+    autolist open = folder_list("/dev/fd", DT_UNKNOWN);
+    EACH(name, &open) {
+        const int fd = (int)strtol(*name, NULL, 10);
+        if (fd > STDERR_FILENO && is_meant(fd, arguments) && is_callers_pipe(fd) && !sandbox_lend(sandbox, fd, error))
+            return false;
+    }
+    return true;
+}
+
+bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal, Error *error)
+{
+    const int channel = sandbox_channel(sandbox);
+    if (!send_all(channel, MESSAGE_ARGUMENT, launch->arguments) ||
+        !send_all(channel, MESSAGE_VARIABLE, launch->environment) ||
+        !message_send_text(channel, MESSAGE_FOLDER, launch->scope->folder))
+        return lost(error);
+    return send_descriptors(sandbox, launch->arguments, terminal, error);
+}

@@ -1,0 +1,11 @@
+/* Tells init what to run, and with which descriptors. */
+#pragma once
+
+#include "pty/terminal.h"
+#include "wrapper/sandbox/sandbox.h"
+#include "wrapper/supervisor/supervisor.h"
+
+/* Has init open a PTY, and gives its master or -1. */
+int handover_open_terminal(Sandbox *sandbox, Error *error);
+/* Everything but the START message. `terminal` may be NULL. */
+bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal, Error *error);
