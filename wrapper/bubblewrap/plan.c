@@ -5,8 +5,14 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static MountKind kind_for(Zone zone)
+bool mount_shows_host(MountKind kind)
 {
+    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE;
+}
+
+static MountKind kind_at(const Scope *scope, const char *path)
+{
+    const Zone zone = scope_decide(scope, path).zone;
     if (zone == ZONE_PRIVATE)
         return MOUNT_PRIVATE;
     if (zone_is_writable(zone))
@@ -14,68 +20,80 @@ static MountKind kind_for(Zone zone)
     return zone_is_readable(zone) ? MOUNT_READ_ONLY : MOUNT_SEALED;
 }
 
-static bool shows_host(MountKind kind)
+static size_t enclosing(const Plan *plan, const char *path)
 {
-    return kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE;
+    size_t parent = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->items[i].kind < MOUNT_UNLISTED && path_below(path, plan->items[i].path))
+            parent = i;
+    return parent;
 }
 
-/* What the folder that holds `path` shows. */
-static MountKind kind_around(const Scope *scope, const char *path)
+/* What the plan so far shows around `path`. */
+static MountKind kind_around(const Plan *plan, const char *path)
 {
-    autofree char *parent = path_parent(path);
-    return text_equal(path, "/") ? MOUNT_SEALED : kind_for(scope_decide(scope, parent).zone);
+    const MountKind kind = plan->items[enclosing(plan, path)].kind;
+    if (kind == MOUNT_DEV || kind == MOUNT_PROC)
+        return MOUNT_PRIVATE;
+    return kind == MOUNT_ROOT ? MOUNT_READ_ONLY : kind;
 }
 
-static void add_mount(Plan *plan, MountKind kind, const char *path, Identity identity)
+/* Without a `source`, it is the machine's file of the same path. */
+static void add_mount(Plan *plan, MountKind kind, const char *path, const char *source, Identity identity)
 {
-    PUSH(plan, (Mount){.kind = kind, .path = xstrdup(path), .identity = identity});
+    char *copy = xstrdup(path);
+    const Mount mount = {kind, copy, source ? source : copy, identity, enclosing(plan, path)};
+    PUSH(plan, mount);
 }
 
 /* A mount point cannot be renamed, but a folder above it could be, and then replaced. */
-static void add_ancestors(const Scope *scope, const char *path, List *pinned)
+static void pin_ancestors(const Scope *scope, const char *path, List *pinned)
 {
     autofree char *parent = path_parent(path);
+    autofree char *grandparent = path_parent(parent);
     if (text_equal(parent, "/"))
         return;
-    if (kind_for(scope_decide(scope, parent).zone) == MOUNT_WRITABLE &&
-        kind_around(scope, parent) == MOUNT_WRITABLE)
+    if (kind_at(scope, parent) == MOUNT_WRITABLE && kind_at(scope, grandparent) == MOUNT_WRITABLE)
         list_add_new(pinned, parent);
-    add_ancestors(scope, parent, pinned);
+    pin_ancestors(scope, parent, pinned);
 }
 
+/* The folders and links in writable places that are mounted on themselves, so that they stay. */
 static List find_pinned(const Scope *scope)
 {
     List pinned = {0};
     EACH(rule, &scope->rules)
-        if (rule->identity.kind != KIND_MISSING && kind_for(rule->zone) != MOUNT_WRITABLE &&
-            kind_for(scope_decide(scope, rule->path).zone) != MOUNT_WRITABLE)
-            add_ancestors(scope, rule->path, &pinned);
-    EACH(link, &scope->links)
-        if (link->guards && kind_around(scope, link->path) == MOUNT_WRITABLE)
-            add_ancestors(scope, link->path, &pinned);
+        if (rule->identity.kind != KIND_MISSING && rule->zone != ZONE_WRITABLE &&
+            kind_at(scope, rule->path) != MOUNT_WRITABLE)
+            pin_ancestors(scope, rule->path, &pinned);
+    EACH(link, &scope->links) {
+        if (link->guards && kind_at(scope, link->path) == MOUNT_WRITABLE) {
+            list_add_new(&pinned, link->path);
+            pin_ancestors(scope, link->path, &pinned);
+        }
+    }
     return pinned;
 }
 
 static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
 {
-    const Zone zone = scope_decide(scope, rule->path).zone;
-    const MountKind kind = kind_for(zone);
-    const MountKind around = kind_around(scope, rule->path);
+    const MountKind kind = kind_at(scope, rule->path);
+    const MountKind around = kind_around(plan, rule->path);
     const Kind found = rule->identity.kind;
 
     if (rule->purpose == PURPOSE_KERNEL) {
-        add_mount(plan, text_equal(rule->path, "/proc") ? MOUNT_PROC : MOUNT_DEV, rule->path,
+        add_mount(plan, text_equal(rule->path, "/proc") ? MOUNT_PROC : MOUNT_DEV, rule->path, NULL,
                   (Identity){0});
-    } else if (kind == around || (zone == ZONE_BLOCKED && around == MOUNT_PRIVATE)) {
-        return;
+    } else if (kind == around) {
+        if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
+            add_mount(plan, MOUNT_UNLISTED, rule->path, NULL, rule->identity);
     } else if (found == KIND_MISSING || found == KIND_UNKNOWN) {
-        /* A mount needs a mount point, and none is ever made in the machine's own folders. */
-        if (kind == MOUNT_PRIVATE && !shows_host(around))
-            add_mount(plan, kind, rule->path, (Identity){0});
-    } else if (shows_host(kind)) {
-        add_mount(plan, kind, rule->path, rule->identity);
-    } else {
-        add_mount(plan, found == KIND_FOLDER ? kind : MOUNT_MASK, rule->path, (Identity){0});
+        if (kind == MOUNT_PRIVATE && !mount_shows_host(around))
+            add_mount(plan, kind, rule->path, NULL, rule->identity);
+    } else if (mount_shows_host(kind) || found == KIND_FOLDER) {
+        add_mount(plan, kind, rule->path, NULL, rule->identity);
+    } else if (mount_shows_host(around)) {
+        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null", rule->identity);
     }
 }
 
@@ -88,39 +106,41 @@ static const Rule *rule_at(const Scope *scope, const char *path)
     return found;
 }
 
-static void plan_links(Plan *plan, const Scope *scope)
+static void plan_session(Plan *plan, const Session *session)
 {
-    EACH(link, &scope->links) {
-        const MountKind around = kind_around(scope, link->path);
-        if (link->guards ? around == MOUNT_WRITABLE : !shows_host(around))
-            PUSH(plan, (Mount){.kind = link->guards ? MOUNT_PINNED_LINK : MOUNT_LINK,
-                               .path = xstrdup(link->path),
-                               .target = link->target});
+    if (mount_shows_host(kind_around(plan, PLAN_SESSION_FOLDER)))
+        add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL, (Identity){0});
+    add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary,
+              (Identity){0});
+    EACH(file, &session->files) {
+        autofree char *path = path_join(PLAN_SESSION_FOLDER, file->name);
+        add_mount(plan, MOUNT_FILE, path, file->text, (Identity){0});
     }
 }
 
-Plan plan_make(const Scope *scope)
+Plan plan_make(const Scope *scope, const Session *session)
 {
     autolist pinned = find_pinned(scope);
     autolist paths = {0};
+    list_add_all(&paths, (const char *const *)pinned.items);
     EACH(rule, &scope->rules)
         list_add(&paths, rule->path);
-    EACH(path, &pinned)
-        list_add(&paths, *path);
     list_sort(&paths);
 
     Plan plan = {0};
+    add_mount(&plan, MOUNT_ROOT, "/", NULL, (Identity){0});
     EACH(path, &paths) {
         if (path != paths.items && text_equal(*path, path[-1]))
             continue;
         if (list_has(&pinned, *path))
-            add_mount(&plan, MOUNT_WRITABLE, *path, (Identity){0});
+            add_mount(&plan, MOUNT_WRITABLE, *path, NULL, (Identity){0});
         else
             plan_rule(&plan, scope, rule_at(scope, *path));
-        if (text_equal(*path, scope->home) && kind_for(scope_decide(scope, *path).zone) == MOUNT_SEALED)
-            add_mount(&plan, MOUNT_UNLISTED, *path, (Identity){0});
     }
-    plan_links(&plan, scope);
+    EACH(link, &scope->links)
+        if (!link->guards && !mount_shows_host(kind_around(&plan, link->path)))
+            add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
+    plan_session(&plan, session);
     return plan;
 }
 

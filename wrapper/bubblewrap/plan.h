@@ -1,40 +1,54 @@
-/* A Scope as a list of mounts, and those as bubblewrap's arguments. No I/O. */
+/*
+ * A Scope as a list of mounts. No I/O.
+ *
+ * bubblewrap makes the namespaces, a read-only root, /dev and /proc. It takes half a millisecond
+ * for each further mount, and mounts by name, so sandbox/linux_mounts.c attaches the rest.
+ */
 #pragma once
 
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
 
 #define PLAN_SESSION_FOLDER "/run/scopeshelf"
-enum { PLAN_FIRST_FILE = 5 };
 
 typedef enum {
+    MOUNT_ROOT, /* bubblewrap makes these three */
+    MOUNT_DEV,
+    MOUNT_PROC,
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
-    MOUNT_SEALED,  /* an empty folder that ends up read-only */
-    MOUNT_PRIVATE, /* an empty folder that stays writable */
-    MOUNT_MASK,    /* a file that cannot be opened */
-    MOUNT_PROC,
-    MOUNT_DEV,
-    MOUNT_UNLISTED, /* no mount: a folder in a sealed one that can be entered but not listed */
-    MOUNT_LINK,     /* no mount: a symbolic link made anew in an empty folder */
-    MOUNT_PINNED_LINK, /* a link mounted on itself, so that it stays; bubblewrap cannot do this */
+    MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
+    MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
+    MOUNT_PRIVATE,  /* an empty folder that stays writable */
+    MOUNT_UNLISTED, /* from here on no mounts, but things made in an empty folder */
+    MOUNT_LINK,
+    MOUNT_FILE,
 } MountKind;
 
 typedef struct {
     MountKind kind;
     char *path;
-    const char *target; /* of a link; borrowed from the Scope */
-    Identity identity;  /* what must be found there afterwards; inode 0 if anything will do */
+    const char *source; /* borrowed: what to mount, a link's target, or a file's text */
+    Identity identity;  /* what the machine had at `path`; inode 0 if anything will do */
+    size_t parent;      /* the index of the mount that it lies in */
 } Mount;
 
-/* A folder comes before what is in it. */
+/* A mount comes before what is in it. */
 typedef struct {
     Mount *items;
     size_t count;
 } Plan;
 
-Plan plan_make(const Scope *scope);
+#define autoplan AUTO(plan_free) Plan
+
+/* The plan borrows from both. */
+Plan plan_make(const Scope *scope, const Session *session);
 void plan_free(Plan *plan);
 
-/* The session's files are expected on consecutive descriptors from PLAN_FIRST_FILE. */
-List plan_arguments(const Plan *plan, Network network, const Session *session);
+/* Whether a mount shows the machine's own files, among which nothing may ever be created. */
+bool mount_shows_host(MountKind kind);
+
+/* The options that bubblewrap is started with. */
+List plan_bwrap_options(const Plan *plan, Network network);
+/* The remaining steps, written as the bubblewrap options that would do the same. */
+List plan_attached_options(const Plan *plan);

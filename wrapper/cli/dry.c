@@ -7,41 +7,36 @@
 #include "wrapper/cli/start.h"
 #include "wrapper/scope/serial.h"
 
-static void print_arguments(const List *arguments, const List *pinned)
+static void print_options(const List *options)
 {
-    fputs("bwrap", stdout);
     bool modifies_next = false;
-    EACH(argument, arguments) {
-        const bool is_option = text_starts(*argument, "--");
-        autofree char *word = text_shell_word(*argument);
+    EACH(option, options) {
+        const bool is_name = text_starts(*option, "--");
+        autofree char *word = text_shell_word(*option);
         autofree char *shown = text_harmless(word);
-        printf("%s%s", is_option && !modifies_next ? " \\\n  " : " ", shown);
-        modifies_next = is_option ? text_equal(*argument, "--perms") : modifies_next;
+        printf("%s%s", is_name && !modifies_next ? "\n  " : " ", shown);
+        modifies_next = is_name ? text_equal(*option, "--perms") : modifies_next;
     }
     putchar('\n');
-    EACH(link, pinned) {
-        autofree char *shown = text_harmless(*link);
-        printf("# %s %s\n", _("then scopeshelf mounts this link on itself:"), shown);
-    }
 }
 
 static void report_bubblewrap(const Start *start)
 {
-    AUTO(plan_free) Plan plan = plan_make(&start->scope);
-    autolist arguments = plan_arguments(&plan, start->scope.network, &start->session);
-    autolist pinned = {0};
-    EACH(mount, &plan)
-        if (mount->kind == MOUNT_PINNED_LINK)
-            list_add(&pinned, mount->path);
-    if (start->invocation->json == NULL) {
-        print_arguments(&arguments, &pinned);
+    autoplan plan = plan_make(&start->scope, &start->session);
+    autolist own = plan_bwrap_options(&plan, start->scope.network);
+    autolist attached = plan_attached_options(&plan);
+    if (start->invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "backend", "bubblewrap");
+        json_add_list(json, "options", &own);
+        json_add_list(json, "attached", &attached);
+        report_json(json);
         return;
     }
-    autojson *json = cJSON_CreateObject();
-    json_add_string(json, "backend", "bubblewrap");
-    json_add_list(json, "arguments", &arguments);
-    json_add_list(json, "pinnedLinks", &pinned);
-    report_json(json);
+    fputs("bwrap", stdout);
+    print_options(&own);
+    printf("# %s", _("scopeshelf attaches these itself, before anything runs:"));
+    print_options(&attached);
 }
 
 int command_dry(const Invocation *invocation, Error *error)

@@ -11,10 +11,10 @@
 #include "wrapper/init/linux_seccomp.h"
 #include "wrapper/init/protocol.h"
 
-static bool show(int channel, MessageKind kind, const char *path, int flags)
+static bool send_mount_namespace(int channel)
 {
-    autoclose int fd = open(path, flags | O_CLOEXEC);
-    return fd >= 0 && message_send_descriptor(channel, kind, 0, fd);
+    autoclose int fd = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && message_send_descriptor(channel, MESSAGE_MOUNTS, 0, fd);
 }
 
 bool confine_self(int channel)
@@ -25,8 +25,7 @@ bool confine_self(int channel)
         return false;
     }
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
-    return show(channel, MESSAGE_ROOT, "/", O_PATH) &&
-           show(channel, MESSAGE_MOUNTS, "/proc/self/ns/mnt", O_RDONLY) &&
+    return send_mount_namespace(channel) &&
            prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            landlock_close_sockets() && seccomp_refuse_calls();
 }

@@ -1,7 +1,7 @@
 /*
  * The messages between the supervisor and init, the first process inside. Both are this binary.
  *
- *   init        [ROOT, MOUNTS,] READY
+ *   init        [MOUNTS,] READY
  *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
  *   supervisor  ARGUMENT to JOIN_ERRORS in any number, then START
  *   supervisor  SIGNAL, RESUME; at last END            init reports STOPPED; at last EXITED
@@ -29,8 +29,7 @@ typedef enum {
     MESSAGE_SIGNAL,      /* value */
     MESSAGE_END,         /* value: milliseconds for what still runs to answer SIGHUP */
 
-    MESSAGE_ROOT,   /* fd: the sandbox's root folder */
-    MESSAGE_MOUNTS, /* fd: its mount namespace */
+    MESSAGE_MOUNTS, /* fd: the mount namespace, on Linux */
     MESSAGE_READY,
     MESSAGE_MASTER,  /* fd */
     MESSAGE_STOPPED, /* value: the signal */

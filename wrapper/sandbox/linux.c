@@ -1,4 +1,4 @@
-/* The Linux back end: bubblewrap makes the namespaces and mounts, and init does the rest. */
+/* The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the filters. */
 #include "wrapper/sandbox/sandbox.h"
 
 #include <errno.h>
@@ -80,17 +80,14 @@ static bool expect(Bwrap *bwrap, MessageKind kind, int *fd, Error *error)
 
 Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
 {
-    AUTO(plan_free) Plan plan = plan_make(scope);
-    autolist arguments = plan_arguments(&plan, scope->network, session);
+    autoplan plan = plan_make(scope, session);
+    autolist options = plan_bwrap_options(&plan, scope->network);
     Bwrap bwrap;
-    if (!bwrap_start(&bwrap, &arguments, session, error))
+    if (!bwrap_start(&bwrap, &options, session->binary, error))
         return NULL;
 
-    autoclose int root = -1;
     autoclose int mounts = -1;
-    if (!expect(&bwrap, MESSAGE_ROOT, &root, error) ||
-        !expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_verify(&plan, root, error) ||
-        !mounts_pin_links(&plan, mounts, error) || !expect(&bwrap, MESSAGE_READY, NULL, error)) {
+    if (!expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(&plan, mounts, error) || !expect(&bwrap, MESSAGE_READY, NULL, error)) {
         close_descriptor(&bwrap.channel);
         bwrap_wait(&bwrap);
         return NULL;

@@ -3,21 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "banner/catalogue.h"
-#include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "wrapper/bubblewrap/plan.h"
 #include "wrapper/init/protocol.h"
 
-#define ARGUMENTS_FD "4"
 enum { MOST_COMPLAINT_BYTES = 65536 };
 
 /* Never from PATH, which may lead into a folder that a sandbox can write. */
@@ -43,18 +38,6 @@ static const struct {
 static const char *const symptoms[] = {"namespace", "uid map", "RTM_NEW", "make / slave",
                                        "mount proc"};
 
-typedef struct {
-    int *items; /* indexed by the number that each gets in bubblewrap */
-    size_t count;
-} Descriptors;
-
-static void descriptors_free(Descriptors *descriptors)
-{
-    EACH(fd, descriptors)
-        close_descriptor(fd);
-    free(descriptors->items);
-}
-
 static const char *find_bwrap(void)
 {
     for (size_t i = 0; i < COUNT(locations); i++)
@@ -63,60 +46,24 @@ static const char *find_bwrap(void)
     return NULL;
 }
 
-static int memory_file(const char *bytes, size_t length)
+static _Noreturn void become_bwrap(const char *program, const List *command, int complaints, int channel)
 {
-    int fd = memfd_create("scopeshelf", MFD_CLOEXEC);
-    if (fd >= 0 && (!file_write_all(fd, bytes, length) || lseek(fd, 0, SEEK_SET) != 0))
-        close_descriptor(&fd);
-    return fd;
-}
-
-static bool open_descriptors(Descriptors *descriptors, Bwrap *bwrap, const List *arguments,
-                             const Session *session)
-{
-    int complaints[2] = {-1, -1};
-    int channel[2] = {-1, -1};
-    const bool connected = pipe2(complaints, O_CLOEXEC) == 0 &&
-                           socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0;
-    *bwrap = (Bwrap){.pid = -1, .channel = channel[0], .complaints = complaints[0]};
-
-    autobuffer joined = {0};
-    EACH(argument, arguments)
-        buffer_append(&joined, *argument, strlen(*argument) + 1);
-
     /* Never the terminal: bubblewrap would mount the one on its output as /dev/console. */
-    PUSH(descriptors, open("/dev/null", O_RDONLY | O_CLOEXEC));
-    PUSH(descriptors, open("/dev/null", O_WRONLY | O_CLOEXEC));
-    PUSH(descriptors, complaints[1]);
-    PUSH(descriptors, channel[1]);
-    PUSH(descriptors, memory_file(joined.data, joined.length));
-    EACH(file, &session->files)
-        PUSH(descriptors, memory_file(file->text, strlen(file->text)));
-    EACH(fd, descriptors)
-        if (*fd < 0)
-            return false;
-    return connected;
-}
-
-static _Noreturn void become_bwrap(const char *program, const Descriptors *descriptors)
-{
-    const int count = (int)descriptors->count;
-    EACH(fd, descriptors)
-        *fd = fcntl(*fd, F_DUPFD, count);
-    for (int target = 0; target < count; target++)
-        if (dup2(descriptors->items[target], target) < 0)
-            _exit(STATUS_FAILURE);
-    closefrom(count);
+    const int null = open("/dev/null", O_RDWR);
+    if (dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 ||
+        dup2(complaints, STDERR_FILENO) < 0 || dup2(channel, INIT_CHANNEL) < 0 ||
+        fcntl(INIT_CHANNEL, F_SETFD, 0) != 0)
+        _exit(STATUS_FAILURE);
+    closefrom(INIT_CHANNEL + 1);
 
     /* In a session of its own, the terminal's signals do not kill it. */
     if (setsid() >= 0 && chdir("/") == 0)
-        execle(program, "bwrap", "--args", ARGUMENTS_FD, "--",
-               PLAN_SESSION_FOLDER "/" SESSION_BINARY, INIT_COMMAND, NULL, (char *[]){NULL});
+        execve(program, command->items, (char *[]){NULL});
     dprintf(STDERR_FILENO, "%s: %s", program, translate_errno(errno));
     _exit(STATUS_FAILURE);
 }
 
-bool bwrap_start(Bwrap *bwrap, const List *arguments, const Session *session, Error *error)
+bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
     const char *program = find_bwrap();
     if (program == NULL) {
@@ -125,9 +72,20 @@ bool bwrap_start(Bwrap *bwrap, const List *arguments, const Session *session, Er
                       _("Install it with one of: sudo apt install bubblewrap, sudo dnf install "
                         "bubblewrap, sudo pacman -S bubblewrap"));
     }
-    AUTO(descriptors_free) Descriptors descriptors = {0};
-    if (open_descriptors(&descriptors, bwrap, arguments, session) && (bwrap->pid = fork()) == 0)
-        become_bwrap(program, &descriptors);
+    autolist command = {0};
+    list_add(&command, "bwrap");
+    list_add_all(&command, (const char *const *)options->items);
+    LIST_ADD(&command, "--", binary, INIT_COMMAND);
+
+    int complaints[2] = {-1, -1};
+    int channel[2] = {-1, -1};
+    const bool connected = pipe2(complaints, O_CLOEXEC) == 0 &&
+                           socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0;
+    *bwrap = (Bwrap){connected ? fork() : -1, channel[0], complaints[0]};
+    if (bwrap->pid == 0)
+        become_bwrap(program, &command, complaints[1], channel[1]);
+    close_descriptor(&complaints[1]);
+    close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
         return true;
     close_descriptor(&bwrap->channel);

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "wrapper/scope/session.h"
 
 typedef struct {
     pid_t pid;
@@ -12,7 +11,8 @@ typedef struct {
     int complaints; /* bubblewrap's standard error */
 } Bwrap;
 
-bool bwrap_start(Bwrap *bwrap, const List *arguments, const Session *session, Error *error);
+/* Has it run `binary` as init. */
+bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error);
 /* After the channel ended too early: says why, and how to fix it. Returns false. */
 bool bwrap_explain(const Bwrap *bwrap, Error *error);
 /* Waits until no process of the sandbox is left, and closes both descriptors. */

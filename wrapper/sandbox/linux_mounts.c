@@ -2,98 +2,188 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/mount.h>
 #include <linux/nsfs.h>
 #include <linux/openat2.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
 
-/* From <linux/mount.h>, which clashes with some versions of <sys/mount.h>. */
-enum { TREE_CLONE = 1, MOVE_FROM_DESCRIPTOR = 0x04, MOVE_TO_DESCRIPTOR = 0x40 };
+enum { INERT = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV, CHANGED = ESTALE };
+
+typedef struct {
+    size_t step; /* that failed; the plan's count if it was none in particular */
+    int error;   /* 0 on success */
+} Outcome;
 
 /* Opens the last name itself even if it is a link, and follows no link before it. */
-static int open_exactly(int root, const char *path)
+static int open_exactly(int folder, const char *path)
 {
     const struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
-                                 .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
-    int fd;
-    /* EAGAIN means that a rename elsewhere raced with the lookup. */
-    do
-        fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
-    while (fd < 0 && errno == EAGAIN);
-    return fd;
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
 }
 
-static bool is_in_place(const Mount *mount, int root)
+static bool is_same(int fd, const Identity *checked)
 {
-    autoclose int fd = open_exactly(root, mount->path);
-    struct statx status;
-    if (fd < 0 || statx(fd, "", AT_EMPTY_PATH, STATX_INO, &status) != 0)
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
         return false;
-    errno = status.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT ? 0 : ENOSYS;
-    const Identity *checked = &mount->identity;
-    return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 &&
-           (checked->inode == 0 ||
-            (checked->inode == status.stx_ino &&
-             checked->device == makedev(status.stx_dev_major, status.stx_dev_minor)));
+    errno = CHANGED;
+    return checked->inode == 0 || (checked->inode == status.st_ino && checked->device == status.st_dev);
 }
 
-bool mounts_verify(const Plan *plan, int root, Error *error)
+static bool restrict_tree(int tree, unsigned reach, uint64_t attributes)
 {
-    EACH(mount, plan) {
-        if (mount->kind >= MOUNT_UNLISTED || is_in_place(mount, root))
-            continue;
-        if (errno == ENOSYS)
-            return fail(error, "%s", _("cannot start the sandbox: it needs Linux 5.8 or later"));
-        fail(error, _("%s changed while the sandbox was starting"), mount->path);
-        return advise(error, "%s", _("Nothing was run. Check what it is now, then try again."));
+    struct mount_attr change = {.attr_set = attributes};
+    return syscall(SYS_mount_setattr, tree, "", AT_EMPTY_PATH | reach, &change, sizeof change) == 0;
+}
+
+static int copy_from_host(const Mount *mount)
+{
+    autoclose int source = open_exactly(AT_FDCWD, mount->source);
+    if (source < 0 || (mount->kind != MOUNT_MASK && !is_same(source, &mount->identity)))
+        return -1;
+    const int tree = (int)syscall(SYS_open_tree, source, "", OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
+    const uint64_t attributes = mount->kind == MOUNT_WRITABLE ? INERT : INERT | MOUNT_ATTR_RDONLY;
+    return tree >= 0 && restrict_tree(tree, AT_RECURSIVE, attributes) ? tree : -1;
+}
+
+static int make_empty(const char *mode)
+{
+    autoclose int context = (int)syscall(SYS_fsopen, "tmpfs", 0);
+    if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 ||
+        syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+        return -1;
+    return (int)syscall(SYS_fsmount, context, 0, INERT);
+}
+
+/* Makes the mount, not yet attached anywhere. Runs in a copy of the machine's own namespace. */
+static bool prepare(const Mount *mount, int *tree)
+{
+    if (mount->kind <= MOUNT_PROC || mount->kind >= MOUNT_UNLISTED)
+        return true;
+    if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
+        *tree = make_empty(mount->kind == MOUNT_SEALED ? "0111" : "0700");
+    else
+        *tree = copy_from_host(mount);
+    return *tree >= 0;
+}
+
+static bool make_file(int folder, const char *path, const char *text)
+{
+    autoclose int fd = openat(folder, path, O_WRONLY | O_CREAT | O_EXCL, text_starts(text, "#!") ? 0555 : 0444);
+    return fd >= 0 && file_write_all(fd, text, strlen(text));
+}
+
+/* Creates a step, or its mount point, in a folder of ours that nobody else has written. */
+static bool create(const Mount *mount, int tree, int folder, const char *path)
+{
+    autofree char *partial = xstrdup(path);
+    for (char *slash = partial; (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
+        *slash = '\0';
+        if (mkdirat(folder, partial, 0755) != 0 && errno != EEXIST)
+            return false;
     }
-    return true;
+    if (mount->kind == MOUNT_LINK)
+        return symlinkat(mount->source, folder, path) == 0;
+    if (mount->kind == MOUNT_FILE)
+        return make_file(folder, path, mount->source);
+
+    struct stat status;
+    if (mount->kind != MOUNT_UNLISTED && fstat(tree, &status) == 0 && !S_ISDIR(status.st_mode))
+        return make_file(folder, path, "");
+    return mkdirat(folder, path, 0111) == 0 || errno == EEXIST;
 }
 
-static bool pin_link(int root, const char *path)
+static bool attach(const Plan *plan, size_t step, int *trees)
 {
-    autoclose int link = open_exactly(root, path);
-    autoclose int copy =
-        (int)syscall(SYS_open_tree, link, "", TREE_CLONE | AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW);
-    return copy >= 0 &&
-           syscall(SYS_move_mount, copy, "", link, "", MOVE_FROM_DESCRIPTOR | MOVE_TO_DESCRIPTOR) == 0;
+    const Mount *mount = &plan->items[step];
+    if (mount->kind <= MOUNT_PROC)
+        return (trees[step] = open_exactly(AT_FDCWD, mount->path)) >= 0;
+
+    const Mount *parent = &plan->items[mount->parent];
+    const char *path = path_rest(mount->path, parent->path);
+    const bool on_host = mount_shows_host(parent->kind);
+    if (!on_host && !create(mount, trees[step], trees[mount->parent], path))
+        return false;
+    if (mount->kind >= MOUNT_UNLISTED)
+        return true;
+    autoclose int point = open_exactly(trees[mount->parent], path);
+    return point >= 0 && (!on_host || is_same(point, &mount->identity)) &&
+           syscall(SYS_move_mount, trees[step], "", point, "",
+                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
 
 /* Whoever made a user namespace has every right in it, and may join it without privilege. */
-static int pin_links_inside(const Plan *plan, int mounts)
+static bool become_owner(int mount_namespace)
 {
-    const int owner = ioctl(mounts, NS_GET_USERNS);
-    if (owner < 0 || setns(owner, CLONE_NEWUSER) != 0 || setns(mounts, CLONE_NEWNS) != 0)
-        return errno;
-    const int root = open("/", O_PATH);
-    EACH(mount, plan)
-        if (mount->kind == MOUNT_PINNED_LINK && !pin_link(root, mount->path))
-            return errno;
-    return 0;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    umask(0);
+    autoclose int owner = ioctl(mount_namespace, NS_GET_USERNS);
+    return owner >= 0 && setns(owner, CLONE_NEWUSER) == 0 && unshare(CLONE_NEWNS) == 0;
 }
 
-bool mounts_pin_links(const Plan *plan, int mounts, Error *error)
+/* Runs in a process of its own, whose exit closes the descriptors. */
+static Outcome carry_out(const Plan *plan, int mount_namespace)
 {
-    const Mount *first = NULL;
-    EACH(mount, plan)
-        if (first == NULL && mount->kind == MOUNT_PINNED_LINK)
-            first = mount;
-    if (first == NULL)
-        return true;
+    autofree int *trees = xcalloc(plan->count, sizeof *trees);
+    if (!become_owner(mount_namespace))
+        return (Outcome){plan->count, errno};
+    for (size_t step = 0; step < plan->count; step++)
+        if (!prepare(&plan->items[step], &trees[step]))
+            return (Outcome){step, errno};
+    if (setns(mount_namespace, CLONE_NEWNS) != 0)
+        return (Outcome){plan->count, errno};
+    for (size_t step = 0; step < plan->count; step++)
+        if (!attach(plan, step, trees))
+            return (Outcome){step, errno};
+    for (size_t step = 0; step < plan->count; step++)
+        if (plan->items[step].kind == MOUNT_SEALED && !restrict_tree(trees[step], 0, MOUNT_ATTR_RDONLY))
+            return (Outcome){step, errno};
+    return (Outcome){plan->count, 0};
+}
 
+static bool explain(const Plan *plan, Outcome outcome, Error *error)
+{
+    if (outcome.error == ENOSYS)
+        return fail(error, "%s", _("cannot start the sandbox: it needs Linux 5.12 or later"));
+    if (outcome.step >= plan->count)
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(outcome.error));
+    const char *path = plan->items[outcome.step].path;
+    if (outcome.error != CHANGED && outcome.error != ELOOP)
+        return fail(error, _("cannot mount %s in the sandbox: %s"), path, translate_errno(outcome.error));
+    fail(error, _("%s changed while the sandbox was starting"), path);
+    return advise(error, "%s", _("Nothing was run. Check what it is now, then try again."));
+}
+
+bool mounts_attach(const Plan *plan, int mount_namespace, Error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return explain(plan, (Outcome){plan->count, errno}, error);
+    autoclose int report = ends[0];
     const pid_t helper = fork();
-    if (helper == 0)
-        _exit(pin_links_inside(plan, mounts));
-    int status = -1;
-    if (helper > 0 && waitpid(helper, &status, 0) == helper && status == 0)
-        return true;
-    return fail(error, _("cannot protect %s: %s"), first->path,
-                translate_errno(WIFEXITED(status) ? WEXITSTATUS(status) : errno));
+    if (helper == 0) {
+        const Outcome outcome = carry_out(plan, mount_namespace);
+        _exit(file_write_all(ends[1], &outcome, sizeof outcome) ? 0 : STATUS_FAILURE);
+    }
+    Outcome outcome = {plan->count, helper < 0 ? errno : EIO};
+    close_descriptor(&ends[1]);
+    const bool reported = read(report, &outcome, sizeof outcome) == sizeof outcome;
+    if (helper > 0)
+        waitpid(helper, NULL, 0);
+    return (reported && outcome.step == plan->count && outcome.error == 0) || explain(plan, outcome, error);
 }

@@ -1,0 +1,55 @@
+#include "wrapper/bubblewrap/plan.h"
+
+static const char *const isolation[] = {
+    "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try",
+    /* Started by root, bubblewrap would keep every capability. */
+    "--cap-drop", "ALL",
+    /* Its own PID 1 would stay outside the seccomp filter, with its memory open to the sandbox. */
+    "--as-pid-1", "--die-with-parent", NULL};
+
+static const struct {
+    const char *option;
+    const char *permissions;
+    bool has_source;
+} spellings[] = {
+    [MOUNT_ROOT] = {"--ro-bind", NULL, true},      [MOUNT_DEV] = {"--dev", NULL, false},
+    [MOUNT_PROC] = {"--proc", NULL, false},        [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true},
+    [MOUNT_WRITABLE] = {"--bind", NULL, true},     [MOUNT_MASK] = {"--ro-bind", NULL, true},
+    [MOUNT_SEALED] = {"--tmpfs", "0111", false},   [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},
+    [MOUNT_UNLISTED] = {"--dir", "0111", false},   [MOUNT_LINK] = {"--symlink", NULL, true},
+    [MOUNT_FILE] = {"--file", NULL, false},
+};
+
+static void add_mount(List *options, const Mount *mount)
+{
+    if (spellings[mount->kind].permissions != NULL)
+        LIST_ADD(options, "--perms", spellings[mount->kind].permissions);
+    list_add(options, spellings[mount->kind].option);
+    if (spellings[mount->kind].has_source)
+        list_add(options, mount->source);
+    list_add(options, mount->path);
+}
+
+List plan_bwrap_options(const Plan *plan, Network network)
+{
+    List options = {0};
+    list_add_all(&options, isolation);
+    if (network != NETWORK_OPEN)
+        list_add(&options, "--unshare-net");
+    EACH(mount, plan)
+        if (mount->kind <= MOUNT_PROC)
+            add_mount(&options, mount);
+    return options;
+}
+
+List plan_attached_options(const Plan *plan)
+{
+    List options = {0};
+    EACH(mount, plan)
+        if (mount->kind > MOUNT_PROC)
+            add_mount(&options, mount);
+    EACH(mount, plan)
+        if (mount->kind == MOUNT_SEALED)
+            LIST_ADD(&options, "--remount-ro", mount->path);
+    return options;
+}
