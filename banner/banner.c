@@ -6,7 +6,11 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 
-enum { MARGIN = 2, VALUE_COLUMN = 14, GREETING_ITEMS = 8 };
+enum {
+    MARGIN = 2,
+    VALUE_COLUMN = 14,
+    GREETING_ITEMS = 8
+};
 
 void banner_remark(Banner *banner, const char *label, Tone tone, const char *item)
 {

@@ -3,7 +3,11 @@
 
 #include "banner/page.h"
 
-typedef enum { BANNER_NETWORK_OPEN, BANNER_NETWORK_FILTER, BANNER_NETWORK_OFF } BannerNetwork;
+typedef enum {
+    BANNER_NETWORK_OPEN,
+    BANNER_NETWORK_FILTER,
+    BANNER_NETWORK_OFF
+} BannerNetwork;
 
 /* A label with the paths or names that it applies to. */
 typedef struct {

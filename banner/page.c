@@ -111,7 +111,7 @@ void page_line(Page *page, Tone tone, size_t indent, const char *text)
     page_end_line(page);
 }
 
-void print_error(const Error *error)
+void say_error(const Error *error)
 {
     /* The terminal wraps these lines, so that a command in them can be copied whole. */
     Page page = {.colour = page_for(stderr).colour};
@@ -121,12 +121,12 @@ void print_error(const Error *error)
     page_print(&page, stderr);
 }
 
-void print_message(const char *format, ...)
+void say(const char *format, ...)
 {
     AUTO(error_free) Error message = {0};
     va_list arguments;
     va_start(arguments, format);
     list_take(&message.lines, xvasprintf(format, arguments));
     va_end(arguments);
-    print_error(&message);
+    say_error(&message);
 }

@@ -7,7 +7,14 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-typedef enum { TONE_PLAIN, TONE_STRONG, TONE_GOOD, TONE_CALM, TONE_WARNING, TONE_BAD } Tone;
+typedef enum {
+    TONE_PLAIN,
+    TONE_STRONG,
+    TONE_GOOD,
+    TONE_CALM,
+    TONE_WARNING,
+    TONE_BAD
+} Tone;
 
 typedef struct {
     Buffer text;
@@ -35,6 +42,6 @@ void page_line(Page *page, Tone tone, size_t indent, const char *text);
 size_t page_cells(const char *text);
 
 /* "scopeshelf: cause" and its advice, on standard error. */
-void print_error(const Error *error);
+void say_error(const Error *error);
 /* One "scopeshelf: ..." line on standard error. */
-void print_message(const char *format, ...) PRINTF(1, 2);
+void say(const char *format, ...) PRINTF(1, 2);

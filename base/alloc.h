@@ -5,7 +5,12 @@
 #include <stddef.h>
 
 /* The exit status of scopeshelf's own failures, as in env(1). */
-enum { STATUS_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL = 128 };
+enum {
+    STATUS_FAILURE = 125,
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL = 128
+};
 
 #define PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
 #define NODISCARD __attribute__((warn_unused_result))
@@ -21,7 +26,7 @@ enum { STATUS_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, ST
     ((vector)->items = grow((vector)->items, (vector)->count, sizeof *(vector)->items),            \
      (vector)->items[(vector)->count] = (__VA_ARGS__), (void)(vector)->count++)
 #define EACH(item, vector)                                                                         \
-    for (__typeof__(*(vector)->items) *item = (vector)->items;                                      \
+    for (__typeof__(*(vector)->items) *item = (vector)->items;                                     \
          (item) != NULL && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* These end the process with STATUS_FAILURE when memory runs out. The caller frees the result. */

@@ -103,7 +103,9 @@ char *text_shell_word(const char *text)
 
 size_t text_distance(const char *a, const char *b)
 {
-    enum { LONGEST = 64 };
+    enum {
+        LONGEST = 64
+    };
     const size_t columns = strlen(b);
     if (strlen(a) > LONGEST || columns > LONGEST)
         return LONGEST;

@@ -2,7 +2,13 @@
 
 #include <string.h>
 
-enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, LARGEST_ARGUMENT = 65535 };
+enum {
+    BEL = 0x07,
+    CAN = 0x18,
+    SUB = 0x1a,
+    ESC = 0x1b,
+    LARGEST_ARGUMENT = 65535
+};
 
 /* DEC private modes, numbered as in xterm's ctlseqs. The three alternate screens come first. */
 static const struct {
@@ -11,33 +17,39 @@ static const struct {
 } private_modes[] = {
     {1049, false}, {1047, false}, {47, false},
 
-    {1, false},    /* application cursor keys */
-    {5, false},    /* reverse video */
-    {7, true},     /* wrapping */
-    {25, true},    /* visible cursor */
-    {9, false},    /* mouse reports */
-    {1000, false}, {1001, false}, {1002, false}, {1003, false},
-    {1005, false}, /* mouse encodings */
-    {1006, false}, {1015, false}, {1016, false},
-    {1004, false}, /* focus reports */
-    {2004, false}, /* bracketed paste */
+    {1, false}, /* application cursor keys */
+    {5, false}, /* reverse video */
+    {7, true},  /* wrapping */
+    {25, true}, /* visible cursor */
+    {9, false}, /* mouse reports */
+    {1000, false}, {1001, false}, {1002, false}, {1003, false}, {1005, false}, /* mouse encodings */
+    {1006, false}, {1015, false}, {1016, false}, {1004, false},                /* focus reports */
+    {2004, false},                                                             /* bracketed paste */
     {2026, false}, /* synchronized output */
     {2031, false}, /* colour scheme reports */
     {2048, false}, /* resize reports */
 };
 
-enum { ALTERNATE_SCREENS = 0x7 };
+enum {
+    ALTERNATE_SCREENS = 0x7
+};
 
-typedef enum { STYLE, KEYPAD, CHARSET, INSERT, REGION, CURSOR, OTHER_KEYS, KEY_FLAGS } Setting;
+typedef enum {
+    STYLE,
+    KEYPAD,
+    CHARSET,
+    INSERT,
+    REGION,
+    CURSOR,
+    OTHER_KEYS,
+    KEY_FLAGS
+} Setting;
 
 static const char *const resets[] = {
-    [STYLE] = "\033[0m",
-    [KEYPAD] = "\033>",
-    [CHARSET] = "\033(B",
-    [INSERT] = "\033[4l",
+    [STYLE] = "\033[0m",           [KEYPAD] = "\033>",
+    [CHARSET] = "\033(B",          [INSERT] = "\033[4l",
     [REGION] = "\0337\033[r\0338", /* resetting the margins moves the cursor */
-    [CURSOR] = "\033[0 q",
-    [OTHER_KEYS] = "\033[>4m",
+    [CURSOR] = "\033[0 q",         [OTHER_KEYS] = "\033[>4m",
     [KEY_FLAGS] = "\033[=0u",
 };
 

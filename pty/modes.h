@@ -10,9 +10,16 @@
 
 #include "base/buffer.h"
 
-enum { MODES_ARGUMENTS = 16 };
+enum {
+    MODES_ARGUMENTS = 16
+};
 
-typedef enum { SCAN_TEXT, SCAN_ESCAPE, SCAN_CONTROL, SCAN_STRING } ScanState;
+typedef enum {
+    SCAN_TEXT,
+    SCAN_ESCAPE,
+    SCAN_CONTROL,
+    SCAN_STRING
+} ScanState;
 
 /* Starts zeroed. */
 typedef struct {

@@ -7,7 +7,10 @@
 
 #include "pty/modes.h"
 
-enum { BUFFER_SIZE = 65536, DRAIN_BUFFERS = 8 };
+enum {
+    BUFFER_SIZE = 65536,
+    DRAIN_BUFFERS = 8
+};
 
 typedef struct {
     struct event *readable;

@@ -10,7 +10,9 @@
 
 #include "base/alloc.h"
 
-enum { OPEN_FLAGS = O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC };
+enum {
+    OPEN_FLAGS = O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC
+};
 
 static bool is_controlling(int fd)
 {

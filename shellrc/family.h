@@ -1,7 +1,12 @@
 /* The shells that get more than a plain start. */
 #pragma once
 
-typedef enum { SHELL_OTHER, SHELL_ZSH, SHELL_BASH, SHELL_FISH } ShellFamily;
+typedef enum {
+    SHELL_OTHER,
+    SHELL_ZSH,
+    SHELL_BASH,
+    SHELL_FISH
+} ShellFamily;
 
 /* By the program's name, which may carry a version: "zsh-5.9", "bash5". */
 ShellFamily shell_family(const char *path);

@@ -35,9 +35,9 @@ static const char *const starts[][2] = {
 };
 
 static const char *const prefixes[] = {
-    "if",  "then", "else",  "elif",    "do",      "while",  "!",     "{",       "and",
-    "or",  "not",  "begin", "builtin", "command", "export", "local", "typeset", "declare",
-    "readonly", "zsh-defer",
+    "if",     "then",  "else",    "elif",    "do",       "while",     "!",
+    "{",      "and",   "or",      "not",     "begin",    "builtin",   "command",
+    "export", "local", "typeset", "declare", "readonly", "zsh-defer",
 };
 
 typedef struct {

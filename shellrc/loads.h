@@ -6,9 +6,9 @@
 #include "base/list.h"
 
 typedef struct {
-    List files;     /* existing files that get loaded, the startup files among them */
-    List histories; /* every value given to HISTFILE */
-    char *zdotdir;  /* ZDOTDIR, if a file sets it, */
+    List files;           /* existing files that get loaded, the startup files among them */
+    List histories;       /* every value given to HISTFILE */
+    char *zdotdir;        /* ZDOTDIR, if a file sets it, */
     char *zdotdir_source; /* and which file that is */
 } Loads;
 

@@ -9,7 +9,10 @@
 #define COMMAND_ENDS "\n\r;&|()"
 #define BLANKS " \t"
 
-enum { LONGEST_WORD = 4096, DEEPEST_DEFAULT = 8 };
+enum {
+    LONGEST_WORD = 4096,
+    DEEPEST_DEFAULT = 8
+};
 
 typedef struct {
     const char *next;

@@ -39,7 +39,8 @@ static MountKind kind_around(const Plan *plan, const char *path)
 }
 
 /* Without a `source`, it is the machine's file of the same path. */
-static void add_mount(Plan *plan, MountKind kind, const char *path, const char *source, Identity identity)
+static void add_mount(Plan *plan, MountKind kind, const char *path, const char *source,
+                      Identity identity)
 {
     char *copy = xstrdup(path);
     const Mount mount = {kind, copy, source ? source : copy, identity, enclosing(plan, path)};

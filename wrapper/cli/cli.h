@@ -4,13 +4,19 @@
 #include "wrapper/config/config.h"
 #include "wrapper/host/host.h"
 
-typedef enum { COMMAND_SHELL, COMMAND_RUN, COMMAND_DRY, COMMAND_SCOPE, COMMAND_COUNT } CommandId;
+typedef enum {
+    COMMAND_SHELL,
+    COMMAND_RUN,
+    COMMAND_DRY,
+    COMMAND_SCOPE,
+    COMMAND_COUNT
+} CommandId;
 
 typedef struct {
     const Host *host;
-    Config layer;       /* what the flags and paths set */
-    List names;         /* the arguments that are no paths */
-    List program;       /* what follows "--" */
+    Config layer; /* what the flags and paths set */
+    List names;   /* the arguments that are no paths */
+    List program; /* what follows "--" */
     const char *backend;
     const char *json; /* switches are NULL when off */
     const char *quiet;
@@ -19,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *usage;   /* untranslated, as is the summary */
+    const char *usage; /* untranslated, as is the summary */
     const char *summary;
     const char *example;
     size_t most_names;

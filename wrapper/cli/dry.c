@@ -42,7 +42,8 @@ static void report_bubblewrap(const Start *start)
 int command_dry(const Invocation *invocation, Error *error)
 {
     if (invocation->backend != NULL && !text_equal(invocation->backend, "bubblewrap")) {
-        fail(error, _("this version has no back end \"%s\"; it has bubblewrap"), invocation->backend);
+        fail(error, _("this version has no back end \"%s\"; it has bubblewrap"),
+             invocation->backend);
         return STATUS_FAILURE;
     }
     autostart start = {0};

@@ -6,13 +6,21 @@
 #include "banner/page.h"
 #include "wrapper/cli/options.h"
 
-enum { MARGIN = 2, OPTION_COLUMN = 24 };
+enum {
+    MARGIN = 2,
+    OPTION_COLUMN = 24
+};
 
 static void add_row(Page *page, const char *term, size_t column, const char *english)
 {
     page_tab(page, MARGIN);
     page_words(page, TONE_STRONG, MARGIN, term);
     page_line(page, TONE_PLAIN, column, translate(english));
+}
+
+static char *usage_of(const CommandInfo *info)
+{
+    return xasprintf("scopeshelf %s%s%s", info->name, *info->usage ? " " : "", info->usage);
 }
 
 static void add_heading(Page *page, const char *heading)
@@ -25,7 +33,8 @@ static void add_options(Page *page, unsigned for_commands)
 {
     add_heading(page, _("Options:"));
     for (const Option *option = options; option->name != NULL; option++) {
-        autofree char *term = xasprintf("%s %s", option->name, option->argument ? option->argument : "");
+        autofree char *term =
+            xasprintf("%s %s", option->name, option->argument ? option->argument : "");
         if (option->commands & for_commands)
             add_row(page, term, OPTION_COLUMN, option->help);
     }
@@ -33,8 +42,9 @@ static void add_options(Page *page, unsigned for_commands)
 
 static void add_start(Page *page)
 {
-    add_heading(page, _("START is [LAUNCHER] [PATH[:ro]...] [options]. A PATH has a slash in it, or is "
-                        "., .. or ~; it is granted writable, or with :ro read-only."));
+    add_heading(page,
+                _("START is [LAUNCHER] [PATH[:ro]...] [options]. A PATH has a slash in it, or is "
+                  "., .. or ~; it is granted writable, or with :ro read-only."));
 }
 
 void help_print_overview(void)
@@ -45,7 +55,7 @@ void help_print_overview(void)
                 "else of your home."));
     add_heading(&page, _("Usage:"));
     for (CommandId id = 0; id < COMMAND_COUNT; id++) {
-        autofree char *usage = xasprintf("scopeshelf %s %s", commands[id].name, commands[id].usage);
+        autofree char *usage = usage_of(&commands[id]);
         page_line(&page, TONE_STRONG, MARGIN, usage);
         page_line(&page, TONE_PLAIN, 3 * MARGIN, translate(commands[id].summary));
     }
@@ -58,7 +68,7 @@ void help_print_overview(void)
 void help_print_command(CommandId command)
 {
     const CommandInfo *info = &commands[command];
-    autofree char *usage = xasprintf("scopeshelf %s %s", info->name, info->usage);
+    autofree char *usage = usage_of(info);
     Page page = page_for(stdout);
     page_words(&page, TONE_PLAIN, 0, _("Usage:"));
     page_line(&page, TONE_STRONG, 0, usage);

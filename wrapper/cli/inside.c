@@ -8,7 +8,9 @@
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/serial.h"
 
-enum { MOST_BYTES = 64 << 20 };
+enum {
+    MOST_BYTES = 64 << 20
+};
 
 bool inside_read_scope(Scope *scope, Error *error)
 {

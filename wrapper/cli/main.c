@@ -86,6 +86,6 @@ int main(int count, char **words)
         status = STATUS_FAILURE;
     }
     if (error.lines.count > 0)
-        print_error(&error);
+        say_error(&error);
     return status;
 }

@@ -41,19 +41,22 @@ static bool set_path(const Option *option, const char *value, Invocation *invoca
 }
 
 /* A bare name is left for a search of PATH. */
-static bool set_program(const Option *option, const char *value, Invocation *invocation, Error *error)
+static bool set_program(const Option *option, const char *value, Invocation *invocation,
+                        Error *error)
 {
     return (strchr(value, '/') ? set_path : set_key)(option, value, invocation, error);
 }
 
-static bool set_variable(const Option *option, const char *value, Invocation *invocation, Error *error)
+static bool set_variable(const Option *option, const char *value, Invocation *invocation,
+                         Error *error)
 {
     Option chosen = *option;
     chosen.key = strchr(value, '=') ? KEY_ENVIRONMENT : KEY_PASS_ENVIRONMENT;
     return set_key(&chosen, value, invocation, error);
 }
 
-static bool set_language(const Option *option, const char *value, Invocation *invocation, Error *error)
+static bool set_language(const Option *option, const char *value, Invocation *invocation,
+                         Error *error)
 {
     (void)option, (void)invocation;
     return catalogue_select(value) || fail(error, _("--lang takes en or de, not \"%s\""), value);
@@ -64,7 +67,8 @@ static bool set_language(const Option *option, const char *value, Invocation *in
 const Option options[] = {
     {"--cd", "DIR", STARTS, N_("work in this folder, and make it writable"), set_path,
      .key = KEY_WORKING_DIRECTORY},
-    {"--shell", "PATH", STARTS, N_("use this shell instead of $SHELL"), set_program, .key = KEY_SHELL},
+    {"--shell", "PATH", STARTS, N_("use this shell instead of $SHELL"), set_program,
+     .key = KEY_SHELL},
     {"-e", "NAME[=VALUE]", STARTS, N_("pass a variable on, or set it"), set_variable,
      .key = KEY_ENVIRONMENT},
     {"--app", "PATH", STARTS, N_("name the terminal; it labels an ad hoc shell"), set_key,
@@ -141,7 +145,8 @@ static bool add_option(CommandId command, char ***words, Invocation *invocation,
     char *value = word[length] != '\0' ? word + length + is_long : NULL;
     if (option->argument == NULL)
         return value ? fail(error, _("%s takes no value"), name)
-                     : option->apply(option, option->value ? option->value : "true", invocation, error);
+                     : option->apply(option, option->value ? option->value : "true", invocation,
+                                     error);
     if (value == NULL && (value = (*words)[1]) != NULL)
         ++*words;
     if (value == NULL)

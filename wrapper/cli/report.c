@@ -6,7 +6,11 @@
 #include "base/text.h"
 #include "wrapper/scope/names.h"
 
-enum { MARGIN = 2, PATH_COLUMN = 14, REASON_COLUMN = 44 };
+enum {
+    MARGIN = 2,
+    PATH_COLUMN = 14,
+    REASON_COLUMN = 44
+};
 
 static void add_path(List *list, const Scope *scope, const char *path)
 {
@@ -24,7 +28,8 @@ static void add_grants(const Scope *scope, Banner *banner)
         const Zone zone = scope_decide(scope, rule->path).zone;
         const bool granted = rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN;
         if ((granted || rule->purpose == PURPOSE_WORKSPACE) && zone_is_readable(zone))
-            add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope, rule->path);
+            add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope,
+                     rule->path);
         if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED) {
             autofree char *shown = path_abbreviate(rule->path, scope->home);
             banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
@@ -44,8 +49,9 @@ static Banner make_banner(const Scope *scope)
         [NETWORK_FILTER] = BANNER_NETWORK_FILTER,
         [NETWORK_OFF] = BANNER_NETWORK_OFF,
     };
-    Banner banner = {
-        .label = scope->label, .shell = path_name(scope->shell), .network = networks[scope->network]};
+    Banner banner = {.label = scope->label,
+                     .shell = path_name(scope->shell),
+                     .network = networks[scope->network]};
     add_grants(scope, &banner);
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
@@ -67,14 +73,16 @@ static bool is_worth_showing(const Scope *scope, const Rule *rule)
 {
     const bool absent = rule->identity.kind == KIND_MISSING && layer_is_preset(rule->origin.layer);
     const Verdict verdict = scope_decide(scope, rule->path);
-    return (verdict.rule == rule || verdict.dormant == rule) && (!absent || rule->zone == ZONE_PRIVATE);
+    return (verdict.rule == rule || verdict.dormant == rule) &&
+           (!absent || rule->zone == ZONE_PRIVATE);
 }
 
 static void add_rule(Page *page, const Scope *scope, const Rule *rule)
 {
     autofree char *path = path_abbreviate(rule->path, scope->home);
     autofree char *origin = origin_describe(rule->origin, scope->home);
-    autofree char *reason = xasprintf("%s; %s", translate(purpose_names[rule->purpose].text), origin);
+    autofree char *reason =
+        xasprintf("%s; %s", translate(purpose_names[rule->purpose].text), origin);
     page_tab(page, MARGIN);
     page_words(page, TONE_STRONG, MARGIN, translate(zone_names[rule->zone].text));
     page_tab(page, PATH_COLUMN);
@@ -90,7 +98,8 @@ void report_scope(const Scope *scope)
                                  ZONE_READ_ONLY, ZONE_BLOCKED, ZONE_INVISIBLE};
     AUTO(banner_free) Banner banner = make_banner(scope);
     autofree char *folder = path_abbreviate(scope->folder, scope->home);
-    autofree char *title = xasprintf(_("Sandbox %s (%s), starting in %s"), scope->label, scope->shell, folder);
+    autofree char *title =
+        xasprintf(_("Sandbox %s (%s), starting in %s"), scope->label, scope->shell, folder);
     Page page = page_for(stdout);
     page_line(&page, TONE_STRONG, 0, title);
     banner_render_facts(&banner, &page);
@@ -99,7 +108,8 @@ void report_scope(const Scope *scope)
     banner_row(&page, _("Variables:"), TONE_CALM, &scope->variables);
 
     page_end_line(&page);
-    page_line(&page, TONE_STRONG, 0, _("Rules (a block always holds; otherwise the longest path decides)"));
+    page_line(&page, TONE_STRONG, 0,
+              _("Rules (a block always holds; otherwise the longest path decides)"));
     for (size_t i = 0; i < COUNT(order); i++)
         EACH(rule, &scope->rules)
             if (rule->zone == order[i] && is_worth_showing(scope, rule))

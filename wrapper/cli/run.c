@@ -21,7 +21,8 @@ static void name_missing_grant(const Start *start, Error *error)
     else if (!zone_is_readable(zone))
         advise(error, _("It is %s, which is not granted. To grant it, add %s:ro"), path, word);
     else
-        advise(error, _("It is %s. Its interpreter, or a link on the way, may not be granted."), path);
+        advise(error, _("It is %s. Its interpreter, or a link on the way, may not be granted."),
+               path);
 }
 
 int command_run(const Invocation *invocation, Error *error)

@@ -90,7 +90,8 @@ static void build_environment(Start *start, const char *spelled_folder)
     }
     environment_apply(&start->config, &host->environment, start->scope.network, inside);
 
-    autofree char *search_path = xasprintf("%s/bin:%s", start->site.session, list_value(inside, "PATH"));
+    autofree char *search_path =
+        xasprintf("%s/bin:%s", start->site.session, list_value(inside, "PATH"));
     list_set(inside, "PATH", search_path);
     list_set(inside, "SCOPESHELF", start->scope.name);
     list_set(inside, "SCOPESHELF_SESSION", start->site.session);
@@ -161,6 +162,9 @@ bool start_resolve(Start *start, const Invocation *invocation, bool may_ask, Err
     if (!survey_run(&survey, &start->facts, error) || !scope_build(scope, &start->facts, error) ||
         !folder_check_shown(scope, error))
         return false;
+    if (start->site.shares_abstract_sockets && scope->network == NETWORK_OPEN)
+        scope_notice(scope, NOTICE_KERNEL,
+                     _("abstract sockets, such as X11's (--no-network does)"));
     build_command(start);
     return true;
 }
@@ -182,7 +186,8 @@ int start_run(const Start *start, Error *error)
 
     const bool is_shell = runs_shell(start);
     const char *terminal_type = list_value(&start->environment, "TERM");
-    const bool has_title = is_shell && terminal_type != NULL && !text_equal(terminal_type, "dumb") &&
+    const bool has_title = is_shell && terminal_type != NULL &&
+                           !text_equal(terminal_type, "dumb") &&
                            !text_equal(terminal_type, "linux");
     autofree char *title = xasprintf("[sandbox] %s", start->scope.label);
     const Launch launch = {

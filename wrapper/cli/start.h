@@ -1,4 +1,5 @@
-/* From a command line to everything that a sandbox needs; shared by the commands that take START. */
+/* From a command line to everything that a sandbox needs; shared by the commands that take START.
+ */
 #pragma once
 
 #include "wrapper/cli/cli.h"

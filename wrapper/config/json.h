@@ -5,7 +5,10 @@
 
 #include "base/error.h"
 
-enum { JSON_MOST_BYTES = 1 << 20, JSON_DEEPEST = 16 };
+enum {
+    JSON_MOST_BYTES = 1 << 20,
+    JSON_DEEPEST = 16
+};
 
 #define autojson AUTO(json_free) cJSON
 

@@ -11,7 +11,9 @@
 #include "base/text.h"
 #include "wrapper/config/schema.h"
 
-enum { LONGEST_SHORT_NAME = 64 };
+enum {
+    LONGEST_SHORT_NAME = 64
+};
 
 /* Latin-1's capitals lie 0x20 below its small letters, as ASCII's do. */
 static void add_lower_case(Buffer *result, const char *bytes, size_t length, uint32_t character)

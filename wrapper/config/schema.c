@@ -164,7 +164,8 @@ static bool read_member(const Reader *reader, const cJSON *member, const char *p
     const Layer layer = reader->origin.layer;
     autofree char *name = xasprintf("%s%s%s", prefix, *prefix ? "." : "", member->string);
     if (strchr(member->string, '.') != NULL)
-        return fail(reader->error, _("%s: unknown key \"%s\"; write a dotted name as nested objects"),
+        return fail(reader->error,
+                    _("%s: unknown key \"%s\"; write a dotted name as nested objects"),
                     reader->file, name);
     if (is_part(name, layer))
         return read_part(reader, member);

@@ -4,7 +4,10 @@
 #include "wrapper/config/config.h"
 #include "wrapper/config/json.h"
 
-enum { SCHEMA_VERSION = 1, SCHEMA_MOST_ITEMS = 1000 };
+enum {
+    SCHEMA_VERSION = 1,
+    SCHEMA_MOST_ITEMS = 1000
+};
 
 /* Checks a document and adds its settings to `config`. */
 bool schema_read(const cJSON *document, Origin origin, Config *config, Error *error);

@@ -8,7 +8,9 @@
 #include "base/path.h"
 #include "wrapper/host/place.h"
 
-enum { MOST_LINKS_IN_A_FOLDER = 256 };
+enum {
+    MOST_LINKS_IN_A_FOLDER = 256
+};
 
 Claim *claim_path(Facts *facts, const char *path, Claim pattern)
 {

@@ -9,12 +9,17 @@
 #include "wrapper/host/claims.h"
 #include "wrapper/host/place.h"
 
-enum { MOST_MOUNT_BYTES = 16 << 20, DEVICE = 2, ROOT = 3, POINT = 4 };
+enum {
+    MOST_MOUNT_BYTES = 16 << 20,
+    DEVICE = 2,
+    ROOT = 3,
+    POINT = 4
+};
 
 /* Service accounts live in these, among things that are no homes. */
-static const char *const system_folders[] = {"/",    "/var",     "/var/lib", "/opt",       "/srv",
-                                             "/tmp", "/var/tmp", "/usr",     "/usr/share", "/usr/lib",
-                                             "/usr/local", "/private/var", "/private/tmp"};
+static const char *const system_folders[] = {
+    "/",    "/var",       "/var/lib", "/opt",       "/srv",         "/tmp",        "/var/tmp",
+    "/usr", "/usr/share", "/usr/lib", "/usr/local", "/private/var", "/private/tmp"};
 
 typedef struct {
     List *items; /* the fields of a line of mountinfo(5) */

@@ -70,7 +70,8 @@ static bool read_home(Host *host, Error *error)
     if (host->real_home == NULL)
         return fail(error, _("cannot use %s as home: %s"), home, translate_errno(errno));
     if (text_equal(host->real_home, "/"))
-        return fail(error, "%s", _("HOME is /, which cannot be hidden; set it to a folder of your own"));
+        return fail(error, "%s",
+                    _("HOME is /, which cannot be hidden; set it to a folder of your own"));
     return true;
 }
 

@@ -11,14 +11,17 @@
 #include "wrapper/config/json.h"
 
 #define FILE_NAME "writable.jsonl"
-enum { MOST_BYTES = 64 << 20 };
+enum {
+    MOST_BYTES = 64 << 20
+};
 
 bool ledger_read(const Host *host, List *paths, Error *error)
 {
     autofree char *path = path_join(host->state_folder, FILE_NAME);
     autofree char *text = file_read(path, MOST_BYTES, NULL);
     if (text == NULL)
-        return errno == ENOENT || fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
+        return errno == ENOENT ||
+               fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
 
     /* A torn line is from a start that was refused for it. */
     autolist lines = list_split(text, "\n");

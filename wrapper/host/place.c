@@ -9,7 +9,9 @@
 
 #include "base/path.h"
 
-enum { MOST_LINKS = 40 };
+enum {
+    MOST_LINKS = 40
+};
 
 static void replace(char **text, char *replacement)
 {
@@ -29,7 +31,8 @@ static void give_up(Place *place, const char *rest, int error)
 {
     /* A sandbox can close a folder of the user's, and open it again later. */
     struct stat folder;
-    const bool ours = error == EACCES && stat(place->real, &folder) == 0 && folder.st_uid == geteuid();
+    const bool ours =
+        error == EACCES && stat(place->real, &folder) == 0 && folder.st_uid == geteuid();
     place->identity = (Identity){.kind = ours ? KIND_UNKNOWN : KIND_MISSING};
     place->error = error;
     autofree char *joined = path_join(place->real, rest);

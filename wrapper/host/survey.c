@@ -147,7 +147,8 @@ static bool claim_entries(const Surveyor *surveyor, Error *error)
 /* The shell, and the folders on PATH that are plainly there to hold programs. */
 static void claim_programs(const Surveyor *surveyor)
 {
-    const Claim pattern = {.zone = ZONE_READ_ONLY, .purpose = PURPOSE_PROGRAM, .need = NEED_IF_HIDDEN};
+    const Claim pattern = {
+        .zone = ZONE_READ_ONLY, .purpose = PURPOSE_PROGRAM, .need = NEED_IF_HIDDEN};
     claim_path(surveyor->facts, surveyor->survey->shell, pattern);
     const char *search_path = list_value(surveyor->survey->environment, "PATH");
     autolist folders = list_split(search_path ? search_path : "", ":");
@@ -163,8 +164,8 @@ static void claim_programs(const Surveyor *surveyor)
 static void read_startup_files(Surveyor *surveyor)
 {
     const Survey *survey = surveyor->survey;
-    AUTO(loads_free) Loads loads =
-        loads_find(survey->shell, survey->environment, survey->site->login_shell);
+    AUTO(loads_free)
+    Loads loads = loads_find(survey->shell, survey->environment, survey->site->login_shell);
     EACH(file, &loads.files)
         PUSH(&surveyor->facts->loaded, place_locate(*file));
     EACH(history, &loads.histories) {
@@ -173,7 +174,8 @@ static void read_startup_files(Surveyor *surveyor)
             claim_path(surveyor->facts, *history,
                        (Claim){.zone = ZONE_BLOCKED, .purpose = PURPOSE_SECRET});
     }
-    const char *zdotdir = loads.zdotdir ? loads.zdotdir : list_value(survey->environment, "ZDOTDIR");
+    const char *zdotdir =
+        loads.zdotdir ? loads.zdotdir : list_value(survey->environment, "ZDOTDIR");
     if (zdotdir != NULL)
         list_set(&surveyor->places, "ZDOTDIR", zdotdir);
     if (loads.zdotdir != NULL)

@@ -3,8 +3,8 @@
 
 #include "wrapper/host/host.h"
 #include "wrapper/host/storage.h"
-#include "wrapper/scope/site.h"
 #include "wrapper/scope/facts.h"
+#include "wrapper/scope/site.h"
 
 typedef struct {
     const Host *host;
@@ -12,8 +12,8 @@ typedef struct {
     const Config *config;
     const Storage *storage;
     const char *shell;
-    const char *workspace; /* absolute; NULL if there is none */
-    const char *folder;    /* where the command starts */
+    const char *workspace;   /* absolute; NULL if there is none */
+    const char *folder;      /* where the command starts */
     const List *environment; /* of the command */
 } Survey;
 

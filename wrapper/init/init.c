@@ -39,7 +39,8 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
         } else {
             init->command = 0;
             message_send(INIT_CHANNEL, MESSAGE_EXITED,
-                         WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL + WTERMSIG(status));
+                         WIFEXITED(status) ? WEXITSTATUS(status)
+                                           : STATUS_SIGNAL + WTERMSIG(status));
         }
     }
     if (init->ending && child < 0 && errno == ECHILD)
@@ -71,7 +72,8 @@ static void end(Init *init, int milliseconds)
     confine_signal_all(SIGHUP);
     confine_signal_all(SIGCONT);
     reap(SIGCHLD, 0, init);
-    event_base_loopexit(init->loop, &(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L});
+    event_base_loopexit(init->loop,
+                        &(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L});
 }
 
 static void on_message(evutil_socket_t channel, short what, void *context)

@@ -25,9 +25,9 @@ bool confine_self(int channel)
         return false;
     }
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
-    return send_mount_namespace(channel) &&
-           prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           landlock_close_sockets() && seccomp_refuse_calls();
+    return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
+           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_close_sockets() &&
+           seccomp_refuse_calls();
 }
 
 void confine_signal_all(int signal_number)

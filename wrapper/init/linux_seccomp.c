@@ -9,9 +9,13 @@
 #include "base/alloc.h"
 
 #if defined(__s390__)
-enum { CLONE_FLAGS = 1 };
+enum {
+    CLONE_FLAGS = 1
+};
 #else
-enum { CLONE_FLAGS = 0 };
+enum {
+    CLONE_FLAGS = 0
+};
 #endif
 
 /* The kernel ignores the upper half of these arguments, so the filter must too. */

@@ -8,7 +8,9 @@
 
 #include "base/alloc.h"
 
-enum { LONGEST_TEXT = 1 << 20 };
+enum {
+    LONGEST_TEXT = 1 << 20
+};
 
 typedef struct {
     uint32_t kind;

@@ -14,7 +14,9 @@
 #include <stdint.h>
 
 #define INIT_COMMAND "--init-stage"
-enum { INIT_CHANNEL = 3 };
+enum {
+    INIT_CHANNEL = 3
+};
 
 typedef enum {
     MESSAGE_OPEN_TERMINAL,
@@ -31,9 +33,9 @@ typedef enum {
 
     MESSAGE_MOUNTS, /* fd: the mount namespace, on Linux */
     MESSAGE_READY,
-    MESSAGE_MASTER,  /* fd */
-    MESSAGE_STOPPED, /* value: the signal */
-    MESSAGE_EXITED,  /* value: the exit status, or 128 plus the signal */
+    MESSAGE_MASTER,         /* fd */
+    MESSAGE_STOPPED,        /* value: the signal */
+    MESSAGE_EXITED,         /* value: the exit status, or 128 plus the signal */
     MESSAGE_CANNOT_CONFINE, /* value: errno, here and below */
     MESSAGE_CANNOT_OPEN_TERMINAL,
     MESSAGE_CANNOT_ENTER,

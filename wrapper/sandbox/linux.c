@@ -1,4 +1,5 @@
-/* The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the filters. */
+/* The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the filters.
+ */
 #include "wrapper/sandbox/sandbox.h"
 
 #include <errno.h>
@@ -15,7 +16,9 @@
 #include "wrapper/sandbox/linux_mounts.h"
 #include "wrapper/sandbox/linux_pump.h"
 
-enum { MOST_SOCKET_BYTES = 64 << 20 };
+enum {
+    MOST_SOCKET_BYTES = 64 << 20
+};
 
 struct Sandbox {
     Bwrap bwrap;
@@ -43,6 +46,7 @@ Site sandbox_site(void)
         .session = xstrdup(PLAN_SESSION_FOLDER),
         .temp = xstrdup("/tmp"),
         .runtime = xasprintf("/run/user/%u", geteuid()),
+        .shares_abstract_sockets = !landlock_guards_abstract_sockets(),
     };
     LIST_ADD(&site.kernel_folders, "/dev", "/proc");
     if (!landlock_guards_path_sockets())
@@ -87,7 +91,8 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
         return NULL;
 
     autoclose int mounts = -1;
-    if (!expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(&plan, mounts, error) || !expect(&bwrap, MESSAGE_READY, NULL, error)) {
+    if (!expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(&plan, mounts, error) ||
+        !expect(&bwrap, MESSAGE_READY, NULL, error)) {
         close_descriptor(&bwrap.channel);
         bwrap_wait(&bwrap);
         return NULL;

@@ -13,7 +13,9 @@
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
 
-enum { MOST_COMPLAINT_BYTES = 65536 };
+enum {
+    MOST_COMPLAINT_BYTES = 65536
+};
 
 /* Never from PATH, which may lead into a folder that a sandbox can write. */
 static const char *const locations[] = {"/usr/bin/bwrap", "/bin/bwrap", "/usr/local/bin/bwrap",
@@ -46,7 +48,8 @@ static const char *find_bwrap(void)
     return NULL;
 }
 
-static _Noreturn void become_bwrap(const char *program, const List *command, int complaints, int channel)
+static _Noreturn void become_bwrap(const char *program, const List *command, int complaints,
+                                   int channel)
 {
     /* Never the terminal: bubblewrap would mount the one on its output as /dev/console. */
     const int null = open("/dev/null", O_RDWR);

@@ -19,7 +19,10 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { INERT = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV, CHANGED = ESTALE };
+enum {
+    INERT = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
+    CHANGED = ESTALE
+};
 
 typedef struct {
     size_t step; /* that failed; the plan's count if it was none in particular */
@@ -40,7 +43,8 @@ static bool is_same(int fd, const Identity *checked)
     if (fd < 0 || fstat(fd, &status) != 0)
         return false;
     errno = CHANGED;
-    return checked->inode == 0 || (checked->inode == status.st_ino && checked->device == status.st_dev);
+    return checked->inode == 0 ||
+           (checked->inode == status.st_ino && checked->device == status.st_dev);
 }
 
 static bool restrict_tree(int tree, unsigned reach, uint64_t attributes)
@@ -54,7 +58,8 @@ static int copy_from_host(const Mount *mount)
     autoclose int source = open_exactly(AT_FDCWD, mount->source);
     if (source < 0 || (mount->kind != MOUNT_MASK && !is_same(source, &mount->identity)))
         return -1;
-    const int tree = (int)syscall(SYS_open_tree, source, "", OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
+    const int tree =
+        (int)syscall(SYS_open_tree, source, "", OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
     const uint64_t attributes = mount->kind == MOUNT_WRITABLE ? INERT : INERT | MOUNT_ATTR_RDONLY;
     return tree >= 0 && restrict_tree(tree, AT_RECURSIVE, attributes) ? tree : -1;
 }
@@ -82,7 +87,8 @@ static bool prepare(const Mount *mount, int *tree)
 
 static bool make_file(int folder, const char *path, const char *text)
 {
-    autoclose int fd = openat(folder, path, O_WRONLY | O_CREAT | O_EXCL, text_starts(text, "#!") ? 0555 : 0444);
+    autoclose int fd =
+        openat(folder, path, O_WRONLY | O_CREAT | O_EXCL, text_starts(text, "#!") ? 0555 : 0444);
     return fd >= 0 && file_write_all(fd, text, strlen(text));
 }
 
@@ -151,7 +157,8 @@ static Outcome carry_out(const Plan *plan, int mount_namespace)
         if (!attach(plan, step, trees))
             return (Outcome){step, errno};
     for (size_t step = 0; step < plan->count; step++)
-        if (plan->items[step].kind == MOUNT_SEALED && !restrict_tree(trees[step], 0, MOUNT_ATTR_RDONLY))
+        if (plan->items[step].kind == MOUNT_SEALED &&
+            !restrict_tree(trees[step], 0, MOUNT_ATTR_RDONLY))
             return (Outcome){step, errno};
     return (Outcome){plan->count, 0};
 }
@@ -164,7 +171,8 @@ static bool explain(const Plan *plan, Outcome outcome, Error *error)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(outcome.error));
     const char *path = plan->items[outcome.step].path;
     if (outcome.error != CHANGED && outcome.error != ELOOP)
-        return fail(error, _("cannot mount %s in the sandbox: %s"), path, translate_errno(outcome.error));
+        return fail(error, _("cannot mount %s in the sandbox: %s"), path,
+                    translate_errno(outcome.error));
     fail(error, _("%s changed while the sandbox was starting"), path);
     return advise(error, "%s", _("Nothing was run. Check what it is now, then try again."));
 }
@@ -185,5 +193,6 @@ bool mounts_attach(const Plan *plan, int mount_namespace, Error *error)
     const bool reported = read(report, &outcome, sizeof outcome) == sizeof outcome;
     if (helper > 0)
         waitpid(helper, NULL, 0);
-    return (reported && outcome.step == plan->count && outcome.error == 0) || explain(plan, outcome, error);
+    return (reported && outcome.step == plan->count && outcome.error == 0) ||
+           explain(plan, outcome, error);
 }

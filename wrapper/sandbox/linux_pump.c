@@ -15,7 +15,10 @@
 
 #include "base/alloc.h"
 
-enum { CHUNK = 65536, EXACT_BYTES = 1 << 20 };
+enum {
+    CHUNK = 65536,
+    EXACT_BYTES = 1 << 20
+};
 
 struct Pump {
     pthread_t thread;
@@ -53,11 +56,15 @@ static void copy(Pump *pump, int from, int to)
             pump->error = got < 0 ? errno : 0;
             break;
         }
-        for (ssize_t done = 0, wrote; done < got; done += wrote > 0 ? wrote : 0) {
+        for (ssize_t done = 0, wrote; done<got; done += wrote> 0 ? wrote : 0) {
             wrote = write(to, pump->bytes + done, (size_t)(got - done));
             if (wrote < 0 && !(errno == EAGAIN && await(pump, to, POLLOUT))) {
                 pump->error = errno == EPIPE || errno == EAGAIN ? 0 : errno;
-                return; } } } }
+                return;
+            }
+        }
+    }
+}
 
 /* Waits until the command has emptied its one-page pipe, or closed it. */
 static size_t await_consumption(const Pump *pump, size_t lent)

@@ -1,4 +1,5 @@
-/* Blocked beats everything. Otherwise the longest matching path decides, and then the later rule. */
+/* Blocked beats everything. Otherwise the longest matching path decides, and then the later rule.
+ */
 #include <string.h>
 
 #include "base/path.h"

@@ -43,8 +43,10 @@ const Name kind_names[KIND_COUNT] = {
 const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
-    [NOTICE_DISTRUSTED] = {"distrusted", N_("Not granted, since a sandbox could have redirected it:")},
+    [NOTICE_DISTRUSTED] = {"distrusted",
+                           N_("Not granted, since a sandbox could have redirected it:")},
     [NOTICE_NOT_YET_BLOCKED] = {"not-yet-blocked", N_("Missing, so not blocked in this shell:")},
+    [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };
 
 const Name network_names[NETWORK_COUNT] = {

@@ -82,6 +82,7 @@ typedef enum {
     NOTICE_OPENED,
     NOTICE_DISTRUSTED,
     NOTICE_NOT_YET_BLOCKED,
+    NOTICE_KERNEL,
     NOTICE_COUNT
 } NoticeKind;
 
@@ -91,7 +92,12 @@ typedef struct {
     char *subject;
 } Notice;
 
-typedef enum { NETWORK_OPEN, NETWORK_FILTER, NETWORK_OFF, NETWORK_COUNT } Network;
+typedef enum {
+    NETWORK_OPEN,
+    NETWORK_FILTER,
+    NETWORK_OFF,
+    NETWORK_COUNT
+} Network;
 
 typedef struct {
     char *name; /* short; the value of $SCOPESHELF */

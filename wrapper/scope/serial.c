@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "wrapper/scope/names.h"
 
-enum { FORMAT_VERSION = 1 };
+enum {
+    FORMAT_VERSION = 1
+};
 
 cJSON *rule_to_json(const Rule *rule)
 {

@@ -12,7 +12,9 @@
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
 
-enum { LAST_REDIRECTABLE = 9 };
+enum {
+    LAST_REDIRECTABLE = 9
+};
 
 int handover_open_terminal(Sandbox *sandbox, Error *error)
 {
@@ -48,7 +50,8 @@ static bool is_callers_pipe(int fd)
     struct stat file;
     struct stat sample;
     int ends[2];
-    if (fcntl(fd, F_GETFD) != 0 || fstat(fd, &file) != 0 || !S_ISFIFO(file.st_mode) || pipe(ends) != 0)
+    if (fcntl(fd, F_GETFD) != 0 || fstat(fd, &file) != 0 || !S_ISFIFO(file.st_mode) ||
+        pipe(ends) != 0)
         return false;
     const bool nameless = fstat(ends[0], &sample) == 0 && sample.st_dev == file.st_dev;
     close(ends[0]);
@@ -71,7 +74,8 @@ static bool lost(Error *error)
     return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
-static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Terminal *terminal, Error *error)
+static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Terminal *terminal,
+                             Error *error)
 {
     const int channel = sandbox_channel(sandbox);
     /* Two ways into one file would mix up the order of output and errors. */
@@ -90,13 +94,15 @@ static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Term
     autolist open = folder_list("/dev/fd", DT_UNKNOWN);
     EACH(name, &open) {
         const int fd = (int)strtol(*name, NULL, 10);
-        if (fd > STDERR_FILENO && is_meant(fd, arguments) && is_callers_pipe(fd) && !sandbox_lend(sandbox, fd, error))
+        if (fd > STDERR_FILENO && is_meant(fd, arguments) && is_callers_pipe(fd) &&
+            !sandbox_lend(sandbox, fd, error))
             return false;
     }
     return true;
 }
 
-bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal, Error *error)
+bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal,
+                      Error *error)
 {
     const int channel = sandbox_channel(sandbox);
     if (!send_all(channel, MESSAGE_ARGUMENT, launch->arguments) ||

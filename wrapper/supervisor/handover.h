@@ -8,4 +8,5 @@
 /* Has init open a PTY, and gives its master or -1. */
 int handover_open_terminal(Sandbox *sandbox, Error *error);
 /* Everything but the START message. `terminal` may be NULL. */
-bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal, Error *error);
+bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal,
+                      Error *error);

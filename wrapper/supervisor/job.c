@@ -13,7 +13,8 @@ static const struct timeval foreground_interval = {0, 200000};
 static bool output_is_piped(void)
 {
     struct stat status;
-    return fstat(STDOUT_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+    return fstat(STDOUT_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
 static void settle_keyboard(Job *job)
@@ -66,7 +67,8 @@ void job_begin(Job *job, struct event_base *loop, int master, bool is_shell)
     if (reads_terminal && !job->wants_keyboard)
         event_add(job->line_typed, NULL);
 
-    /* Otherwise the modes are those of a line editor or pager, and the PTY's defaults are better. */
+    /* Otherwise the modes are those of a line editor or pager, and the PTY's defaults are better.
+     */
     if (terminal_is_foreground(job->terminal) &&
         (job->wants_keyboard || terminal_is_cooked(job->terminal)))
         terminal_copy_modes(job->terminal, master);

@@ -12,7 +12,10 @@
 #include "wrapper/supervisor/job.h"
 
 /* Milliseconds that processes get to answer SIGHUP: after the command, and after the window. */
-enum { LEFTOVER_GRACE = 250, HANG_UP_GRACE = 2000 };
+enum {
+    LEFTOVER_GRACE = 250,
+    HANG_UP_GRACE = 2000
+};
 
 static const int handled_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                       SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
@@ -97,7 +100,8 @@ static int explain_failure(const Launch *launch, const Message *message, Error *
 {
     const char *program = launch->arguments->items[0];
     if (message->kind == MESSAGE_CANNOT_ENTER) {
-        fail(error, _("cannot enter %s: %s"), launch->scope->folder, translate_errno(message->value));
+        fail(error, _("cannot enter %s: %s"), launch->scope->folder,
+             translate_errno(message->value));
         return STATUS_FAILURE;
     }
     if (message->kind != MESSAGE_CANNOT_RUN) {
@@ -152,7 +156,8 @@ static void watch_signals(Supervisor *supervisor)
 {
     atexit(restore_terminal);
     signal(SIGPIPE, SIG_IGN);
-    const struct sigaction on_crash = {.sa_handler = restore_and_crash, .sa_flags = (int)SA_RESETHAND};
+    const struct sigaction on_crash = {.sa_handler = restore_and_crash,
+                                       .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT(crash_signals); i++)
         sigaction(crash_signals[i], &on_crash, NULL);
     for (size_t i = 0; i < COUNT(handled_signals); i++) {
@@ -167,7 +172,8 @@ static void watch_signals(Supervisor *supervisor)
 static void show_title(const Terminal *terminal, const char *title)
 {
     autofree char *text = title ? text_harmless(title) : NULL;
-    autofree char *sequence = title ? xasprintf("\033[22;0t\033]0;%s\a", text) : xstrdup("\033[23;0t");
+    autofree char *sequence =
+        title ? xasprintf("\033[22;0t\033]0;%s\a", text) : xstrdup("\033[23;0t");
     terminal_write(terminal, sequence, strlen(sequence));
 }
 
@@ -183,10 +189,12 @@ static void supervise(Supervisor *supervisor, int master)
 
     watch_signals(supervisor);
     struct event **messages = &supervisor->events[COUNT(handled_signals)];
-    *messages = event_new(supervisor->loop, job->channel, EV_READ | EV_PERSIST, on_message, supervisor);
+    *messages =
+        event_new(supervisor->loop, job->channel, EV_READ | EV_PERSIST, on_message, supervisor);
     event_add(*messages, NULL);
     if (job->terminal != NULL) {
-        job->relay = relay_new(supervisor->loop, job->terminal, master, on_terminal_loss, supervisor);
+        job->relay =
+            relay_new(supervisor->loop, job->terminal, master, on_terminal_loss, supervisor);
         job_begin(job, supervisor->loop, master, launch->is_shell);
     }
     message_send(job->channel, MESSAGE_START, job->has_keyboard);
@@ -219,7 +227,8 @@ int supervisor_run(const Launch *launch, Error *error)
     const int master = terminal ? handover_open_terminal(sandbox, error) : -1;
     if (supervisor.loop == NULL)
         fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
-    else if ((terminal == NULL || master >= 0) && handover_command(sandbox, launch, terminal, error))
+    else if ((terminal == NULL || master >= 0) &&
+             handover_command(sandbox, launch, terminal, error))
         supervise(&supervisor, master);
 
     terminal_at_crash = NULL;

@@ -11,7 +11,7 @@ typedef struct {
     const List *arguments;
     const List *environment;
     bool is_shell;
-    const char *title;               /* for the window while it runs; may be NULL */
+    const char *title;                 /* for the window while it runs; may be NULL */
     void (*greet)(const Scope *scope); /* called once the sandbox stands; may be NULL */
 } Launch;
 

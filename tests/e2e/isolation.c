@@ -1,0 +1,168 @@
+/* Processes, privileges, system calls and sockets. */
+#include "tests/support/screen.h"
+#include "wrapper/init/linux_landlock.h"
+
+#define PYTHON(code) "python3 -c 'import ctypes, fcntl, os, socket, sys, termios\n" code "'"
+
+#define LISTEN(family, address)                                                                    \
+    PYTHON(                                                                                        \
+        "s = socket.socket(socket." family "); s.bind(" address "); s.listen(99)\n"                \
+        "print(s.getsockname()[1], file=open(\"up\", \"w\"), flush=True); s.accept(); import signal; signal.pause()")
+#define CONNECT(family, address) PYTHON("socket.socket(socket." family ").connect(" address ")")
+
+TEST(outside_processes_are_out_of_reach)
+{
+    background("echo $$ >pid; exec sleep 600");
+    eventually("test -s pid");
+    refused(".", "kill -0 $(cat pid)");
+    refused(".", "cat /proc/$(cat pid)/environ");
+    ok("for n in pid ipc mnt user; do test $(readlink /proc/self/ns/$n) != "
+       "$(scopeshelf run . -- readlink /proc/self/ns/$n) || exit; done");
+}
+
+TEST(init_is_closed_to_what_it_starts)
+{
+    allowed(".", "ls /proc/$$/fd/ && cat /proc/$$/environ");
+    fails("scopeshelf run . -- sh -c 'exec 9<>/proc/1/mem'", 2, "Permission denied");
+    fails("scopeshelf run . -- readlink -v /proc/1/fd/3", 1, "Permission denied");
+    assert_string_equal(allowed(".", "kill -KILL 1; kill -STOP 1; echo alive"), "alive\n");
+}
+
+TEST(no_capability_is_left)
+{
+    prints(
+        "scopeshelf run . -- awk '/^(Cap|NoNewPrivs|Seccomp:)/ { printf \"%d\", $2 !~ /^0+$/ }' /proc/self/status",
+        "0000011");
+}
+
+TEST(namespaces_do_not_nest)
+{
+    refused(".", "unshare --user true");
+    refused(".", "bwrap --unshare-user --dev-bind / / true");
+    refused(".", PYTHON("arguments = (ctypes.c_uint64 * 11)(0x10000000, 0, 0, 0, 17)\n"
+                        "os._exit(ctypes.CDLL(None).syscall(435, arguments, 88) < 0)"));
+}
+
+#ifdef __x86_64__
+TEST(the_32_bit_entry_point_is_filtered_too)
+{
+    put("project/old.c",
+        "int main(int count, char **words) { long result;\n"
+        "__asm__ volatile(\"int $0x80\" : \"=a\"(result) : \"a\"(310), \"b\"(count > 1 ? 0 : 0x10000000));\n"
+        "return (int)result != 0; }\n");
+    if (sh("gcc -o old old.c && ./old harmless").status != 0)
+        skip();
+    allowed(".", "./old harmless");
+    refused(".", "./old");
+}
+
+TEST(the_keyring_and_io_uring_are_absent)
+{
+    const char *const calls[] = {"250, 0, -2, 1", "425, 1, (ctypes.c_char * 120)()"};
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        autofree char *act =
+            xasprintf(PYTHON("sys.exit(ctypes.CDLL(None).syscall(%s) < 0)"), calls[i]);
+        if (sh(act).status == 0)
+            refused(".", act);
+    }
+}
+#endif
+
+TEST(keys_cannot_be_injected)
+{
+    put("project/inject",
+        "#!/usr/bin/env python3\nimport fcntl, termios\nfcntl.ioctl(0, termios.TIOCSTI, b'x')\n");
+    if (window_wait(window_open("./inject")) != 0)
+        skip();
+    Window *window = window_open("scopeshelf run . -- ./inject");
+    assert_int_equal(window_wait(window), 1);
+    see(window, "Operation not permitted");
+}
+
+TEST(the_real_terminal_is_not_inside)
+{
+    Window *window = window_open(
+        "stat -L -c 'outer %d' /dev/stdin >outer; scopeshelf run . -- sh -c "
+        "'stat -L -c \"outer %d\" /proc/$$/fd/[012] /dev/pts/* >inner; tty; ls /dev/console'");
+    window_wait(window);
+    see(window, "/dev/pts/0\n");
+    see(window, "No such file");
+    ok("test -s inner && ! grep -Fxf outer inner");
+}
+
+TEST(inherited_descriptors_stay_outside)
+{
+    ok("exec 5<~/secret 6<~; cat <&5; cat /dev/fd/6/secret");
+    fails("exec 5<~/secret; scopeshelf run . -- cat /dev/fd/5", 1, "No such file");
+    fails("exec 6<~; scopeshelf run . -- cat /dev/fd/6/secret", 1, "No such file");
+    ok("bash -c 'echo leak | cat /dev/fd/77 77<&0'");
+    fails("bash -c 'echo leak | scopeshelf run . -- bash -c \"cat <&77\" 77<&0'", 1,
+          "Bad file descriptor");
+}
+
+TEST(a_redirection_cannot_be_reopened_with_more_rights)
+{
+    prints(
+        "sh -c 'echo changed >/proc/self/fd/0' <~/secret; cat ~/secret; echo classified >~/secret",
+        "changed\n");
+    prints("scopeshelf run . -- sh -c 'cat; echo changed >/proc/self/fd/0' <~/secret; cat ~/secret",
+           "classified\nclassified\n");
+
+    put("peek", "#!/bin/sh\ntimeout 0.2 head -n 1 </proc/self/fd/3 >seen\n");
+    ok("~/peek 3>>~/secret; grep classified seen");
+    ok("scopeshelf run . ~/peek:ro -- sh -c '~/peek 3>&1' >>~/secret; ! grep classified seen");
+
+    put("inject", "#!/bin/sh\necho 'touch ~/escaped' >/proc/self/fd/0\n");
+    ok("echo '~/inject' | sh; rm ~/escaped");
+    ok("echo 'scopeshelf run . ~/inject:ro -- ~/inject' | sh; test ! -e ~/escaped");
+}
+
+TEST(no_network_cuts_off_the_hosts_loopback_but_keeps_its_own)
+{
+    background(LISTEN("AF_INET", "(\"127.0.0.1\", 0)"));
+    eventually("test -s up");
+    const char *act = CONNECT("AF_INET", "(\"127.0.0.1\", int(open(\"up\").read()))");
+    allowed(".", act);
+    refused(". --no-network", act);
+    allowed(
+        ". --no-network",
+        PYTHON(
+            "socket.create_connection((s := socket.create_server((\"127.0.0.1\", 0))).getsockname())"));
+}
+
+static void check_path_socket(void)
+{
+    background(LISTEN("AF_UNIX", "os.getcwd() + \"/agent\""));
+    eventually("test -s up");
+    refused(".", CONNECT("AF_UNIX", "\"agent\""));
+    refused(".:ro", CONNECT("AF_UNIX", "\"agent\""));
+    allowed(".", PYTHON("s = socket.socket(socket.AF_UNIX); s.bind(\"own\"); s.listen()\n"
+                        "socket.socket(socket.AF_UNIX).connect(\"own\")"));
+}
+
+TEST(an_outside_socket_in_the_workspace_is_closed)
+{
+    check_path_socket();
+}
+
+TEST(an_outside_socket_is_closed_without_landlock_too)
+{
+    hide_landlock();
+    check_path_socket();
+    assert_contains(ok("scopeshelf dry ."), "a socket of a program outside");
+}
+
+TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
+{
+    background(LISTEN("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]"));
+    eventually("test -s up");
+    const char *act = CONNECT("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]");
+    if (landlock_guards_abstract_sockets()) {
+        refused(".", act);
+        assert_lacks(ok("scopeshelf shell ."), "abstract");
+    }
+    hide_landlock();
+    assert_contains(ok("scopeshelf shell ."), "This kernel cannot close: abstract sockets");
+    refused(". --no-network", act);
+    assert_lacks(ok("scopeshelf shell . --no-network"), "abstract");
+}

@@ -1,0 +1,170 @@
+/* What the kernel does in each zone. */
+#include <unistd.h>
+
+#include "tests/support/world.h"
+
+TEST(the_workspace_is_writable)
+{
+    allowed(
+        ".",
+        "mkdir a b && echo new >a/x && python3 -c 'import os; os.rename(\"a/x\", \"b/x\")' && ln b/x a/y");
+    prints("cat b/x", "new\n");
+}
+
+TEST(home_and_its_neighbours_are_invisible)
+{
+    refused(".", "cat ~/secret");
+    refused(".", "ls ~");
+    refused(".", "cat ~/../neighbour/diary");
+    refused(".", "cat /proc/self/root$HOME/secret");
+    allowed(".", "cd ~ && cd project");
+}
+
+TEST(a_write_to_hidden_home_fails_instead_of_vanishing)
+{
+    ok("mkdir -p ~/a/b/project");
+    refused(".", "touch ~/new");
+    refused(".", "mkdir -p ~/.config/tool");
+    refused(".", "touch ~/.cache/new");
+    refused("~/a/b/project", "touch ~/a/b/new");
+    refused(".", "chmod u+rw ~");
+}
+
+TEST(the_system_is_read_only)
+{
+    ok("mkdir $ROOT/opt; echo tool >$ROOT/opt/tool");
+#define WITH_OPT ON_MACHINE("--bind $ROOT/opt /opt")
+    ok(WITH_OPT "touch /opt/new");
+    prints(WITH_OPT "scopeshelf run . -- cat /opt/tool", "tool\n");
+    fails(WITH_OPT "scopeshelf run . -- touch /opt/new", 1, "Read-only file system");
+}
+
+TEST(the_longest_path_decides)
+{
+    put("project/a/vendor/lib", "lib\n");
+    put("project/a/vendor/out/x", "");
+    const char *start = ". ./a/vendor:ro ./a/vendor/out";
+    allowed(start, "cat a/vendor/lib && touch a/vendor/out/y a/z");
+    refused(start, "touch a/vendor/lib");
+    refused(start, "mv a b && mv b a");
+}
+
+TEST(a_block_holds_inside_a_grant)
+{
+    put("project/.env", "token\n");
+    put("project/deep/er/keys/key", "key\n");
+    const char *start = ". --block .env --block deep/er/keys";
+    const char *const acts[] = {
+        "cat .env",
+        "echo more >>.env",
+        "ln -f .env copy",
+        "ln -sf .env link && cat link",
+        "mv .env moved && mv moved .env",
+        "cat deep/er/keys/key",
+        "ls deep/er/keys",
+        "touch deep/er/keys/new",
+        "mv deep moved && mv moved deep",
+        "mv deep/er moved && mv moved deep/er",
+    };
+    for (size_t i = 0; i < COUNT(acts); i++)
+        refused(start, acts[i]);
+    allowed(start, "touch deep/er/beside");
+}
+
+TEST(a_blocked_link_stays_where_it_is)
+{
+    put("project/data/key", "key\n");
+    ok("ln -s data keys");
+    refused(". --block keys", "cat data/key");
+    refused(". --block keys", "rm keys && ln -s data keys");
+}
+
+TEST(a_block_that_cannot_be_placed_is_not_dropped_silently)
+{
+    assert_contains(ok("scopeshelf shell . --block .env"),
+                    "Missing, so not blocked in this shell: ~/project/.env");
+    ok("test ! -e .env");
+    put("project/conf/key", "key\n");
+    allowed(". --block conf/key", "chmod 0 conf");
+    assert_lacks(
+        sh("scopeshelf run . --block conf/key -- sh -c 'chmod 700 conf; cat conf/key'").output,
+        "key\n");
+}
+
+TEST(secrets_and_own_files_stay_blocked_inside_a_grant)
+{
+    put(".config/gcloud/token", "token\n");
+    put(".config/tool/settings", "settings\n");
+    allowed(". ~/.config", "cat ~/.config/tool/settings");
+    refused(". ~/.config", "cat ~/.config/gcloud/token");
+    fails("scopeshelf run . ~/.config -- mkdir ~/.config/scopeshelf/launchers", 1, "Read-only");
+    refused(". ~/.local", "cat ~/.local/state/scopeshelf/writable.jsonl");
+    refused(". ~/.local", "mv ~/.local/state ~/.local/x && mv ~/.local/x ~/.local/state");
+}
+
+TEST(the_program_itself_never_opens)
+{
+    refused(". $ROOT/bin",
+            "cp -p $ROOT/bin/scopeshelf $ROOT/bin/new && mv $ROOT/bin/new $ROOT/bin/scopeshelf");
+    refused(". $ROOT/bin/scopeshelf", "chmod 755 $ROOT/bin/scopeshelf");
+    fails("scopeshelf run . -- chmod u+w /run/scopeshelf/scope.json", 1, "Read-only");
+}
+
+TEST(single_files_can_be_granted)
+{
+    put("notes/todo", "one\n");
+    put("notes/other", "other\n");
+    allowed(". ~/notes/todo ~/secret:ro", "echo two >>~/notes/todo && cat ~/secret");
+    prints("cat ~/notes/todo", "one\ntwo\n");
+    refused(". ~/notes/todo", "cat ~/notes/other");
+    refused(". ~/secret:ro", "echo more >>~/secret");
+}
+
+TEST(links_made_inside_gain_nothing_now_or_later)
+{
+    put("private/letter", "letter\n");
+    refused(".", "ln -sf ~/secret link && cat link");
+    refused(".", "ln -f ~/secret hard");
+    allowed(".", "ln -s ~/private docs");
+    fails("scopeshelf run . ./docs:ro -- true", 125, "which a sandbox can write");
+    fails("cd docs && scopeshelf run . -- true", 125, "name ~/private itself");
+    ok("mkdir real; ln -s real inner; ln -s private ~/by-hand");
+    allowed("./inner ~/by-hand:ro", "cat ~/by-hand/letter");
+}
+
+TEST(a_grant_swapped_for_a_link_is_never_mounted)
+{
+    put("private/letter", "");
+    ok("mkdir docs; ln -s ~/private swap");
+    background("exec python3 -c 'import ctypes\nlibc = ctypes.CDLL(None)\n"
+               "while True: libc.renameat2(-100, b\"docs\", -100, b\"swap\", 2)'");
+    eventually("cat docs/letter");
+    ok("for i in $(seq 150); do scopeshelf run . ./docs:ro -- find . ~/private/letter -name letter; done 2>/dev/null |"
+       "{ ! grep letter; }");
+}
+
+TEST(temp_and_runtime_folders_are_private)
+{
+    ok("echo shared >$ROOT/shared");
+    refused(".", "cat $ROOT/shared");
+    allowed(
+        ".",
+        "for d in /tmp /var/tmp /dev/shm $TMPDIR $XDG_RUNTIME_DIR; do touch $d/${ROOT##*/}.x || exit; done");
+    ok("for d in /tmp /var/tmp /dev/shm; do test ! -e $d/${ROOT##*/}.x || exit; done");
+    prints("scopeshelf run . -- sh -c 'ls -A /var/tmp; stat -c %a $XDG_RUNTIME_DIR'", "700\n");
+}
+
+TEST(the_cache_is_the_workspaces_own_and_persists)
+{
+    allowed(".", "echo kept >$XDG_CACHE_HOME/entry");
+    assert_string_equal(allowed(".", "cat $XDG_CACHE_HOME/entry"), "kept\n");
+    ok("mkdir ~/other");
+    refused("~/other ~/.cache", "cat ~/.cache/scopeshelf/workspaces/project-*/entry");
+}
+
+TEST(root_cannot_read_the_password_hashes)
+{
+    if (access("/etc/shadow", R_OK) != 0)
+        skip();
+    refused(".", "head -c 0 /etc/shadow");
+}

@@ -1,0 +1,44 @@
+/* A terminal window for the current test: a real PTY, with libvterm as the emulator. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "tests/support/world.h"
+
+enum {
+    WINDOW_ROWS = 40,
+    WINDOW_COLUMNS = 100
+};
+
+#define MARK "[sandbox] "
+#define OUTER_PROMPT "outer> "
+
+typedef struct Window Window;
+
+/* Runs a script as the window's session leader. */
+Window *window_open(const char *script);
+/* A window with an unsandboxed interactive bash in it, at its prompt. */
+Window *window_open_outer(void);
+/* Closes the master, as an emulator does, and gives the leader's status. */
+int window_close(Window *window);
+/* Waits for the leader to end by itself. The screen can still be read. */
+int window_wait(Window *window);
+
+void type(Window *window, const char *keys);
+void resize(Window *window, int rows, int columns, int width, int height);
+/* Waits until the screen shows the text. Lines end in "\n", without trailing blanks. */
+void see(Window *window, const char *text);
+/* Waits until the text ends the line that the cursor is on. */
+void see_prompt(Window *window, const char *text);
+/* Types a line into a shell and waits until it has been carried out. */
+void enter(Window *window, const char *line);
+
+const char *screen(Window *window);
+/* Every byte that the window has received. */
+const char *transcript(const Window *window);
+const char *title(const Window *window);
+/* Whether mouse reports, the alternate screen or a hidden cursor are on. */
+bool has_odd_modes(const Window *window);
+/* Waits until the terminal is raw, or is not. */
+void see_raw(Window *window, bool raw);
+pid_t window_leader(const Window *window);

@@ -1,0 +1,254 @@
+#include "tests/support/world.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
+
+static char *program; /* read before giving up root, which may be needed to reach the build */
+static size_t program_length;
+static char root[64];
+static bool without_landlock;
+static struct {
+    int *items;
+    size_t count;
+} adopted;
+
+static void write_file(const char *path, const char *bytes, size_t length, mode_t mode)
+{
+    autofree char *folder = path_parent(path);
+    assert_true(folder_create(folder));
+    autoclose int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+    assert_true(fd >= 0 && file_write_all(fd, bytes, length));
+}
+
+void put(const char *path, const char *text)
+{
+    autofree char *absolute = xasprintf("%s/users/me/%s", root, path);
+    write_file(absolute, text, strlen(text), strncmp(text, "#!", 2) == 0 ? 0755 : 0644);
+}
+
+void put_launcher(const char *name, const char *json)
+{
+    autofree char *path = xasprintf(".config/scopeshelf/launchers/%s.json", name);
+    put(path, json);
+}
+
+void hide_landlock(void)
+{
+    without_landlock = true;
+}
+
+static bool refuse_landlock(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0) ==
+               0 &&
+           seccomp_load(filter) == 0;
+}
+
+void become_script(const char *script)
+{
+    char *environment[] = {xasprintf("ROOT=%s", root),
+                           xasprintf("HOME=%s/users/me", root),
+                           xasprintf("PATH=%s/bin:" SYSTEM_PATH, root),
+                           "SHELL=/bin/bash",
+                           "TERM=xterm-256color",
+                           "LANG=C.UTF-8",
+                           NULL};
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    closefrom(STDERR_FILENO + 1);
+    if (chdir(xasprintf("%s/users/me/project", root)) != 0 && chdir(root) != 0)
+        _exit(99);
+    if (!without_landlock || refuse_landlock())
+        execle("/bin/sh", "sh", "-c", script, NULL, environment);
+    _exit(99);
+}
+
+static pid_t spawn(const char *script, int output)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        setsid();
+        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+        become_script(script);
+    }
+    return child;
+}
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+}
+
+Result sh(const char *script)
+{
+    static char *output;
+    FILE *capture = tmpfile();
+    const pid_t child = spawn(script, fileno(capture));
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    alarm(2 * PATIENCE_SECONDS);
+    int status = 0;
+    const bool ended = waitpid(child, &status, 0) == child;
+    alarm(0);
+
+    lseek(fileno(capture), 0, SEEK_SET);
+    free(output);
+    output = file_read_descriptor(fileno(capture), 1 << 24, NULL);
+    fclose(capture);
+    if (!ended) {
+        adopt(child);
+        fail_msg("this never ended: %s\n%s", script, output);
+    }
+    return (Result){WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), output};
+}
+
+const char *ok(const char *script)
+{
+    const Result result = sh(script);
+    if (result.status != 0)
+        fail_msg("status %d from: %s\n%s", result.status, script, result.output);
+    return result.output;
+}
+
+void prints(const char *script, const char *expected)
+{
+    const char *output = ok(script);
+    if (strcmp(output, expected) != 0)
+        fail_msg("%s\nprinted:\n%s\ninstead of:\n%s", script, output, expected);
+}
+
+void fails(const char *script, int status, const char *part_of_output)
+{
+    const Result result = sh(script);
+    if (result.status != status)
+        fail_msg("status %d, not %d, from: %s\n%s", result.status, status, script, result.output);
+    assert_contains(result.output, part_of_output);
+}
+
+void eventually(const char *script)
+{
+    const time_t deadline = time(NULL) + PATIENCE_SECONDS;
+    while (sh(script).status != 0 && time(NULL) < deadline)
+        usleep(5000);
+    ok(script);
+}
+
+static char *in_sandbox(const char *start, const char *act)
+{
+    return xasprintf("act=$(cat <<'END_OF_ACT'\n%s\nEND_OF_ACT\n)\n"
+                     "scopeshelf run %s -e ROOT -- sh -c \"$act\"",
+                     act, start);
+}
+
+const char *allowed(const char *start, const char *act)
+{
+    autofree char *script = in_sandbox(start, act);
+    return ok(script);
+}
+
+void refused(const char *start, const char *act)
+{
+    ok(act);
+    autofree char *guarded = xasprintf("if (%s); then exit 0; else exit 42; fi", act);
+    autofree char *script = in_sandbox(start, guarded);
+    const Result result = sh(script);
+    if (result.status != 42)
+        fail_msg("not refused (status %d) under \"%s\": %s\n%s", result.status, start, act,
+                 result.output);
+}
+
+void adopt(int pid)
+{
+    PUSH(&adopted, pid);
+}
+
+void background(const char *script)
+{
+    adopt(spawn(script, STDERR_FILENO));
+}
+
+static int create_world(void **state)
+{
+    (void)state;
+    snprintf(root, sizeof root, "/tmp/scopeshelf-test.XXXXXX");
+    assert_non_null(mkdtemp(root));
+    autofree char *copy = path_join(root, "bin/scopeshelf");
+    write_file(copy, program, program_length, 0755);
+    put("project/file", "content\n");
+    put("secret", "classified\n");
+    put(".ssh/id", "private key\n");
+    put("../neighbour/diary", "dear diary\n");
+    return 0;
+}
+
+static int destroy_world(void **state)
+{
+    (void)state;
+    EACH(pid, &adopted) {
+        if (waitpid(*pid, NULL, WNOHANG) == 0) {
+            kill(-*pid, SIGKILL);
+            kill(*pid, SIGKILL);
+            waitpid(*pid, NULL, 0);
+        }
+    }
+    adopted.count = 0;
+    without_landlock = false;
+    return sh("chmod -R u+rwX \"$ROOT\"; rm -rf \"$ROOT\"").status;
+}
+
+static bool write_setting(const char *path, const char *text)
+{
+    autoclose int fd = open(path, O_WRONLY);
+    return fd >= 0 && file_write_all(fd, text, strlen(text));
+}
+
+/* Without privilege, root of a user namespace is the closest there is. */
+static bool become_root(void)
+{
+    autofree char *users = xasprintf("0 %u 1", geteuid());
+    autofree char *groups = xasprintf("0 %u 1", getegid());
+    return geteuid() == 0 ||
+           (unshare(CLONE_NEWUSER) == 0 && write_setting("/proc/self/setgroups", "deny") &&
+            write_setting("/proc/self/uid_map", users) &&
+            write_setting("/proc/self/gid_map", groups));
+}
+
+static bool become_ordinary(void)
+{
+    const struct passwd *account = getpwnam("daemon");
+    return geteuid() != 0 || (account != NULL && setgroups(0, NULL) == 0 &&
+                              setgid(account->pw_gid) == 0 && setuid(account->pw_uid) == 0);
+}
+
+int main(int count, char **words)
+{
+    if (count != 3 || (program = file_read(words[1], 1 << 28, &program_length)) == NULL) {
+        fprintf(stderr, "usage: %s SCOPESHELF root|user\n", words[0]);
+        return 2;
+    }
+    if (!(strcmp(words[2], "root") == 0 ? become_root() : become_ordinary())) {
+        perror(words[2]);
+        return 2;
+    }
+    umask(022);
+    return test_run_all(create_world, destroy_world);
+}

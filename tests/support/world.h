@@ -1,0 +1,49 @@
+/*
+ * A throwaway world for each end-to-end test: $ROOT/users/me is home, with a project in ~/project,
+ * a secret in ~/secret and a key in ~/.ssh/id. Scripts are run by sh, in the project, with the
+ * program under test on PATH and nothing of the real environment.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "tests/support/test.h"
+
+enum {
+    PATIENCE_SECONDS = 20
+};
+
+typedef struct {
+    int status;
+    const char *output; /* standard output and error together; valid until the next script */
+} Result;
+
+Result sh(const char *script);
+/* Asserts status 0, and gives the output. */
+const char *ok(const char *script);
+void prints(const char *script, const char *expected);
+void fails(const char *script, int status, const char *part_of_output);
+/* Repeats a script until it succeeds. */
+void eventually(const char *script);
+
+/* Writes a file, with its folders. The path is relative to home. */
+void put(const char *path, const char *text);
+void put_launcher(const char *name, const char *json);
+
+/* The act succeeds under `scopeshelf run START`. */
+const char *allowed(const char *start, const char *act);
+/* The act succeeds without the sandbox, and then runs but fails under `scopeshelf run START`. */
+void refused(const char *start, const char *act);
+
+/* Starts a script that is killed at the end of the test. */
+void background(const char *script);
+/* Ends a process and its group at the end of the test, if it is still there. */
+void adopt(int pid);
+
+/* Makes the kernel look to scripts as if it had no Landlock. */
+void hide_landlock(void);
+/* For a forked child: enters the world and runs the script. */
+_Noreturn void become_script(const char *script);
+
+/* Runs the rest of a script on a machine whose mounts the bubblewrap options have changed. */
+#define ON_MACHINE(options) "bwrap --dev-bind / / " options " "
