@@ -26,7 +26,7 @@ enum {
     ((vector)->items = grow((vector)->items, (vector)->count, sizeof *(vector)->items),            \
      (vector)->items[(vector)->count] = (__VA_ARGS__), (void)(vector)->count++)
 #define EACH(item, vector)                                                                         \
-    for (__typeof__(*(vector)->items) *item = (vector)->items;                                     \
+    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) != NULL && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* These end the process with STATUS_FAILURE when memory runs out. The caller frees the result. */

@@ -22,7 +22,8 @@ static const Shell shells[] = {
      ".local/share/fish/fish_history", "history | cat"},
 };
 
-#define EACH_SHELL(shell) for (const Shell *shell = shells; shell < shells + COUNT(shells); shell++)
+#define EACH_SHELL(shell)                                                                          \
+    for (const Shell *(shell) = shells; (shell) < shells + COUNT(shells); (shell)++)
 
 static Window *start(const Shell *shell, const char *arguments)
 {
@@ -52,8 +53,7 @@ static const char *history_of(const Shell *shell, const char *arguments)
 
 TEST(startup_files_load_and_the_theme_keeps_working)
 {
-    EACH_SHELL(shell)
-    {
+    EACH_SHELL(shell) {
         Window *window = start(shell, ". --quiet");
         type(window, "hello; sh -c 'exit 3'\r");
         see(window, "from-rc\ntop line\n" MARK "3>");
@@ -69,8 +69,7 @@ TEST(startup_files_load_and_the_theme_keeps_working)
 
 TEST(shells_start_cleanly_in_an_empty_home)
 {
-    EACH_SHELL(shell)
-    {
+    EACH_SHELL(shell) {
         autofree char *script =
             xasprintf("exec scopeshelf shell . --quiet --shell %s", shell->name);
         Window *window = window_open(script);
@@ -87,8 +86,7 @@ TEST(history_is_per_launcher_and_the_real_one_is_untouched)
 {
     put_launcher("one", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
     put_launcher("two", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
-    EACH_SHELL(shell)
-    {
+    EACH_SHELL(shell) {
         put(shell->real_history, "- cmd: echo real-secret\n");
         Window *window = start(shell, "one");
         enter(window, "echo remembered");
@@ -107,8 +105,7 @@ TEST(history_is_per_launcher_and_the_real_one_is_untouched)
 
 TEST(history_survives_two_shells_and_a_closed_window)
 {
-    EACH_SHELL(shell)
-    {
+    EACH_SHELL(shell) {
         Window *first = start(shell, ".");
         Window *second = start(shell, ".");
         enter(first, "echo in-first");
@@ -124,8 +121,7 @@ TEST(history_survives_two_shells_and_a_closed_window)
 
 TEST(nested_zsh_and_fish_keep_the_mark)
 {
-    EACH_SHELL(shell)
-    {
+    EACH_SHELL(shell) {
         if (shell == &shells[1])
             continue;
         Window *window = start(shell, ". --quiet");
@@ -173,7 +169,7 @@ TEST(fish_has_its_functions_snippets_and_universal_variables)
     put("dotfiles/snippet.fish", "set -g snippet (path basename (status dirname))\n");
     ok("mkdir ~/.config/fish/conf.d; fish -c 'set -U universal kept' && ln -s ~/dotfiles/snippet.fish ~/.config/fish/conf.d/");
     Window *window = start(&shells[2], ".");
-    enter(window, "greet; set -U other value; env | grep -c ^XDG_.*_HOME=");
+    enter(window, "greet; set -U other value; env | grep -c '^XDG_.*_HOME='");
     see(window, "\nconf.d-kept\n1\n");
     assert_lacks(screen(window), "rror");
 }

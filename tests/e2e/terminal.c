@@ -34,7 +34,7 @@ TEST(job_control_affects_only_the_job)
     give_plain_prompts();
     put("project/job",
         "#!/usr/bin/env python3\nimport signal, time\n"
-        "signal.signal(signal.SIGCONT, lambda *_: print('woken'))\nprint('running')\ntime.sleep(600)\n");
+        "signal.signal(signal.SIGCONT, lambda *_: print('woken'))\nprint('running')\nwhile True: time.sleep(0.02)\n");
     for (size_t i = 0; i < COUNT(shells); i++) {
         autofree char *script = xasprintf("exec scopeshelf shell . --shell %s", shells[i]);
         Window *window = window_open(script);
@@ -72,7 +72,7 @@ TEST(a_resize_reaches_the_program_with_its_pixels)
     put("project/size",
         "#!/usr/bin/env python3\nimport fcntl, signal, struct, termios, time\n"
         "def show(*_): print(struct.unpack('4H', fcntl.ioctl(1, termios.TIOCGWINSZ, bytes(8))))\n"
-        "signal.signal(signal.SIGWINCH, show)\nshow()\ntime.sleep(600)\n");
+        "signal.signal(signal.SIGWINCH, show)\nshow()\nwhile True: time.sleep(0.02)\n");
     const char *const scripts[] = {"exec scopeshelf run . -- ./size",
                                    "exec scopeshelf run . -- ./size </dev/null"};
     for (size_t i = 0; i < COUNT(scripts); i++) {

@@ -147,9 +147,9 @@ void fails(const char *script, int status, const char *part_of_output)
 void eventually(const char *script)
 {
     const time_t deadline = time(NULL) + PATIENCE_SECONDS;
-    while (sh(script).status != 0 && time(NULL) < deadline)
-        usleep(5000);
-    ok(script);
+    for (Result result; (result = sh(script)).status != 0; usleep(5000))
+        if (time(NULL) > deadline)
+            fail_msg("this never succeeded: %s\n%s", script, result.output);
 }
 
 static char *in_sandbox(const char *start, const char *act)

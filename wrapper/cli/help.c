@@ -8,6 +8,7 @@
 
 enum {
     MARGIN = 2,
+    SUMMARY_COLUMN = 6,
     OPTION_COLUMN = 24
 };
 
@@ -57,7 +58,7 @@ void help_print_overview(void)
     for (CommandId id = 0; id < COMMAND_COUNT; id++) {
         autofree char *usage = usage_of(&commands[id]);
         page_line(&page, TONE_STRONG, MARGIN, usage);
-        page_line(&page, TONE_PLAIN, 3 * MARGIN, translate(commands[id].summary));
+        page_line(&page, TONE_PLAIN, SUMMARY_COLUMN, translate(commands[id].summary));
     }
     add_start(&page);
     add_options(&page, ~0U);
