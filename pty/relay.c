@@ -9,7 +9,7 @@
 
 enum {
     BUFFER_SIZE = 65536,
-    DRAIN_BUFFERS = 8
+    MOST_DRAINED = 1 << 20
 };
 
 typedef struct {
@@ -26,6 +26,7 @@ struct Relay {
     bool has_keyboard;
     bool shared;
     bool output_ended;
+    char last_key;
     Modes modes;
     void (*on_loss)(void *context);
     void *context;
@@ -70,6 +71,8 @@ static void on_input(evutil_socket_t fd, short what, void *context)
             return;
         }
         relay->input.end = got > 0 ? (size_t)got : 0;
+        if (got > 0)
+            relay->last_key = relay->input.bytes[got - 1];
     }
     flush(&relay->input, relay->has_keyboard);
 }
@@ -87,11 +90,9 @@ static size_t drop_returns(char *bytes, size_t length)
 static void read_output(Relay *relay)
 {
     Flow *flow = &relay->output;
-    ssize_t got = 1;
-    while (got > 0 && flow->end < BUFFER_SIZE) {
-        got = read(relay->master, flow->bytes + flow->end, BUFFER_SIZE - flow->end);
-        flow->end += got > 0 ? (size_t)got : 0;
-    }
+    /* One read at a time: gathering more first makes the terminal and the command take turns. */
+    const ssize_t got = read(relay->master, flow->bytes, BUFFER_SIZE);
+    flow->end = got > 0 ? (size_t)got : 0;
     /* After the last slave is closed, Linux gives EIO and macOS gives 0. */
     relay->output_ended = got == 0 || (got < 0 && !is_transient(errno));
 
@@ -163,6 +164,11 @@ void relay_release_keyboard(Relay *relay)
     terminal_restore(relay->terminal);
 }
 
+bool relay_was_interrupted(const Relay *relay)
+{
+    return relay->has_keyboard && relay->last_key == (char)relay->terminal->saved.c_cc[VINTR];
+}
+
 void relay_resize(const Relay *relay)
 {
     terminal_copy_size(relay->terminal, relay->master);
@@ -171,10 +177,10 @@ void relay_resize(const Relay *relay)
 void relay_drain(Relay *relay)
 {
     Flow *flow = &relay->output;
-    for (int round = 0;; round++) {
+    for (size_t drained = 0;; drained += flow->end) {
         terminal_write(relay->terminal, flow->bytes + flow->start, flow->end - flow->start);
         flow->start = flow->end = 0;
-        if (round == DRAIN_BUFFERS)
+        if (drained >= MOST_DRAINED)
             return;
         read_output(relay);
         if (flow->end == 0)

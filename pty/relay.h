@@ -22,6 +22,8 @@ void relay_free(Relay *relay);
 /* Makes the terminal raw and carries input. See terminal_make_raw() for `shared`. */
 void relay_take_keyboard(Relay *relay, bool shared);
 void relay_release_keyboard(Relay *relay);
+/* Whether the last key carried was the terminal's interrupt key. */
+bool relay_was_interrupted(const Relay *relay);
 void relay_resize(const Relay *relay);
 /* Writes out what the PTY holds now. Bounded, because a background job may never stop writing. */
 void relay_drain(Relay *relay);

@@ -14,6 +14,11 @@ enum {
     OPEN_FLAGS = O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC
 };
 
+/* With a VMIN of 1, VTIME has no effect. It tells our raw mode from any other. */
+enum {
+    SIGNATURE = 173
+};
+
 static bool is_controlling(int fd)
 {
     return tcgetsid(fd) == getsid(0);
@@ -81,6 +86,13 @@ bool terminal_is_cooked(const Terminal *terminal)
            (modes.c_lflag & ECHO);
 }
 
+bool terminal_is_taken(const Terminal *terminal)
+{
+    struct termios modes;
+    return tcgetattr(terminal->fd, &modes) == 0 && !(modes.c_lflag & ICANON) &&
+           modes.c_cc[VTIME] == SIGNATURE;
+}
+
 bool terminal_adds_returns(const Terminal *terminal)
 {
     struct termios modes;
@@ -135,6 +147,7 @@ void terminal_make_raw(Terminal *terminal, bool shared)
     struct termios modes = terminal->saved;
     cfmakeraw(&modes);
     modes.c_cflag = terminal->saved.c_cflag;
+    modes.c_cc[VTIME] = SIGNATURE;
     if (shared)
         modes.c_oflag = terminal->saved.c_oflag;
     terminal->raw = true;
@@ -144,7 +157,9 @@ void terminal_make_raw(Terminal *terminal, bool shared)
 
 void terminal_restore(Terminal *terminal)
 {
-    if (terminal->raw && terminal_is_foreground(terminal))
+    /* Saved from a sibling that has restored the terminal since, they would make it raw again. */
+    const bool stale = terminal->saved.c_cc[VTIME] == SIGNATURE && !terminal_is_taken(terminal);
+    if (terminal->raw && !stale && terminal_is_foreground(terminal))
         tcsetattr(terminal->fd, TCSANOW, &terminal->saved);
     terminal->raw = false;
 }

@@ -24,6 +24,8 @@ bool terminal_is_foreground(const Terminal *terminal);
 bool terminal_is_gone(const Terminal *terminal);
 /* Whether it edits and echoes lines: no pager, line editor or password prompt is using it. */
 bool terminal_is_cooked(const Terminal *terminal);
+/* Whether a scopeshelf, this one or another, has made it raw. */
+bool terminal_is_taken(const Terminal *terminal);
 /* Whether it writes "\n" as "\r\n". */
 bool terminal_adds_returns(const Terminal *terminal);
 

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "shellrc/family.h"
+
 #include "shellrc/words.h"
 
 /* A sandbox may have written what is read here, so all work is bounded. */
@@ -19,7 +19,8 @@ enum {
     MOST_BYTES = 1 << 20,
     DEEPEST = 8,
     MOST_WILDCARDS = 2,
-    MOST_ALTERNATIVES = 24,
+    WILDCARD_COST = 8,
+    MOST_BRACES = 2,
 };
 
 #define ZSH_ENV ". /etc/zshenv; . /etc/zsh/zshenv; . ${ZDOTDIR:-$HOME}/.zshenv;"
@@ -43,6 +44,7 @@ static const char *const prefixes[] = {
 typedef struct {
     Loads *loads;
     const char *home;
+    const char *home_pattern;
     List variables;
     size_t lookups;
     size_t bytes;
@@ -79,8 +81,15 @@ static void scan_file(Scan *scan, const char *path)
 
 static void load(Scan *scan, const char *pattern)
 {
-    if (strstr(pattern, WORD_UNKNOWN) != NULL || occurrences(pattern, "*?[") > MOST_WILDCARDS ||
-        occurrences(pattern, "{,") > MOST_ALTERNATIVES || ++scan->lookups > MOST_LOOKUPS)
+    const size_t braces = occurrences(pattern, "{");
+    const size_t wildcards = occurrences(pattern, "*?[");
+    if (strstr(pattern, WORD_UNKNOWN) != NULL || wildcards > MOST_WILDCARDS ||
+        braces > MOST_BRACES || (wildcards > 0 && strstr(pattern, scan->home_pattern) == NULL))
+        return;
+    const size_t alternatives = 1 + occurrences(pattern, ",");
+    scan->lookups +=
+        (1 + wildcards * WILDCARD_COST) * alternatives * (braces > 1 ? alternatives : 1);
+    if (scan->lookups > MOST_LOOKUPS)
         return;
     glob_t matches = {0};
     if (glob(pattern, GLOB_BRACE, NULL, &matches) == 0)
@@ -161,13 +170,15 @@ static void scan_text(Scan *scan, const char *text, const char *file)
     }
 }
 
-Loads loads_find(const char *shell, const List *environment, bool login)
+Loads loads_find(ShellFamily family, const List *environment, bool login)
 {
     Loads loads = {0};
-    Scan scan = {.loads = &loads, .home = list_value(environment, "HOME")};
+    autofree char *home_pattern = words_escape(list_value(environment, "HOME"));
+    Scan scan = {
+        .loads = &loads, .home = list_value(environment, "HOME"), .home_pattern = home_pattern};
     EACH(variable, environment)
         list_take(&scan.variables, words_escape(*variable));
-    scan_text(&scan, starts[shell_family(shell)][login], "");
+    scan_text(&scan, starts[family][login], "");
     list_free(&scan.variables);
     return loads;
 }

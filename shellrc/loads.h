@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/list.h"
+#include "shellrc/family.h"
 
 typedef struct {
     List files;           /* existing files that get loaded, the startup files among them */
@@ -13,5 +14,5 @@ typedef struct {
 } Loads;
 
 /* `environment` is what the shell will start with. Only files within HOME are followed further. */
-Loads loads_find(const char *shell, const List *environment, bool login);
+Loads loads_find(ShellFamily family, const List *environment, bool login);
 void loads_free(Loads *loads);

@@ -17,6 +17,7 @@ TEST(another_mount_of_home_is_hidden_too)
 #define MOUNTED_TWICE ON_MACHINE("--bind $ROOT/users /opt")
     ok(MOUNTED_TWICE "cat /opt/me/secret");
     fails(MOUNTED_TWICE "scopeshelf run . -- cat /opt/me/secret", 1, "No such file");
+    fails(MOUNTED_TWICE "scopeshelf run . -- cat /opt/neighbour/diary", 1, "No such file");
     fails(MOUNTED_TWICE "scopeshelf run /opt/me/.ssh -- true", 125, "it is blocked");
     ok(MOUNTED_TWICE "scopeshelf run /opt/me/project -- cat file");
 }
@@ -41,6 +42,15 @@ TEST(a_resolv_conf_that_links_into_run_is_readable)
         ON_MACHINE(
             "--unshare-user --uid 0 --cap-add ALL --unshare-net --bind $ROOT/etc /etc --bind $ROOT/run /run") "python3 resolve.py",
         "127.0.0.99 ['stub.conf']\n");
+}
+
+TEST(a_later_mount_does_not_open_a_read_only_grant)
+{
+    ok("mkdir -p ~/docs/disk; mkfifo ready mounted");
+    prints(
+        "unshare -rm sh -c 'mount --make-rshared /; (read x <ready; mount -t tmpfs none ~/docs/disk; touch ~/docs/disk/outside; echo >mounted) &"
+        "scopeshelf run . ~/docs:ro -- sh -c \"echo >ready; read x <mounted; touch ~/docs/disk/inside 2>/dev/null\"; ls ~/docs/disk'",
+        "outside\n");
 }
 
 TEST(restricted_user_namespaces_are_refused_with_the_fix)

@@ -65,6 +65,18 @@ TEST(a_dialogue_over_pipes_or_sockets_does_not_stall)
         "1\n2\n3\n");
 }
 
+TEST(a_filter_that_outlives_the_command_still_delivers)
+{
+    prints("scopeshelf run . -- bash -c 'exec > >(sort -r); seq 3'", "3\n2\n1\n");
+}
+
+TEST(a_fifo_that_is_open_both_ways_is_read_once)
+{
+    prints(
+        "mkfifo ~/fifo; exec 7<>~/fifo; echo a >&7; scopeshelf run . -- head -c 2 <&7; echo b >&7; head -c 2 <&7",
+        "a\nb\n");
+}
+
 TEST(lost_output_is_reported)
 {
     fails("scopeshelf run . -- echo text >/dev/full", 125, "no space left on the device");

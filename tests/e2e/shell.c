@@ -201,6 +201,9 @@ TEST(startup_files_are_protected_until_granted_exactly)
     put("dotfiles/bashrc", "");
     ok("ln -s dotfiles/bashrc ~/.bashrc");
     refused("~/dotfiles", "echo >>~/dotfiles/bashrc");
+    put(".zshrc", "source ~/dotfiles/aliases\n");
+    put("dotfiles/aliases", "");
+    refused("~/dotfiles", "echo >>~/dotfiles/aliases");
     allowed("~/dotfiles ~/.bashrc", "echo >>bashrc");
     assert_contains(ok("scopeshelf shell ~/dotfiles ~/.bashrc"),
                     "Warning, writable although it runs outside: ~/dotfiles/bashrc");

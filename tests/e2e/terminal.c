@@ -33,8 +33,8 @@ TEST(job_control_affects_only_the_job)
 {
     give_plain_prompts();
     put("project/job",
-        "#!/usr/bin/env python3\nimport signal, time\n"
-        "signal.signal(signal.SIGCONT, lambda *_: print('woken'))\nprint('running')\nwhile True: time.sleep(0.02)\n");
+        "#!/usr/bin/env python3\nimport os, signal, time\n"
+        "signal.signal(signal.SIGCONT, lambda *_: os.write(1, b'woken\\n'))\nprint('running')\nwhile True: time.sleep(0.02)\n");
     for (size_t i = 0; i < COUNT(shells); i++) {
         autofree char *script = xasprintf("exec scopeshelf shell . --shell %s", shells[i]);
         Window *window = window_open(script);
@@ -67,11 +67,36 @@ TEST(a_command_that_traps_ctrl_c_keeps_its_status)
     }
 }
 
+TEST(ctrl_c_ends_the_calling_script_too)
+{
+    put("project/loop",
+        "#!/bin/bash\nfor i in 1 2; do scopeshelf run . -- sh -c \"echo round $i; exec sleep 600\"; done\n");
+    Window *window = open_outer_noting_modes();
+    type(window, "./loop\r");
+    see(window, "round 1");
+    type(window, "\003");
+    assert_modes_kept(window);
+    assert_lacks(screen(window), "round 2");
+}
+
+TEST(overlapping_runs_leave_the_terminal_as_it_was)
+{
+    put("project/overlap",
+        "#!/bin/sh\nmkfifo first second\n"
+        "(scopeshelf run . -- sh -c 'echo >first; read x <second' </dev/tty; touch over) &\n"
+        "read x <first\n"
+        "scopeshelf run . -- sh -c 'echo one; echo two; echo >second; until test -e over; do sleep 0.01; done'\n");
+    Window *window = open_outer_noting_modes();
+    enter(window, "./overlap");
+    see(window, "\none\ntwo\n");
+    assert_modes_kept(window);
+}
+
 TEST(a_resize_reaches_the_program_with_its_pixels)
 {
     put("project/size",
-        "#!/usr/bin/env python3\nimport fcntl, signal, struct, termios, time\n"
-        "def show(*_): print(struct.unpack('4H', fcntl.ioctl(1, termios.TIOCGWINSZ, bytes(8))))\n"
+        "#!/usr/bin/env python3\nimport fcntl, os, signal, struct, termios, time\n"
+        "def show(*_): os.write(1, b'(%d, %d, %d, %d)\\n' % struct.unpack('4H', fcntl.ioctl(1, termios.TIOCGWINSZ, bytes(8))))\n"
         "signal.signal(signal.SIGWINCH, show)\nshow()\nwhile True: time.sleep(0.02)\n");
     const char *const scripts[] = {"exec scopeshelf run . -- ./size",
                                    "exec scopeshelf run . -- ./size </dev/null"};

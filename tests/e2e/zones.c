@@ -106,6 +106,8 @@ TEST(the_program_itself_never_opens)
 {
     refused(". $ROOT/bin",
             "cp -p $ROOT/bin/scopeshelf $ROOT/bin/new && mv $ROOT/bin/new $ROOT/bin/scopeshelf");
+    ok("mkdir -p ~/.local/bin; ln -s $ROOT/bin/scopeshelf ~/.local/bin");
+    refused(". ~/.local/bin", "ln -sfn $ROOT/bin/scopeshelf ~/.local/bin/scopeshelf");
     refused(". $ROOT/bin/scopeshelf", "chmod 755 $ROOT/bin/scopeshelf");
     fails("scopeshelf run . -- chmod u+w /run/scopeshelf/scope.json", 1, "Read-only");
 }
@@ -128,8 +130,35 @@ TEST(links_made_inside_gain_nothing_now_or_later)
     allowed(".", "ln -s ~/private docs");
     fails("scopeshelf run . ./docs:ro -- true", 125, "which a sandbox can write");
     fails("cd docs && scopeshelf run . -- true", 125, "name ~/private itself");
+    fails(
+        "mv ~/project ~/moved; cd ~/moved/docs; scopeshelf run . -- true; s=$?; mv ~/moved ~/project; exit $s",
+        125, "name ~/private itself");
     ok("mkdir real; ln -s real inner; ln -s private ~/by-hand");
     allowed("./inner ~/by-hand:ro", "cat ~/by-hand/letter");
+}
+
+TEST(a_read_only_grant_through_a_link_holds)
+{
+    ok("mkdir -p ~/other/sub real; ln -s ~/other/sub far; ln -s real near");
+    refused(". ~/other ./far:ro", "touch far/new");
+    refused(". ./near:ro", "rm near && ln -s real near");
+}
+
+TEST(planted_links_do_not_spoil_the_next_start)
+{
+    allowed(".", "mkdir bin; ln -s /proc/self/root/usr/bin/env bin/tool");
+    ok("PATH=$PWD/bin:$PATH scopeshelf run . -- true");
+    allowed(".", "ln -s . .env");
+    fails("scopeshelf run . --block .env -- true", 125, "project/.env leads");
+}
+
+TEST(moving_the_xdg_folders_unblocks_nothing)
+{
+    put(".config/gcloud/token", "token\n");
+    fails("XDG_CONFIG_HOME=~/elsewhere scopeshelf run ~/.config -- cat gcloud/token", 1,
+          "No such file");
+    fails("XDG_CONFIG_HOME=~/elsewhere scopeshelf run ~/.config -- mkdir -p scopeshelf/launchers",
+          1, "Read-only");
 }
 
 TEST(a_grant_swapped_for_a_link_is_never_mounted)

@@ -139,7 +139,8 @@ Plan plan_make(const Scope *scope, const Session *session)
             plan_rule(&plan, scope, rule_at(scope, *path));
     }
     EACH(link, &scope->links)
-        if (!link->guards && !mount_shows_host(kind_around(&plan, link->path)))
+        if (!link->guards && !mount_shows_host(kind_around(&plan, link->path)) &&
+            plan.items[enclosing(&plan, link->path)].kind > MOUNT_PROC)
             add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
     plan_session(&plan, session);
     return plan;

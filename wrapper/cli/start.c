@@ -14,7 +14,7 @@
 #include "wrapper/cli/layers.h"
 #include "wrapper/cli/report.h"
 #include "wrapper/config/launcher.h"
-#include "wrapper/host/ledger.h"
+
 #include "wrapper/host/place.h"
 #include "wrapper/host/survey.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -133,7 +133,8 @@ bool start_resolve(Start *start, const Invocation *invocation, bool may_ask, Err
     const Host *host = invocation->host;
     Scope *scope = &start->scope;
     *start = (Start){.invocation = invocation, .site = sandbox_site()};
-    if (!layers_gather(invocation, &start->config, &scope->launcher, error))
+    if (!ledger_read(host, &start->ledger, error) ||
+        !layers_gather(invocation, &start->config, &scope->launcher, error))
         return false;
     if (may_ask && runs_shell(start) && is_bare(start) && question_possible())
         folder_offer_current(host, &start->config);
@@ -157,8 +158,9 @@ bool start_resolve(Start *start, const Invocation *invocation, bool may_ask, Err
     start->storage = storage_for(host, scope);
     build_environment(start, folder);
 
-    const Survey survey = {host,         &start->site, &start->config, &start->storage,
-                           scope->shell, workspace,    folder,         &start->environment};
+    const Survey survey = {host,           &start->ledger,  &start->site,
+                           &start->config, &start->storage, scope->shell,
+                           workspace,      folder,          &start->environment};
     if (!survey_run(&survey, &start->facts, error) || !scope_build(scope, &start->facts, error) ||
         !folder_check_shown(scope, error))
         return false;
@@ -181,7 +183,7 @@ int start_run(const Start *start, Error *error)
 {
     const Invocation *invocation = start->invocation;
     if (!storage_create(&start->scope, error) ||
-        !ledger_record(invocation->host, &start->scope, &start->facts.once_writable, error))
+        !ledger_record(invocation->host, &start->ledger, &start->scope, error))
         return STATUS_FAILURE;
 
     const bool is_shell = runs_shell(start);
@@ -205,6 +207,7 @@ int start_run(const Start *start, Error *error)
 void start_free(Start *start)
 {
     config_free(&start->config);
+    ledger_free(&start->ledger);
     site_free(&start->site);
     storage_free(&start->storage);
     facts_free(&start->facts);

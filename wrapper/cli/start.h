@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wrapper/cli/cli.h"
+#include "wrapper/host/ledger.h"
 #include "wrapper/host/storage.h"
 #include "wrapper/scope/facts.h"
 #include "wrapper/scope/session.h"
@@ -11,6 +12,7 @@
 typedef struct {
     const Invocation *invocation;
     Config config;
+    Ledger ledger;
     Site site;
     Storage storage;
     Facts facts;

@@ -8,6 +8,15 @@ Claim *claim_path(Facts *facts, const char *path, Claim pattern);
 /* Claims what the links in `folder` and `depth` levels of subfolders lead to. */
 void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int depth);
 
+/* Claims a startup file or folder as readable, and as protected. */
+void claim_startup_file(Facts *facts, const char *path, Claim pattern);
+/*
+ * Protects what the startup files of every shell load, and blocks the histories that they name.
+ * Sets ZDOTDIR in `places`, and gives the real path of the file that sets it, or NULL.
+ */
+char *claim_loaded_files(const Survey *survey, Facts *facts, List *places);
+void claim_machinery(const Survey *survey, Facts *facts);
+
 /* Home, its neighbours, and its other mounts. */
 void claim_homes(const Host *host, Facts *facts);
 /* Repeats each block and protection in home under home's other mounts. Comes last. */

@@ -69,6 +69,24 @@ static void hide(Facts *facts, const char *path, Purpose purpose)
     claim_path(facts, path, (Claim){.zone = ZONE_INVISIBLE, .purpose = purpose});
 }
 
+static bool is_system_folder(const char *path)
+{
+    for (size_t i = 0; i < COUNT(system_folders); i++)
+        if (text_equal(path, system_folders[i]))
+            return true;
+    return false;
+}
+
+/* `view` is home itself or another mount of it, which may show its parent too. */
+static void hide_home(Facts *facts, const Place *home, const Place *view, bool with_parent)
+{
+    autofree char *parent = path_parent(home->real);
+    autofree char *parent_in_view = path_parent(view->real);
+    if (with_parent && !is_system_folder(parent))
+        hide(facts, parent_in_view, PURPOSE_SHARED);
+    hide(facts, view->given, PURPOSE_HOME);
+}
+
 static void claim_other_mounts(const Place *home, Facts *facts)
 {
     AUTO(mounts_free) Mounts mounts = read_mounts();
@@ -93,25 +111,14 @@ static void claim_other_mounts(const Place *home, Facts *facts)
             autoplace alias = place_locate(path);
             if (alias.identity.inode == home->identity.inode &&
                 list_add_new(&facts->homes, alias.real))
-                hide(facts, alias.real, PURPOSE_HOME);
+                hide_home(facts, home, &alias, path_below(on_device, other[ROOT]));
         }
     }
 }
 
-static bool is_system_folder(const char *path)
-{
-    for (size_t i = 0; i < COUNT(system_folders); i++)
-        if (text_equal(path, system_folders[i]))
-            return true;
-    return false;
-}
-
 static void claim_home(const Place *home, Facts *facts)
 {
-    autofree char *parent = path_parent(home->real);
-    if (!is_system_folder(parent))
-        hide(facts, parent, PURPOSE_SHARED);
-    hide(facts, home->given, PURPOSE_HOME);
+    hide_home(facts, home, home, true);
     list_add_new(&facts->homes, home->real);
 }
 

@@ -78,9 +78,11 @@ static bool read_home(Host *host, Error *error)
 static void fill_places(Host *host)
 {
     list_set(&host->places, "HOME", host->home);
+    list_set(&host->defaults, "HOME", host->home);
     for (size_t i = 0; i < COUNT(default_places); i++) {
         const char *value = list_value(&host->places, default_places[i].name);
         autofree char *fallback = path_join(host->home, default_places[i].in_home);
+        list_set(&host->defaults, default_places[i].name, fallback);
         if (value == NULL || *value != '/')
             list_set(&host->places, default_places[i].name, fallback);
     }
@@ -109,6 +111,7 @@ void host_free(Host *host)
 {
     list_free(&host->environment);
     list_free(&host->places);
+    list_free(&host->defaults);
     free(host->user);
     free(host->home);
     free(host->real_home);

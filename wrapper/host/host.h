@@ -6,6 +6,7 @@
 typedef struct {
     List environment; /* as scopeshelf was started */
     List places;      /* the same, with HOME and the XDG folders filled in */
+    List defaults;    /* HOME and the XDG folders as they are when no variable moves them */
     char *user;
     char *home; /* as spelled in $HOME */
     char *real_home;

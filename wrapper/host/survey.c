@@ -1,6 +1,5 @@
 #include "wrapper/host/survey.h"
 
-#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +7,8 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "shellrc/loads.h"
 #include "shellrc/words.h"
 #include "wrapper/host/claims.h"
-#include "wrapper/host/ledger.h"
-#include "wrapper/host/place.h"
 #include "wrapper/scope/environment.h"
 
 typedef struct {
@@ -53,17 +49,6 @@ char *survey_path(const Host *host, const Entry *entry, const char *folder, Erro
     return NULL;
 }
 
-static void claim_startup_file(Facts *facts, const char *path, Claim pattern)
-{
-    Claim guard = pattern;
-    guard.zone = ZONE_PROTECTED;
-    claim_path(facts, path, guard);
-    if (claim_path(facts, path, pattern)->place.identity.kind == KIND_FOLDER) {
-        claim_link_targets(facts, path, guard, 1);
-        claim_link_targets(facts, path, pattern, 1);
-    }
-}
-
 static void claim_program_folder(const Surveyor *surveyor, const char *path, Claim pattern)
 {
     const Place *place = &claim_path(surveyor->facts, path, pattern)->place;
@@ -84,11 +69,9 @@ static void claim_one(const Surveyor *surveyor, const char *path, Claim pattern)
 }
 
 /* A preset's path may start with a variable and hold a wildcard. */
-static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Claim pattern)
+static void claim_expanded(const Surveyor *surveyor, const Entry *entry, const char *expanded,
+                           Claim pattern)
 {
-    autofree char *expanded = environment_expand(entry, entry->value, &surveyor->places);
-    if (expanded == NULL)
-        return;
     if (text_starts(entry->value, "$ZDOTDIR"))
         pattern.derived_from = surveyor->zdotdir_source;
     autofree char *path = path_join(surveyor->survey->folder, expanded);
@@ -106,6 +89,19 @@ static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Cla
         for (size_t i = 0; i < matches.gl_pathc; i++)
             claim_one(surveyor, matches.gl_pathv[i], pattern);
     globfree(&matches);
+}
+
+static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Claim pattern)
+{
+    autofree char *expanded = environment_expand(entry, entry->value, &surveyor->places);
+    if (expanded != NULL)
+        claim_expanded(surveyor, entry, expanded, pattern);
+    /* Not every program obeys XDG_CONFIG_HOME and its kin, and not every start has them. */
+    autofree char *usual =
+        environment_expand(entry, entry->value, &surveyor->survey->host->defaults);
+    const bool restricts = pattern.zone == ZONE_BLOCKED || pattern.zone == ZONE_PROTECTED;
+    if (restricts && usual != NULL && !text_equal(usual, expanded))
+        claim_expanded(surveyor, entry, usual, pattern);
 }
 
 static bool claim_entry(const Surveyor *surveyor, const Entry *entry, const Meaning *meaning,
@@ -161,78 +157,23 @@ static void claim_programs(const Surveyor *surveyor)
     }
 }
 
-static void read_startup_files(Surveyor *surveyor)
-{
-    const Survey *survey = surveyor->survey;
-    AUTO(loads_free)
-    Loads loads = loads_find(survey->shell, survey->environment, survey->site->login_shell);
-    EACH(file, &loads.files)
-        PUSH(&surveyor->facts->loaded, place_locate(*file));
-    EACH(history, &loads.histories) {
-        autoplace place = place_locate(*history);
-        if (place.identity.kind == KIND_FILE)
-            claim_path(surveyor->facts, *history,
-                       (Claim){.zone = ZONE_BLOCKED, .purpose = PURPOSE_SECRET});
-    }
-    const char *zdotdir =
-        loads.zdotdir ? loads.zdotdir : list_value(survey->environment, "ZDOTDIR");
-    if (zdotdir != NULL)
-        list_set(&surveyor->places, "ZDOTDIR", zdotdir);
-    if (loads.zdotdir != NULL)
-        surveyor->zdotdir_source = realpath(loads.zdotdir_source, NULL);
-}
-
-/* A path that exists only inside, whatever the machine has there. */
-static void claim_inside(Facts *facts, const char *path, Zone zone, Purpose purpose)
-{
-    const Place place = {.given = xstrdup(path), .real = xstrdup(path)};
-    PUSH(&facts->claims, (Claim){.place = place, .zone = zone, .purpose = purpose});
-}
-
-/* A folder that storage_create() will make if it is missing. */
-static void claim_own(Facts *facts, const char *path, Zone zone, Purpose purpose)
-{
-    Claim *claim = claim_path(facts, path, (Claim){.zone = zone, .purpose = purpose});
-    if (claim->place.error == ENOENT)
-        claim->place.identity.kind = KIND_FOLDER;
-}
-
-static void claim_machinery(const Survey *survey, Facts *facts)
-{
-    const Host *host = survey->host;
-    claim_inside(facts, survey->site->session, ZONE_READ_ONLY, PURPOSE_SESSION);
-    claim_inside(facts, survey->site->runtime, ZONE_PRIVATE, PURPOSE_TEMP);
-    EACH(folder, &survey->site->kernel_folders)
-        claim_inside(facts, *folder, ZONE_PRIVATE, PURPOSE_KERNEL);
-    EACH(socket, &survey->site->exposed_sockets)
-        claim_path(facts, *socket, (Claim){.zone = ZONE_BLOCKED, .purpose = PURPOSE_SOCKET});
-
-    claim_own(facts, host->config_folder, ZONE_BLOCKED, PURPOSE_OWN);
-    claim_own(facts, host->state_folder, ZONE_BLOCKED, PURPOSE_OWN);
-    claim_own(facts, host->cache_folder, ZONE_BLOCKED, PURPOSE_OWN);
-    claim_path(facts, host->binary, (Claim){.zone = ZONE_PROTECTED, .purpose = PURPOSE_BINARY});
-    const char *const stored[] = {survey->storage->history, survey->storage->cache};
-    for (size_t i = 0; i < COUNT(stored); i++) {
-        claim_own(facts, stored[i], ZONE_WRITABLE, PURPOSE_STORAGE);
-        claim_own(facts, stored[i], ZONE_UNBLOCKED, PURPOSE_STORAGE);
-    }
-}
-
 bool survey_run(const Survey *survey, Facts *facts, Error *error)
 {
-    if (!ledger_read(survey->host, &facts->once_writable, error))
-        return false;
+    list_add_all(&facts->once_writable, (const char *const *)survey->ledger->paths.items);
     Surveyor surveyor = {.survey = survey, .facts = facts};
     EACH(place, &survey->host->places)
         list_add(&surveyor.places, *place);
 
     claim_path(facts, "/", (Claim){.zone = ZONE_READ_ONLY, .purpose = PURPOSE_SYSTEM});
     claim_homes(survey->host, facts);
-    read_startup_files(&surveyor);
+    surveyor.zdotdir_source = claim_loaded_files(survey, facts, &surveyor.places);
     const bool complete = claim_entries(&surveyor, error);
     claim_programs(&surveyor);
     claim_machinery(survey, facts);
     claim_mirrored(survey->host, facts);
+    EACH(claim, &facts->claims)
+        EACH(link, &claim->place.links)
+            ledger_recognise(survey->ledger, link->path, &facts->once_writable);
 
     list_free(&surveyor.places);
     free(surveyor.zdotdir_source);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "wrapper/host/host.h"
+#include "wrapper/host/ledger.h"
 #include "wrapper/host/storage.h"
 #include "wrapper/scope/facts.h"
 #include "wrapper/scope/site.h"
 
 typedef struct {
     const Host *host;
+    const Ledger *ledger;
     const Site *site;
     const Config *config;
     const Storage *storage;

@@ -16,13 +16,27 @@ typedef struct {
     int terminal;
     pid_t command;    /* 0 once it has exited */
     pid_t foreground; /* the group that has the PTY, or gets it when the user is back */
+    int outcome;
+    bool reported;
     bool ending;
 } Init;
+
+/* How long the rest may run on after the command: `exec > >(tee log)` is still writing then. */
+static const struct timeval linger = {0, 500000};
 
 static void signal_command(const Init *init, int signal_number)
 {
     if (init->command > 0 && killpg(init->command, signal_number) != 0)
         kill(init->command, signal_number);
+}
+
+static void report_exit(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    Init *init = context;
+    if (!init->reported)
+        message_send(INIT_CHANNEL, MESSAGE_EXITED, init->outcome);
+    init->reported = true;
 }
 
 static void reap(evutil_socket_t signal_number, short what, void *context)
@@ -38,13 +52,15 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
             message_send(INIT_CHANNEL, MESSAGE_STOPPED, WSTOPSIG(status));
         } else {
             init->command = 0;
-            message_send(INIT_CHANNEL, MESSAGE_EXITED,
-                         WIFEXITED(status) ? WEXITSTATUS(status)
-                                           : STATUS_SIGNAL + WTERMSIG(status));
+            init->outcome = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+            event_base_once(init->loop, -1, EV_TIMEOUT, report_exit, init, &linger);
         }
     }
-    if (init->ending && child < 0 && errno == ECHILD)
-        _exit(0);
+    if (child < 0 && errno == ECHILD) {
+        if (init->ending)
+            _exit(0);
+        report_exit(-1, 0, init);
+    }
 }
 
 /* While init holds the foreground, the kernel tells it, and not the command, of a new size. */
@@ -99,7 +115,8 @@ static bool watch(Init *init, int fd, short what, event_callback_fn callback)
 
 static int monitor(pid_t command, int terminal)
 {
-    Init init = {event_base_new(), terminal, command, command, false};
+    Init init = {
+        .loop = event_base_new(), .terminal = terminal, .command = command, .foreground = command};
     if (init.loop == NULL || !watch(&init, SIGCHLD, EV_SIGNAL, reap) ||
         !watch(&init, SIGWINCH, EV_SIGNAL, pass_resize) ||
         !watch(&init, INIT_CHANNEL, EV_READ, on_message))

@@ -35,7 +35,7 @@ typedef enum {
     MESSAGE_READY,
     MESSAGE_MASTER,         /* fd */
     MESSAGE_STOPPED,        /* value: the signal */
-    MESSAGE_EXITED,         /* value: the exit status, or 128 plus the signal */
+    MESSAGE_EXITED,         /* value: the exit status, or minus the signal */
     MESSAGE_CANNOT_CONFINE, /* value: errno, here and below */
     MESSAGE_CANNOT_OPEN_TERMINAL,
     MESSAGE_CANNOT_ENTER,

@@ -49,7 +49,9 @@ static bool is_same(int fd, const Identity *checked)
 
 static bool restrict_tree(int tree, unsigned reach, uint64_t attributes)
 {
-    struct mount_attr change = {.attr_set = attributes};
+    /* What the machine mounts later would arrive writable, so a read-only tree takes no part. */
+    struct mount_attr change = {.attr_set = attributes,
+                                .propagation = attributes & MOUNT_ATTR_RDONLY ? MS_PRIVATE : 0};
     return syscall(SYS_mount_setattr, tree, "", AT_EMPTY_PATH | reach, &change, sizeof change) == 0;
 }
 

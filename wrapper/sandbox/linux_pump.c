@@ -84,10 +84,9 @@ static ssize_t lend(Pump *pump)
 
 static void consume(Pump *pump, size_t count)
 {
-    if (!S_ISFIFO(pump->file.st_mode))
-        lseek(pump->outer, (off_t)count, SEEK_CUR);
-    else if (count > 0)
-        vmsplice(pump->outer, &(struct iovec){pump->bytes, count}, 1, SPLICE_F_NONBLOCK);
+    struct pollfd source = {pump->outer, POLLIN, 0};
+    if (count > 0 && poll(&source, 1, 0) == 1 && read(pump->outer, pump->bytes, count) < 0)
+        pump->error = errno == EAGAIN ? 0 : errno;
 }
 
 /*

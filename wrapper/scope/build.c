@@ -30,8 +30,12 @@ static bool is_restriction(const Claim *claim)
 
 static void add_links(Scope *scope, const Claim *claim)
 {
-    EACH(link, &claim->place.links)
+    const bool meant_read_only = claim->zone == ZONE_READ_ONLY && claim->need == NEED_REQUIRED;
+    EACH(link, &claim->place.links) {
         links_add(&scope->links, &(Link){link->path, link->target, is_restriction(claim)});
+        if (meant_read_only)
+            links_add(&scope->links, &(Link){link->path, link->target, true});
+    }
 }
 
 static void add_rule(Scope *scope, const Claim *claim)
@@ -113,7 +117,12 @@ static bool check_position(const Builder *builder, const Claim *claim, Error *er
     if (verdict.zone == ZONE_BLOCKED) {
         autofree char *rule = rule_describe(verdict.rule, scope->home);
         refuse(scope, claim, _("it is blocked, and no grant lifts a block"), error);
-        return advise(error, _("Blocked by: %s"), rule);
+        advise(error, _("Blocked by: %s"), rule);
+        EACH(block, &builder->facts->claims)
+            if (block->zone == ZONE_BLOCKED && block->place.links.count > 0 &&
+                text_equal(block->place.real, verdict.rule->path))
+                advise(error, _("That is where the link %s leads."), block->place.given);
+        return false;
     }
     return true;
 }
@@ -133,7 +142,10 @@ static bool check_trust(Builder *builder, const Claim *claim, Error *error)
     const bool opens =
         claim->zone == ZONE_WRITABLE && protection_of(builder->scope, claim->place.real) != NULL;
     const char *link = steered_by(builder, claim, !opens);
-    if (link != NULL) {
+    const bool only_narrows =
+        claim->zone == ZONE_READ_ONLY &&
+        zone_is_readable(scope_decide(builder->scope, claim->place.real).zone);
+    if (link != NULL && !only_narrows) {
         if (claim->need != NEED_REQUIRED)
             scope_notice(builder->scope, NOTICE_DISTRUSTED, claim->place.given);
         return refuse_steered(builder->scope, claim, link, error);
@@ -165,7 +177,8 @@ static bool waits(const Builder *builder, const Claim *claim)
 static bool adds_nothing(const Scope *scope, const Claim *claim)
 {
     const Zone zone = scope_decide(scope, claim->place.real).zone;
-    return claim->place.identity.kind != KIND_MISSING &&
+    const bool narrows = claim->need == NEED_REQUIRED && claim->zone == ZONE_READ_ONLY;
+    return claim->place.identity.kind != KIND_MISSING && !narrows &&
            (claim->zone == ZONE_WRITABLE ? zone_is_writable(zone) : zone_is_readable(zone));
 }
 
@@ -177,10 +190,12 @@ static bool add_grants(Builder *builder, Error *error)
     EACH(claim, &builder->facts->claims) {
         if (!is_grant(claim) || !waits(builder, claim))
             continue;
-        if (adds_nothing(builder->scope, claim))
+        if (!adds_nothing(builder->scope, claim)) {
+            if (!consider(builder, claim, error))
+                return false;
+        } else if (steered_by(builder, claim, true) == NULL) {
             add_links(builder->scope, claim);
-        else if (!consider(builder, claim, error))
-            return false;
+        }
     }
     return true;
 }

@@ -63,7 +63,7 @@ Verdict scope_decide(const Scope *scope, const char *path)
             rule->zone == ZONE_PROTECTED && zone == ZONE_WRITABLE && protects(rule, grant);
         if (!blocks && !guards)
             continue;
-        if (zone == ZONE_WRITABLE && rule->identity.kind == KIND_MISSING && !scope->guards_missing)
+        if (zone_is_readable(zone) && rule->identity.kind == KIND_MISSING && !scope->guards_missing)
             dormant = rule;
         else if (blocks && outranks(rule, block))
             block = rule;

@@ -69,7 +69,7 @@ typedef struct {
 typedef struct {
     char *path;
     char *target;
-    bool guards; /* it leads to a blocked or protected path, not to a grant */
+    bool guards; /* it leads to a restriction and must stay, rather than to a grant */
 } Link;
 
 typedef struct {

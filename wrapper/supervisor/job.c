@@ -61,7 +61,8 @@ static void offer_line(evutil_socket_t fd, short what, void *context)
 void job_begin(Job *job, struct event_base *loop, int master, bool is_shell)
 {
     const bool reads_terminal = terminal_is_on(job->terminal, STDIN_FILENO);
-    job->wants_keyboard = reads_terminal && (is_shell || !output_is_piped());
+    job->wants_keyboard =
+        reads_terminal && (is_shell || !(output_is_piped() || terminal_is_taken(job->terminal)));
     job->foreground_check = evtimer_new(loop, check_foreground, job);
     job->line_typed = event_new(loop, job->terminal->fd, EV_READ, offer_line, job);
     if (reads_terminal && !job->wants_keyboard)

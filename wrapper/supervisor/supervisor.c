@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"
@@ -29,6 +30,8 @@ typedef struct {
     Job job;
     int status;
     int grace;
+    bool interrupted;     /* by Ctrl-C */
+    bool interrupt_group; /* which the raw terminal has told nobody else of */
 } Supervisor;
 
 static Terminal *volatile terminal_at_crash;
@@ -55,6 +58,23 @@ static void finish(Supervisor *supervisor, int status)
 {
     supervisor->status = status;
     event_base_loopbreak(supervisor->loop);
+}
+
+static void finish_with_command(Supervisor *supervisor, int outcome)
+{
+    const Relay *relay = supervisor->job.relay;
+    supervisor->interrupt_group = relay != NULL && relay_was_interrupted(relay);
+    supervisor->interrupted = outcome == -SIGINT && relay != NULL &&
+                              (supervisor->interrupt_group || supervisor->interrupted);
+    finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
+}
+
+/* A calling shell ends its loop or script only if the command dies of the Ctrl-C. */
+static void pass_on_interrupt(const Supervisor *supervisor)
+{
+    if (supervisor->interrupted && supervisor->status == STATUS_SIGNAL + SIGINT &&
+        getsid(0) != getpid())
+        kill(supervisor->interrupt_group ? 0 : getpid(), SIGINT);
 }
 
 static void hang_up(Supervisor *supervisor, int signal_number)
@@ -92,6 +112,7 @@ static void on_signal(evutil_socket_t signal_number, short what, void *context)
         hang_up(supervisor, signal_number);
     } else {
         job->stop_requested |= signal_number == SIGTSTP;
+        supervisor->interrupted |= signal_number == SIGINT;
         message_send(job->channel, MESSAGE_SIGNAL, signal_number);
     }
 }
@@ -131,7 +152,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     if (supervisor->job.relay != NULL)
         relay_drain(supervisor->job.relay);
     if (received && message.kind == MESSAGE_EXITED)
-        finish(supervisor, message.value & 0xff);
+        finish_with_command(supervisor, message.value);
     else
         finish(supervisor, explain_failure(supervisor->launch, &message, supervisor->error));
 }
@@ -237,5 +258,6 @@ int supervisor_run(const Launch *launch, Error *error)
         event_base_free(supervisor.loop);
     if (!sandbox_end(sandbox, supervisor.grace, error) && supervisor.status == 0)
         return STATUS_FAILURE;
+    pass_on_interrupt(&supervisor);
     return supervisor.status;
 }
