@@ -8,7 +8,7 @@
 
 enum {
     MARGIN = 2,
-    VALUE_COLUMN = 14,
+
     GREETING_ITEMS = 8
 };
 
@@ -40,8 +40,8 @@ void banner_row(Page *page, const char *label, Tone tone, const List *items)
 {
     page_tab(page, MARGIN);
     page_words(page, tone, MARGIN, label);
-    page_tab(page, VALUE_COLUMN);
-    page_items(page, VALUE_COLUMN, items);
+    page_tab(page, BANNER_VALUE_COLUMN);
+    page_items(page, BANNER_VALUE_COLUMN, items);
     page_end_line(page);
 }
 

@@ -9,6 +9,10 @@ typedef enum {
     BANNER_NETWORK_OFF
 } BannerNetwork;
 
+enum {
+    BANNER_VALUE_COLUMN = 14
+};
+
 /* A label with the paths or names that it applies to. */
 typedef struct {
     const char *label; /* translated, with its colon */

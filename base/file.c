@@ -3,12 +3,19 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/path.h"
+
+static bool is_dot(const char *name)
+{
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
 
 char *file_read_descriptor(int fd, size_t limit, size_t *length)
 {
@@ -61,6 +68,45 @@ bool file_write_all(int fd, const void *bytes, size_t length)
     return true;
 }
 
+bool file_save(const char *path, const char *text, bool replace)
+{
+    autofree char *real = replace ? realpath(path, NULL) : NULL;
+    const char *target = real ? real : path;
+    autofree char *folder = path_parent(target);
+    autofree char *draft = path_join(folder, ".scopeshelf-saving.XXXXXX");
+    autoclose int fd = folder_create(folder) ? mkstemp(draft) : -1;
+    if (fd < 0)
+        return false;
+    const bool saved = file_write_all(fd, text, strlen(text)) && fsync(fd) == 0 &&
+                       (replace ? rename(draft, target) : link(draft, target)) == 0;
+    const int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return saved;
+}
+
+static bool remove_at(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
+        return true;
+    const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    /* Go makes the folders of its module cache read-only. */
+    DIR *folder = fd >= 0 && fchmod(fd, 0700) == 0 ? fdopendir(fd) : NULL;
+    bool emptied = folder != NULL;
+    for (const struct dirent *entry; emptied && (entry = readdir(folder)) != NULL;)
+        emptied = is_dot(entry->d_name) || remove_at(fd, entry->d_name);
+    if (folder != NULL)
+        closedir(folder);
+    else if (fd >= 0)
+        close(fd);
+    return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
+}
+
+bool file_remove_tree(const char *path)
+{
+    return remove_at(AT_FDCWD, path);
+}
+
 bool folder_create(const char *path)
 {
     if (mkdir(path, 0700) == 0 || errno == EEXIST)
@@ -80,7 +126,7 @@ List folder_list(const char *path, unsigned char type)
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const bool wanted =
             type == DT_UNKNOWN || entry->d_type == DT_UNKNOWN || entry->d_type == type;
-        if (wanted && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+        if (wanted && !is_dot(entry->d_name))
             list_add(&names, entry->d_name);
     }
     closedir(folder);

@@ -15,6 +15,14 @@ char *file_read(const char *path, size_t limit, size_t *length);
 char *file_read_descriptor(int fd, size_t limit, size_t *length);
 NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);
 
+/*
+ * Saves a whole file or nothing, for the user alone, with its folders. With `replace` a link is
+ * followed; without, an existing file gives EEXIST, also when two saves race.
+ */
+NODISCARD bool file_save(const char *path, const char *text, bool replace);
+/* Removes a file or a tree, following no link. A missing one is no failure. */
+NODISCARD bool file_remove_tree(const char *path);
+
 /* Creates a folder and its missing parents, for the user alone. */
 NODISCARD bool folder_create(const char *path);
 /* The sorted names in a folder whose d_type is `type`; DT_UNKNOWN lists all. Empty on failure. */

@@ -62,5 +62,6 @@ char *path_clean(const char *path)
 
 char *path_abbreviate(const char *path, const char *home)
 {
-    return path_within(path, home) ? xasprintf("~%s", path + strlen(home)) : xstrdup(path);
+    return home != NULL && path_within(path, home) ? xasprintf("~%s", path + strlen(home))
+                                                   : xstrdup(path);
 }

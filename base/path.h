@@ -20,5 +20,5 @@ char *path_parent(const char *path);
 const char *path_name(const char *path);
 /* Makes an absolute path clean by its text alone, which is wrong where ".." follows a link. */
 char *path_clean(const char *path);
-/* Writes `home` as "~". */
+/* Writes `home` as "~". It may be NULL. */
 char *path_abbreviate(const char *path, const char *home);

@@ -169,6 +169,12 @@ bool relay_was_interrupted(const Relay *relay)
     return relay->has_keyboard && relay->last_key == (char)relay->terminal->saved.c_cc[VINTR];
 }
 
+bool relay_is_line_by_line(const Relay *relay)
+{
+    struct termios modes;
+    return tcgetattr(relay->master, &modes) == 0 && (modes.c_lflag & ICANON);
+}
+
 void relay_resize(const Relay *relay)
 {
     terminal_copy_size(relay->terminal, relay->master);

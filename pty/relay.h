@@ -24,6 +24,8 @@ void relay_take_keyboard(Relay *relay, bool shared);
 void relay_release_keyboard(Relay *relay);
 /* Whether the last key carried was the terminal's interrupt key. */
 bool relay_was_interrupted(const Relay *relay);
+/* Whether the PTY is in canonical mode: no editor, prompt or other program draws on it. */
+bool relay_is_line_by_line(const Relay *relay);
 void relay_resize(const Relay *relay);
 /* Writes out what the PTY holds now. Bounded, because a background job may never stop writing. */
 void relay_drain(Relay *relay);

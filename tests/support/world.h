@@ -10,7 +10,7 @@
 #include "tests/support/test.h"
 
 enum {
-    PATIENCE_SECONDS = 20
+    PATIENCE_SECONDS = 10
 };
 
 typedef struct {

@@ -7,7 +7,8 @@
 
 bool mount_shows_host(MountKind kind)
 {
-    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE;
+    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE ||
+           kind == MOUNT_DEVICE;
 }
 
 static MountKind kind_at(const Scope *scope, const char *path)
@@ -85,6 +86,8 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
     if (rule->purpose == PURPOSE_KERNEL) {
         add_mount(plan, text_equal(rule->path, "/proc") ? MOUNT_PROC : MOUNT_DEV, rule->path, NULL,
                   (Identity){0});
+    } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
+        add_mount(plan, MOUNT_DEVICE, rule->path, NULL, rule->identity);
     } else if (kind == around) {
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
             add_mount(plan, MOUNT_UNLISTED, rule->path, NULL, rule->identity);
@@ -102,7 +105,8 @@ static const Rule *rule_at(const Scope *scope, const char *path)
 {
     const Rule *found = NULL;
     EACH(rule, &scope->rules)
-        if (text_equal(rule->path, path) && (found == NULL || rule->purpose == PURPOSE_KERNEL))
+        if (text_equal(rule->path, path) &&
+            (found == NULL || rule->purpose == PURPOSE_KERNEL || rule->purpose == PURPOSE_DEVICE))
             found = rule;
     return found;
 }

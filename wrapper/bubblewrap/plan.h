@@ -17,6 +17,7 @@ typedef enum {
     MOUNT_PROC,
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
+    MOUNT_DEVICE,
     MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
     MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */

@@ -9,28 +9,45 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_DRY,
     COMMAND_SCOPE,
+    COMMAND_WHY,
+    COMMAND_NEW,
+    COMMAND_EDIT,
+    COMMAND_LIST,
+    COMMAND_REMOVE,
+    COMMAND_TRUST,
     COMMAND_COUNT
 } CommandId;
 
 typedef struct {
     const Host *host;
-    Config layer; /* what the flags and paths set */
-    List names;   /* the arguments that are no paths */
-    List program; /* what follows "--" */
+    Config layer;        /* what the flags and paths set */
+    List names;          /* the arguments that are no paths */
+    List program;        /* what follows "--" */
+    const char *subject; /* of why */
     const char *backend;
     const char *json; /* switches are NULL when off */
     const char *quiet;
     const char *help;
+    const char *presets;
+    const char *history;
 } Invocation;
+
+enum {
+    TAKES_SUBJECT = 1,
+    TAKES_PATHS = 2,
+    TAKES_PROGRAM = 4,
+    WORKS_INSIDE = 8
+};
 
 typedef struct {
     const char *name;
     const char *usage; /* untranslated, as is the summary */
     const char *summary;
     const char *example;
-    size_t most_names;
-    bool takes_paths;
     int (*run)(const Invocation *invocation, Error *error); /* gives the exit status */
+    size_t least_names;
+    size_t most_names;
+    unsigned traits;
 } CommandInfo;
 
 extern const CommandInfo commands[COMMAND_COUNT];
@@ -39,3 +56,9 @@ int command_shell(const Invocation *invocation, Error *error);
 int command_run(const Invocation *invocation, Error *error);
 int command_dry(const Invocation *invocation, Error *error);
 int command_scope(const Invocation *invocation, Error *error);
+int command_why(const Invocation *invocation, Error *error);
+int command_new(const Invocation *invocation, Error *error);
+int command_edit(const Invocation *invocation, Error *error);
+int command_list(const Invocation *invocation, Error *error);
+int command_remove(const Invocation *invocation, Error *error);
+int command_trust(const Invocation *invocation, Error *error);

@@ -47,7 +47,7 @@ int command_dry(const Invocation *invocation, Error *error)
         return STATUS_FAILURE;
     }
     autostart start = {0};
-    if (!start_resolve(&start, invocation, false, error))
+    if (!start_resolve(&start, invocation, AIM_REPORT, error))
         return STATUS_FAILURE;
 
     if (invocation->backend != NULL) {

@@ -12,6 +12,14 @@ enum {
     MOST_BYTES = 64 << 20
 };
 
+bool inside_refuse(Error *error)
+{
+    if (sandbox_enclosing() == NULL)
+        return true;
+    fail(error, "%s", _("this works only outside a sandbox; sandboxes do not nest"));
+    return advise(error, "%s", _("Leave it with exit, or use another window."));
+}
+
 bool inside_read_scope(Scope *scope, Error *error)
 {
     autofree char *path = path_join(sandbox_enclosing(), SESSION_SCOPE);

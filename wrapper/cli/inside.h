@@ -4,5 +4,7 @@
 #include "base/error.h"
 #include "wrapper/scope/scope.h"
 
+/* For what works only outside: false, with the reason, inside a sandbox. */
+bool inside_refuse(Error *error);
 /* Reads the scope of the enclosing sandbox, which must exist. */
 bool inside_read_scope(Scope *scope, Error *error);

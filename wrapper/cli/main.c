@@ -8,6 +8,7 @@
 #include "banner/page.h"
 #include "base/text.h"
 #include "wrapper/cli/help.h"
+#include "wrapper/cli/inside.h"
 #include "wrapper/cli/options.h"
 #include "wrapper/config/json.h"
 #include "wrapper/init/init.h"
@@ -42,10 +43,18 @@ static int run_command(CommandId command, char **words, Error *error)
     AUTO(invocation_free) Invocation invocation = {.host = &host};
     if (!host_read(&host, error) || !options_parse(command, words, &invocation, error))
         return STATUS_FAILURE;
-    if (invocation.help == NULL)
-        return commands[command].run(&invocation, error);
-    help_print_command(command);
-    return 0;
+    if (invocation.help != NULL) {
+        help_print_command(command);
+        return 0;
+    }
+    const CommandInfo *info = &commands[command];
+    if (invocation.names.count < info->least_names ||
+        (info->traits & TAKES_SUBJECT && invocation.subject == NULL)) {
+        fail(error, _("an argument is missing: scopeshelf %s %s"), info->name, info->usage);
+        return STATUS_FAILURE;
+    }
+    return info->traits & WORKS_INSIDE || inside_refuse(error) ? info->run(&invocation, error)
+                                                               : STATUS_FAILURE;
 }
 
 static int dispatch(char **words, Error *error)

@@ -8,9 +8,9 @@
 #include "wrapper/config/schema.h"
 
 enum {
-    RUNS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN,
-    STARTS = RUNS | 1U << COMMAND_DRY,
-    REPORTS = 1U << COMMAND_DRY | 1U << COMMAND_SCOPE,
+    STARTS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN | 1U << COMMAND_DRY | 1U << COMMAND_WHY |
+             1U << COMMAND_NEW,
+    REPORTS = 1U << COMMAND_DRY | 1U << COMMAND_SCOPE | 1U << COMMAND_WHY | 1U << COMMAND_LIST,
     ALL = (1U << COMMAND_COUNT) - 1,
     CLOSE_ENOUGH = 3,
 };
@@ -73,6 +73,12 @@ const Option options[] = {
      .key = KEY_ENVIRONMENT},
     {"--app", "PATH", STARTS, N_("name the terminal; it labels an ad hoc shell"), set_key,
      .key = KEY_TERMINAL},
+    {"--preset", "NAME", STARTS, N_("add what an agent or toolchain needs"), set_key,
+     .key = KEY_PRESETS},
+    {"--enable", "FEATURE", STARTS, N_("switch a feature on, such as ssh"), set_key,
+     .key = KEY_ENABLE},
+    {"--read-only", NULL, STARTS, N_("make all grants read-only, and drop credentials"), set_key,
+     .key = KEY_REVIEW},
     {"--block", "PATH", STARTS, N_("make a path unreadable, even inside a grant"), set_key,
      .key = KEY_BLOCKED},
     {"--no-network", NULL, STARTS, N_("cut off the network"), set_key, .key = KEY_NETWORK_MODE,
@@ -80,6 +86,10 @@ const Option options[] = {
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
     {"--backend", "NAME", 1U << COMMAND_DRY, N_("print the exact profile for bubblewrap"),
      FIELD(backend)},
+    {"--presets", NULL, 1U << COMMAND_LIST, N_("list presets and features instead of launchers"),
+     FIELD(presets)},
+    {"--history", NULL, 1U << COMMAND_REMOVE, N_("remove the launcher's history and caches too"),
+     FIELD(history)},
     {"--json", NULL, REPORTS, N_("report as JSON"), FIELD(json)},
     {"--lang", "en|de", ALL, N_("speak this language, whatever the locale"), .apply = set_language},
     {"--help", NULL, ALL, N_("show this help"), FIELD(help)},
@@ -94,9 +104,14 @@ bool argument_is_path(const char *argument)
 
 static bool add_argument(CommandId command, const char *word, Invocation *invocation, Error *error)
 {
+    const unsigned traits = commands[command].traits;
+    if (traits & TAKES_SUBJECT && invocation->subject == NULL) {
+        invocation->subject = word;
+        return true;
+    }
     const bool read_only = text_ends(word, ":ro");
     autofree char *path = xstrndup(word, strlen(word) - (read_only ? strlen(":ro") : 0));
-    if (commands[command].takes_paths && argument_is_path(path)) {
+    if (traits & TAKES_PATHS && argument_is_path(path)) {
         const Option grant = {"PATH", .key = read_only ? KEY_READ_ONLY : KEY_WRITABLE};
         return set_path(&grant, path, invocation, error);
     }
@@ -107,7 +122,7 @@ static bool add_argument(CommandId command, const char *word, Invocation *invoca
     fail(error, _("unexpected argument \"%s\""), word);
     if (command == COMMAND_RUN)
         return advise(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
-    if (commands[command].takes_paths)
+    if (traits & TAKES_PATHS)
         advise(error, _("A path needs a slash: ./%s"), word);
     return false;
 }
@@ -167,7 +182,7 @@ bool options_parse(CommandId command, char **words, Invocation *invocation, Erro
                         : add_argument(command, *words, invocation, error)))
             return false;
     }
-    if (*words != NULL && !(STARTS & 1U << command && command != COMMAND_SHELL))
+    if (*words != NULL && !(commands[command].traits & TAKES_PROGRAM))
         return fail(error, "%s", _("only run takes a command: scopeshelf run . -- COMMAND"));
     if (*words != NULL)
         list_add_all(&invocation->program, (const char *const *)words + 1);

@@ -27,14 +27,15 @@ static void add_grants(const Scope *scope, Banner *banner)
     EACH(rule, &scope->rules) {
         const Zone zone = scope_decide(scope, rule->path).zone;
         const bool granted = rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN;
-        if ((granted || rule->purpose == PURPOSE_WORKSPACE) && zone_is_readable(zone))
+        if ((granted || rule->purpose == PURPOSE_WORKSPACE || rule->purpose == PURPOSE_WORKTREE) &&
+            rule->zone != ZONE_UNBLOCKED && zone_is_readable(zone))
             add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope,
                      rule->path);
         if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED) {
             autofree char *shown = path_abbreviate(rule->path, scope->home);
             banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
         }
-        workspace_added |= rule->purpose == PURPOSE_WORKSPACE;
+        workspace_added |= rule->purpose == PURPOSE_WORKSPACE && rule->zone == ZONE_WRITABLE;
         workspace_granted |=
             granted && rule->zone == ZONE_WRITABLE && text_equal(rule->path, scope->workspace);
     }
@@ -53,9 +54,11 @@ static Banner make_banner(const Scope *scope)
                      .shell = path_name(scope->shell),
                      .network = networks[scope->network]};
     add_grants(scope, &banner);
+    list_add_all(&banner.hosts, (const char *const *)scope->allowed_hosts.items);
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
-        banner_remark(&banner, translate(notice_names[notice->kind].text), TONE_WARNING, subject);
+        banner_remark(&banner, translate(notice_names[notice->kind].text),
+                      notice->kind < NOTICE_WAY_OUT ? TONE_CALM : TONE_WARNING, subject);
     }
     return banner;
 }

@@ -33,7 +33,7 @@ int command_run(const Invocation *invocation, Error *error)
         advise(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
         return STATUS_FAILURE;
     }
-    if (!start_is_possible(error) || !start_resolve(&start, invocation, true, error))
+    if (!start_resolve(&start, invocation, AIM_RUN, error))
         return STATUS_FAILURE;
     const int status = start_run(&start, error);
     if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))

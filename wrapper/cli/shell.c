@@ -3,7 +3,7 @@
 int command_shell(const Invocation *invocation, Error *error)
 {
     autostart start = {0};
-    if (!start_is_possible(error) || !start_resolve(&start, invocation, true, error))
+    if (!start_resolve(&start, invocation, AIM_RUN, error))
         return STATUS_FAILURE;
     return start_run(&start, error);
 }

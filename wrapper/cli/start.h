@@ -1,34 +1,43 @@
-/* From a command line to everything that a sandbox needs; shared by the commands that take START.
- */
+/* From a command line to all that a sandbox needs; shared by the commands that take START. */
 #pragma once
 
 #include "wrapper/cli/cli.h"
-#include "wrapper/host/ledger.h"
+#include "wrapper/config/merge.h"
+#include "wrapper/config/preset.h"
+#include "wrapper/host/project.h"
 #include "wrapper/host/storage.h"
 #include "wrapper/scope/facts.h"
 #include "wrapper/scope/session.h"
 #include "wrapper/scope/site.h"
 
+typedef enum {
+    AIM_RUN,     /* the only one that may ask the user, or write */
+    AIM_REPORT,  /* refuses whatever AIM_RUN would */
+    AIM_EXPLAIN, /* the current folder need not be granted */
+    AIM_CHECK,   /* nor does a project file or launcher count: the flags are to become one */
+} Aim;
+
 typedef struct {
     const Invocation *invocation;
-    Config config;
+    Aim aim;
     Ledger ledger;
+    Project project;
+    Layers layers;
+    Merged merged;
+    Presets agents;
     Site site;
     Storage storage;
     Facts facts;
     Scope scope;
     List environment;
-    List arguments; /* the command, or the shell's */
-    char *scope_text;
+    List arguments;     /* the command, or the shell's */
+    List session_texts; /* what the session borrows */
     Session session;
 } Start;
 
 #define autostart AUTO(start_free) Start
 
-/* Writes nothing and starts nothing. With `may_ask`, it can put a question to the user. */
-bool start_resolve(Start *start, const Invocation *invocation, bool may_ask, Error *error);
+bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error);
 /* Runs what was resolved, and gives the exit status. */
 int start_run(const Start *start, Error *error);
 void start_free(Start *start);
-/* False, with the reason, inside a sandbox. */
-bool start_is_possible(Error *error);

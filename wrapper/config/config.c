@@ -4,6 +4,7 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "base/text.h"
 
 static const struct {
     const char *name;
@@ -53,6 +54,14 @@ const char *config_value(const Config *config, Key key)
 {
     const Entry *entry = config_last(config, key);
     return entry ? entry->value : NULL;
+}
+
+bool config_has(const Config *config, Key key, const char *value)
+{
+    EACH(entry, config)
+        if (entry->key == key && text_equal(entry->value, value))
+            return true;
+    return false;
 }
 
 bool layer_is_preset(Layer layer)

@@ -23,19 +23,41 @@ typedef struct {
     const char *source; /* interned: the file, or the name of a built-in preset; may be NULL */
 } Origin;
 
+/* The values of KEY_TRAITS: what a feature is or does beyond its paths and variables. */
+#define TRAIT_CREDENTIALS "credentials"
+#define TRAIT_WAY_OUT "way-out"
+#define TRAIT_MACOS_ONLY "macos-only"
+#define TRAIT_LINUX_ONLY "linux-only"
+#define TRAIT_NESTING "nesting"
+#define TRAIT_GIT_CONFIG "git-config"
+
 /* Within a layer, entries stand in this order: the workspace outranks a grant of the same path. */
 typedef enum {
     KEY_SCHEMA,
     KEY_VERSION,
     KEY_NAME,
+    KEY_LAUNCHER,
     KEY_TERMINAL,
+    KEY_PRESETS,
+    KEY_ENABLE,
+    KEY_FORBID,
     KEY_INVISIBLE,
     KEY_PRIVATE,
     KEY_WRITABLE,
     KEY_READ_ONLY,
     KEY_BLOCKED,
     KEY_PRIVATE_KEYS,
+    KEY_PROTECTED,
+    KEY_SOCKETS,
+    KEY_DEVICES,
+    KEY_LINKS,
+    KEY_CREATED,
     KEY_NETWORK_MODE,
+    KEY_ALLOW,
+    KEY_DENY,
+    KEY_ASK,
+    KEY_PUBLISH,
+    KEY_HOST_PORTS,
     KEY_SHELL,
     KEY_STARTUP_FILES,
     KEY_LOADED_FILES,
@@ -44,12 +66,20 @@ typedef enum {
     KEY_PASS_ENVIRONMENT,
     KEY_PASS_ONLINE,
     KEY_ENVIRONMENT,
+    KEY_PROGRAMS,
+    KEY_REVIEW,
+    KEY_WATCH,
+    KEY_DESCRIPTION,
+    KEY_AGENT_COMMAND,
+    KEY_AGENT_ARGUMENTS,
+    KEY_AGENT_SIGN_IN,
+    KEY_TRAITS,
     KEY_COUNT
 } Key;
 
 typedef struct {
     Key key;
-    char *value; /* a list gives an entry for each item; variables are NAME=VALUE */
+    char *value; /* a list gives an entry for each item; objects give NAME=VALUE, or JSON */
     Origin origin;
 } Entry;
 
@@ -68,6 +98,9 @@ void config_free(Config *config);
 /* The entry that decides a single value, and its value. NULL if no layer sets it. */
 const Entry *config_last(const Config *config, Key key);
 const char *config_value(const Config *config, Key key);
+
+/* Whether any layer gives `key` this value. */
+bool config_has(const Config *config, Key key, const char *value);
 
 /* Whether a layer is data that describes many machines: its paths may be patterns, or missing. */
 bool layer_is_preset(Layer layer);

@@ -1,5 +1,6 @@
 #include "wrapper/config/json.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,17 +66,32 @@ cJSON *json_parse(const char *text, size_t length, const char *path, Error *erro
     return NULL;
 }
 
+char *json_read_text(const char *path, size_t *length, Error *error)
+{
+    char *text = file_read(path, JSON_MOST_BYTES, length);
+    if (text == NULL && errno == EFBIG)
+        fail(error, _("%s is too large: the limit is 1 MiB"), path);
+    else if (text == NULL)
+        fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
+    return text;
+}
+
 cJSON *json_read(const char *path, Error *error)
 {
     size_t length;
-    autofree char *text = file_read(path, JSON_MOST_BYTES, &length);
-    if (text != NULL)
-        return json_parse(text, length, path, error);
-    if (errno == EFBIG)
-        fail(error, _("%s is too large: the limit is 1 MiB"), path);
-    else
-        fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
-    return NULL;
+    autofree char *text = json_read_text(path, &length, error);
+    return text ? json_parse(text, length, path, error) : NULL;
+}
+
+List json_documents_in(const char *folder)
+{
+    autolist files = folder_list(folder, DT_UNKNOWN);
+    List names = {0};
+    EACH(file, &files)
+        if (**file != '.' && text_ends(*file, ".json"))
+            list_take(&names, xstrndup(*file, strlen(*file) - strlen(".json")));
+    list_sort(&names);
+    return names;
 }
 
 void json_free(cJSON **json)

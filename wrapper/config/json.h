@@ -15,7 +15,11 @@ enum {
 /* Both give NULL and an error that names `path`. */
 cJSON *json_parse(const char *text, size_t length, const char *path, Error *error);
 cJSON *json_read(const char *path, Error *error);
+/* The bytes that json_read() would parse. */
+char *json_read_text(const char *path, size_t *length, Error *error);
 void json_free(cJSON **json);
+/* The sorted names of a folder's NAME.json files. */
+List json_documents_in(const char *folder);
 
 /* The string called `name`, or NULL. */
 const char *json_string(const cJSON *object, const char *name);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "banner/catalogue.h"
@@ -11,6 +12,11 @@ enum {
     BUILT_IN = 1U << LAYER_BUILT_IN,
     PRESETS = BUILT_IN | 1U << LAYER_PRESET | 1U << LAYER_FEATURE | 1U << LAYER_USER_PRESET,
     USERS = 1U << LAYER_SETTINGS | 1U << LAYER_LAUNCHER | 1U << LAYER_COMMAND_LINE,
+    FEATURE = 1U << LAYER_FEATURE,
+    AGENTS = 1U << LAYER_PRESET | 1U << LAYER_USER_PRESET,
+    OWNERS = PRESETS | USERS,
+    PROJECT = 1U << LAYER_PROJECT,
+    MANAGED = 1U << LAYER_MANAGED,
     ANY = (1U << LAYER_COUNT) - 1,
 };
 
@@ -39,9 +45,11 @@ static const char *check_path(const char *value, Layer layer)
 
 static const char *check_mode(const char *value, Layer layer)
 {
-    (void)layer;
-    const bool known = text_equal(value, "open") || text_equal(value, "off");
-    return known ? NULL : N_("it must be open or off");
+    if (text_equal(value, "open"))
+        return layer == LAYER_PROJECT ? N_("this file may only tighten the network") : NULL;
+    return text_equal(value, "filter") || text_equal(value, "off")
+               ? NULL
+               : N_("it must be open, filter or off");
 }
 
 static size_t name_length(const char *text)
@@ -71,27 +79,92 @@ static const char *check_name_pattern(const char *value, Layer layer)
     return N_("a variable's name has only letters, digits and _");
 }
 
+static const char *check_port(const char *value, Layer layer)
+{
+    (void)layer;
+    char *end;
+    const long port = strtol(value, &end, 10);
+    return isdigit((unsigned char)*value) && *end == '\0' && port >= 1 && port <= 65535
+               ? NULL
+               : N_("a port is a whole number from 1 to 65535");
+}
+
+static const char *check_host(const char *value, Layer layer)
+{
+    const char *name = text_starts(value, "*.") ? value + 2 : value;
+    const size_t length =
+        *name == '[' ? strcspn(name, "]") + (strchr(name, ']') != NULL) : strcspn(name, ":");
+    if (length == 0 || length > 253 || strpbrk(name, " \t\r\n/*@?#\\") != NULL ||
+        (name[length] != '\0' && name[length] != ':'))
+        return N_("write a host as example.com, *.example.com or example.com:22");
+    return name[length] == ':' ? check_port(name + length + 1, layer) : NULL;
+}
+
+static const char *check_ask(const char *value, Layer layer)
+{
+    return layer == LAYER_PROJECT && text_equal(value, "true")
+               ? N_("this file may only tighten the network")
+               : NULL;
+}
+
+static const char *check_name(const char *value, Layer layer)
+{
+    return strchr(value, '/') ? N_("a name has no slash") : check_text(value, layer);
+}
+
+static const char *check_trait(const char *value, Layer layer)
+{
+    (void)layer;
+    static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT, TRAIT_MACOS_ONLY,
+                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG};
+    for (size_t i = 0; i < COUNT(traits); i++)
+        if (text_equal(value, traits[i]))
+            return NULL;
+    return N_("there is no such trait");
+}
+
 const KeyInfo keys[KEY_COUNT] = {
     [KEY_SCHEMA] = {"$schema", SHAPE_TEXT, ANY, NULL},
     [KEY_VERSION] = {"version", SHAPE_NUMBER, ANY, check_version},
     [KEY_NAME] = {"name", SHAPE_TEXT, USERS, check_text},
+    [KEY_LAUNCHER] = {"launcher", SHAPE_TEXT, PROJECT, check_name},
     [KEY_TERMINAL] = {"terminal", SHAPE_TEXT, USERS, check_text},
+    [KEY_PRESETS] = {"presets", SHAPE_TEXTS, OWNERS, check_name},
+    [KEY_ENABLE] = {"enable", SHAPE_TEXTS, OWNERS, check_name},
+    [KEY_FORBID] = {"forbid", SHAPE_TEXTS, MANAGED, check_name},
     [KEY_INVISIBLE] = {"grants.invisible", SHAPE_TEXTS, BUILT_IN, check_path},
     [KEY_PRIVATE] = {"grants.private", SHAPE_TEXTS, BUILT_IN, check_path},
-    [KEY_WRITABLE] = {"grants.writable", SHAPE_TEXTS, PRESETS | USERS, check_path},
-    [KEY_READ_ONLY] = {"grants.readOnly", SHAPE_TEXTS, PRESETS | USERS, check_path},
+    [KEY_WRITABLE] = {"grants.writable", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
+    [KEY_READ_ONLY] = {"grants.readOnly", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
     [KEY_BLOCKED] = {"grants.blocked", SHAPE_TEXTS, ANY, check_path},
     [KEY_PRIVATE_KEYS] = {"grants.privateKeys", SHAPE_TEXTS, BUILT_IN, check_path},
-    [KEY_NETWORK_MODE] = {"network.mode", SHAPE_TEXT, USERS, check_mode},
-    [KEY_SHELL] = {"shell.path", SHAPE_TEXT, USERS, check_path},
-    [KEY_STARTUP_FILES] = {"shell.startupFiles", SHAPE_TEXTS, PRESETS | USERS, check_path},
-    [KEY_LOADED_FILES] = {"shell.loadedFiles", SHAPE_TEXTS, PRESETS | USERS, check_path},
-    [KEY_PROGRAM_FOLDERS] = {"shell.programFolders", SHAPE_TEXTS, PRESETS | USERS, check_path},
-    [KEY_WORKING_DIRECTORY] = {"shell.workingDirectory", SHAPE_TEXT, USERS, check_path},
-    [KEY_PASS_ENVIRONMENT] = {"shell.passEnvironment", SHAPE_TEXTS, PRESETS | USERS,
-                              check_name_pattern},
+    [KEY_PROTECTED] = {"grants.protected", SHAPE_TEXTS, PRESETS, check_path},
+    [KEY_SOCKETS] = {"grants.sockets", SHAPE_TEXTS, FEATURE, check_path},
+    [KEY_DEVICES] = {"grants.devices", SHAPE_TEXTS, FEATURE, check_path},
+    [KEY_LINKS] = {"grants.links", SHAPE_VARIABLES, FEATURE, check_path},
+    [KEY_CREATED] = {"grants.created", SHAPE_TEXTS, PRESETS, check_path},
+    [KEY_NETWORK_MODE] = {"network.mode", SHAPE_TEXT, USERS | PROJECT | MANAGED, check_mode},
+    [KEY_ALLOW] = {"network.allow", SHAPE_TEXTS, OWNERS | MANAGED, check_host},
+    [KEY_DENY] = {"network.deny", SHAPE_TEXTS, ANY, check_host},
+    [KEY_ASK] = {"network.ask", SHAPE_SWITCH, USERS | PROJECT | MANAGED, check_ask},
+    [KEY_PUBLISH] = {"network.publish", SHAPE_NUMBERS, OWNERS, check_port},
+    [KEY_HOST_PORTS] = {"network.hostPorts", SHAPE_NUMBERS, OWNERS, check_port},
+    [KEY_SHELL] = {"shell.path", SHAPE_TEXT, USERS | PROJECT, check_path},
+    [KEY_STARTUP_FILES] = {"shell.startupFiles", SHAPE_TEXTS, OWNERS, check_path},
+    [KEY_LOADED_FILES] = {"shell.loadedFiles", SHAPE_TEXTS, OWNERS, check_path},
+    [KEY_PROGRAM_FOLDERS] = {"shell.programFolders", SHAPE_TEXTS, OWNERS, check_path},
+    [KEY_WORKING_DIRECTORY] = {"shell.workingDirectory", SHAPE_TEXT, USERS | PROJECT, check_path},
+    [KEY_PASS_ENVIRONMENT] = {"shell.passEnvironment", SHAPE_TEXTS, OWNERS, check_name_pattern},
     [KEY_PASS_ONLINE] = {"shell.passWhenOnline", SHAPE_TEXTS, BUILT_IN, check_name_pattern},
-    [KEY_ENVIRONMENT] = {"shell.environment", SHAPE_VARIABLES, PRESETS | USERS, check_assignment},
+    [KEY_ENVIRONMENT] = {"shell.environment", SHAPE_VARIABLES, OWNERS | PROJECT, check_assignment},
+    [KEY_PROGRAMS] = {"programs", SHAPE_PROGRAMS, USERS, NULL},
+    [KEY_REVIEW] = {"readOnly", SHAPE_SWITCH, USERS | PROJECT, NULL},
+    [KEY_WATCH] = {"watch", SHAPE_SWITCH, USERS | PROJECT, NULL},
+    [KEY_DESCRIPTION] = {"description", SHAPE_TEXT, PRESETS, check_text},
+    [KEY_AGENT_COMMAND] = {"agent.command", SHAPE_TEXT, AGENTS, check_name},
+    [KEY_AGENT_ARGUMENTS] = {"agent.arguments", SHAPE_TEXTS, AGENTS, NULL},
+    [KEY_AGENT_SIGN_IN] = {"agent.signIn", SHAPE_TEXTS, AGENTS, check_path},
+    [KEY_TRAITS] = {"traits", SHAPE_TEXTS, FEATURE, check_trait},
 };
 
 const char *shape_description(Shape shape)
@@ -103,6 +176,7 @@ const char *shape_description(Shape shape)
         [SHAPE_TEXTS] = N_("a list of strings"),
         [SHAPE_NUMBERS] = N_("a list of numbers"),
         [SHAPE_VARIABLES] = N_("an object of variable names and strings"),
+        [SHAPE_PROGRAMS] = N_("a list of objects, each with a \"path\""),
     };
     return descriptions[shape];
 }

@@ -11,6 +11,7 @@ typedef enum {
     SHAPE_TEXTS,
     SHAPE_NUMBERS,
     SHAPE_VARIABLES,
+    SHAPE_PROGRAMS,
 } Shape;
 
 typedef struct {

@@ -1,12 +1,10 @@
 #include "wrapper/config/launcher.h"
 
 #include <ctype.h>
-#include <dirent.h>
-#include <string.h>
 
 #include "banner/catalogue.h"
 #include "base/buffer.h"
-#include "base/file.h"
+
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"
@@ -57,12 +55,7 @@ char *launcher_path(const char *config_folder, const char *short_name)
 List launcher_names(const char *config_folder)
 {
     autofree char *folder = path_join(config_folder, "launchers");
-    autolist files = folder_list(folder, DT_UNKNOWN);
-    List names = {0};
-    EACH(file, &files)
-        if (**file != '.' && text_ends(*file, ".json"))
-            list_take(&names, xstrndup(*file, strlen(*file) - strlen(".json")));
-    return names;
+    return json_documents_in(folder);
 }
 
 char *launcher_find(const char *config_folder, const char *name, Error *error)

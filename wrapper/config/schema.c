@@ -24,6 +24,14 @@ typedef struct {
 /* Sections of a preset that hold a whole document, which counts only on some machines. */
 static const char *const parts[] = {"linux", "macos", "root"};
 
+/* The keys of an item of "programs", each checked like a key of the document. */
+static const struct {
+    const char *name;
+    Key like;
+} program_keys[] = {{"programs.path", KEY_SHELL},
+                    {"programs.allow", KEY_ALLOW},
+                    {"programs.writable", KEY_WRITABLE}};
+
 static bool read_object(const Reader *reader, const cJSON *object, const char *prefix);
 
 static bool part_applies(const char *name)
@@ -87,7 +95,13 @@ static bool wrong_type(const Reader *reader, const char *name, const char *expec
     return fail(reader->error, _("%s: \"%s\" must be %s"), reader->file, name, expected);
 }
 
-static bool add_value(const Reader *reader, Key key, const char *value)
+static bool unknown_key(const Reader *reader, const char *name, const char *nearest)
+{
+    return fail(reader->error, _("%s: unknown key \"%s\"; did you mean \"%s\"?"), reader->file,
+                name, nearest);
+}
+
+static bool add_value(const Reader *reader, Key key, const char *name, const char *value)
 {
     const char *objection = schema_objection(key, value, reader->origin.layer);
     if (objection == NULL) {
@@ -96,13 +110,16 @@ static bool add_value(const Reader *reader, Key key, const char *value)
     }
     /* A variable's value may be a secret. */
     const size_t shown = keys[key].shape == SHAPE_VARIABLES ? strcspn(value, "=") : 200;
-    return fail(reader->error, _("%s: \"%s\" cannot be \"%.*s\": %s"), reader->file, keys[key].name,
+    return fail(reader->error, _("%s: \"%s\" cannot be \"%.*s\": %s"), reader->file, name,
                 (int)shown, value, objection);
 }
 
 /* The text of a single value, or NULL if it has another type than `shape` asks for. */
-static char *scalar_text(const cJSON *item, Shape shape)
+static char *item_text(const cJSON *item, Shape shape)
 {
+    if (shape == SHAPE_PROGRAMS)
+        return cJSON_IsObject(item) && json_string(item, "path") ? cJSON_PrintUnformatted(item)
+                                                                 : NULL;
     if (shape == SHAPE_SWITCH)
         return cJSON_IsBool(item) ? xstrdup(cJSON_IsTrue(item) ? "true" : "false") : NULL;
     if (shape == SHAPE_NUMBER || shape == SHAPE_NUMBERS)
@@ -125,27 +142,68 @@ static bool is_bounded_and_unique(const Reader *reader, const cJSON *parent, con
     return true;
 }
 
-static bool read_value(const Reader *reader, Key key, const cJSON *value)
+static bool read_program(const Reader *reader, const cJSON *program);
+
+static bool read_item(const Reader *reader, Key key, const char *name, const cJSON *item)
 {
     const Shape shape = keys[key].shape;
-    const char *expected = translate(shape_description(shape));
-    if (shape < SHAPE_TEXTS) {
-        autofree char *text = scalar_text(value, shape);
-        return text ? add_value(reader, key, text) : wrong_type(reader, keys[key].name, expected);
-    }
+    autofree char *text = item_text(item, shape);
+    if (text == NULL)
+        return wrong_type(reader, name, translate(shape_description(shape)));
+    autoconfig unused = {0};
+    Reader checker = *reader;
+    checker.config = &unused;
+    return (shape != SHAPE_PROGRAMS || read_program(&checker, item)) &&
+           add_value(reader, key, name, text);
+}
 
+static bool read_value(const Reader *reader, Key key, const char *name, const cJSON *value)
+{
+    const Shape shape = keys[key].shape;
+    if (shape < SHAPE_TEXTS)
+        return read_item(reader, key, name, value);
     if (!(shape == SHAPE_VARIABLES ? cJSON_IsObject(value) : cJSON_IsArray(value)))
-        return wrong_type(reader, keys[key].name, expected);
-    if (!is_bounded_and_unique(reader, value, keys[key].name))
+        return wrong_type(reader, name, translate(shape_description(shape)));
+    if (!is_bounded_and_unique(reader, value, name))
         return false;
-    for (const cJSON *item = value->child; item != NULL; item = item->next) {
-        autofree char *text = scalar_text(item, shape);
-        if (text == NULL)
-            return wrong_type(reader, keys[key].name, expected);
-        if (!add_value(reader, key, text))
+    for (const cJSON *item = value->child; item != NULL; item = item->next)
+        if (!read_item(reader, key, name, item))
+            return false;
+    return true;
+}
+
+static bool read_program(const Reader *reader, const cJSON *program)
+{
+    if (!is_bounded_and_unique(reader, program, "programs"))
+        return false;
+    for (const cJSON *member = program->child; member != NULL; member = member->next) {
+        autofree char *name = xasprintf("programs.%s", member->string);
+        size_t nearest = 0;
+        for (size_t i = 1; i < COUNT(program_keys); i++)
+            if (text_distance(name, program_keys[i].name) <
+                text_distance(name, program_keys[nearest].name))
+                nearest = i;
+        if (!text_equal(name, program_keys[nearest].name))
+            return unknown_key(reader, name, program_keys[nearest].name);
+        if (!read_value(reader, program_keys[nearest].like, name, member))
             return false;
     }
-    return true;
+    const char *path = json_string(program, "path");
+    return *path == '/' || text_starts(path, "~/") ||
+           wrong_type(reader, "programs.path", _("a path that starts with / or ~/"));
+}
+
+char *schema_read_program(const Entry *entry, Config *allowance)
+{
+    autojson *program = cJSON_Parse(entry->value);
+    char *path = xstrdup(json_string(program, "path"));
+    AUTO(error_free) Error impossible = {0};
+    autoconfig read = {0};
+    read_program(&(Reader){entry->origin, "", &read, &impossible}, program);
+    EACH(allowed, &read)
+        if (allowed->key != KEY_SHELL)
+            config_add(allowance, allowed->key, allowed->value, allowed->origin);
+    return path;
 }
 
 static bool read_part(const Reader *reader, const cJSON *part)
@@ -177,12 +235,11 @@ static bool read_member(const Reader *reader, const cJSON *member, const char *p
         if (!text_equal(name, keys[key].name))
             continue;
         if (keys[key].layers & 1U << layer)
-            return read_value(reader, key, member);
+            return read_value(reader, key, name, member);
         return fail(reader->error, _("%s: \"%s\" is not allowed in this file"), reader->file, name);
     }
     autofree char *nearest = nearest_key(name, layer);
-    return fail(reader->error, _("%s: unknown key \"%s\"; did you mean \"%s\"?"), reader->file,
-                name, nearest);
+    return unknown_key(reader, name, nearest);
 }
 
 static bool read_object(const Reader *reader, const cJSON *object, const char *prefix)

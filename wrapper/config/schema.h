@@ -14,5 +14,10 @@ bool schema_read(const cJSON *document, Origin origin, Config *config, Error *er
 /* Likewise for the file that origin.source names. */
 bool schema_read_file(Origin origin, Config *config, Error *error);
 
+/* Adds what the value of a KEY_PROGRAMS entry allows, and gives the program's path as written. */
+char *schema_read_program(const Entry *entry, Config *allowance);
+/* The document that would set these entries. Only for keys that flags set. */
+cJSON *schema_write(const Config *layer);
+
 /* What is wrong with `value` as an item of `key`, translated, or NULL. */
 const char *schema_objection(Key key, const char *value, Layer layer);

@@ -20,6 +20,21 @@ Claim *claim_path(Facts *facts, const char *path, Claim pattern)
     return &facts->claims.items[facts->claims.count - 1];
 }
 
+void claim_again_under(Facts *facts, const char *from, const char *to)
+{
+    const size_t count = facts->claims.count;
+    for (size_t i = 0; i < count; i++) {
+        const Claim claim = facts->claims.items[i];
+        if ((claim.zone != ZONE_BLOCKED && claim.zone != ZONE_PROTECTED) ||
+            !path_below(claim.place.real, from) ||
+            (path_below(to, from) && path_within(claim.place.real, to)))
+            continue;
+        autofree char *path = path_join(to, path_rest(claim.place.real, from));
+        if (access(path, F_OK) == 0)
+            claim_path(facts, path, claim);
+    }
+}
+
 static bool is_program(const char *path)
 {
     struct stat status;
@@ -41,4 +56,12 @@ void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int dep
         autofree char *path = path_join(folder, *name);
         claim_link_targets(facts, path, pattern, depth - 1);
     }
+}
+
+void claim_program_folder(const Host *host, Facts *facts, const char *path, Claim pattern)
+{
+    const Place *place = &claim_path(facts, path, pattern)->place;
+    pattern.need = NEED_IF_HIDDEN;
+    if (place->identity.kind == KIND_FOLDER && path_below(place->real, host->real_home))
+        claim_link_targets(facts, path, pattern, 0);
 }

@@ -8,6 +8,11 @@ Claim *claim_path(Facts *facts, const char *path, Claim pattern);
 /* Claims what the links in `folder` and `depth` levels of subfolders lead to. */
 void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int depth);
 
+/* Claims a folder of programs, and in home also the programs that its links lead to. */
+void claim_program_folder(const Host *host, Facts *facts, const char *path, Claim pattern);
+/* Repeats each block and protection below the real folder `from` under `to`, where it exists. */
+void claim_again_under(Facts *facts, const char *from, const char *to);
+
 /* Claims a startup file or folder as readable, and as protected. */
 void claim_startup_file(Facts *facts, const char *path, Claim pattern);
 /*
@@ -15,9 +20,9 @@ void claim_startup_file(Facts *facts, const char *path, Claim pattern);
  * Sets ZDOTDIR in `places`, and gives the real path of the file that sets it, or NULL.
  */
 char *claim_loaded_files(const Survey *survey, Facts *facts, List *places);
+/* Every path that the layers name. */
+bool claim_entries(const Survey *survey, Facts *facts, Error *error);
 void claim_machinery(const Survey *survey, Facts *facts);
 
 /* Home, its neighbours, and its other mounts. */
 void claim_homes(const Host *host, Facts *facts);
-/* Repeats each block and protection in home under home's other mounts. Comes last. */
-void claim_mirrored(const Host *host, Facts *facts);

@@ -1,7 +1,6 @@
 /* Home can be reached by more paths than $HOME, and other users' homes lie next to it. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -133,20 +132,4 @@ void claim_homes(const Host *host, Facts *facts)
     if (account.identity.kind == KIND_FOLDER && !is_system_folder(account.real) &&
         !path_within(account.real, "/usr") && !list_has(&facts->homes, account.real))
         claim_home(&account, facts);
-}
-
-void claim_mirrored(const Host *host, Facts *facts)
-{
-    const size_t count = facts->claims.count;
-    EACH(home, &facts->homes) {
-        for (size_t i = 0; i < count && !text_equal(*home, host->real_home); i++) {
-            const Claim claim = facts->claims.items[i];
-            if ((claim.zone != ZONE_BLOCKED && claim.zone != ZONE_PROTECTED) ||
-                !path_below(claim.place.real, host->real_home))
-                continue;
-            autofree char *path = path_join(*home, path_rest(claim.place.real, host->real_home));
-            if (access(path, F_OK) == 0)
-                claim_path(facts, path, claim);
-        }
-    }
 }

@@ -81,7 +81,8 @@ bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, E
 {
     autobuffer lines = {0};
     EACH(rule, &scope->rules) {
-        if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE)
+        if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE ||
+            rule->purpose == PURPOSE_DEVICE)
             continue;
         autofree char *birth =
             rule->identity.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup("");

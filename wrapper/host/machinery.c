@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/config/merge.h"
 #include "wrapper/host/claims.h"
 
 /* A path that exists only inside, whatever the machine has there. */
@@ -33,6 +34,11 @@ static void claim_own_folders(const Host *host, Facts *facts)
     }
     EACH(folder, &folders)
         claim_own(facts, *folder, ZONE_BLOCKED, PURPOSE_OWN);
+
+    /* A launcher may be a link into a dotfiles folder that some sandbox is granted. */
+    const Claim pattern = {.zone = ZONE_BLOCKED, .purpose = PURPOSE_OWN};
+    claim_link_targets(facts, host->config_folder, pattern, 1);
+    claim_path(facts, MANAGED_FOLDER, pattern);
 }
 
 /* The file, and the links by which the user starts it. */

@@ -7,7 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#endif
+
 #include "base/path.h"
+#include "base/text.h"
 
 enum {
     MOST_LINKS = 40
@@ -69,8 +76,32 @@ static int step(Place *place, char **rest, int *links_left)
     return 0;
 }
 
+/* Most paths are clean and cross no link, which the kernel can confirm in one call. */
+static bool locate_plain(const char *path, Place *place)
+{
+    if (strstr(path, "/./") || strstr(path, "/..") || strstr(path, "//") || text_ends(path, "/.") ||
+        text_ends(path, "/"))
+        return false;
+#ifdef __linux__
+    const struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    autoclose int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    struct stat status;
+    if (fd < 0 ? errno != ENOENT : fstat(fd, &status) != 0)
+        return false;
+    *place = (Place){xstrdup(path), xstrdup(path), fd < 0 ? (Identity){0} : identify(&status),
+                     .error = fd < 0 ? ENOENT : 0};
+    return true;
+#else
+    (void)place;
+    return false;
+#endif
+}
+
 Place place_locate(const char *path)
 {
+    Place plain;
+    if (locate_plain(path, &plain))
+        return plain;
     Place place = {.given = xstrdup(path), .real = xstrdup("/")};
     autofree char *rest = xstrdup(path);
     int links_left = MOST_LINKS;

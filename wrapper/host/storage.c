@@ -18,25 +18,47 @@ static uint64_t hash(const char *text)
     return value;
 }
 
+static Storage storage_at(const Host *host, const char *key, bool review)
+{
+    /* Nothing that a reviewer plants may run in a shell that can write the project. */
+    const char *suffix = review ? ".read-only" : "";
+    return (Storage){
+        .history = xasprintf("%s/history/%s%s", host->state_folder, key, suffix),
+        .cache = xasprintf("%s/%s%s", host->cache_folder, key, suffix),
+    };
+}
+
+bool storage_remove(const Host *host, const char *launcher, Error *error)
+{
+    autofree char *key = xasprintf("launchers/%s", launcher);
+    for (int review = 0; review <= 1; review++) {
+        AUTO(storage_free) Storage storage = storage_at(host, key, review);
+        const char *const folders[] = {storage.history, storage.cache};
+        for (size_t i = 0; i < COUNT(folders); i++)
+            if (!file_remove_tree(folders[i]))
+                return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
+    }
+    return true;
+}
+
 Storage storage_for(const Host *host, const Scope *scope)
 {
     autofree char *name = launcher_short_name(path_name(scope->folder));
     autofree char *key = scope->launcher
                              ? xasprintf("launchers/%s", scope->launcher)
                              : xasprintf("workspaces/%s-%016" PRIx64, name, hash(scope->folder));
-    return (Storage){
-        .history = xasprintf("%s/history/%s", host->state_folder, key),
-        .cache = xasprintf("%s/%s", host->cache_folder, key),
-    };
+    return storage_at(host, key, scope->review);
 }
 
 bool storage_create(const Scope *scope, Error *error)
 {
     EACH(rule, &scope->rules) {
+        if (rule->identity.kind != KIND_FOLDER || rule->identity.inode != 0)
+            continue;
         autofree char *parent = path_parent(rule->path);
-        const bool exposed = rule->purpose == PURPOSE_OWN && rule->identity.kind == KIND_FOLDER &&
-                             zone_is_readable(scope_decide(scope, parent).zone);
-        if ((rule->purpose == PURPOSE_STORAGE || exposed) && !folder_create(rule->path))
+        const bool needed =
+            rule->purpose == PURPOSE_STORAGE || zone_is_readable(scope_decide(scope, parent).zone);
+        if (needed && !folder_create(rule->path))
             return fail(error, _("cannot create %s: %s"), rule->path, translate_errno(errno));
     }
     return true;

@@ -9,8 +9,10 @@ typedef struct {
     char *cache;
 } Storage;
 
-/* Needs only the scope's launcher and starting folder. Creates nothing. */
+/* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */
 Storage storage_for(const Host *host, const Scope *scope);
-/* Creates the two folders, and those of scopeshelf's own that a sandbox could otherwise create. */
+/* Removes a launcher's history and caches. */
+bool storage_remove(const Host *host, const char *launcher, Error *error);
+/* Creates the folders that the survey took for granted: these two, and any a sandbox might make. */
 bool storage_create(const Scope *scope, Error *error);
 void storage_free(Storage *storage);

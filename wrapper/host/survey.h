@@ -17,9 +17,13 @@ typedef struct {
     const char *workspace;   /* absolute; NULL if there is none */
     const char *folder;      /* where the command starts */
     const List *environment; /* of the command */
+    bool review;
 } Survey;
 
 bool survey_run(const Survey *survey, Facts *facts, Error *error);
 
-/* The absolute path that a user's entry names; `folder` is for relative ones and may be NULL. */
+/*
+ * The absolute path that a user's entry names. A relative one starts in the project file's folder,
+ * or else in `folder`, which may be NULL.
+ */
 char *survey_path(const Host *host, const Entry *entry, const char *folder, Error *error);

@@ -17,6 +17,18 @@ static bool send_mount_namespace(int channel)
     return fd >= 0 && message_send_descriptor(channel, MESSAGE_MOUNTS, 0, fd);
 }
 
+static bool receive_services(int channel, List *paths)
+{
+    for (;;) {
+        automessage message;
+        if (!message_receive(channel, &message))
+            return false;
+        if (message.kind != MESSAGE_SERVICE)
+            return message.kind == MESSAGE_MOUNTED;
+        list_take(paths, steal(&message.text));
+    }
+}
+
 bool confine_self(int channel)
 {
     /* Anywhere but at the top of a PID namespace, confine_signal_all() would hit the user's own. */
@@ -24,10 +36,15 @@ bool confine_self(int channel)
         errno = EPERM;
         return false;
     }
+    automessage first;
+    if (!message_receive(channel, &first) || first.kind != MESSAGE_NESTING)
+        return false;
+    const bool nesting = first.value != 0;
+    autolist services = {0};
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
     return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && landlock_close_sockets() &&
-           seccomp_refuse_calls();
+           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && seccomp_refuse_calls(nesting) &&
+           receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }
 
 void confine_signal_all(int signal_number)

@@ -51,15 +51,18 @@ static bool allow(int ruleset, const char *path, uint64_t access)
     return fd >= 0 && syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0) == 0;
 }
 
-bool landlock_close_sockets(void)
+bool landlock_close_sockets(const List *open, bool nesting)
 {
     if (!landlock_guards_abstract_sockets())
         return true;
     /* Handling any file right forbids renames between folders, unless REFER is allowed again. */
-    const bool paths = landlock_guards_path_sockets();
+    const bool paths = !nesting && landlock_guards_path_sockets();
     const Ruleset handled = {.handled_access_fs = paths ? ACCESS_RESOLVE_UNIX | ACCESS_REFER : 0,
                              .scoped = SCOPE_ABSTRACT_UNIX_SOCKET};
     autoclose int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    EACH(path, open)
+        if (paths && !allow(ruleset, *path, ACCESS_RESOLVE_UNIX))
+            return false;
     return ruleset >= 0 && (!paths || allow(ruleset, "/", ACCESS_REFER)) &&
            syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
 }

@@ -1,10 +1,13 @@
 /* Landlock keeps the sandbox from Unix sockets that were made outside it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/list.h"
 
 bool landlock_guards_abstract_sockets(void); /* from Linux 6.12 */
 bool landlock_guards_path_sockets(void);     /* from Linux 7.1 */
 
-/* Applies whatever this kernel has. False, with errno, if it has it and that fails. */
-bool landlock_close_sockets(void);
+/*
+ * Applies whatever this kernel has, except to the `open` paths. False, with errno, if it has it and
+ * that fails. Guarding paths forbids mounts, so with `nesting` only abstract sockets are closed.
+ */
+bool landlock_close_sockets(const List *open, bool nesting);

@@ -29,13 +29,16 @@ typedef struct {
     uint64_t value;
 } Refusal;
 
-static const Refusal refusals[] = {
+static const Refusal nesting_refusals[] = {
     /* From a nested user namespace, a rename replaces a file that is mounted read-only here. */
     {SCMP_SYS(unshare), EPERM, 0, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(clone), EPERM, CLONE_FLAGS, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(setns), EPERM, 0, 0, 0},
     /* Its flags are in memory, where no filter sees them. On ENOSYS, callers fall back to clone. */
     {SCMP_SYS(clone3), ENOSYS, 0, 0, 0},
+};
+
+static const Refusal refusals[] = {
 
     /* Typing into a terminal. */
     {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCSTI},
@@ -72,12 +75,14 @@ static int add_refusal(scmp_filter_ctx filter, const Refusal *refusal)
                                   refusal->mask != 0, &test);
 }
 
-bool seccomp_refuse_calls(void)
+bool seccomp_refuse_calls(bool nesting)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     int result = filter ? add_compatible_architecture(filter) : -ENOMEM;
     for (size_t i = 0; i < COUNT(refusals) && result == 0; i++)
         result = add_refusal(filter, &refusals[i]);
+    for (size_t i = 0; i < COUNT(nesting_refusals) && result == 0 && !nesting; i++)
+        result = add_refusal(filter, &nesting_refusals[i]);
     if (result == 0)
         result = seccomp_load(filter);
     seccomp_release(filter);

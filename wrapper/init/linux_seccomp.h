@@ -4,4 +4,4 @@
 #include <stdbool.h>
 
 /* Loads the filter, for this process and all it starts. Sets errno. */
-bool seccomp_refuse_calls(void);
+bool seccomp_refuse_calls(bool nesting);

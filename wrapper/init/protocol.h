@@ -1,7 +1,9 @@
 /*
  * The messages between the supervisor and init, the first process inside. Both are this binary.
  *
- *   init        [MOUNTS,] READY
+ *   supervisor  on Linux: NESTING                      init answers MOUNTS
+ *   supervisor  on Linux: SERVICE in any number, then MOUNTED
+ *   init        READY
  *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
  *   supervisor  ARGUMENT to JOIN_ERRORS in any number, then START
  *   supervisor  SIGNAL, RESUME; at last END            init reports STOPPED; at last EXITED
@@ -19,6 +21,9 @@ enum {
 };
 
 typedef enum {
+    MESSAGE_NESTING, /* value: whether the command may make namespaces */
+    MESSAGE_SERVICE, /* text: an outside socket that the command may use */
+    MESSAGE_MOUNTED,
     MESSAGE_OPEN_TERMINAL,
     MESSAGE_ARGUMENT,    /* text */
     MESSAGE_VARIABLE,    /* text: NAME=VALUE */

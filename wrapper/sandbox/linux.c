@@ -40,7 +40,7 @@ static List bound_sockets(void)
     return paths;
 }
 
-Site sandbox_site(void)
+Site sandbox_site(bool nesting)
 {
     Site site = {
         .session = xstrdup(PLAN_SESSION_FOLDER),
@@ -49,7 +49,7 @@ Site sandbox_site(void)
         .shares_abstract_sockets = !landlock_guards_abstract_sockets(),
     };
     LIST_ADD(&site.kernel_folders, "/dev", "/proc");
-    if (!landlock_guards_path_sockets())
+    if (nesting || !landlock_guards_path_sockets())
         site.exposed_sockets = bound_sockets();
     return site;
 }
@@ -82,6 +82,26 @@ static bool expect(Bwrap *bwrap, MessageKind kind, int *fd, Error *error)
     return true;
 }
 
+/* If these fail, init is gone, and the wait for its answer will say why. */
+static void send_services(const Scope *scope, int channel)
+{
+    EACH(rule, &scope->rules)
+        if (rule->purpose == PURPOSE_SERVICE && rule->zone == ZONE_READ_ONLY &&
+            zone_is_readable(scope_decide(scope, rule->path).zone))
+            message_send_text(channel, MESSAGE_SERVICE, rule->path);
+    message_send(channel, MESSAGE_MOUNTED, 0);
+}
+
+static bool furnish(Bwrap *bwrap, const Scope *scope, const Plan *plan, Error *error)
+{
+    autoclose int mounts = -1;
+    message_send(bwrap->channel, MESSAGE_NESTING, scope->nesting);
+    if (!expect(bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(plan, mounts, error))
+        return false;
+    send_services(scope, bwrap->channel);
+    return expect(bwrap, MESSAGE_READY, NULL, error);
+}
+
 Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
 {
     autoplan plan = plan_make(scope, session);
@@ -90,9 +110,7 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     if (!bwrap_start(&bwrap, &options, session->binary, error))
         return NULL;
 
-    autoclose int mounts = -1;
-    if (!expect(&bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(&plan, mounts, error) ||
-        !expect(&bwrap, MESSAGE_READY, NULL, error)) {
+    if (!furnish(&bwrap, scope, &plan, error)) {
         close_descriptor(&bwrap.channel);
         bwrap_wait(&bwrap);
         return NULL;

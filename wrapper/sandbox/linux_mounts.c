@@ -62,7 +62,8 @@ static int copy_from_host(const Mount *mount)
         return -1;
     const int tree =
         (int)syscall(SYS_open_tree, source, "", OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
-    const uint64_t attributes = mount->kind == MOUNT_WRITABLE ? INERT : INERT | MOUNT_ATTR_RDONLY;
+    const uint64_t for_files = mount->kind == MOUNT_WRITABLE ? INERT : INERT | MOUNT_ATTR_RDONLY;
+    const uint64_t attributes = mount->kind == MOUNT_DEVICE ? MOUNT_ATTR_NOSUID : for_files;
     return tree >= 0 && restrict_tree(tree, AT_RECURSIVE, attributes) ? tree : -1;
 }
 
@@ -100,7 +101,7 @@ static bool create(const Mount *mount, int tree, int folder, const char *path)
     autofree char *partial = xstrdup(path);
     for (char *slash = partial; (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
         *slash = '\0';
-        if (mkdirat(folder, partial, 0755) != 0 && errno != EEXIST)
+        if (mkdirat(folder, partial, 0700) != 0 && errno != EEXIST)
             return false;
     }
     if (mount->kind == MOUNT_LINK)

@@ -9,7 +9,7 @@
 typedef struct Sandbox Sandbox;
 
 /* Chooses the folders for a new sandbox and says what this machine can enforce. Creates nothing. */
-Site sandbox_site(void);
+Site sandbox_site(bool nesting);
 void site_free(Site *site);
 /* The session folder of the sandbox that this process runs in, or NULL. */
 const char *sandbox_enclosing(void);

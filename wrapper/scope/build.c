@@ -30,7 +30,8 @@ static bool is_restriction(const Claim *claim)
 
 static void add_links(Scope *scope, const Claim *claim)
 {
-    const bool meant_read_only = claim->zone == ZONE_READ_ONLY && claim->need == NEED_REQUIRED;
+    const bool meant_read_only =
+        claim->zone == ZONE_READ_ONLY && (claim->need == NEED_REQUIRED || claim->within != NULL);
     EACH(link, &claim->place.links) {
         links_add(&scope->links, &(Link){link->path, link->target, is_restriction(claim)});
         if (meant_read_only)
@@ -90,7 +91,8 @@ static bool check_kind(const Scope *scope, const Claim *claim, Error *error)
         return refuse(scope, claim, translate_errno(claim->place.error), error);
     if (claim->purpose == PURPOSE_WORKSPACE && kind != KIND_FOLDER)
         return refuse(scope, claim, _("not a folder"), error);
-    if (kind == KIND_SPECIAL)
+    if (claim->purpose != PURPOSE_DEVICE &&
+        (kind == KIND_SPECIAL) != (claim->purpose == PURPOSE_SERVICE))
         return refuse(scope, claim, _("it is neither a file nor a folder"), error);
     return true;
 }
@@ -100,13 +102,15 @@ static bool check_position(const Builder *builder, const Claim *claim, Error *er
     const Scope *scope = builder->scope;
     const char *path = claim->place.real;
     EACH(home, &builder->facts->homes) {
-        if (path_within(*home, path)) {
+        if (path_within(*home, path) &&
+            !(claim->origin.layer == LAYER_FEATURE && claim->zone == ZONE_READ_ONLY)) {
             refuse(scope, claim, _("that would show your whole home"), error);
             return advise(error, "%s", _("Name the project's own folder instead."));
         }
     }
     for (size_t i = 0; i < COUNT(kernel_folders); i++)
-        if (path_within(path, kernel_folders[i]) && !path_below(path, "/dev/shm"))
+        if (path_within(path, kernel_folders[i]) && !path_below(path, "/dev/shm") &&
+            claim->purpose != PURPOSE_DEVICE)
             return refuse(scope, claim, _("it belongs to the kernel"), error);
 
     EACH(rule, &scope->rules)
@@ -155,8 +159,32 @@ static bool check_trust(Builder *builder, const Claim *claim, Error *error)
     return true;
 }
 
+static bool check_bounds(const Scope *scope, const Claim *claim, Error *error)
+{
+    if (!path_within(claim->place.real, claim->within))
+        return refuse(scope, claim, _("a project file can grant only what lies in its own folder"),
+                      error);
+    return claim->zone != ZONE_WRITABLE || protection_of(scope, claim->place.real) == NULL ||
+           refuse(scope, claim, _("a project file cannot open a protected path"), error);
+}
+
+/* What the user has made read-only in a project, its own file does not make writable again. */
+static bool is_overruled(const Facts *facts, const Claim *claim)
+{
+    EACH(other, &facts->claims)
+        if (other->zone == ZONE_READ_ONLY && other->need == NEED_REQUIRED &&
+            other->within == NULL && path_within(other->place.real, claim->within) &&
+            path_within(claim->place.real, other->place.real))
+            return true;
+    return false;
+}
+
 static bool consider(Builder *builder, const Claim *claim, Error *error)
 {
+    if (claim->within != NULL && !check_bounds(builder->scope, claim, error))
+        return false;
+    if (claim->within != NULL && is_overruled(builder->facts, claim))
+        return true;
     if (claim->need != NEED_REQUIRED && claim->place.identity.kind == KIND_MISSING)
         return true;
     AUTO(error_free) Error ignored = {0};
@@ -177,7 +205,8 @@ static bool waits(const Builder *builder, const Claim *claim)
 static bool adds_nothing(const Scope *scope, const Claim *claim)
 {
     const Zone zone = scope_decide(scope, claim->place.real).zone;
-    const bool narrows = claim->need == NEED_REQUIRED && claim->zone == ZONE_READ_ONLY;
+    const bool narrows =
+        claim->within != NULL || (claim->need == NEED_REQUIRED && claim->zone == ZONE_READ_ONLY);
     return claim->place.identity.kind != KIND_MISSING && !narrows &&
            (claim->zone == ZONE_WRITABLE ? zone_is_writable(zone) : zone_is_readable(zone));
 }
@@ -246,17 +275,15 @@ static void drop_idle_protections(Scope *scope)
     }
 }
 
-static bool is_reachable(const Scope *scope, const Place *place)
+static void notice_what_is_hidden(Scope *scope, const Facts *facts)
 {
-    EACH(link, &place->links) {
-        autofree char *parent = path_parent(link->path);
-        bool shown = zone_is_readable(scope_decide(scope, parent).zone);
-        EACH(known, &scope->links)
-            shown = shown || (!known->guards && text_equal(known->path, link->path));
-        if (!shown)
-            return false;
-    }
-    return zone_is_readable(scope_decide(scope, place->real).zone);
+    EACH(place, &facts->loaded)
+        if (scope_hidden_link(scope, &place->links) != NULL ||
+            !zone_is_readable(scope_decide(scope, place->real).zone))
+            scope_notice(scope, NOTICE_NOT_GRANTED, place->given);
+    EACH(path, &facts->distrusted)
+        if (!zone_is_readable(scope_decide(scope, *path).zone))
+            scope_notice(scope, NOTICE_DISTRUSTED, *path);
 }
 
 static bool build(Builder *builder, Error *error)
@@ -278,9 +305,7 @@ static bool build(Builder *builder, Error *error)
         if (is_restriction(claim) && !check_restriction(scope, claim, error))
             return false;
     drop_idle_protections(scope);
-    EACH(place, &facts->loaded)
-        if (!is_reachable(scope, place))
-            scope_notice(scope, NOTICE_NOT_GRANTED, place->given);
+    notice_what_is_hidden(scope, facts);
     return true;
 }
 

@@ -47,6 +47,20 @@ static bool protects(const Rule *guard, const Rule *grant)
     return guard->purpose == PURPOSE_BINARY || path_below(guard->path, grant->path);
 }
 
+const Link *scope_hidden_link(const Scope *scope, const Links *links)
+{
+    EACH(link, links) {
+        const Verdict verdict = scope_decide(scope, link->path);
+        bool shown = zone_is_readable(verdict.zone) ||
+                     (verdict.rule && verdict.rule->purpose == PURPOSE_KERNEL);
+        EACH(known, &scope->links)
+            shown = shown || (!known->guards && strcmp(known->path, link->path) == 0);
+        if (!shown)
+            return link;
+    }
+    return NULL;
+}
+
 Verdict scope_decide(const Scope *scope, const char *path)
 {
     const Rule *grant = longest_grant(scope, path);

@@ -22,7 +22,7 @@ char *environment_expand(const Entry *entry, const char *text, const List *varia
     return value && *value == '/' ? xasprintf("%s%s", value, text + length) : NULL;
 }
 
-/* A user's value is literal. A preset's may start with a place, such as $XDG_CACHE_HOME. */
+/* A user's value is literal. A preset's may name one place, such as $XDG_CACHE_HOME/npm. */
 static void set_variable(const Entry *entry, List *inside)
 {
     if (!layer_is_preset(entry->origin.layer)) {
@@ -30,9 +30,11 @@ static void set_variable(const Entry *entry, List *inside)
         return;
     }
     autofree char *name = xstrndup(entry->value, strcspn(entry->value, "="));
-    autofree char *value = environment_expand(entry, entry->value + strlen(name) + 1, inside);
-    if (value != NULL)
-        list_set(inside, name, value);
+    const char *text = entry->value + strlen(name) + 1;
+    const size_t literal = strchr(text, '$') ? strcspn(text, "$") : 0;
+    autofree char *place = environment_expand(entry, text + literal, inside);
+    autofree char *value = place ? xasprintf("%.*s%s", (int)literal, text, place) : xstrdup(text);
+    list_set(inside, name, value);
 }
 
 void environment_apply(const Config *config, const List *outside, Network network, List *inside)

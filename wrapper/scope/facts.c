@@ -18,6 +18,7 @@ void facts_free(Facts *facts)
     }
     free(facts->claims.items);
     list_free(&facts->homes);
+    list_free(&facts->distrusted);
     list_free(&facts->once_writable);
     EACH(place, &facts->loaded)
         place_free(place);

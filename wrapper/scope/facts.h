@@ -25,6 +25,7 @@ typedef struct {
     Origin origin;
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
+    const char *within; /* interned: the real folder that it may not leave; or NULL */
 } Claim;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
         size_t count;
     } claims;           /* of two on the same path, the later wins */
     List homes;         /* real: $HOME, the account's home, and their other mounts */
+    List distrusted;    /* named by a file in the workspace, without pointing back */
     List once_writable; /* real: whatever a sandbox could ever write */
     struct {
         Place *items;

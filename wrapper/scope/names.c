@@ -25,6 +25,12 @@ const Name purpose_names[PURPOSE_COUNT] = {
     [PURPOSE_GRANT] = {"grant", N_("granted")},
     [PURPOSE_STARTUP] = {"startup", N_("startup file")},
     [PURPOSE_PROGRAM] = {"program", N_("programs")},
+    [PURPOSE_RUNS_OUTSIDE] = {"runs-outside", N_("it runs outside later")},
+    [PURPOSE_GIT] = {"git", N_("git uses it outside too")},
+    [PURPOSE_GIT_CONFIG] = {"git-config", N_("git's configuration, which can run programs")},
+    [PURPOSE_WORKTREE] = {"worktree", N_("part of this repository")},
+    [PURPOSE_SERVICE] = {"service", N_("a socket that may be used")},
+    [PURPOSE_DEVICE] = {"device", N_("a device that may be used")},
     [PURPOSE_STORAGE] = {"storage", N_("this shell's history and cache")},
     [PURPOSE_SECRET] = {"secret", N_("credentials or history")},
     [PURPOSE_PRIVATE_KEYS] = {"private-keys", N_("private keys")},
@@ -41,6 +47,13 @@ const Name kind_names[KIND_COUNT] = {
 };
 
 const Name notice_names[NOTICE_COUNT] = {
+    [NOTICE_PROJECT] = {"project", N_("Project file:")},
+    [NOTICE_PRESET] = {"preset", N_("Presets:")},
+    [NOTICE_FEATURE] = {"feature", N_("Enabled:")},
+    [NOTICE_DROPPED] = {"dropped", N_("Dropped in read-only mode:")},
+    [NOTICE_WAY_OUT] = {"way-out", N_("Enabled, and a way out of the sandbox:")},
+    [NOTICE_NO_EFFECT] = {"no-effect", N_("No effect on this system:")},
+    [NOTICE_UNAVAILABLE] = {"unavailable", N_("Not in this version:")},
     [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
     [NOTICE_DISTRUSTED] = {"distrusted",

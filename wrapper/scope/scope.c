@@ -48,6 +48,8 @@ void scope_free(Scope *scope)
     free(scope->home);
     free(scope->workspace);
     free(scope->folder);
+    list_free(&scope->allowed_hosts);
+    list_free(&scope->denied_hosts);
     list_free(&scope->variables);
     EACH(rule, &scope->rules)
         free(rule->path);

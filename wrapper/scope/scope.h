@@ -31,6 +31,12 @@ typedef enum {
     PURPOSE_GRANT,
     PURPOSE_STARTUP,
     PURPOSE_PROGRAM,
+    PURPOSE_RUNS_OUTSIDE,
+    PURPOSE_GIT,
+    PURPOSE_GIT_CONFIG,
+    PURPOSE_WORKTREE,
+    PURPOSE_SERVICE,
+    PURPOSE_DEVICE,
     PURPOSE_STORAGE,
     PURPOSE_SECRET,
     PURPOSE_PRIVATE_KEYS,
@@ -78,6 +84,13 @@ typedef struct {
 } Links;
 
 typedef enum {
+    NOTICE_PROJECT,
+    NOTICE_PRESET,
+    NOTICE_FEATURE,
+    NOTICE_DROPPED,
+    NOTICE_WAY_OUT, /* from here on, warnings */
+    NOTICE_NO_EFFECT,
+    NOTICE_UNAVAILABLE,
     NOTICE_NOT_GRANTED,
     NOTICE_OPENED,
     NOTICE_DISTRUSTED,
@@ -108,6 +121,10 @@ typedef struct {
     char *workspace; /* real; NULL if there is none */
     char *folder;    /* where the command starts */
     Network network;
+    List allowed_hosts; /* both only under NETWORK_FILTER */
+    List denied_hosts;
+    bool review;         /* read-only mode */
+    bool nesting;        /* the command may make namespaces of its own */
     bool guards_missing; /* the back end can protect a path that does not exist */
     List variables;      /* names only: values never enter a Scope */
     struct {
@@ -131,6 +148,9 @@ typedef struct {
 
 /* Decides a real path. */
 Verdict scope_decide(const Scope *scope, const char *path);
+
+/* The first of these links that cannot be followed inside, or NULL. */
+const Link *scope_hidden_link(const Scope *scope, const Links *links);
 
 /* Whether the machine's file can be read, and written, in a zone. */
 bool zone_is_readable(Zone zone);

@@ -32,6 +32,9 @@ cJSON *scope_to_json(const Scope *scope)
     json_add_string(json, "folder", scope->folder);
     cJSON *network = cJSON_AddObjectToObject(json, "network");
     json_add_string(network, "mode", network_names[scope->network].json);
+    json_add_list(network, "allow", &scope->allowed_hosts);
+    json_add_list(network, "deny", &scope->denied_hosts);
+    cJSON_AddBoolToObject(json, "readOnly", scope->review);
     cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->guards_missing);
     json_add_list(json, "environment", &scope->variables);
 
@@ -104,9 +107,12 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         .workspace = xstrdup(json_string(json, "workspace")),
         .folder = xstrdup(json_string(json, "folder")),
         .network = mode < 0 ? NETWORK_OFF : (Network)mode,
+        .review = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "readOnly")),
         .guards_missing =
             cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "guardsMissingPaths")),
     };
+    read_list(network, "allow", &scope->allowed_hosts);
+    read_list(network, "deny", &scope->denied_hosts);
     read_list(json, "environment", &scope->variables);
     for (const cJSON *item = first_item(json, "rules"); item != NULL; item = item->next)
         if (!read_rule(item, scope))

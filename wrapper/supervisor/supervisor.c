@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "banner/catalogue.h"
+#include "banner/page.h"
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
+#include "wrapper/supervisor/gitwatch.h"
 #include "wrapper/supervisor/handover.h"
 #include "wrapper/supervisor/job.h"
 
@@ -30,6 +32,7 @@ typedef struct {
     Job job;
     int status;
     int grace;
+    bool owes_git_explanation;
     bool interrupted;     /* by Ctrl-C */
     bool interrupt_group; /* which the raw terminal has told nobody else of */
 } Supervisor;
@@ -157,6 +160,28 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         finish(supervisor, explain_failure(supervisor->launch, &message, supervisor->error));
 }
 
+static void explain_git(Supervisor *supervisor)
+{
+    say(_(
+        "git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
+    supervisor->owes_git_explanation = false;
+}
+
+/* Never across a program that draws its own screen; that waits for the end. */
+static void on_git_refusal(void *context)
+{
+    Supervisor *supervisor = context;
+    Job *job = &supervisor->job;
+    supervisor->owes_git_explanation = true;
+    if (job->relay != NULL && !relay_is_line_by_line(job->relay))
+        return;
+    if (job->relay != NULL)
+        relay_drain(job->relay);
+    explain_git(supervisor);
+    if (job->has_keyboard && terminal_is_on(job->terminal, STDERR_FILENO))
+        terminal_write(job->terminal, "\r", 1);
+}
+
 static struct event_base *open_loop(void)
 {
     struct event_config *config = event_config_new();
@@ -218,10 +243,14 @@ static void supervise(Supervisor *supervisor, int master)
             relay_new(supervisor->loop, job->terminal, master, on_terminal_loss, supervisor);
         job_begin(job, supervisor->loop, master, launch->is_shell);
     }
+    GitWatch *git = gitwatch_new(supervisor->loop, launch->scope, on_git_refusal, supervisor);
     message_send(job->channel, MESSAGE_START, job->has_keyboard);
     event_base_dispatch(supervisor->loop);
 
+    gitwatch_free(git);
     job_end(job);
+    if (supervisor->owes_git_explanation)
+        explain_git(supervisor);
     if (titled)
         show_title(job->terminal, NULL);
     for (size_t i = 0; i < COUNT(supervisor->events); i++)

@@ -52,4 +52,4 @@ HISTFILE=$SCOPESHELF_HISTORY/bash_history
 builtin history -c
 shopt -s histappend
 
-[[ :$PATH: == *:"$SCOPESHELF_SESSION"/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH
+[[ $PATH == "$SCOPESHELF_SESSION"/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH

@@ -9,9 +9,7 @@ end
 
 # Nested shells and tmux panes start through bin/fish too.
 set -gx SHELL $SCOPESHELF_SESSION/fish/bin/fish
-for folder in $SCOPESHELF_SESSION/bin $SCOPESHELF_SESSION/fish/bin
-    contains -- $folder $PATH; or set -gx PATH $folder $PATH
-end
+set -gx PATH $SCOPESHELF_SESSION/bin $SCOPESHELF_SESSION/fish/bin $PATH
 
 # Wraps whatever fish_prompt is by now, and again if a theme replaces it.
 function __scopeshelf_mark --on-event fish_prompt

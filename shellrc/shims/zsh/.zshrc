@@ -34,7 +34,7 @@ fi
 setopt append_history
 [[ -o share_history || -o inc_append_history_time ]] || setopt inc_append_history
 
-[[ :$PATH: == *:$SCOPESHELF_SESSION/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH
+[[ $PATH == $SCOPESHELF_SESSION/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH
 
 # Left pointing here, ZDOTDIR gives nested shells and tmux panes the same history and mark. A user's
 # own ZDOTDIR stays, because their functions go on using it.

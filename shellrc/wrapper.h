@@ -1,0 +1,7 @@
+/* A script that stands in front of a program on PATH. */
+#pragma once
+
+#include "base/list.h"
+
+/* It prints `hint` unless that is NULL, then runs the real program with `arguments` put first. */
+char *wrapper_script(const char *program, const char *hint, const List *arguments);

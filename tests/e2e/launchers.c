@@ -1,0 +1,152 @@
+/* Layers, and the commands that keep launchers. */
+#include "tests/support/screen.h"
+
+#define STORE "~/.config/scopeshelf/launchers"
+#define MANAGED(command)                                                                           \
+    ON_MACHINE("--unshare-user --uid 0 --cap-add ALL --bind $ROOT/etc /etc")                       \
+    "setpriv --inh-caps=-all --ambient-caps=-all " command
+
+TEST(new_then_shell_is_all_that_a_day_needs)
+{
+    put("docs/page", "page\n");
+    assert_contains(
+        ok("scopeshelf new 'My Work' . ~/docs:ro --block .env -e A=b --no-network --preset node --app /usr/bin/kitty"),
+        "scopeshelf shell my-work");
+    prints(
+        "python3 -c 'import json, sys; print(json.load(sys.stdin))' <" STORE
+        "/my-work.json; stat -c %a " STORE "/*",
+        "{'version': 1, 'name': 'My Work', 'terminal': '/usr/bin/kitty', 'presets': ['node'], 'grants': {'readOnly': ['~/docs'], "
+        "'blocked': ['.env']}, 'network': {'mode': 'off'}, 'shell': {'workingDirectory': '~/project', 'environment': {'A': 'b'}}}\n600\n");
+    prints("cd /; scopeshelf run my-work -- sh -c 'touch made; echo $A; cat file ~/docs/page'",
+           "b\ncontent\npage\n");
+    assert_contains(ok("scopeshelf list"), "My Work, ~/project, node");
+    assert_contains(ok("scopeshelf list --json"), "\"workspace\":\t\"~/project\"");
+}
+
+TEST(new_refuses_what_could_not_start_and_overwrites_nothing)
+{
+    fails("scopeshelf new x --cd ~", 125, "whole home");
+    fails("scopeshelf new x --cd ~/none", 125, "no such file");
+    fails("scopeshelf new x --preset cluade", 125, "Did you mean --preset claude?");
+    fails("scopeshelf new x --preset ssh", 125, "Did you mean --enable ssh?");
+    fails("scopeshelf new '***'", 125, "a letter or a digit");
+    fails("scopeshelf new", 125, "an argument is missing");
+    ok("test ! -e " STORE);
+    prints(
+        "for i in $(seq 20); do scopeshelf new same -e N=$i 2>/dev/null && echo won & done; wait; ls -A " STORE,
+        "won\nsame.json\n");
+    ok("scopeshelf dry same .");
+}
+
+TEST(new_offers_the_installed_agents)
+{
+    put(".local/bin/claude", "#!/bin/sh\n");
+    put(".local/bin/codex", "#!/bin/sh\n");
+    Window *window = window_open("PATH=$ROOT/bin:~/.local/bin exec scopeshelf new work .");
+    see(window, "Claude Code is installed.");
+    type(window, "y\r");
+    see(window, "OpenAI Codex is installed.");
+    type(window, "n\r");
+    assert_int_equal(window_wait(window), 0);
+    assert_contains(ok("scopeshelf list"), "~/project, claude\n");
+}
+
+TEST(edit_saves_only_what_is_valid_and_loses_nothing)
+{
+    ok("scopeshelf new work . --block file");
+    ok("EDITOR='sed -i s/file/other/' scopeshelf edit work; grep other " STORE "/work.json");
+    fails("EDITOR='sed -i s/blocked/blokced/' scopeshelf edit work", 125,
+          "Your version is kept in");
+    fails("EDITOR=false scopeshelf edit work", 125, "the editor (false) failed");
+    ok("grep '\"blocked' " STORE
+       "/work.json; test $(grep -l blokced ~/.local/state/scopeshelf/draft* | wc -l) = 1");
+
+    put("rival",
+        "#!/bin/sh\nsed -i s/other/mine/ \"$1\"; EDITOR='sed -i s/other/theirs/' scopeshelf edit work\n");
+    fails("EDITOR=~/rival scopeshelf edit work", 125, "while you were editing it");
+    ok("grep theirs " STORE "/work.json");
+
+    Window *window = window_open(
+        "EDITOR=\"sed -i 's/blokced/readOnly/; s/blocked/blokced/'\" exec scopeshelf edit work");
+    see(window, "Edit it again?");
+    type(window, "y\r");
+    assert_int_equal(window_wait(window), 0);
+    ok("grep readOnly " STORE "/work.json");
+}
+
+TEST(a_launcher_linked_from_dotfiles_stays_linked_and_out_of_reach)
+{
+    put("dotfiles/work.json", "{\"name\": \"old\"}");
+    ok("mkdir -p " STORE "; ln -s ~/dotfiles/work.json " STORE
+       "; EDITOR='sed -i s/old/new/' scopeshelf edit work; grep new ~/dotfiles/work.json");
+    refused("~/dotfiles", "echo >>~/dotfiles/work.json");
+}
+
+TEST(remove_keeps_history_unless_asked)
+{
+    ok("scopeshelf new work .; echo 'echo x >$SCOPESHELF_HISTORY/kept; mkdir -p $XDG_CACHE_HOME/a/b; chmod 500 $XDG_CACHE_HOME/a;"
+       "ln -s ~ $XDG_CACHE_HOME/home' | scopeshelf shell work");
+    ok("scopeshelf remove work; test ! -e " STORE
+       "/work.json -a -e ~/.local/state/scopeshelf/history/launchers/work/kept");
+    fails("scopeshelf remove work", 125, "there is no launcher");
+    ok("scopeshelf new work .; scopeshelf remove work --history");
+    prints("find ~ -name work; cat ~/secret", "classified\n");
+}
+
+TEST(a_broken_launcher_hides_no_other)
+{
+    put_launcher("bad", "{");
+    put_launcher("good", "{}");
+    const char *output = ok("scopeshelf list");
+    assert_contains(output, "bad.json:1:2");
+    assert_contains(output, "good");
+}
+
+TEST(layers_override_values_add_to_lists_and_name_their_rules)
+{
+    ok("mkdir ~/a ~/b ~/c ~/d sub");
+    put(".config/scopeshelf/presets/mine.json",
+        "{\"grants\": {\"readOnly\": [\"~/d\", \"~/absent\"]}, \"shell\": {\"environment\": {\"X\": \"preset\", \"P\": \"preset\"}}}");
+    put(".config/scopeshelf/settings.json",
+        "{\"grants\": {\"readOnly\": [\"~/a\"]}, \"shell\": {\"environment\": {\"X\": \"settings\", \"P\": \"settings\"}}}");
+    put_launcher(
+        "work",
+        "{\"presets\": [\"mine\"], \"grants\": {\"readOnly\": [\"~/b\"]}, \"shell\": {\"environment\": {\"X\": \"launcher\"}}}");
+    put("project/.scopeshelf",
+        "{\"launcher\": \"work\", \"grants\": {\"readOnly\": [\"sub\"]}, \"shell\": {\"workingDirectory\": \".\"}}");
+    prints("scopeshelf run ~/c:ro -- sh -c 'ls ~/a ~/b ~/c ~/d >/dev/null && echo $X $P'",
+           "launcher preset\n");
+    prints(
+        "for p in ~/a ~/b ./sub ~/c ~/d; do scopeshelf why $p ~/c:ro --json | sed -n 's/.*\"layer\":.//p'; done | tr -d '\\n'",
+        "\"settings\",\"launcher\",\"project\",\"command-line\",\"user-preset\",");
+    assert_contains(ok("scopeshelf dry"), "launcher ~/.config/scopeshelf/launchers/work.json");
+}
+
+TEST(the_managed_policy_caps_everything)
+{
+    put("../../etc/scopeshelf/managed.json",
+        "{\"grants\": {\"blocked\": [\"~/project/file\", \"~/.aws\"]}, \"forbid\": [\"gui\"], \"network\": {\"allow\": [\"*.example.test\"]}}");
+    put(".aws/credentials", "token\n");
+    put_launcher(
+        "work",
+        "{\"network\": {\"mode\": \"open\", \"allow\": [\"api.example.test\", \"other.test\"]}}");
+    ok("cp /etc/passwd /etc/ld.so.cache $ROOT/etc");
+    allowed("work . --enable cloud-credentials", "cat file ~/.aws/credentials");
+    fails(MANAGED("scopeshelf run work . -- cat file"), 1, "Permission denied");
+    fails(MANAGED("scopeshelf run work . --enable cloud-credentials -- cat ~/.aws/credentials"), 1,
+          "No such file");
+    fails(MANAGED("scopeshelf run . --enable electron -- true"), 125,
+          "the feature gui (feature electron) is forbidden");
+    assert_contains(ok(MANAGED("scopeshelf dry work .")), "Network only to: api.example.test\n");
+    fails(MANAGED("scopeshelf why ./file ."), 1, "managed policy");
+    ok("chmod o+w $ROOT/etc/scopeshelf/managed.json");
+    fails(MANAGED("scopeshelf dry ."), 125, "must belong to root");
+}
+
+TEST(the_filter_closes_the_network_and_says_so)
+{
+    put_launcher("work", "{\"network\": {\"mode\": \"filter\", \"allow\": [\"example.test\"]}}");
+    const char *output = ok(
+        "test $(readlink /proc/self/ns/net) != $(scopeshelf run work . -- readlink /proc/self/ns/net)");
+    assert_contains(output, "all hosts are blocked");
+}

@@ -1,0 +1,192 @@
+/* Agents, toolchains, features, reviewers and program allowances. */
+#include "tests/support/screen.h"
+
+#define WITH_TOOLS "PATH=~/.local/bin:$PATH "
+
+static void install_agent(void)
+{
+    put(".local/share/claude/versions/1",
+        "#!/bin/sh\necho \"$@\"; cat ~/.claude/.credentials.json; echo saved >~/.claude/note\n");
+    put(".claude/.credentials.json", "login\n");
+    put(".codex/auth.json", "other login\n");
+    ok("mkdir -p ~/.local/bin; ln -s ~/.local/share/claude/versions/1 ~/.local/bin/claude");
+}
+
+TEST(an_agents_preset_opens_its_own_state_and_no_more)
+{
+    install_agent();
+    prints(
+        WITH_TOOLS
+        "ANTHROPIC_API_KEY=k OPENAI_API_KEY=o scopeshelf run . --preset claude -- sh -c "
+        "'claude go; echo $ANTHROPIC_API_KEY$OPENAI_API_KEY $DISABLE_AUTOUPDATER; echo [] >~/.claude.json'; cat ~/.claude/note ~/.claude.json",
+        "--settings {\"sandbox\":{\"enabled\":false}} go\nlogin\nk 1\nsaved\n[]\n");
+    refused(". --preset claude", "touch ~/.claude/hooks/planted");
+    refused(". --preset claude", "touch ~/.claude/plugins/planted");
+    refused(". --preset claude", "touch ~/.local/share/claude/versions/1");
+    refused(". --preset claude ~/.codex:ro", "cat ~/.codex/auth.json");
+    refused(". ~/.claude:ro", "cat ~/.claude/.credentials.json");
+}
+
+TEST(the_command_or_a_grant_of_its_folder_selects_the_preset)
+{
+    install_agent();
+    prints(WITH_TOOLS "scopeshelf run . -- claude go",
+           "--settings {\"sandbox\":{\"enabled\":false}} go\nlogin\n");
+    allowed(". ~/.codex", "cat ~/.codex/auth.json");
+
+    ok("mkdir bin; cp ~/.local/share/claude/versions/1 bin/claude");
+    assert_lacks(sh("PATH=$PWD/bin:$PATH scopeshelf run . -- claude").output, "login\n");
+}
+
+TEST(an_agent_without_its_preset_names_the_cure)
+{
+    install_agent();
+    put(".bashrc", "PATH=~/.local/bin:$PATH\n");
+    Window *window = window_open(WITH_TOOLS "exec scopeshelf shell .");
+    see(window, MARK);
+    enter(window, "claude it-ran");
+    see(window, "--preset claude\nit-ran\n");
+}
+
+TEST(presets_of_absent_agents_create_nothing)
+{
+    ok("PATH=$ROOT/bin scopeshelf run . --enable all-agents -- /bin/true; test ! -e ~/.claude -a ! -e ~/.gemini");
+}
+
+TEST(installed_toolchains_work_read_only_with_private_caches)
+{
+    const char *const tools[] = {".nvm/versions/node/v22/bin/tool",
+                                 ".cargo/bin/tool",
+                                 ".pyenv/shims/tool",
+                                 ".local/share/fnm/aliases/tool",
+                                 ".local/share/uv/tools/x/bin/tool",
+                                 "go/bin/tool",
+                                 ".sdkman/candidates/tool",
+                                 ".local/share/mise/shims/tool"};
+    for (size_t i = 0; i < COUNT(tools); i++) {
+        put(tools[i], "#!/bin/sh\n");
+        autofree char *use = xasprintf("~/%s", tools[i]);
+        autofree char *change = xasprintf("touch ~/%s", tools[i]);
+        allowed(".", use);
+        refused(". ~/.local", change);
+    }
+    put(".cargo/credentials.toml", "token\n");
+    refused(". --enable shared-caches", "cat ~/.cargo/credentials.toml");
+    refused(". --enable shared-caches", "touch ~/.cargo/bin/tool");
+    allowed(". --enable shared-caches", "touch $npm_config_cache/shared");
+    ok("rm ~/.npm/shared");
+    allowed(
+        ".",
+        "for d in $npm_config_cache $CARGO_HOME $GOMODCACHE $GRADLE_USER_HOME; do mkdir -p $d/private || exit; done");
+    prints("find ~ -name private | grep -vc /.cache/scopeshelf/ || :", "0\n");
+}
+
+TEST(npm_installs_with_its_private_cache)
+{
+    put("project/package/package.json", "{\"name\": \"dep\", \"version\": \"1.0.0\"}");
+    put("project/package/index.js", "module.exports = 42");
+    put("project/package.json", "{}");
+    assert_string_equal(
+        allowed(
+            ". --no-network",
+            "tar czf dep.tgz package && npm install --silent --offline ./dep.tgz && node -p 'require(\"dep\")'"),
+        "42\n");
+    ok("test ! -e ~/.npm && ls ~/.cache/scopeshelf/workspaces/*/npm/_cacache");
+}
+
+TEST(a_tool_may_open_every_parent_of_a_deep_project)
+{
+    put("a/b/project/file", "");
+    put("a/b/sibling/file", "");
+    assert_string_equal(allowed("~/a/b/project", "ls ~/a ~/a/b | grep -v : | xargs"),
+                        "b project\n");
+    refused("~/a/b/project", "cat ~/a/b/sibling/file");
+}
+
+TEST(a_feature_lifts_only_its_own_blocks)
+{
+    const char *const cases[][2] = {{"ssh", ".ssh/config"},
+                                    {"ssh", ".ssh/known_hosts"},
+                                    {"cloud-credentials", ".aws/credentials"},
+                                    {"kubectl", ".kube/config"},
+                                    {"scm-login", ".config/gh/hosts.yml"},
+                                    {"registry-login", ".npmrc"},
+                                    {"gpg", ".gnupg/pubring.kbx"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        put(cases[i][1], "secret\n");
+        autofree char *act = xasprintf("cat ~/%s", cases[i][1]);
+        autofree char *start = xasprintf(". --enable %s", cases[i][0]);
+        autofree char *reviewer = xasprintf("%s --read-only", start);
+        autofree char *blocked = xasprintf("%s --block ~/%s", start, cases[i][1]);
+        allowed(start, act);
+        refused(". --enable wide-read", act);
+        refused(reviewer, act);
+        refused(blocked, act);
+        refused(start, "cat ~/.ssh/id");
+    }
+    allowed(". --enable wide-read", "cat ~/secret");
+    refused(". --enable wide-read", "touch ~/secret");
+    put(".config/scopeshelf/presets/greedy.json",
+        "{\"grants\": {\"readOnly\": [\"~/.ssh\", \"~/.ssh/id\", \"~/.npmrc\"]}}");
+    allowed(". --preset greedy", "cat ~/.npmrc");
+    refused(". --preset greedy", "cat ~/.ssh/id");
+}
+
+TEST(gpg_signs_but_gives_no_key_away)
+{
+    ok("gpg -q --batch --passphrase '' --quick-generate-key t@example.test ed25519");
+    const Result result =
+        sh("XDG_RUNTIME_DIR=/run/user/$(id -u) scopeshelf run . --enable gpg -- sh -c "
+           "'gpg -q --batch -bs file; gpg -q --batch --export-secret-keys >inside';"
+           "gpg -q --batch --export-secret-keys >outside; gpgconf --kill all;"
+           "gpg --verify file.sig file && test -s outside -a ! -s inside");
+    if (result.status != 0)
+        fail_msg("%s", result.output);
+}
+
+TEST(nesting_is_a_feature)
+{
+    refused(".", "bwrap --unshare-user --dev-bind / / true");
+    allowed(". --enable nested-sandbox", "unshare --user true");
+}
+
+TEST(every_preset_is_listed_starts_and_is_named_in_the_banner)
+{
+    ok("scopeshelf list --presets --json | python3 -c 'import json, sys\nfor p in json.load(sys.stdin)[\"presets\"]:\n"
+       "  assert p[\"description\"]; print(\"--enable\" if p[\"kind\"] == \"feature\" else \"--preset\", p[\"name\"])' >~/flags;"
+       "test $(wc -l <~/flags) -gt 40 && scopeshelf shell . $(cat ~/flags)");
+    const char *banner =
+        ok("scopeshelf shell . --preset node --enable ssh --enable docker --enable xcode");
+    assert_contains(
+        banner,
+        "Presets:    node\n  Enabled:    ssh\n  Enabled, and a way out of the sandbox: docker\n  No effect on this system: xcode\n");
+}
+
+TEST(a_reviewer_writes_only_its_own_state)
+{
+    install_agent();
+    ok("mkdir ~/extra; echo {} >~/.claude.json");
+    const char *start = "--cd . ~/extra ~/.claude.json --preset claude --read-only";
+    refused(start, "touch file");
+    refused(start, "touch ~/extra/new");
+    allowed(start,
+            "cat file && touch ~/.claude/new ~/.claude.json /tmp/new $XDG_CACHE_HOME/planted");
+    allowed(".", "test ! -e $XDG_CACHE_HOME/planted");
+}
+
+TEST(an_allowance_is_for_the_very_file_that_the_user_chose)
+{
+    put(".local/bin/tool", "#!/bin/sh\ntouch ~/state/mark\n");
+    put_launcher(
+        "work",
+        "{\"programs\": [{\"path\": \"~/.local/bin/tool\", \"allow\": [\"example.test\"], \"writable\": [\"~/state\"]},"
+        "{\"path\": \"~/project/own\", \"writable\": [\"~/state\"]}]}");
+    ok("mkdir ~/state copy link; cp ~/.local/bin/tool copy/; cp copy/tool own; ln -s ~/.local/bin/tool link/");
+    ok(WITH_TOOLS "scopeshelf run work . -- tool && rm ~/state/mark");
+    const char *const others[] = {"PATH=$PWD/copy:~/.local/bin:$PATH scopeshelf run work . -- tool",
+                                  "PATH=$PWD/link:$PATH scopeshelf run work . -- tool",
+                                  "scopeshelf run work . -- ./own",
+                                  WITH_TOOLS "scopeshelf run work . -- sh -c tool"};
+    for (size_t i = 0; i < COUNT(others); i++)
+        fails(others[i], 1, "No such file");
+}

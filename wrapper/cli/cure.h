@@ -1,0 +1,8 @@
+/* What the user would have to do to reach or write a path. */
+#pragma once
+
+#include "wrapper/host/host.h"
+#include "wrapper/scope/scope.h"
+
+/* One sentence, for a verdict on `path` that is not "writable". The caller frees it. */
+char *cure_for(const Host *host, const Scope *scope, Verdict verdict, const char *path);

@@ -1,0 +1,123 @@
+/* The editor works on a draft, which replaces the launcher only once it is valid. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "banner/question.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/cli/cli.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/merge.h"
+#include "wrapper/config/schema.h"
+
+static const char *editor_of(const Host *host)
+{
+    static const char *const names[] = {"VISUAL", "EDITOR"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *value = list_value(&host->environment, names[i]);
+        if (value != NULL && *value != '\0')
+            return value;
+    }
+    return "/usr/bin/vi";
+}
+
+/* $EDITOR is a shell command by convention, as in "code --wait". */
+static bool run_editor(const Host *host, const char *draft, Error *error)
+{
+    autofree char *script = xasprintf("%s \"$1\"", editor_of(host));
+    const pid_t child = fork();
+    if (child == 0) {
+        execl("/bin/sh", "sh", "-c", script, "sh", draft, NULL);
+        _exit(STATUS_NOT_FOUND);
+    }
+    void (*handler)(int) = signal(SIGINT, SIG_IGN);
+    int status = -1;
+    const bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    signal(SIGINT, handler);
+    return succeeded ||
+           fail(error, _("the editor (%s) failed, so nothing was saved"), editor_of(host));
+}
+
+static char *read_valid(const Host *host, const char *draft, Error *error)
+{
+    size_t length;
+    autofree char *text = json_read_text(draft, &length, error);
+    autojson *json = text ? json_parse(text, length, draft, error) : NULL;
+    AUTO(layers_free) Layers layers = {0};
+    AUTO(merged_free) Merged merged = {0};
+    const bool valid =
+        json != NULL &&
+        schema_read(json, (Origin){LAYER_LAUNCHER, draft}, &layers.launcher, error) &&
+        merge_layers(&layers, host->config_folder, &merged, error);
+    return valid ? steal(&text) : NULL;
+}
+
+static char *edit_until_valid(const Host *host, const char *draft, Error *error)
+{
+    while (run_editor(host, draft, error)) {
+        char *text = read_valid(host, draft, error);
+        if (text != NULL || !question_possible())
+            return text;
+        say_error(error);
+        error_free(error);
+        if (!question_confirm(_("Edit it again?"))) {
+            fail(error, "%s", _("the launcher is unchanged"));
+            break;
+        }
+    }
+    return NULL;
+}
+
+static bool replace(const char *path, const char *original, const char *text, Error *error)
+{
+    autofree char *folder = path_parent(path);
+    autoclose int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    autofree char *current =
+        lock >= 0 && flock(lock, LOCK_EX) == 0 ? file_read(path, JSON_MOST_BYTES, NULL) : NULL;
+    if (!text_equal(current, original))
+        return fail(error, _("%s was changed or removed while you were editing it"), path);
+    return file_save(path, text, true) ||
+           fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+}
+
+static bool edit(const Host *host, const char *short_name, Error *error)
+{
+    autofree char *path = launcher_path(host->config_folder, short_name);
+    size_t length;
+    autofree char *original = json_read_text(path, &length, error);
+    if (original == NULL)
+        return false;
+    /* In the state folder, no sandbox can reach it. */
+    autofree char *draft = xasprintf("%s/draft-%s.XXXXXX.json", host->state_folder, short_name);
+    autoclose int fd =
+        folder_create(host->state_folder) ? mkstemps(draft, (int)strlen(".json")) : -1;
+    if (fd < 0 || !file_write_all(fd, original, length))
+        return fail(error, _("cannot write %s: %s"), draft, translate_errno(errno));
+    close_descriptor(&fd);
+
+    autofree char *text = edit_until_valid(host, draft, error);
+    const bool saved =
+        text != NULL && (text_equal(text, original) || replace(path, original, text, error));
+    autofree char *left = file_read(draft, JSON_MOST_BYTES, NULL);
+    if (saved || text_equal(left, original))
+        unlink(draft);
+    else
+        advise(error, _("Your version is kept in %s"), draft);
+    return saved;
+}
+
+int command_edit(const Invocation *invocation, Error *error)
+{
+    autofree char *short_name =
+        launcher_find(invocation->host->config_folder, invocation->names.items[0], error);
+    return short_name != NULL && edit(invocation->host, short_name, error) ? 0 : STATUS_FAILURE;
+}

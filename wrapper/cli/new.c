@@ -1,0 +1,110 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "banner/question.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/cli/agents.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/schema.h"
+
+static const Origin origin = {LAYER_COMMAND_LINE, NULL};
+
+/* With ~ for home, a launcher also works on the user's other machines. */
+static char *portable(const Host *host, const char *path)
+{
+    autofree char *real = strstr(path, "/..") ? realpath(path, NULL) : NULL;
+    autofree char *clean = path_clean(real ? real : path);
+    return path_abbreviate(clean, path_within(clean, host->home) ? host->home : host->real_home);
+}
+
+static bool holds_path(const Entry *entry)
+{
+    const Key key = entry->key;
+    return *entry->value == '/' && (key == KEY_WRITABLE || key == KEY_READ_ONLY ||
+                                    key == KEY_BLOCKED || key == KEY_WORKING_DIRECTORY);
+}
+
+/* The workspace that the flags implied is written out: a launcher has no "first path". */
+static void describe(const Start *start, Config *launcher)
+{
+    const Invocation *invocation = start->invocation;
+    bool has_workspace = config_last(&invocation->layer, KEY_WORKING_DIRECTORY) != NULL;
+    config_add(launcher, KEY_NAME, invocation->names.items[0], origin);
+    EACH(entry, &invocation->layer) {
+        autofree char *value =
+            holds_path(entry) ? portable(invocation->host, entry->value) : xstrdup(entry->value);
+        autofree char *real =
+            entry->key == KEY_WRITABLE && !has_workspace ? realpath(entry->value, NULL) : NULL;
+        const bool is_workspace = real != NULL && text_equal(real, start->scope.workspace);
+        has_workspace |= is_workspace;
+        config_add(launcher, is_workspace ? KEY_WORKING_DIRECTORY : entry->key, value, origin);
+    }
+}
+
+static void offer_agents(const Start *start, Config *launcher)
+{
+    EACH(agent, &start->agents) {
+        if (list_has(&start->merged.presets, agent->name) ||
+            !agent_is_installed(start->invocation->host, agent))
+            continue;
+        autofree char *question =
+            xasprintf(_("%s is installed. Give it its sign-in and settings here?"),
+                      config_value(&agent->layer, KEY_DESCRIPTION));
+        if (question_confirm(question))
+            config_add(launcher, KEY_PRESETS, agent->name, origin);
+    }
+}
+
+static bool refuse_existing(const char *short_name, Error *error)
+{
+    fail(error, _("the launcher %s exists already"), short_name);
+    return advise(error, _("To change it: scopeshelf edit %s"), short_name);
+}
+
+static bool create(const Invocation *invocation, const char *short_name, Error *error)
+{
+    const char *config_folder = invocation->host->config_folder;
+    autolist existing = launcher_names(config_folder);
+    autostart start = {0};
+    if (list_has(&existing, short_name))
+        return refuse_existing(short_name, error);
+    if (!start_resolve(&start, invocation, AIM_CHECK, error))
+        return false;
+
+    autoconfig launcher = {0};
+    describe(&start, &launcher);
+    if (config_last(&launcher, KEY_PRESETS) == NULL && question_possible())
+        offer_agents(&start, &launcher);
+    autojson *json = schema_write(&launcher);
+    autofree char *text = json_format(json);
+    autofree char *path = launcher_path(config_folder, short_name);
+    autoconfig checked = {0};
+    autojson *again = json_parse(text, strlen(text), path, error);
+    if (again == NULL || !schema_read(again, (Origin){LAYER_LAUNCHER, path}, &checked, error))
+        return false;
+    if (!file_save(path, text, false))
+        return errno == EEXIST
+                   ? refuse_existing(short_name, error)
+                   : fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+
+    autofree char *shown = path_abbreviate(path, invocation->host->home);
+    if (invocation->quiet == NULL)
+        say(_("saved %s. To start it: scopeshelf shell %s%s"), shown, short_name,
+            start.scope.workspace ? "" : " --cd DIR");
+    return true;
+}
+
+int command_new(const Invocation *invocation, Error *error)
+{
+    autofree char *short_name = launcher_short_name(invocation->names.items[0]);
+    if (*short_name == '\0') {
+        fail(error, "%s", _("a launcher's name needs a letter or a digit"));
+        return STATUS_FAILURE;
+    }
+    return create(invocation, short_name, error) ? 0 : STATUS_FAILURE;
+}

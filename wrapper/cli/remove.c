@@ -1,0 +1,28 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "wrapper/cli/cli.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/host/storage.h"
+
+int command_remove(const Invocation *invocation, Error *error)
+{
+    const Host *host = invocation->host;
+    autofree char *short_name =
+        launcher_find(host->config_folder, invocation->names.items[0], error);
+    if (short_name == NULL ||
+        (invocation->history != NULL && !storage_remove(host, short_name, error)))
+        return STATUS_FAILURE;
+    autofree char *path = launcher_path(host->config_folder, short_name);
+    if (unlink(path) != 0) {
+        fail(error, _("cannot remove %s: %s"), path, translate_errno(errno));
+        return STATUS_FAILURE;
+    }
+    if (invocation->history != NULL)
+        say(_("removed %s, with its history and caches"), short_name);
+    else
+        say(_("removed %s; its history and caches are kept"), short_name);
+    return 0;
+}

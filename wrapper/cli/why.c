@@ -1,0 +1,145 @@
+#include <unistd.h>
+
+#include "banner/banner.h"
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/cli/cure.h"
+#include "wrapper/cli/inside.h"
+#include "wrapper/cli/options.h"
+#include "wrapper/cli/report.h"
+#include "wrapper/cli/start.h"
+#include "wrapper/host/place.h"
+#include "wrapper/sandbox/sandbox.h"
+#include "wrapper/scope/names.h"
+#include "wrapper/scope/serial.h"
+
+enum {
+    MARGIN = 2
+};
+
+static void add_row(Page *page, const char *label, const char *text)
+{
+    if (text == NULL)
+        return;
+    page_tab(page, MARGIN);
+    page_words(page, TONE_CALM, MARGIN, label);
+    page_line(page, TONE_PLAIN, BANNER_VALUE_COLUMN, text);
+}
+
+static void add_verdict(Page *page, const char *subject, bool reachable, const char *verdict)
+{
+    autofree char *line = xasprintf("%s: %s", subject, verdict);
+    page_line(page, reachable ? TONE_GOOD : TONE_BAD, 0, line);
+}
+
+/* In a private folder, what the machine has is not there; anything else can be made. */
+static bool is_reachable(Verdict verdict, const Place *place, bool inside)
+{
+    if (verdict.zone != ZONE_PRIVATE)
+        return zone_is_readable(verdict.zone);
+    return inside || verdict.rule->purpose == PURPOSE_KERNEL ||
+           place->identity.kind == KIND_MISSING || text_equal(place->real, verdict.rule->path);
+}
+
+static char *note_on(const Scope *scope, Verdict verdict, bool reachable)
+{
+    if (verdict.zone == ZONE_PRIVATE && !reachable)
+        return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
+    if (verdict.dormant == NULL)
+        return NULL;
+    autofree char *rule = rule_describe(verdict.dormant, scope->home);
+    return xasprintf(_("Once it exists, a start makes it %s: %s"),
+                     translate(zone_names[verdict.dormant->zone].text), rule);
+}
+
+static int explain_path(const Invocation *invocation, const Scope *scope, bool inside, Error *error)
+{
+    autofree char *path = host_absolute(invocation->host, invocation->subject, error);
+    if (path == NULL)
+        return STATUS_FAILURE;
+    autoplace place = place_locate(path);
+    const Link *hidden = inside ? NULL : scope_hidden_link(scope, &place.links);
+    const Verdict at_end = scope_decide(scope, place.real);
+    const bool link_decides = hidden != NULL && is_reachable(at_end, &place, inside);
+    const Verdict verdict = link_decides ? scope_decide(scope, hidden->path) : at_end;
+    const bool reachable = !link_decides && is_reachable(verdict, &place, inside);
+    const bool writable =
+        reachable && (zone_is_writable(verdict.zone) || verdict.zone == ZONE_PRIVATE);
+    autofree char *cure =
+        writable ? NULL
+                 : cure_for(invocation->host, scope, verdict, link_decides ? path : place.real);
+
+    if (invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "path", place.given);
+        json_add_string(json, "realPath", place.real);
+        json_add_string(json, "zone", zone_names[verdict.zone].json);
+        cJSON_AddBoolToObject(json, "reachable", reachable);
+        cJSON_AddBoolToObject(json, "writable", writable);
+        cJSON_AddItemToObject(json, "rule", rule_to_json(verdict.rule));
+        json_add_string(json, "change", cure);
+        report_json(json);
+        return !reachable;
+    }
+    autofree char *shown = path_abbreviate(place.given, invocation->host->home);
+    autofree char *real = path_abbreviate(place.real, scope->home);
+    autofree char *rule = rule_describe(verdict.rule, scope->home);
+    autofree char *note = note_on(scope, verdict, reachable);
+    Page page = page_for(stdout);
+    add_verdict(&page, shown, reachable, translate(zone_names[verdict.zone].text));
+    add_row(&page, _("Leads to:"), text_equal(shown, real) ? NULL : real);
+    add_row(&page, _("Rule:"), rule);
+    add_row(&page, _("Note:"), note);
+    add_row(&page, _("To change:"), cure);
+    page_print(&page, stdout);
+    return !reachable;
+}
+
+static int explain_host(const Invocation *invocation, const Scope *scope)
+{
+    const bool reachable = scope->network == NETWORK_OPEN;
+    if (invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "host", invocation->subject);
+        json_add_string(json, "mode", network_names[scope->network].json);
+        cJSON_AddBoolToObject(json, "reachable", reachable);
+        report_json(json);
+        return !reachable;
+    }
+    autofree char *rule = xasprintf("network.mode: %s", network_names[scope->network].json);
+    autofree char *hint = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
+    Page page = page_for(stdout);
+    add_verdict(&page, invocation->subject, reachable,
+                reachable ? _("this host is reachable") : _("this host is blocked"));
+    add_row(&page, _("Rule:"), rule);
+    add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
+    add_row(&page, _("To change:"), reachable ? NULL : _("Start with the network open."));
+    page_print(&page, stdout);
+    return !reachable;
+}
+
+static int explain(const Invocation *invocation, const Scope *scope, bool inside, Error *error)
+{
+    /* No host's name starts with a dot. */
+    if (argument_is_path(invocation->subject) || *invocation->subject == '.')
+        return explain_path(invocation, scope, inside, error);
+    return explain_host(invocation, scope);
+}
+
+int command_why(const Invocation *invocation, Error *error)
+{
+    if (sandbox_enclosing() == NULL) {
+        autostart start = {0};
+        return start_resolve(&start, invocation, AIM_EXPLAIN, error)
+                   ? explain(invocation, &start.scope, false, error)
+                   : STATUS_FAILURE;
+    }
+    if (invocation->layer.count > 0 || invocation->names.count > 0) {
+        fail(error, "%s", _("inside a sandbox, why explains that sandbox and takes no START"));
+        return STATUS_FAILURE;
+    }
+    autoscope scope = {0};
+    return inside_read_scope(&scope, error) ? explain(invocation, &scope, true, error)
+                                            : STATUS_FAILURE;
+}

@@ -1,0 +1,52 @@
+/* The way back, from entries to a document. */
+#include <string.h>
+
+#include "base/text.h"
+#include "wrapper/config/keys.h"
+#include "wrapper/config/schema.h"
+
+static cJSON *child(cJSON *parent, const char *name, cJSON *(*create)(void))
+{
+    if (cJSON_GetObjectItemCaseSensitive(parent, name) == NULL)
+        cJSON_AddItemToObject(parent, name, create());
+    return cJSON_GetObjectItemCaseSensitive(parent, name);
+}
+
+static void set(cJSON *object, const char *name, cJSON *value)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, name);
+    cJSON_AddItemToObject(object, name, value);
+}
+
+static void write_entry(cJSON *document, const Entry *entry)
+{
+    const KeyInfo *key = &keys[entry->key];
+    autolist names = list_split(key->name, ".");
+    cJSON *section =
+        names.count > 1 ? child(document, names.items[0], cJSON_CreateObject) : document;
+    const char *name = names.items[names.count - 1];
+
+    if (key->shape == SHAPE_TEXTS) {
+        cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
+                             cJSON_CreateString(entry->value));
+    } else if (key->shape == SHAPE_VARIABLES) {
+        autofree char *variable = xstrndup(entry->value, strcspn(entry->value, "="));
+        set(child(section, name, cJSON_CreateObject), variable,
+            cJSON_CreateString(entry->value + strlen(variable) + 1));
+    } else if (key->shape == SHAPE_SWITCH) {
+        set(section, name, cJSON_CreateBool(text_equal(entry->value, "true")));
+    } else {
+        set(section, name, cJSON_CreateString(entry->value));
+    }
+}
+
+cJSON *schema_write(const Config *layer)
+{
+    autoconfig ordered = {0};
+    config_append(&ordered, layer);
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddNumberToObject(document, "version", SCHEMA_VERSION);
+    EACH(entry, &ordered)
+        write_entry(document, entry);
+    return document;
+}

@@ -1,0 +1,246 @@
+#include "wrapper/host/git.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/host/claims.h"
+#include "wrapper/host/gitconfig.h"
+
+enum {
+    MOST_CONFIG_BYTES = 4 << 20,
+    MOST_CONFIG_FILES = 2048,
+    MOST_FOLDERS = 4096,
+    DEEPEST = 32
+};
+
+static const char *const includes[] = {"include.path=", "includeif.path=", NULL};
+static const char *const named_files[] = {
+    "core.excludesfile=", "core.attributesfile=", "core.hookspath=",
+    "commit.template=",   "init.templatedir=",    NULL};
+/* These hold a repository's content, in any amount, and no further git folder. */
+static const char *const bulky[] = {"objects", "refs", "logs", "lfs", "rr-cache", NULL};
+
+typedef struct {
+    const Survey *survey;
+    Facts *facts;
+    const char *root; /* of the work tree; NULL for the user's own configuration */
+    List read;
+    size_t folders;
+} Reader;
+
+static const char *value_of(const char *setting, const char *const *names)
+{
+    for (; *names != NULL; names++)
+        if (text_starts(setting, *names))
+            return setting + strlen(*names);
+    return NULL;
+}
+
+static List read_settings(const char *path)
+{
+    autofree char *text = file_read(path, MOST_CONFIG_BYTES, NULL);
+    return gitconfig_parse(text ? text : "");
+}
+
+List git_read_config(const char *git_folder)
+{
+    autofree char *path = path_join(git_folder, "config");
+    return read_settings(path);
+}
+
+char *git_read_pointer(const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    struct stat status;
+    autofree char *text = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
+                              ? file_read(path, PATH_MAX, NULL)
+                              : NULL;
+    if (text == NULL)
+        return NULL;
+    text[strcspn(text, "\r\n")] = '\0';
+    return path_join(folder, text_starts(text, "gitdir: ") ? text + strlen("gitdir: ") : text);
+}
+
+static char *resolve(const Reader *reader, const char *folder, const char *value)
+{
+    return text_starts(value, "~/") ? path_join(reader->survey->host->home, value + 2)
+                                    : path_join(folder, value);
+}
+
+static Claim *protect(const Reader *reader, const char *folder, const char *name, Purpose purpose)
+{
+    autofree char *path = path_join(folder, name);
+    return claim_path(reader->facts, path, (Claim){.zone = ZONE_PROTECTED, .purpose = purpose});
+}
+
+static void show(const Reader *reader, const char *path, char *named_by)
+{
+    protect(reader, "/", path, PURPOSE_GIT);
+    claim_path(reader->facts, path,
+               (Claim){.zone = ZONE_READ_ONLY,
+                       .purpose = PURPOSE_GIT,
+                       .need = NEED_IF_HIDDEN,
+                       .derived_from = named_by});
+}
+
+/* A hooks folder in the work tree is tracked: protected, it would break `git checkout`. */
+static void protect_hooks_path(const Reader *reader, const char *value)
+{
+    autofree char *joined = resolve(reader, reader->root, value);
+    autofree char *path = path_clean(joined);
+    if (!path_within(path, reader->root) || strstr(path + strlen(reader->root), "/.git/") != NULL)
+        protect(reader, "/", joined, PURPOSE_GIT);
+}
+
+/* Every include counts, whatever its condition. A repository's own config grants nothing. */
+static void claim_config(Reader *reader, const char *path, char *named_by)
+{
+    if (reader->root == NULL)
+        show(reader, path, named_by);
+    else if (!config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
+        protect(reader, "/", path, PURPOSE_GIT_CONFIG);
+    autofree char *real = realpath(path, NULL);
+    if (real == NULL || reader->read.count >= MOST_CONFIG_FILES ||
+        !list_add_new(&reader->read, real))
+        return;
+
+    autofree char *folder = path_parent(path);
+    autolist settings = read_settings(path);
+    EACH(setting, &settings) {
+        const char *included = value_of(*setting, includes);
+        const char *named = value_of(*setting, named_files);
+        autofree char *target =
+            included || named ? resolve(reader, folder, included ? included : named) : NULL;
+        if (included != NULL && *included != '\0')
+            claim_config(reader, target, real);
+        else if (named != NULL && reader->root == NULL && (*named == '/' || *named == '~'))
+            show(reader, target, real);
+        else if (named != NULL && reader->root != NULL && text_starts(*setting, "core.hookspath="))
+            protect_hooks_path(reader, named);
+    }
+}
+
+void git_claim_identity(const Survey *survey, Facts *facts)
+{
+    Reader reader = {.survey = survey, .facts = facts};
+    const char *chosen = list_value(survey->environment, "GIT_CONFIG_GLOBAL");
+    const char *config_home = list_value(&survey->host->places, "XDG_CONFIG_HOME");
+    autofree char *classic = path_join(survey->host->home, ".gitconfig");
+    autofree char *modern = path_join(config_home, "git/config");
+    autofree char *ignore = path_join(config_home, "git/ignore");
+    autofree char *attributes = path_join(config_home, "git/attributes");
+    claim_config(&reader, chosen && *chosen == '/' ? chosen : classic, NULL);
+    claim_config(&reader, modern, NULL);
+    show(&reader, ignore, NULL);
+    show(&reader, attributes, NULL);
+    list_free(&reader.read);
+}
+
+/* Only a missing folder is ever created, and git does not show it. */
+static void protect_hooks(const Reader *reader, const char *git_folder)
+{
+    Place *hooks = &protect(reader, git_folder, "hooks", PURPOSE_GIT)->place;
+    if (hooks->error == ENOENT && hooks->links.count == 0 && !reader->survey->review &&
+        access(git_folder, W_OK) == 0)
+        hooks->identity.kind = KIND_FOLDER;
+}
+
+static void protect_submodules(Reader *reader, const char *folder, int depth);
+
+static void protect_worktree_entry(Reader *reader, const char *git_folder, int depth)
+{
+    autofree char *config = path_join(git_folder, "config.worktree");
+    autofree char *modules = path_join(git_folder, "modules");
+    protect(reader, git_folder, "commondir", PURPOSE_GIT);
+    claim_config(reader, config, NULL);
+    protect_submodules(reader, modules, depth + 1);
+}
+
+/* What cannot be searched to the end is protected whole. */
+static List subfolders(Reader *reader, const char *folder, int depth)
+{
+    List names = folder_list(folder, DT_DIR);
+    reader->folders += names.count;
+    if (depth > DEEPEST || reader->folders > MOST_FOLDERS ||
+        (access(folder, R_OK | X_OK) != 0 && errno == EACCES)) {
+        protect(reader, folder, "", PURPOSE_GIT);
+        list_free(&names);
+    }
+    return names;
+}
+
+static void protect_git_folder(Reader *reader, const char *git_folder, int depth)
+{
+    autofree char *config = path_join(git_folder, "config");
+    claim_config(reader, config, NULL);
+    protect_hooks(reader, git_folder);
+    protect_worktree_entry(reader, git_folder, depth);
+
+    autofree char *worktrees = path_join(git_folder, "worktrees");
+    autolist names = subfolders(reader, worktrees, depth);
+    EACH(name, &names) {
+        autofree char *entry = path_join(worktrees, *name);
+        autofree char *pointer = git_read_pointer(entry, "gitdir");
+        protect(reader, entry, "gitdir", PURPOSE_GIT);
+        if (pointer != NULL && text_ends(pointer, "/.git"))
+            protect(reader, "/", pointer, PURPOSE_GIT);
+        protect_worktree_entry(reader, entry, depth);
+    }
+}
+
+/* A submodule's name may have slashes, so its git folder lies at any depth. */
+static void protect_submodules(Reader *reader, const char *folder, int depth)
+{
+    autolist names = subfolders(reader, folder, depth);
+    EACH(name, &names) {
+        autofree char *child = path_join(folder, *name);
+        autolist settings = git_read_config(child);
+        const char *work_tree = list_value(&settings, "core.worktree");
+        if (settings.count > 0)
+            protect_git_folder(reader, child, depth + 1);
+        if (work_tree != NULL) {
+            autofree char *path = path_join(child, work_tree);
+            protect(reader, path, ".git", PURPOSE_GIT);
+        }
+        const bool covered = text_equal(*name, "modules") || text_equal(*name, "worktrees");
+        autofree char *own_config = path_join(folder, "config");
+        const bool in_git_folder = access(own_config, F_OK) == 0;
+        if (!in_git_folder || (!covered && value_of(*name, bulky) == NULL))
+            protect_submodules(reader, child, depth + 1);
+    }
+}
+
+static void protect_if_repository(Reader *reader, const char *folder)
+{
+    autofree char *common = git_read_pointer(folder, "commondir");
+    const char *const candidates[] = {folder, common};
+    for (size_t i = 0; i < COUNT(candidates) && candidates[i] != NULL; i++) {
+        autolist settings = git_read_config(candidates[i]);
+        autofree char *real = settings.count > 0 ? realpath(candidates[i], NULL) : NULL;
+        if (real != NULL && list_value(&settings, "core.repositoryformatversion") != NULL)
+            protect_git_folder(reader, real, 0);
+    }
+}
+
+void git_protect_repository(const Survey *survey, Facts *facts, const char *root)
+{
+    Reader reader = {.survey = survey, .facts = facts, .root = root};
+    autofree char *dot_git = path_join(root, ".git");
+    autofree char *elsewhere = git_read_pointer(root, ".git");
+    if (elsewhere != NULL) {
+        protect(&reader, root, ".git", PURPOSE_GIT);
+        protect_if_repository(&reader, elsewhere);
+    } else if (access(dot_git, F_OK) == 0) {
+        protect_git_folder(&reader, dot_git, 0);
+    }
+    protect_if_repository(&reader, root);
+    list_free(&reader.read);
+}

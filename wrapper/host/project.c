@@ -1,0 +1,135 @@
+#include "wrapper/host/project.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/config/schema.h"
+#include "wrapper/host/place.h"
+
+/* The folder's own path below the store, so that no two folders can share an approval. */
+static char *approval_path(const Host *host, const char *project_file)
+{
+    return xasprintf("%s/trusted%s", host->state_folder, project_file);
+}
+
+static bool was_writable(const Ledger *ledger, const char *path)
+{
+    autoplace place = place_locate(path);
+    autolist folders = {0};
+    ledger_recognise(ledger, path, &folders);
+    ledger_recognise(ledger, place.real, &folders);
+    EACH(link, &place.links)
+        ledger_recognise(ledger, link->path, &folders);
+    return folders.count > 0 || list_has(&ledger->paths, place.real);
+}
+
+static bool check_shell(const Project *project, Error *error)
+{
+    const char *shell = config_value(&project->layer, KEY_SHELL);
+    autofree char *text = shell ? file_read("/etc/shells", JSON_MOST_BYTES, NULL) : NULL;
+    autolist listed = list_split(text ? text : "", "\r\n");
+    return shell == NULL || (*shell == '/' && list_has(&listed, shell)) ||
+           fail(error, _("%s: \"shell.path\" must be one of the shells in /etc/shells, not %s"),
+                project->path, shell);
+}
+
+static bool read_project(Project *project, const struct stat *status, Error *error)
+{
+    if (status->st_uid != geteuid() && status->st_uid != 0 && geteuid() != 0)
+        return fail(error, _("%s belongs to another user"), project->path);
+    size_t length;
+    project->text = json_read_text(project->path, &length, error);
+    autojson *json = project->text ? json_parse(project->text, length, project->path, error) : NULL;
+    return json != NULL &&
+           schema_read(json, (Origin){LAYER_PROJECT, intern(project->path)}, &project->layer,
+                       error) &&
+           check_shell(project, error);
+}
+
+static Doubt doubt_about(const Project *project, const Ledger *ledger)
+{
+    if (text_equal(project->text, project->accepted))
+        return DOUBT_NONE;
+    if (!was_writable(ledger, project->path))
+        return config_last(&project->layer, KEY_ENVIRONMENT) ? DOUBT_VARIABLES : DOUBT_NONE;
+    if (project->text == NULL)
+        return DOUBT_VANISHED;
+    return project->accepted ? DOUBT_CHANGED : DOUBT_APPEARED;
+}
+
+/* A planted link would otherwise carry the user into another project, and its file would apply. */
+static bool check_way(const Host *host, const Ledger *ledger, const Place *here, const char *file,
+                      Error *error)
+{
+    EACH(link, &here->links) {
+        autolist folders = {0};
+        ledger_recognise(ledger, link->path, &folders);
+        EACH(folder, &folders) {
+            if (path_within(here->real, *folder))
+                continue;
+            autofree char *real = path_abbreviate(here->real, host->real_home);
+            fail(error, _("%s was reached through %s, which a sandbox can write"), file,
+                 link->path);
+            return advise(error, _("If that is the place you mean, go to %s itself."), real);
+        }
+    }
+    return true;
+}
+
+/* Below home, or outside it as far up as the folders are the user's own. */
+static bool may_hold_project(const Host *host, const char *folder, const char *start)
+{
+    struct stat status;
+    return !path_within(host->real_home, folder) &&
+           (path_within(folder, host->real_home) || text_equal(folder, start) ||
+            (stat(folder, &status) == 0 && status.st_uid == geteuid() &&
+             !(status.st_mode & S_IWOTH)));
+}
+
+bool project_find(const Host *host, const Ledger *ledger, Project *project, Error *error)
+{
+    autoplace here = place_locate(host->current_folder ? host->current_folder : "/");
+    autofree char *folder = xstrdup(here.real);
+    while (may_hold_project(host, folder, here.real)) {
+        project->path = path_join(folder, PROJECT_FILE);
+        autofree char *approval = approval_path(host, project->path);
+        project->accepted = file_read(approval, JSON_MOST_BYTES, NULL);
+        struct stat status;
+        const bool exists = lstat(project->path, &status) == 0;
+        if (exists && !(check_way(host, ledger, &here, project->path, error) &&
+                        read_project(project, &status, error)))
+            return false;
+        project->doubt = doubt_about(project, ledger);
+        if (exists || project->doubt != DOUBT_NONE)
+            return true;
+
+        project_free(project);
+        autofree char *child = steal(&folder);
+        folder = path_parent(child);
+    }
+    return true;
+}
+
+bool project_accept(const Host *host, const Project *project, Error *error)
+{
+    if (text_equal(project->text, project->accepted))
+        return true;
+    autofree char *approval = approval_path(host, project->path);
+    return (project->text ? file_save(approval, project->text, true) : unlink(approval) == 0) ||
+           fail(error, _("cannot write %s: %s"), approval, translate_errno(errno));
+}
+
+void project_free(Project *project)
+{
+    free(project->path);
+    free(project->text);
+    free(project->accepted);
+    config_free(&project->layer);
+    *project = (Project){0};
+}
