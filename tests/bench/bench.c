@@ -84,14 +84,25 @@ static void write_file(const char *path, const Buffer *content)
         err(1, "%s", path);
 }
 
+static void prepare(const char *script)
+{
+    time_command(COMMAND("sh", "-ec", script));
+}
+
 static void measure_start(const char *scopeshelf, const char *project)
 {
+    setenv("SCOPESHELF_BINARY", scopeshelf, 1);
+    prepare(
+        "mkdir ~/many ~/large; cd ~/many; mkdir $(seq 200); \"$SCOPESHELF_BINARY\" new many ~/project \"$PWD\"/*;"
+        "cd ~/large; git init; for d in $(seq 100); do mkdir $d; (cd $d; touch $(seq 1000)); done; sync");
     Contender contenders[] = {
         {"bare bubblewrap",
          COMMAND("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc",
                  "/proc", "--tmpfs", "/tmp", "--tmpfs", "/run", "--tmpfs", "/home", "--bind",
                  project, project, "--remount-ro", "/home", "true")},
         {"scopeshelf run . -- true", COMMAND(scopeshelf, "run", ".", "--", "true")},
+        {"  among 100,000 files", COMMAND(scopeshelf, "run", "~/large", "--", "true")},
+        {"  with 200 grants", COMMAND(scopeshelf, "run", "many", "--", "true")},
     };
     measure("Start and exit", contenders, COUNT(contenders), MOST_RUNS);
 }
@@ -132,7 +143,7 @@ int main(int count, char **words)
     setenv("SHELL", "/bin/bash", 1);
     if (!folder_create(project) || chdir(project) != 0)
         err(1, "%s", project);
-    time_command(COMMAND("git", "init"));
+    prepare("git init");
 
     measure_start(words[1], project);
     measure_output(words[1], project);

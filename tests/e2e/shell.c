@@ -67,6 +67,15 @@ TEST(startup_files_load_and_the_theme_keeps_working)
     }
 }
 
+TEST(a_zsh_prompt_that_a_command_prints_is_marked_on_its_last_line)
+{
+    put(".zshrc", "setopt prompt_subst; PS1='$(printf \"\\ntop line\\n%s> \" \"$?\")'\n");
+    Window *window = window_open("exec scopeshelf shell . --shell zsh");
+    see_prompt(window, MARK "0> ");
+    type(window, "(exit 3)\r");
+    see(window, "\n\ntop line\n" MARK "3>");
+}
+
 TEST(shells_start_cleanly_in_an_empty_home)
 {
     EACH_SHELL(shell) {

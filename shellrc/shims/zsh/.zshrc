@@ -8,6 +8,16 @@ if [[ -r ${ZDOTDIR:-$HOME}/.zshrc ]]; then
     source "${ZDOTDIR:-$HOME}/.zshrc"
 fi
 
+# Sets REPLY to a prompt with the mark opening its last line, unless that begins in an expansion.
+_scopeshelf_mark() {
+    emulate -L zsh
+    local last=${1##*$'\n'}
+    if (( ${#last//[^\(\{]} < ${#last//[^\)\}]} )); then
+        last=$1
+    fi
+    REPLY=${1[1,${#1}-${#last}]}${SCOPESHELF_MARK//\%/%%}$last
+}
+
 # Runs before every prompt, after the theme's hooks: they rewrite the prompt, and a second
 # `source ~/.zshrc` sets HISTFILE again.
 _scopeshelf_precmd() {
@@ -15,14 +25,16 @@ _scopeshelf_precmd() {
     HISTFILE=$SCOPESHELF_HISTORY/zsh_history
     precmd_functions=(${precmd_functions:#$0} $0)
 
-    local mark=${SCOPESHELF_MARK//\%/%%}
-    [[ $PS1 == *$mark* ]] && return
-    # The mark opens the last line, unless that line begins inside an expansion.
-    local last=${PS1##*$'\n'}
-    if (( ${#last//[^\(\{]} < ${#last//[^\)\}]} )); then
-        last=$PS1
+    local REPLY
+    if [[ $PS1 == *${SCOPESHELF_MARK//\%/%%}* || $PS1 == *_scopeshelf_mark* ]]; then
+        return
+    elif [[ $PS1 == '$('*')' ]]; then
+        # The whole prompt is a command's output, as with starship: its lines are not known yet.
+        PS1='$(_scopeshelf_mark "'$PS1'"; print -rn -- "$REPLY")'
+    else
+        _scopeshelf_mark "$PS1"
+        PS1=$REPLY
     fi
-    PS1=${PS1[1,${#PS1}-${#last}]}$mark$last
 }
 precmd_functions+=(_scopeshelf_precmd)
 
