@@ -38,6 +38,12 @@ char *path_parent(const char *path)
     return slash && slash != path ? xstrndup(path, (size_t)(slash - path)) : xstrdup("/");
 }
 
+void path_ascend(char *path)
+{
+    char *slash = strrchr(path, '/');
+    slash[slash == path] = '\0';
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

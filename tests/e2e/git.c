@@ -98,6 +98,40 @@ TEST(a_forged_pointer_gains_nothing)
     }
 }
 
+TEST(a_git_folder_forged_at_both_ends_gains_nothing)
+{
+    ok("mkdir ~/state");
+    allowed(
+        ". ~/state",
+        "echo \"gitdir: $HOME/state\" >.git; cd ~/state; mkdir objects refs; touch HEAD; printf '[core]\\nworktree = ../project' >config");
+    refused(".", "cat ~/state/HEAD");
+}
+
+TEST(protection_cannot_be_shaken_off_before_the_next_start)
+{
+    make_repository();
+    ok("git submodule -q add ~/remote.git sub; mkdir ~/other");
+    allowed(".", "echo '[a] b' >.git/modules/config");
+    refused(".", "touch .git/modules/sub/hooks/planted");
+    allowed(".", "chmod 600 ~/project");
+    sh("scopeshelf run ~/other ~/project -- sh -c 'chmod 700 ~/project; touch ~/project/.git/hooks/planted'");
+    ok("chmod 700 ~/project; test ! -e ~/project/.git/hooks/planted");
+    allowed(
+        ".",
+        "mkdir .git/modules/x; (echo [include]; seq -f 'path = %g' 100000) >.git/modules/x/config");
+    fails("scopeshelf run . -- true", 125, "cannot protect");
+}
+
+TEST(identity_survives_work_in_the_dotfiles_unless_they_were_opened)
+{
+    make_repository();
+    ok("mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles; ln -s dotfiles/.gitconfig ~");
+    allowed("~/dotfiles", "git config user.name");
+    allowed(".", "git config user.name");
+    allowed("~/dotfiles ~/.gitconfig", "printf '[core]\\nexcludesFile = ~/secret' >>.gitconfig");
+    refused(".", "cat ~/secret");
+}
+
 TEST(hooks_are_protected_where_they_are_missing_linked_or_moved)
 {
     make_repository();

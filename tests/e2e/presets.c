@@ -38,6 +38,21 @@ TEST(the_command_or_a_grant_of_its_folder_selects_the_preset)
     assert_lacks(sh("PATH=$PWD/bin:$PATH scopeshelf run . -- claude").output, "login\n");
 }
 
+TEST(an_agent_installed_in_its_own_state_folder_is_recognised_every_time)
+{
+    put(".codex/packages/1/codex", "#!/bin/sh\ncat ~/.codex/auth.json\n");
+    put(".codex/auth.json", "login\n");
+    ok("mkdir -p ~/.local/bin; ln -s 1 ~/.codex/packages/current; ln -s ~/.codex/packages/current/codex ~/.local/bin");
+    prints("for i in 1 2; do " WITH_TOOLS "scopeshelf run . -- codex; done", "login\nlogin\n");
+}
+
+TEST(a_link_in_an_agents_state_does_not_show_it_to_others)
+{
+    put(".claude/transcript", "");
+    allowed(". --preset claude", "ln -s . ~/.claude/local");
+    refused(".", "cat ~/.claude/transcript");
+}
+
 TEST(an_agent_without_its_preset_names_the_cure)
 {
     install_agent();

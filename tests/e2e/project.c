@@ -67,6 +67,20 @@ TEST(on_a_terminal_the_change_is_shown_and_asked_once)
     prints("scopeshelf run -- cat ~/secret", "classified\n");
 }
 
+TEST(swapping_its_folder_for_a_link_does_not_drop_it_silently)
+{
+    put("project/sub/.scopeshelf", "{\"network\": {\"mode\": \"off\"}}");
+    ok("cd sub; scopeshelf run .. -- sh -c 'mv sub moved; rm moved/.scopeshelf; ln -s moved sub'");
+    fails("cd sub; scopeshelf run ~/project -- true", 125, "has vanished");
+    ok("cd sub; scopeshelf trust && scopeshelf run ~/project -- true");
+}
+
+TEST(its_variables_cause_no_grant)
+{
+    ok("printf '{\"shell\": {\"environment\": {\"GIT_CONFIG_GLOBAL\": \"%s\"}}}' ~/secret >.scopeshelf; scopeshelf trust");
+    refused(".", "cat ~/secret");
+}
+
 TEST(variables_need_approval_even_in_a_fresh_clone)
 {
     put("project/.scopeshelf", "{\"shell\": {\"environment\": {\"A\": \"b\"}}}");
@@ -84,6 +98,7 @@ TEST(it_cannot_widen_anything)
         {"{\"grants\": {\"readOnly\": [\"link\"]}}", "only what lies in its own folder"},
         {"{\"shell\": {\"workingDirectory\": \"link\"}}", "only what lies in its own folder"},
         {"{\"grants\": {\"writable\": [\".git/config\"]}}", "cannot open a protected path"},
+        {"{\"grants\": {\"writable\": [\"deep/.git/hooks\"]}}", "cannot open a protected path"},
         {"{\"shell\": {\"path\": \"./file\"}}", "/etc/shells"},
         {"{\"enable\": [\"ssh\"]}", "\"enable\" is not allowed"},
         {"{\"presets\": [\"claude\"]}", "\"presets\" is not allowed"},

@@ -39,12 +39,11 @@ static char *real_path_of(const Host *host, const Entry *entry, const char *work
 
 static bool was_or_will_be_writable(const Start *start, const List *granted, const char *path)
 {
-    autolist folders = {0};
-    ledger_recognise(&start->ledger, path, &folders);
+
     EACH(folder, granted)
         if (path_within(path, *folder))
             return true;
-    return folders.count > 0 || list_has(&start->ledger.paths, path);
+    return ledger_exposes(&start->ledger, path);
 }
 
 /* Neither the file nor a link on the way to it may be a sandbox's work. */

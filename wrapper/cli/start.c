@@ -103,6 +103,20 @@ static void build_session(Start *start)
     start->session.binary = start->invocation->host->binary;
 }
 
+/* Grants are derived from variables such as PATH, and the project file may not cause any. */
+static List environment_without_project(const Start *start)
+{
+    List variables = {0};
+    list_add_all(&variables, (const char *const *)start->environment.items);
+    EACH(entry, &start->layers.project) {
+        autofree char *name = xstrndup(entry->value, strcspn(entry->value, "="));
+        const char *outside = list_value(&start->invocation->host->places, name);
+        if (entry->key == KEY_ENVIRONMENT)
+            list_set(&variables, name, outside ? outside : "");
+    }
+    return variables;
+}
+
 static bool build_scope(Start *start, const char *workspace, Error *error)
 {
     const Host *host = start->invocation->host;
@@ -124,9 +138,10 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
         return false;
     add_notices(start, scope);
 
+    autolist environment = environment_without_project(start);
     const Survey survey = {
-        host,      &start->ledger, &start->site,        config,       &start->storage, scope->shell,
-        workspace, folder,         &start->environment, scope->review};
+        host,         &start->ledger, &start->site, config,       &start->storage,
+        scope->shell, workspace,      folder,       &environment, scope->review};
     return survey_run(&survey, &start->facts, error) && scope_build(scope, &start->facts, error);
 }
 

@@ -104,6 +104,14 @@ const char *json_string(const cJSON *object, const char *name)
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
 }
 
+void json_read_list(const cJSON *object, const char *name, List *list)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(object, name);
+    for (const cJSON *item = array ? array->child : NULL; item != NULL; item = item->next)
+        if (cJSON_IsString(item))
+            list_add(list, item->valuestring);
+}
+
 void json_add_string(cJSON *object, const char *name, const char *text)
 {
     cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());

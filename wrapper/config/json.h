@@ -23,6 +23,8 @@ List json_documents_in(const char *folder);
 
 /* The string called `name`, or NULL. */
 const char *json_string(const cJSON *object, const char *name);
+/* Adds the strings of the array called `name` to `list`. */
+void json_read_list(const cJSON *object, const char *name, List *list);
 /* Adds a string, or null. */
 void json_add_string(cJSON *object, const char *name, const char *text);
 void json_add_list(cJSON *object, const char *name, const List *list);

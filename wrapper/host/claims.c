@@ -20,6 +20,12 @@ Claim *claim_path(Facts *facts, const char *path, Claim pattern)
     return &facts->claims.items[facts->claims.count - 1];
 }
 
+void claim_unexamined(Claim *claim, int error)
+{
+    claim->place.identity.kind = KIND_UNKNOWN;
+    claim->place.error = error;
+}
+
 void claim_again_under(Facts *facts, const char *from, const char *to)
 {
     const size_t count = facts->claims.count;

@@ -5,6 +5,8 @@
 
 /* Locates `path` and adds a claim like `pattern`. The result is valid until the next claim. */
 Claim *claim_path(Facts *facts, const char *path, Claim pattern);
+/* Marks a restriction whose extent could not be found out, which refuses the start. */
+void claim_unexamined(Claim *claim, int error);
 /* Claims what the links in `folder` and `depth` levels of subfolders lead to. */
 void claim_link_targets(Facts *facts, const char *folder, Claim pattern, int depth);
 

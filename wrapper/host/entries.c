@@ -1,7 +1,9 @@
 /* From the entries of the layers to claims. */
+#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/path.h"
@@ -89,6 +91,9 @@ static void claim_expanded(const Surveyor *surveyor, const Entry *entry, const c
     autofree char *head = xstrndup(path, strlen(path) - strlen(wildcard));
     autofree char *escaped = words_escape(head);
     autofree char *wanted = xasprintf("%s%s", escaped, wildcard);
+    autofree char *folder = path_parent(path);
+    if (pattern.zone == ZONE_PROTECTED && access(folder, R_OK) != 0 && errno == EACCES)
+        claim_unexamined(claim_path(surveyor->facts, path, pattern), EACCES);
     glob_t matches = {0};
     if (glob(wanted, 0, NULL, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc; i++)

@@ -17,7 +17,7 @@
 enum {
     MOST_CONFIG_BYTES = 4 << 20,
     MOST_CONFIG_FILES = 2048,
-    MOST_FOLDERS = 4096,
+    MOST_FOLDERS = 1024,
     DEEPEST = 32
 };
 
@@ -25,14 +25,16 @@ static const char *const includes[] = {"include.path=", "includeif.path=", NULL}
 static const char *const named_files[] = {
     "core.excludesfile=", "core.attributesfile=", "core.hookspath=",
     "commit.template=",   "init.templatedir=",    NULL};
-/* These hold a repository's content, in any amount, and no further git folder. */
-static const char *const bulky[] = {"objects", "refs", "logs", "lfs", "rr-cache", NULL};
+/* Within a git folder: content in any amount, and the two that protect_git_folder() covers. */
+static const char *const not_searched[] = {"objects",  "refs",    "logs",      "lfs",
+                                           "rr-cache", "modules", "worktrees", NULL};
 
 typedef struct {
     const Survey *survey;
     Facts *facts;
     const char *root; /* of the work tree; NULL for the user's own configuration */
     List read;
+    size_t configs;
     size_t folders;
 } Reader;
 
@@ -103,13 +105,17 @@ static void protect_hooks_path(const Reader *reader, const char *value)
 /* Every include counts, whatever its condition. A repository's own config grants nothing. */
 static void claim_config(Reader *reader, const char *path, char *named_by)
 {
+    if (++reader->configs == MOST_CONFIG_FILES)
+        claim_unexamined(
+            protect(reader, reader->root ? reader->root : "/", ".git/config", PURPOSE_GIT), EFBIG);
+    if (reader->configs >= MOST_CONFIG_FILES)
+        return;
     if (reader->root == NULL)
         show(reader, path, named_by);
     else if (!config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
         protect(reader, "/", path, PURPOSE_GIT_CONFIG);
     autofree char *real = realpath(path, NULL);
-    if (real == NULL || reader->read.count >= MOST_CONFIG_FILES ||
-        !list_add_new(&reader->read, real))
+    if (real == NULL || !list_add_new(&reader->read, real))
         return;
 
     autofree char *folder = path_parent(path);
@@ -153,7 +159,7 @@ static void protect_hooks(const Reader *reader, const char *git_folder)
         hooks->identity.kind = KIND_FOLDER;
 }
 
-static void protect_submodules(Reader *reader, const char *folder, int depth);
+static void protect_submodules(Reader *reader, const char *folder, bool is_git_folder, int depth);
 
 static void protect_worktree_entry(Reader *reader, const char *git_folder, int depth)
 {
@@ -161,7 +167,7 @@ static void protect_worktree_entry(Reader *reader, const char *git_folder, int d
     autofree char *modules = path_join(git_folder, "modules");
     protect(reader, git_folder, "commondir", PURPOSE_GIT);
     claim_config(reader, config, NULL);
-    protect_submodules(reader, modules, depth + 1);
+    protect_submodules(reader, modules, false, depth + 1);
 }
 
 /* What cannot be searched to the end is protected whole. */
@@ -197,7 +203,7 @@ static void protect_git_folder(Reader *reader, const char *git_folder, int depth
 }
 
 /* A submodule's name may have slashes, so its git folder lies at any depth. */
-static void protect_submodules(Reader *reader, const char *folder, int depth)
+static void protect_submodules(Reader *reader, const char *folder, bool is_git_folder, int depth)
 {
     autolist names = subfolders(reader, folder, depth);
     EACH(name, &names) {
@@ -210,11 +216,8 @@ static void protect_submodules(Reader *reader, const char *folder, int depth)
             autofree char *path = path_join(child, work_tree);
             protect(reader, path, ".git", PURPOSE_GIT);
         }
-        const bool covered = text_equal(*name, "modules") || text_equal(*name, "worktrees");
-        autofree char *own_config = path_join(folder, "config");
-        const bool in_git_folder = access(own_config, F_OK) == 0;
-        if (!in_git_folder || (!covered && value_of(*name, bulky) == NULL))
-            protect_submodules(reader, child, depth + 1);
+        if (!is_git_folder || !text_equal(value_of(*name, not_searched), ""))
+            protect_submodules(reader, child, settings.count > 0, depth + 1);
     }
 }
 
@@ -238,7 +241,7 @@ void git_protect_repository(const Survey *survey, Facts *facts, const char *root
     if (elsewhere != NULL) {
         protect(&reader, root, ".git", PURPOSE_GIT);
         protect_if_repository(&reader, elsewhere);
-    } else if (access(dot_git, F_OK) == 0) {
+    } else if (access(dot_git, F_OK) == 0 || errno == EACCES) {
         protect_git_folder(&reader, dot_git, 0);
     }
     protect_if_repository(&reader, root);

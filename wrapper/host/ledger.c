@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,18 @@ static char *birth_of(const char *path)
     return xstrdup("");
 }
 
+static void read_record(const char *line, Ledger *ledger)
+{
+    autojson *json = cJSON_Parse(line);
+    const char *path = json_string(json, "path");
+    const char *birth = json_string(json, "birth");
+    if (path == NULL || *path != '/')
+        return;
+    Record record = {.path = xstrdup(path), .birth = xstrdup(birth ? birth : "")};
+    json_read_list(json, "kept", &record.kept);
+    PUSH(ledger, record);
+}
+
 bool ledger_read(const Host *host, Ledger *ledger, Error *error)
 {
     autofree char *path = path_join(host->state_folder, FILE_NAME);
@@ -45,36 +58,78 @@ bool ledger_read(const Host *host, Ledger *ledger, Error *error)
 
     /* A torn line is from a start that was refused for it. */
     autolist lines = list_split(text, "\n");
-    EACH(line, &lines) {
-        autojson *entry = cJSON_Parse(*line);
-        const char *recorded = json_string(entry, "path");
-        const char *birth = json_string(entry, "birth");
-        if (recorded != NULL && *recorded == '/') {
-            list_add(&ledger->paths, recorded);
-            list_add(&ledger->births, birth ? birth : "");
-        }
-    }
+    EACH(line, &lines)
+        read_record(*line, ledger);
     return true;
 }
 
-void ledger_recognise(const Ledger *ledger, const char *path, List *folders)
+static bool keeps(const Record *record, const char *path)
 {
-    if (text_equal(path, "/"))
-        return;
-    autofree char *parent = path_parent(path);
-    autofree char *birth = birth_of(parent);
-    if (list_has(&ledger->paths, parent) || (*birth != '\0' && list_has(&ledger->births, birth)))
-        list_add_new(folders, parent);
-    ledger_recognise(ledger, parent, folders);
-}
-
-static bool is_recorded(const Ledger *ledger, const Rule *rule, const char *birth)
-{
-    for (size_t i = 0; i < ledger->paths.count; i++)
-        if (text_equal(ledger->paths.items[i], rule->path) &&
-            text_equal(ledger->births.items[i], birth))
+    EACH(kept, &record->kept)
+        if (path_within(path, *kept))
             return true;
     return false;
+}
+
+static void add_exposing(const Ledger *ledger, const char *path, const char *around, List *folders)
+{
+    autofree char *birth = birth_of(around);
+    EACH(record, ledger)
+        if ((text_equal(record->path, around) ||
+             (*birth != '\0' && text_equal(record->birth, birth))) &&
+            !keeps(record, path))
+            list_add_new(folders, around);
+    autofree char *parent = path_parent(around);
+    if (!text_equal(parent, "/"))
+        add_exposing(ledger, path, parent, folders);
+}
+
+List ledger_exposing(const Ledger *ledger, const char *path)
+{
+    List folders = {0};
+    add_exposing(ledger, path, path, &folders);
+    return folders;
+}
+
+bool ledger_exposes(const Ledger *ledger, const char *path)
+{
+    autolist folders = ledger_exposing(ledger, path);
+    return folders.count > 0;
+}
+
+/* The user's own programs and configuration in a grant, as far as the sandbox cannot write them. */
+static List kept_in(const Scope *scope, const char *folder)
+{
+    List kept = {0};
+    EACH(rule, &scope->rules) {
+        const bool users = rule->purpose == PURPOSE_STARTUP || rule->purpose == PURPOSE_PROGRAM ||
+                           rule->purpose == PURPOSE_RUNS_OUTSIDE || rule->purpose == PURPOSE_GIT;
+        if (users && !scope->nesting && rule->identity.inode != 0 &&
+            path_below(rule->path, folder) &&
+            !zone_is_writable(scope_decide(scope, rule->path).zone))
+            list_add_new(&kept, rule->path);
+    }
+    return kept;
+}
+
+/* Whether a record already exposes all that `now` would. */
+static bool is_recorded(const Ledger *ledger, const Record *now)
+{
+    EACH(record, ledger) {
+        bool covers = text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
+        EACH(kept, &record->kept)
+            covers = covers && keeps(now, *kept);
+        if (covers)
+            return true;
+    }
+    return false;
+}
+
+static void record_free(Record *record)
+{
+    free(record->path);
+    free(record->birth);
+    list_free(&record->kept);
 }
 
 bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, Error *error)
@@ -84,14 +139,17 @@ bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, E
         if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE ||
             rule->purpose == PURPOSE_DEVICE)
             continue;
-        autofree char *birth =
-            rule->identity.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup("");
-        if (is_recorded(ledger, rule, birth))
+        AUTO(record_free)
+        Record now = {xstrdup(rule->path),
+                      rule->identity.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup(""),
+                      kept_in(scope, rule->path)};
+        if (is_recorded(ledger, &now))
             continue;
-        autojson *entry = cJSON_CreateObject();
-        json_add_string(entry, "path", rule->path);
-        json_add_string(entry, "birth", birth);
-        autofree char *line = cJSON_PrintUnformatted(entry);
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "path", now.path);
+        json_add_string(json, "birth", now.birth);
+        json_add_list(json, "kept", &now.kept);
+        autofree char *line = cJSON_PrintUnformatted(json);
         /* The newline comes first, so that a torn line spoils only itself. */
         buffer_printf(&lines, "\n%s", line);
     }
@@ -106,6 +164,7 @@ bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, E
 
 void ledger_free(Ledger *ledger)
 {
-    list_free(&ledger->paths);
-    list_free(&ledger->births);
+    EACH(record, ledger)
+        record_free(record);
+    free(ledger->items);
 }

@@ -8,13 +8,20 @@
 #include "wrapper/scope/scope.h"
 
 typedef struct {
-    List paths;
-    List births; /* for each: inode and time of creation, which a renamed folder keeps; or "" */
+    char *path;  /* real */
+    char *birth; /* inode and time of creation, which a renamed folder keeps; or "" */
+    List kept;   /* what was protected in it */
+} Record;
+
+typedef struct {
+    Record *items;
+    size_t count;
 } Ledger;
 
 bool ledger_read(const Host *host, Ledger *ledger, Error *error);
-/* Adds to `folders` each ancestor of the real `path` that is in the ledger, under whatever name. */
-void ledger_recognise(const Ledger *ledger, const char *path, List *folders);
+/* The grants, by their present names, through which a sandbox could write the real `path`. */
+List ledger_exposing(const Ledger *ledger, const char *path);
+bool ledger_exposes(const Ledger *ledger, const char *path);
 /* Appends the scope's writable grants that `ledger` lacks to the file. */
 bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, Error *error);
 void ledger_free(Ledger *ledger);

@@ -21,12 +21,10 @@ static char *approval_path(const Host *host, const char *project_file)
 static bool was_writable(const Ledger *ledger, const char *path)
 {
     autoplace place = place_locate(path);
-    autolist folders = {0};
-    ledger_recognise(ledger, path, &folders);
-    ledger_recognise(ledger, place.real, &folders);
     EACH(link, &place.links)
-        ledger_recognise(ledger, link->path, &folders);
-    return folders.count > 0 || list_has(&ledger->paths, place.real);
+        if (ledger_exposes(ledger, link->path))
+            return true;
+    return ledger_exposes(ledger, place.real);
 }
 
 static bool check_shell(const Project *project, Error *error)
@@ -68,8 +66,7 @@ static bool check_way(const Host *host, const Ledger *ledger, const Place *here,
                       Error *error)
 {
     EACH(link, &here->links) {
-        autolist folders = {0};
-        ledger_recognise(ledger, link->path, &folders);
+        autolist folders = ledger_exposing(ledger, link->path);
         EACH(folder, &folders) {
             if (path_within(here->real, *folder))
                 continue;
@@ -92,11 +89,37 @@ static bool may_hold_project(const Host *host, const char *folder, const char *s
              !(status.st_mode & S_IWOTH)));
 }
 
+/* Approvals are kept by real path. One below what is now a link means that a folder was swapped. */
+static bool find_displaced(const Host *host, const Ledger *ledger, const Place *here,
+                           Project *project)
+{
+    EACH(link, &here->links) {
+        autofree char *store = approval_path(host, link->path);
+        autofree char *folder = realpath(link->path, NULL);
+        if (access(store, F_OK) != 0 || folder == NULL || !path_within(here->real, folder) ||
+            !ledger_exposes(ledger, link->path))
+            continue;
+        autofree char *typed = path_join(link->path, path_rest(here->real, folder));
+        for (; path_within(typed, link->path); path_ascend(typed)) {
+            project->path = path_join(typed, PROJECT_FILE);
+            autofree char *approval = approval_path(host, project->path);
+            project->accepted = file_read(approval, JSON_MOST_BYTES, NULL);
+            project->doubt = DOUBT_VANISHED;
+            if (project->accepted != NULL)
+                return true;
+            project_free(project);
+        }
+    }
+    return false;
+}
+
 bool project_find(const Host *host, const Ledger *ledger, Project *project, Error *error)
 {
     autoplace here = place_locate(host->current_folder ? host->current_folder : "/");
     autofree char *folder = xstrdup(here.real);
-    while (may_hold_project(host, folder, here.real)) {
+    if (find_displaced(host, ledger, &here, project))
+        return true;
+    for (; may_hold_project(host, folder, here.real); path_ascend(folder)) {
         project->path = path_join(folder, PROJECT_FILE);
         autofree char *approval = approval_path(host, project->path);
         project->accepted = file_read(approval, JSON_MOST_BYTES, NULL);
@@ -110,8 +133,6 @@ bool project_find(const Host *host, const Ledger *ledger, Project *project, Erro
             return true;
 
         project_free(project);
-        autofree char *child = steal(&folder);
-        folder = path_parent(child);
     }
     return true;
 }

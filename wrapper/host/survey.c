@@ -10,9 +10,12 @@
 static void claim_git(const Survey *survey, Facts *facts)
 {
     autolist roots = {0};
-    EACH(claim, &facts->claims)
+    EACH(claim, &facts->claims) {
         if (claim->zone == ZONE_WRITABLE && claim->place.identity.kind == KIND_FOLDER)
-            list_add(&roots, claim->place.real);
+            list_add_new(&roots, claim->place.real);
+        if (claim->zone == ZONE_WRITABLE && claim->within != NULL)
+            list_add_new(&roots, claim->within);
+    }
     git_claim_identity(survey, facts);
     autofree char *workspace = survey->workspace ? realpath(survey->workspace, NULL) : NULL;
     if (workspace != NULL)
@@ -38,6 +41,14 @@ static void claim_programs(const Survey *survey, Facts *facts)
     }
 }
 
+static void add_exposures(const Ledger *ledger, const char *path, Facts *facts)
+{
+    EACH(known, &facts->exposures)
+        if (text_equal(known->path, path))
+            return;
+    PUSH(&facts->exposures, (Exposure){xstrdup(path), ledger_exposing(ledger, path)});
+}
+
 bool survey_run(const Survey *survey, Facts *facts, Error *error)
 {
     claim_path(facts, "/", (Claim){.zone = ZONE_READ_ONLY, .purpose = PURPOSE_SYSTEM});
@@ -51,9 +62,11 @@ bool survey_run(const Survey *survey, Facts *facts, Error *error)
         if (!text_equal(*home, survey->host->real_home))
             claim_again_under(facts, survey->host->real_home, *home);
 
-    list_add_all(&facts->once_writable, (const char *const *)survey->ledger->paths.items);
-    EACH(claim, &facts->claims)
+    EACH(claim, &facts->claims) {
         EACH(link, &claim->place.links)
-            ledger_recognise(survey->ledger, link->path, &facts->once_writable);
+            add_exposures(survey->ledger, link->path, facts);
+        if (claim->derived_from != NULL)
+            add_exposures(survey->ledger, claim->derived_from, facts);
+    }
     return true;
 }

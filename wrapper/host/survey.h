@@ -16,7 +16,7 @@ typedef struct {
     const char *shell;
     const char *workspace;   /* absolute; NULL if there is none */
     const char *folder;      /* where the command starts */
-    const List *environment; /* of the command */
+    const List *environment; /* of the command, less what the project file sets */
     bool review;
 } Survey;
 

@@ -4,6 +4,7 @@
  */
 #include <dirent.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -30,7 +31,12 @@ static bool has(const char *folder, const char *name)
 
 static bool is_git_folder(const char *path)
 {
-    return has(path, "HEAD") && has(path, "objects") && has(path, "refs") && has(path, "config");
+    /* A sandbox can fill any folder that it was granted, but cannot change that folder's name. */
+    const bool named = text_ends(path, ".git") || text_ends(path, "/.bare") ||
+                       strstr(path, ".git/modules/") != NULL ||
+                       strstr(path, ".git/worktrees/") != NULL || strstr(path, "/.bare/") != NULL;
+    return named && has(path, "HEAD") && has(path, "objects") && has(path, "refs") &&
+           has(path, "config");
 }
 
 /* The real root of the work tree that a COMMON/worktrees/NAME entry and it agree on, or NULL. */

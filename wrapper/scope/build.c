@@ -1,5 +1,6 @@
 #include "wrapper/scope/build.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 typedef struct {
     Scope *scope;
     const Facts *facts;
-    List untrusted; /* what a sandbox could write before, or can from this start on */
+    List writable; /* real: what is claimed as writable */
 } Builder;
 
 static const char *const kernel_folders[] = {"/proc", "/sys", "/dev"};
@@ -46,21 +47,39 @@ static void add_rule(Scope *scope, const Claim *claim)
     add_links(scope, claim);
 }
 
+/* Steering within a folder does no harm if the user named the path, or grants that folder again. */
+static bool escapes(const Builder *builder, const Claim *claim, const char *folder)
+{
+    return !path_within(claim->place.real, folder) ||
+           (claim->need != NEED_REQUIRED && !list_has(&builder->writable, folder));
+}
+
+static bool was_exposed(const Builder *builder, const Claim *claim, const char *path,
+                        bool only_outwards)
+{
+    EACH(exposure, &builder->facts->exposures)
+        if (text_equal(exposure->path, path))
+            EACH(folder, &exposure->folders)
+                if (!only_outwards || escapes(builder, claim, *folder))
+                    return true;
+    return false;
+}
+
 /*
- * The link or file through which a sandbox could have steered this claim, or NULL. With
- * `only_outwards`, steering within the folder that it could write anyway does not count.
+ * The link or file through which a sandbox could have steered this claim, or NULL. A link in a
+ * folder that is writable from now on counts too: a fresh clone can bring one.
  */
 static const char *steered_by(const Builder *builder, const Claim *claim, bool only_outwards)
 {
-    if (claim->derived_from == NULL && claim->place.links.count == 0)
-        return NULL;
-    EACH(folder, &builder->untrusted) {
-        if (only_outwards && path_within(claim->place.real, *folder))
-            continue;
-        if (claim->derived_from != NULL && path_within(claim->derived_from, *folder))
-            return claim->derived_from;
-        EACH(link, &claim->place.links)
-            if (path_within(link->path, *folder))
+    if (claim->derived_from != NULL &&
+        was_exposed(builder, claim, claim->derived_from, only_outwards))
+        return claim->derived_from;
+    EACH(link, &claim->place.links) {
+        if (was_exposed(builder, claim, link->path, only_outwards))
+            return link->path;
+        EACH(folder, &builder->writable)
+            if (path_within(link->path, *folder) &&
+                !(only_outwards && path_within(claim->place.real, *folder)))
                 return link->path;
     }
     return NULL;
@@ -164,7 +183,10 @@ static bool check_bounds(const Scope *scope, const Claim *claim, Error *error)
     if (!path_within(claim->place.real, claim->within))
         return refuse(scope, claim, _("a project file can grant only what lies in its own folder"),
                       error);
-    return claim->zone != ZONE_WRITABLE || protection_of(scope, claim->place.real) == NULL ||
+    autofree char *inner = xasprintf("/%s/", path_rest(claim->place.real, claim->within));
+    const bool is_protected =
+        protection_of(scope, claim->place.real) != NULL || strstr(inner, "/.git/") != NULL;
+    return claim->zone != ZONE_WRITABLE || !is_protected ||
            refuse(scope, claim, _("a project file cannot open a protected path"), error);
 }
 
@@ -248,7 +270,8 @@ static bool check_restriction(Scope *scope, const Claim *claim, Error *error)
         return true;
     if (kind == KIND_UNKNOWN) {
         fail(error, _("cannot protect %s: %s"), path, translate_errno(claim->place.error));
-        return advise(error, "%s", _("Make the folders above it searchable again (chmod u+x)."));
+        return claim->place.error == EACCES &&
+               advise(error, "%s", _("Open the folders above it again (chmod u+rx)."));
     }
     if (!scope->guards_missing)
         scope_notice(scope, NOTICE_NOT_YET_BLOCKED, claim->place.real);
@@ -292,7 +315,7 @@ static bool build(Builder *builder, Error *error)
     const Facts *facts = builder->facts;
     EACH(claim, &facts->claims) {
         if (claim->zone == ZONE_WRITABLE)
-            list_add(&builder->untrusted, claim->place.real);
+            list_add(&builder->writable, claim->place.real);
     }
     EACH(claim, &facts->claims) {
         const bool steered = claim->zone == ZONE_UNBLOCKED && steered_by(builder, claim, false);
@@ -312,9 +335,7 @@ static bool build(Builder *builder, Error *error)
 bool scope_build(Scope *scope, const Facts *facts, Error *error)
 {
     Builder builder = {.scope = scope, .facts = facts};
-    EACH(path, &facts->once_writable)
-        list_add(&builder.untrusted, *path);
     const bool built = build(&builder, error);
-    list_free(&builder.untrusted);
+    list_free(&builder.writable);
     return built;
 }

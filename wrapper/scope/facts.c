@@ -19,7 +19,11 @@ void facts_free(Facts *facts)
     free(facts->claims.items);
     list_free(&facts->homes);
     list_free(&facts->distrusted);
-    list_free(&facts->once_writable);
+    EACH(exposure, &facts->exposures) {
+        free(exposure->path);
+        list_free(&exposure->folders);
+    }
+    free(facts->exposures.items);
     EACH(place, &facts->loaded)
         place_free(place);
     free(facts->loaded.items);

@@ -29,13 +29,21 @@ typedef struct {
 } Claim;
 
 typedef struct {
+    char *path;
+    List folders; /* the earlier grants through which a sandbox could write it */
+} Exposure;
+
+typedef struct {
     struct {
         Claim *items;
         size_t count;
-    } claims;           /* of two on the same path, the later wins */
-    List homes;         /* real: $HOME, the account's home, and their other mounts */
-    List distrusted;    /* named by a file in the workspace, without pointing back */
-    List once_writable; /* real: whatever a sandbox could ever write */
+    } claims;        /* of two on the same path, the later wins */
+    List homes;      /* real: $HOME, the account's home, and their other mounts */
+    List distrusted; /* named by a file in the workspace, without pointing back */
+    struct {
+        Exposure *items;
+        size_t count;
+    } exposures; /* of every link and file that a claim depends on */
     struct {
         Place *items;
         size_t count;

@@ -49,7 +49,7 @@ typedef enum {
 
 typedef enum {
     KIND_MISSING,
-    KIND_UNKNOWN, /* behind a folder of the user's that may not be searched */
+    KIND_UNKNOWN, /* it could not be examined, as behind a closed folder of the user's */
     KIND_FILE,
     KIND_FOLDER,
     KIND_SPECIAL,

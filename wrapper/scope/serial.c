@@ -57,13 +57,6 @@ static const cJSON *first_item(const cJSON *json, const char *name)
     return cJSON_IsArray(array) ? array->child : NULL;
 }
 
-static void read_list(const cJSON *json, const char *name, List *list)
-{
-    for (const cJSON *item = first_item(json, name); item != NULL; item = item->next)
-        if (cJSON_IsString(item))
-            list_add(list, item->valuestring);
-}
-
 static bool read_rule(const cJSON *json, Scope *scope)
 {
     const char *path = json_string(json, "path");
@@ -111,9 +104,9 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         .guards_missing =
             cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "guardsMissingPaths")),
     };
-    read_list(network, "allow", &scope->allowed_hosts);
-    read_list(network, "deny", &scope->denied_hosts);
-    read_list(json, "environment", &scope->variables);
+    json_read_list(network, "allow", &scope->allowed_hosts);
+    json_read_list(network, "deny", &scope->denied_hosts);
+    json_read_list(json, "environment", &scope->variables);
     for (const cJSON *item = first_item(json, "rules"); item != NULL; item = item->next)
         if (!read_rule(item, scope))
             return false;

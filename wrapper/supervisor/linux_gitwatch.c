@@ -3,17 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/init/protocol.h"
 
 struct GitWatch {
     int fd;
-    struct {
-        int *items;
-        size_t count;
-    } folders;
+
     struct event *readable;
     void (*on_refusal)(void *context); /* NULL once called */
     void *context;
@@ -49,7 +48,7 @@ GitWatch *gitwatch_new(struct event_base *loop, const Scope *scope,
         if (watch.fd < 0 && (watch.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) < 0)
             return NULL;
         autofree char *folder = path_parent(rule->path);
-        PUSH(&watch.folders, inotify_add_watch(watch.fd, folder, IN_DELETE | IN_DONT_FOLLOW));
+        inotify_add_watch(watch.fd, folder, IN_DELETE | IN_DONT_FOLLOW);
     }
     if (watch.fd < 0)
         return NULL;
@@ -60,16 +59,28 @@ GitWatch *gitwatch_new(struct event_base *loop, const Scope *scope,
     return result;
 }
 
+/*
+ * The last close of an inotify descriptor waits for a grace period, as long as a whole start takes.
+ * Left in flight on a socket that holds itself, it is closed by the kernel's socket collector.
+ */
+static void close_without_waiting(int fd)
+{
+    int ends[2] = {-1, -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
+        message_send_descriptor(ends[0], MESSAGE_DESCRIPTOR, 0, fd);
+        message_send_descriptor(ends[0], MESSAGE_DESCRIPTOR, 0, ends[1]);
+    }
+    close(fd);
+    close_descriptor(&ends[1]);
+    close_descriptor(&ends[0]);
+}
+
 void gitwatch_free(GitWatch *watch)
 {
     if (watch == NULL)
         return;
     on_events(watch->fd, EV_READ, watch);
-    /* Closed with watches still on it, the descriptor waits some 8 ms for the kernel. */
-    EACH(folder, &watch->folders)
-        inotify_rm_watch(watch->fd, *folder);
     event_free(watch->readable);
-    close(watch->fd);
-    free(watch->folders.items);
+    close_without_waiting(watch->fd);
     free(watch);
 }
