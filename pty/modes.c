@@ -152,12 +152,34 @@ static void scan_escape(Modes *modes, unsigned char byte)
     }
 }
 
+/* Nearly every sequence is a colour. Gives the last byte of a whole one at `escape`, or NULL. */
+static const char *skip_style(Modes *modes, const char *escape, const char *end)
+{
+    if (end - escape < 3 || escape[1] != '[')
+        return NULL;
+    bool resets_all = true;
+    const char *next = escape + 2;
+    for (; next + 1 < end && *next >= '0' && *next <= ';'; next++)
+        resets_all &= *next == '0';
+    if (*next != 'm')
+        return NULL;
+    set_bit(&modes->changed, STYLE, !resets_all);
+    return next;
+}
+
 void modes_scan(Modes *modes, const char *bytes, size_t length)
 {
     const char *end = bytes + length;
     for (const char *next = bytes; next < end; next++) {
-        if (modes->state == SCAN_TEXT && (next = memchr(next, ESC, (size_t)(end - next))) == NULL)
-            return;
+        if (modes->state == SCAN_TEXT) {
+            if ((next = memchr(next, ESC, (size_t)(end - next))) == NULL)
+                return;
+            const char *last = skip_style(modes, next, end);
+            if (last != NULL) {
+                next = last;
+                continue;
+            }
+        }
         const unsigned char byte = (unsigned char)*next;
         if (byte == ESC) {
             modes->state = SCAN_ESCAPE;

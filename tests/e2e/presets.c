@@ -149,14 +149,13 @@ TEST(a_feature_lifts_only_its_own_blocks)
 
 TEST(gpg_signs_but_gives_no_key_away)
 {
-    ok("gpg -q --batch --passphrase '' --quick-generate-key t@example.test ed25519");
-    const Result result =
-        sh("XDG_RUNTIME_DIR=/run/user/$(id -u) scopeshelf run . --enable gpg -- sh -c "
-           "'gpg -q --batch -bs file; gpg -q --batch --export-secret-keys >inside';"
-           "gpg -q --batch --export-secret-keys >outside; gpgconf --kill all;"
-           "gpg --verify file.sig file && test -s outside -a ! -s inside");
-    if (result.status != 0)
-        fail_msg("%s", result.output);
+    put("sign",
+        "#!/bin/sh\ngpg -q --batch --passphrase '' --quick-generate-key t@example.test ed25519\n"
+        "scopeshelf run . --enable gpg -- sh -c 'gpg -q --batch -bs file; gpg -q --batch --export-secret-keys >inside'\n"
+        "gpg -q --batch --export-secret-keys >outside; gpgconf --kill all\n"
+        "gpg --verify file.sig file && test -s outside -a ! -s inside\n");
+    /* With the machine's /run/user in sight, gpg would talk to the developer's own agent. */
+    ok(ON_MACHINE("--tmpfs /run") "~/sign");
 }
 
 TEST(nesting_is_a_feature)

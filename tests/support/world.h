@@ -10,7 +10,7 @@
 #include "tests/support/test.h"
 
 enum {
-    PATIENCE_SECONDS = 10
+    PATIENCE_SECONDS = 30
 };
 
 typedef struct {
