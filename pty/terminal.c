@@ -67,6 +67,11 @@ bool terminal_is_on(const Terminal *terminal, int fd)
            (is_controlling(fd) && is_controlling(terminal->fd));
 }
 
+bool terminal_is_controlling(const Terminal *terminal)
+{
+    return is_controlling(terminal->fd);
+}
+
 bool terminal_is_foreground(const Terminal *terminal)
 {
     /* A terminal that is not the controlling one has no background. */

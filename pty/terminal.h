@@ -20,6 +20,8 @@ void terminal_close(Terminal *terminal);
 
 /* Whether `fd` leads to this terminal. False for a NULL terminal. */
 bool terminal_is_on(const Terminal *terminal, int fd);
+/* Only then would its keys have signalled our process group. */
+bool terminal_is_controlling(const Terminal *terminal);
 bool terminal_is_foreground(const Terminal *terminal);
 bool terminal_is_gone(const Terminal *terminal);
 /* Whether it edits and echoes lines: no pager, line editor or password prompt is using it. */

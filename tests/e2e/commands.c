@@ -149,16 +149,17 @@ TEST(dry_reports_and_writes_nothing)
     assert_contains(output, "Network: blocked");
     assert_contains(output, "blocked on request; command line");
     assert_contains(output, "--cap-drop ALL");
-    prints("scopeshelf dry . --json | python3 -c 'import json, os, sys; s = json.load(sys.stdin);"
-           "print(s[\"workspace\"] == os.getcwd(), s[\"network\"][\"mode\"],"
-           "[r[\"zone\"] for r in s[\"rules\"] if r[\"path\"].endswith(\"/.ssh\")])'",
-           "True open ['blocked']\n");
+    prints(
+        "scopeshelf dry . --json | python3 -c 'import json, os, sys; s = json.load(sys.stdin);"
+        "print(s[\"workspace\"] == os.getcwd(), s[\"network\"][\"mode\"],"
+        "[r[\"zone\"] for r in s[\"rules\"] if r[\"path\"] == os.environ[\"HOME\"] + \"/.ssh\"])'",
+        "True open ['blocked']\n");
 }
 
 TEST(scope_inside_equals_dry_outside)
 {
     ok("scopeshelf dry . --block file -- true >$ROOT/dry &&"
-       "scopeshelf run . --block file -- env -i /run/scopeshelf/bin/scopeshelf scope | diff - $ROOT/dry");
+       "scopeshelf run . --block file -- env -i HOME=/none /run/scopeshelf/bin/scopeshelf scope | diff - $ROOT/dry");
     assert_contains(allowed(".", "scopeshelf scope --json"), "\"sandboxed\":\ttrue");
     fails("SCOPESHELF=fake scopeshelf scope", 1, "this shell is not sandboxed");
     fails("scopeshelf scope --json", 1, "\"sandboxed\":\tfalse");

@@ -158,6 +158,26 @@ TEST(gpg_signs_but_gives_no_key_away)
     ok(ON_MACHINE("--tmpfs /run") "~/sign");
 }
 
+TEST(the_gpu_feature_opens_its_devices)
+{
+#define WITH_DEVICE ON_MACHINE("--dev /dev --dev-bind /dev/zero /dev/kfd")
+    ok(WITH_DEVICE "head -c 1 /dev/kfd");
+    fails(WITH_DEVICE "scopeshelf run . -- head -c 1 /dev/kfd", 1, "No such file");
+    ok(WITH_DEVICE "scopeshelf run . --enable gpu -- head -c 1 /dev/kfd");
+}
+
+TEST(a_features_socket_in_the_runtime_folder_can_be_used)
+{
+    ok("mkdir $ROOT/runtime");
+    background("exec ssh-agent -D -a $ROOT/runtime/wayland-0 >/dev/null");
+    eventually("test -S $ROOT/runtime/wayland-0");
+#define ASK_IT(flags)                                                                              \
+    "XDG_RUNTIME_DIR=$ROOT/runtime scopeshelf run . " flags                                        \
+    " -e SSH_AUTH_SOCK=$ROOT/runtime/wayland-0 -- ssh-add -l"
+    fails(ASK_IT("--enable gui"), 1, "no identities");
+    fails(ASK_IT(""), 2, "No such file");
+}
+
 TEST(nesting_is_a_feature)
 {
     refused(".", "bwrap --unshare-user --dev-bind / / true");

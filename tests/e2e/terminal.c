@@ -79,6 +79,15 @@ TEST(ctrl_c_ends_the_calling_script_too)
     assert_lacks(screen(window), "round 2");
 }
 
+TEST(keys_on_a_terminal_that_is_not_the_controlling_one_spare_the_caller)
+{
+    Window *window = window_open(
+        "exec setsid -w sh -c 'scopeshelf run . -- sh -c \"echo ready; exec sleep 600\"; echo status $?'");
+    see(window, "ready");
+    type(window, "\003");
+    see(window, "status 130");
+}
+
 TEST(overlapping_runs_leave_the_terminal_as_it_was)
 {
     put("project/overlap",

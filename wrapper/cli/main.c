@@ -13,6 +13,7 @@
 #include "wrapper/config/json.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/protocol.h"
+#include "wrapper/sandbox/sandbox.h"
 
 /* A closed standard descriptor would be reused for a file or for init's channel. */
 static void settle_inheritance(void)
@@ -41,7 +42,8 @@ static int run_command(CommandId command, char **words, Error *error)
 {
     autohost host = {0};
     AUTO(invocation_free) Invocation invocation = {.host = &host};
-    if (!host_read(&host, error) || !options_parse(command, words, &invocation, error))
+    if (!host_read(&host, sandbox_enclosing() == NULL, error) ||
+        !options_parse(command, words, &invocation, error))
         return STATUS_FAILURE;
     if (invocation.help != NULL) {
         help_print_command(command);

@@ -58,7 +58,7 @@ static char *find_current_folder(const char *spelled)
     return getcwd(NULL, 0);
 }
 
-static bool read_home(Host *host, Error *error)
+static bool read_home(Host *host, bool needs_home, Error *error)
 {
     const char *home = list_value(&host->environment, "HOME");
     if (home == NULL || *home == '\0')
@@ -66,7 +66,7 @@ static bool read_home(Host *host, Error *error)
     if (home == NULL || *home != '/')
         return fail(error, "%s", _("HOME must be set to an absolute path"));
     host->home = path_clean(home);
-    host->real_home = realpath(host->home, NULL);
+    host->real_home = needs_home ? realpath(host->home, NULL) : xstrdup(host->home);
     if (host->real_home == NULL)
         return fail(error, _("cannot use %s as home: %s"), home, translate_errno(errno));
     if (text_equal(host->real_home, "/"))
@@ -91,7 +91,7 @@ static void fill_places(Host *host)
     host->cache_folder = path_join(list_value(&host->places, "XDG_CACHE_HOME"), "scopeshelf");
 }
 
-bool host_read(Host *host, Error *error)
+bool host_read(Host *host, bool needs_home, Error *error)
 {
     *host = (Host){.environment = host_environment(), .places = host_environment()};
     const struct passwd *account = getpwuid(geteuid());
@@ -99,7 +99,7 @@ bool host_read(Host *host, Error *error)
     host->account_home = xstrdup(account && *account->pw_dir == '/' ? account->pw_dir : NULL);
     host->account_shell = xstrdup(account && *account->pw_shell ? account->pw_shell : "/bin/sh");
     host->current_folder = find_current_folder(list_value(&host->environment, "PWD"));
-    if (!read_home(host, error))
+    if (!read_home(host, needs_home, error))
         return false;
     fill_places(host);
     host->binary = find_binary();

@@ -21,7 +21,8 @@ typedef struct {
 
 #define autohost AUTO(host_free) Host
 
-bool host_read(Host *host, Error *error);
+/* Without `needs_home`, as inside a sandbox, a home that does not exist is no failure. */
+bool host_read(Host *host, bool needs_home, Error *error);
 void host_free(Host *host);
 
 /* The variables of this process, as NAME=VALUE. */

@@ -116,6 +116,11 @@ bool job_stopped(Job *job, int signal_number)
     /* Nobody outside would know to continue us. Whoever stopped it inside can continue it. */
     if (!for_terminal && !job->has_keyboard && !job->stop_requested)
         return true;
+    /* Without job control, Ctrl-Z would not have stopped a plain command. */
+    if (!job->stop_requested && !terminal_is_controlling(job->terminal)) {
+        job_resume(job);
+        return true;
+    }
 
     if (job->relay != NULL) {
         relay_drain(job->relay);

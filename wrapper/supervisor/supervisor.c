@@ -68,6 +68,7 @@ static void finish_with_command(Supervisor *supervisor, int outcome)
     const Relay *relay = supervisor->job.relay;
     supervisor->interrupt_group = relay != NULL && relay_was_interrupted(relay);
     supervisor->interrupted = outcome == -SIGINT && relay != NULL &&
+                              terminal_is_controlling(supervisor->job.terminal) &&
                               (supervisor->interrupt_group || supervisor->interrupted);
     finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
 }
