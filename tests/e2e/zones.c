@@ -144,6 +144,15 @@ TEST(a_read_only_grant_through_a_link_holds)
     refused(". ./near:ro", "rm near && ln -s real near");
 }
 
+TEST(a_writable_grant_cannot_be_steered_into_a_read_only_one)
+{
+    put("project/vendor/lib/code", "");
+    allowed(". ./vendor:ro", "ln -s vendor/lib out");
+    fails("scopeshelf run . ./vendor:ro ./out -- touch vendor/lib/code", 125,
+          "which a sandbox can write");
+    allowed(". ./out", "touch out/code");
+}
+
 TEST(planted_links_do_not_spoil_the_next_start)
 {
     allowed(".", "mkdir bin; ln -s /proc/self/root/usr/bin/env bin/tool");
