@@ -122,7 +122,7 @@ static void measure_output(const char *scopeshelf, const char *project)
         {"scopeshelf run . -- cat", COMMAND(scopeshelf, "run", ".", "--", "cat", "log")},
         {"script", COMMAND("script", "-qec", "cat log", "/dev/null")},
     };
-    measure("64 MiB of coloured log", contenders, COUNT(contenders), 11);
+    measure("64 MiB of coloured log", contenders, COUNT(contenders), 31);
 }
 
 int main(int count, char **words)
