@@ -23,6 +23,12 @@ bool list_add_new(List *list, const char *text)
     return true;
 }
 
+void list_extend(List *list, const List *more)
+{
+    EACH(item, more)
+        list_add(list, *item);
+}
+
 void list_add_all(List *list, const char *const *texts)
 {
     for (; texts != NULL && *texts != NULL; texts++)
@@ -101,6 +107,11 @@ void list_assign(List *variables, const char *assignment)
     }
     free(*item);
     *item = xstrdup(assignment);
+}
+
+char *assignment_name(const char *assignment)
+{
+    return xstrndup(assignment, strcspn(assignment, "="));
 }
 
 void list_set(List *variables, const char *name, const char *value)

@@ -18,6 +18,8 @@ void list_add(List *list, const char *text);
 void list_take(List *list, char *text);
 /* Adds `text` unless the list has it, and says whether it did. */
 bool list_add_new(List *list, const char *text);
+/* Adds copies of the items of `more`. */
+void list_extend(List *list, const List *more);
 /* Adds every string of a NULL-terminated array. */
 void list_add_all(List *list, const char *const *texts);
 #define LIST_ADD(list, ...) list_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
@@ -34,3 +36,5 @@ const char *list_value(const List *variables, const char *name);
 void list_set(List *variables, const char *name, const char *value);
 /* Like list_set, with name and value in one string. */
 void list_assign(List *variables, const char *assignment);
+/* The NAME of NAME=VALUE. The caller frees it. */
+char *assignment_name(const char *assignment);

@@ -127,7 +127,7 @@ Plan plan_make(const Scope *scope, const Session *session)
 {
     autolist pinned = find_pinned(scope);
     autolist paths = {0};
-    list_add_all(&paths, (const char *const *)pinned.items);
+    list_extend(&paths, &pinned);
     EACH(rule, &scope->rules)
         list_add(&paths, rule->path);
     list_sort(&paths);

@@ -144,12 +144,10 @@ void agents_block_unused(Start *start)
 
 static bool is_for_absent_agent(const Start *start, Origin origin)
 {
-    EACH(entry, &start->merged.config)
-        if (entry->key == KEY_AGENT_COMMAND && entry->origin.source == origin.source)
-            return !is_installed(start->invocation->host, entry->value) &&
-                   !(start->arguments.count > 0 &&
-                     text_equal(path_name(start->arguments.items[0]), entry->value));
-    return false;
+    const char *command = config_agent_of(&start->merged.config, origin);
+    return command != NULL && !is_installed(start->invocation->host, command) &&
+           !(start->arguments.count > 0 &&
+             text_equal(path_name(start->arguments.items[0]), command));
 }
 
 bool agents_create_state(const Start *start, Error *error)
@@ -197,7 +195,7 @@ static void add_arguments(Start *start, const Entry *command)
         return;
     List longer = {0};
     list_add(&longer, words[0]);
-    list_add_all(&longer, (const char *const *)arguments.items);
+    list_extend(&longer, &arguments);
     list_add_all(&longer, (const char *const *)words + 1);
     list_free(&start->arguments);
     start->arguments = longer;

@@ -24,7 +24,7 @@ static const char *const doubts[] = {
     [DOUBT_VARIABLES] = N_("%s sets variables"),
 };
 
-char *layers_find_launcher(const Host *host, const char *name, Error *error)
+static char *find_launcher(const Host *host, const char *name, Error *error)
 {
     char *launcher = launcher_find(host->config_folder, name, error);
     autofree char *path = xstrndup(name, strlen(name) - (text_ends(name, ":ro") ? 3 : 0));
@@ -138,7 +138,7 @@ bool layers_gather(Start *start, Error *error)
         named ? invocation->names.items[0] : config_value(&layers->project, KEY_LAUNCHER);
     if (name == NULL)
         return true;
-    start->scope.launcher = layers_find_launcher(host, name, error);
+    start->scope.launcher = find_launcher(host, name, error);
     if (start->scope.launcher != NULL)
         return launcher_read(host->config_folder, start->scope.launcher, &layers->launcher, error);
     autofree char *word = text_shell_word(name);

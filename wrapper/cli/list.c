@@ -104,8 +104,8 @@ static void add_launcher(const Host *host, Listing *listing, const char *name)
     if (label != NULL && !text_equal(label, name))
         list_add(&facts, label);
     list_add(&facts, workspace ? workspace : _("no working folder"));
-    list_add_all(&facts, (const char *const *)presets.items);
-    list_add_all(&facts, (const char *const *)features.items);
+    list_extend(&facts, &presets);
+    list_extend(&facts, &features);
     page_items(&listing->page, TEXT_COLUMN, &facts);
     page_end_line(&listing->page);
 }

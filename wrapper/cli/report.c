@@ -54,7 +54,7 @@ static Banner make_banner(const Scope *scope)
                      .shell = path_name(scope->shell),
                      .network = networks[scope->network]};
     add_grants(scope, &banner);
-    list_add_all(&banner.hosts, (const char *const *)scope->allowed_hosts.items);
+    list_extend(&banner.hosts, &scope->allowed_hosts);
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),

@@ -93,7 +93,7 @@ static void build_session(Start *start)
                 PUSH(&start->session.files, *file);
     }
     EACH(variable, &start->environment)
-        list_take(&start->scope.variables, xstrndup(*variable, strcspn(*variable, "=")));
+        list_take(&start->scope.variables, assignment_name(*variable));
     list_sort(&start->scope.variables);
 
     autojson *json = scope_to_json(&start->scope);
@@ -107,9 +107,9 @@ static void build_session(Start *start)
 static List environment_without_project(const Start *start)
 {
     List variables = {0};
-    list_add_all(&variables, (const char *const *)start->environment.items);
+    list_extend(&variables, &start->environment);
     EACH(entry, &start->layers.project) {
-        autofree char *name = xstrndup(entry->value, strcspn(entry->value, "="));
+        autofree char *name = assignment_name(entry->value);
         const char *outside = list_value(&start->invocation->host->places, name);
         if (entry->key == KEY_ENVIRONMENT)
             list_set(&variables, name, outside ? outside : "");
@@ -148,7 +148,7 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
 bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error)
 {
     *start = (Start){.invocation = invocation, .aim = aim};
-    list_add_all(&start->arguments, (const char *const *)invocation->program.items);
+    list_extend(&start->arguments, &invocation->program);
     if (!ledger_read(invocation->host, &start->ledger, error) || !layers_gather(start, error))
         return false;
     if (aim == AIM_RUN && runs_shell(start) && is_bare(start) && question_possible())

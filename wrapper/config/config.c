@@ -56,6 +56,14 @@ const char *config_value(const Config *config, Key key)
     return entry ? entry->value : NULL;
 }
 
+const char *config_agent_of(const Config *config, Origin origin)
+{
+    EACH(entry, config)
+        if (entry->key == KEY_AGENT_COMMAND && entry->origin.source == origin.source)
+            return entry->value;
+    return NULL;
+}
+
 bool config_has(const Config *config, Key key, const char *value)
 {
     EACH(entry, config)

@@ -99,6 +99,8 @@ void config_free(Config *config);
 const Entry *config_last(const Config *config, Key key);
 const char *config_value(const Config *config, Key key);
 
+/* The command of the agent whose preset `origin` is, or NULL if it is no agent's. */
+const char *config_agent_of(const Config *config, Origin origin);
 /* Whether any layer gives `key` this value. */
 bool config_has(const Config *config, Key key, const char *value);
 

@@ -30,7 +30,7 @@ static void write_entry(cJSON *document, const Entry *entry)
         cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
                              cJSON_CreateString(entry->value));
     } else if (key->shape == SHAPE_VARIABLES) {
-        autofree char *variable = xstrndup(entry->value, strcspn(entry->value, "="));
+        autofree char *variable = assignment_name(entry->value);
         set(child(section, name, cJSON_CreateObject), variable,
             cJSON_CreateString(entry->value + strlen(variable) + 1));
     } else if (key->shape == SHAPE_SWITCH) {

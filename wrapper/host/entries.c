@@ -114,14 +114,6 @@ static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Cla
         claim_expanded(surveyor, entry, usual, pattern);
 }
 
-static bool is_agents(const Config *config, Origin origin)
-{
-    EACH(entry, config)
-        if (entry->key == KEY_AGENT_COMMAND && entry->origin.source == origin.source)
-            return true;
-    return false;
-}
-
 static bool is_claimed_writable(const Facts *facts, const char *path)
 {
     autofree char *real = realpath(path, NULL);
@@ -134,7 +126,7 @@ static bool is_claimed_writable(const Facts *facts, const char *path)
 /* "PATH=NAME": a link inside to the first granted socket of that name. */
 static void claim_link(const Surveyor *surveyor, const Entry *entry)
 {
-    autofree char *written = xstrndup(entry->value, strcspn(entry->value, "="));
+    autofree char *written = assignment_name(entry->value);
     autofree char *path = environment_expand(entry, written, surveyor->survey->environment);
     EACH(claim, &surveyor->facts->claims) {
         Place *socket = &claim->place;
@@ -154,7 +146,7 @@ static bool claim_entry(const Surveyor *surveyor, const Entry *entry, const Mean
     const bool granted = meaning->purpose == PURPOSE_GRANT || meaning->purpose == PURPOSE_WORKSPACE;
     Claim pattern = {.zone = meaning->zone, .purpose = meaning->purpose, .origin = entry->origin};
     const bool demoted = survey->review && granted && meaning->zone == ZONE_WRITABLE &&
-                         !is_agents(survey->config, entry->origin);
+                         config_agent_of(survey->config, entry->origin) == NULL;
     if (demoted)
         pattern.zone = ZONE_READ_ONLY;
     if (entry->origin.layer == LAYER_BUILT_IN) {
@@ -199,7 +191,7 @@ static bool claim_all(const Surveyor *surveyor, Error *error)
 bool claim_entries(const Survey *survey, Facts *facts, Error *error)
 {
     Surveyor surveyor = {.survey = survey, .facts = facts};
-    list_add_all(&surveyor.places, (const char *const *)survey->host->places.items);
+    list_extend(&surveyor.places, &survey->host->places);
     surveyor.zdotdir_source = claim_loaded_files(survey, facts, &surveyor.places);
     const bool complete = claim_all(&surveyor, error);
     list_free(&surveyor.places);

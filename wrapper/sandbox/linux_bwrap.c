@@ -77,7 +77,7 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     }
     autolist command = {0};
     list_add(&command, "bwrap");
-    list_add_all(&command, (const char *const *)options->items);
+    list_extend(&command, options);
     LIST_ADD(&command, "--", binary, INIT_COMMAND);
 
     int complaints[2] = {-1, -1};

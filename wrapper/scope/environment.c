@@ -29,7 +29,7 @@ static void set_variable(const Entry *entry, List *inside)
         list_assign(inside, entry->value);
         return;
     }
-    autofree char *name = xstrndup(entry->value, strcspn(entry->value, "="));
+    autofree char *name = assignment_name(entry->value);
     const char *text = entry->value + strlen(name) + 1;
     const size_t literal = strchr(text, '$') ? strcspn(text, "$") : 0;
     autofree char *place = environment_expand(entry, text + literal, inside);
