@@ -1,5 +1,7 @@
 #include "banner/question.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -13,21 +15,35 @@ bool question_possible(void)
            (foreground < 0 || foreground == getpgrp());
 }
 
-bool question_confirm(const char *question)
+static char *ask(const char *question, const char *choices)
 {
     Page page = page_for(stderr);
     page_words(&page, TONE_STRONG, 0, question);
-    page_words(&page, TONE_PLAIN, 0, _("[y/N]"));
+    if (choices != NULL)
+        page_words(&page, TONE_PLAIN, 0, choices);
     buffer_add(&page.text, " ");
     page_print(&page, stderr);
 
     /* Byte by byte: what is typed after the answer belongs to the shell. */
-    char answer[16] = "";
+    char answer[PATH_MAX] = "";
     size_t length = 0;
     char typed = '\0';
     while (read(STDIN_FILENO, &typed, 1) == 1 && typed != '\n' && typed != '\r')
-        if (typed != ' ' && length + 1 < sizeof answer)
+        if ((typed != ' ' || length > 0) && length + 1 < sizeof answer)
             answer[length++] = typed;
+    while (length > 0 && answer[length - 1] == ' ')
+        length--;
+    return xstrndup(answer, length);
+}
+
+char *question_ask(const char *question)
+{
+    return ask(question, NULL);
+}
+
+bool question_confirm(const char *question)
+{
+    autofree char *answer = ask(question, _("[y/N]"));
 
     const char *const agreements[] = {"y", "yes", _("y"), _("yes")};
     for (size_t i = 0; i < COUNT(agreements); i++)

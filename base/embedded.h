@@ -5,3 +5,6 @@ typedef struct {
     const char *name;
     const char *text;
 } Embedded;
+
+/* The text of a file that the table is known to have. */
+const char *embedded_text(const Embedded *table, const char *name);

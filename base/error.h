@@ -12,5 +12,7 @@ typedef struct {
 /* Both add a line and return false, so that `return fail(...)` reads as it should. */
 bool fail(Error *error, const char *format, ...) PRINTF(2, 3);
 #define advise fail
+/* Adds each line of another program's complaint. */
+bool advise_lines(Error *error, const char *text);
 
 void error_free(Error *error);

@@ -68,7 +68,7 @@ bool file_write_all(int fd, const void *bytes, size_t length)
     return true;
 }
 
-bool file_save(const char *path, const char *text, bool replace)
+static bool save(const char *path, const char *text, bool replace, mode_t mode)
 {
     autofree char *real = replace ? realpath(path, NULL) : NULL;
     const char *target = real ? real : path;
@@ -77,12 +77,38 @@ bool file_save(const char *path, const char *text, bool replace)
     autoclose int fd = folder_create(folder) ? mkstemp(draft) : -1;
     if (fd < 0)
         return false;
-    const bool saved = file_write_all(fd, text, strlen(text)) && fsync(fd) == 0 &&
+    const bool saved = file_write_all(fd, text, strlen(text)) &&
+                       (mode == 0600 || fchmod(fd, mode) == 0) && fsync(fd) == 0 &&
                        (replace ? rename(draft, target) : link(draft, target)) == 0;
     const int cause = errno;
     unlink(draft);
     errno = cause;
     return saved;
+}
+
+bool file_save(const char *path, const char *text, bool replace)
+{
+    return save(path, text, replace, 0600);
+}
+
+bool file_save_program(const char *path, const char *text)
+{
+    return save(path, text, true, 0755);
+}
+
+char *file_real_path(const char *path)
+{
+    static const char data_volume[] = "/System/Volumes/Data";
+    char *real = realpath(path, NULL);
+    if (real == NULL || !path_below(real, data_volume))
+        return real;
+    const char *usual = real + strlen(data_volume);
+    struct stat first;
+    struct stat second;
+    if (lstat(real, &first) == 0 && lstat(usual, &second) == 0 && first.st_dev == second.st_dev &&
+        first.st_ino == second.st_ino)
+        memmove(real, usual, strlen(usual) + 1);
+    return real;
 }
 
 static bool remove_at(int parent, const char *name)

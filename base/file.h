@@ -20,6 +20,12 @@ NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);
  * followed; without, an existing file gives EEXIST, also when two saves race.
  */
 NODISCARD bool file_save(const char *path, const char *text, bool replace);
+/* Likewise, for a script: the user may run it. */
+NODISCARD bool file_save_program(const char *path, const char *text);
+
+/* realpath(3), without the second spelling that macOS has for all its data. NULL on failure. */
+char *file_real_path(const char *path);
+
 /* Removes a file or a tree, following no link. A missing one is no failure. */
 NODISCARD bool file_remove_tree(const char *path);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 void list_take(List *list, char *text)
 {
@@ -74,6 +75,14 @@ char *list_join(const List *list, const char *separator)
         buffer_add(&joined, *item);
     }
     return buffer_finish(&joined);
+}
+
+char *list_shell_line(const List *list)
+{
+    autolist words = {0};
+    EACH(item, list)
+        list_take(&words, text_shell_word(*item));
+    return list_join(&words, " ");
 }
 
 void list_free(List *list)

@@ -29,6 +29,8 @@ void list_sort(List *list);
 /* The non-empty pieces of `text` between any of the `separators`. */
 List list_split(const char *text, const char *separators);
 char *list_join(const List *list, const char *separator);
+/* The items as the words of one shell command. */
+char *list_shell_line(const List *list);
 void list_free(List *list);
 
 /* For lists of NAME=VALUE. The value is NULL where the name is missing. */

@@ -21,6 +21,11 @@ bool text_ends(const char *text, const char *suffix)
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
+const char *text_without_mark(const char *text)
+{
+    return text + (text_starts(text, "\xef\xbb\xbf") ? 3 : 0);
+}
+
 size_t text_decode(const char *text, uint32_t *character)
 {
     static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};

@@ -5,6 +5,15 @@
 #include "base/path.h"
 #include "base/text.h"
 
+Site plan_site(uid_t user)
+{
+    Site site = {.session = xstrdup(PLAN_SESSION_FOLDER),
+                 .temp = xstrdup("/tmp"),
+                 .runtime = xasprintf("/run/user/%u", user)};
+    LIST_ADD(&site.kernel_folders, "/dev", "/proc");
+    return site;
+}
+
 bool mount_shows_host(MountKind kind)
 {
     return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE ||

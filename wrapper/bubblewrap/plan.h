@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
 
@@ -41,6 +43,9 @@ typedef struct {
 } Plan;
 
 #define autoplan AUTO(plan_free) Plan
+
+/* The folders that every such sandbox has. */
+Site plan_site(uid_t user);
 
 /* The plan borrows from both. */
 Plan plan_make(const Scope *scope, const Session *session);

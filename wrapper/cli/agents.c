@@ -34,7 +34,7 @@ static char *real_path_of(const Host *host, const Entry *entry, const char *work
     autofree char *path = layer_is_preset(entry->origin.layer)
                               ? environment_expand(entry, entry->value, &host->places)
                               : survey_path(host, entry, workspace, &ignored);
-    return path ? realpath(path, NULL) : NULL;
+    return path ? file_real_path(path) : NULL;
 }
 
 static bool was_or_will_be_writable(const Start *start, const List *granted, const char *path)

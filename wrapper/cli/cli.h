@@ -15,6 +15,9 @@ typedef enum {
     COMMAND_LIST,
     COMMAND_REMOVE,
     COMMAND_TRUST,
+    COMMAND_OPEN,
+    COMMAND_STARTER,
+    COMMAND_LINK,
     COMMAND_COUNT
 } CommandId;
 
@@ -25,11 +28,18 @@ typedef struct {
     List program;        /* what follows "--" */
     const char *subject; /* of why */
     const char *backend;
+    const char *language;
     const char *json; /* switches are NULL when off */
     const char *quiet;
     const char *help;
     const char *presets;
     const char *history;
+    const char *here;
+    const char *hold;
+    const char *dock;
+    const char *iterm;
+    const char *desktop;
+    const char *remove;
 } Invocation;
 
 enum {
@@ -62,3 +72,6 @@ int command_edit(const Invocation *invocation, Error *error);
 int command_list(const Invocation *invocation, Error *error);
 int command_remove(const Invocation *invocation, Error *error);
 int command_trust(const Invocation *invocation, Error *error);
+int command_open(const Invocation *invocation, Error *error);
+int command_starter(const Invocation *invocation, Error *error);
+int command_link(const Invocation *invocation, Error *error);

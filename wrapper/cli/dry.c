@@ -1,11 +1,14 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/bubblewrap/plan.h"
 #include "wrapper/cli/report.h"
 #include "wrapper/cli/start.h"
+#include "wrapper/config/system.h"
 #include "wrapper/scope/serial.h"
+#include "wrapper/seatbelt/profile.h"
 
 static void print_options(const List *options)
 {
@@ -20,8 +23,9 @@ static void print_options(const List *options)
     putchar('\n');
 }
 
-static void report_bubblewrap(const Start *start)
+static bool report_bubblewrap(const Start *start, Error *error)
 {
+    (void)error;
     autoplan plan = plan_make(&start->scope, &start->session);
     autolist own = plan_bwrap_options(&plan, start->scope.network);
     autolist attached = plan_attached_options(&plan);
@@ -31,28 +35,79 @@ static void report_bubblewrap(const Start *start)
         json_add_list(json, "options", &own);
         json_add_list(json, "attached", &attached);
         report_json(json);
-        return;
+        return true;
     }
     fputs("bwrap", stdout);
     print_options(&own);
     printf("# %s", _("scopeshelf attaches these itself, before anything runs:"));
     print_options(&attached);
+    return true;
+}
+
+static void print_lines(const char *text)
+{
+    while (*text != '\0') {
+        autofree char *line = xstrndup(text, strcspn(text, "\n"));
+        text += strlen(line) + (text[strlen(line)] == '\n');
+        for (char *space = line; (space = strpbrk(space, "\t\r")) != NULL;)
+            *space = ' ';
+        autofree char *shown = text_harmless(line);
+        puts(shown);
+    }
+}
+
+static bool report_seatbelt(const Start *start, Error *error)
+{
+    autoprofile profile = {0};
+    if (!profile_make(&start->scope, &profile, error))
+        return false;
+    if (start->invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "backend", "seatbelt");
+        json_add_string(json, "profile", profile.text);
+        json_add_list(json, "parameters", &profile.parameters);
+        report_json(json);
+        return true;
+    }
+    print_lines(profile.text);
+    printf("\n;; %s\n", _("sandbox-exec gets these parameters:"));
+    EACH(parameter, &profile.parameters) {
+        autofree char *shown = text_harmless(*parameter);
+        printf(";; -D%s\n", shown);
+    }
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*report)(const Start *start, Error *error);
+} backends[SYSTEM_COUNT] = {
+    [SYSTEM_LINUX] = {"bubblewrap", report_bubblewrap},
+    [SYSTEM_MACOS] = {"seatbelt", report_seatbelt},
+};
+
+static bool select_backend(const char *name, Error *error)
+{
+    for (System system = 0; system < SYSTEM_COUNT; system++) {
+        if (text_equal(name, backends[system].name)) {
+            system_select(system);
+            return true;
+        }
+    }
+    return fail(error, _("there is no back end \"%s\"; there are seatbelt and bubblewrap"), name);
 }
 
 int command_dry(const Invocation *invocation, Error *error)
 {
-    if (invocation->backend != NULL && !text_equal(invocation->backend, "bubblewrap")) {
-        fail(error, _("this version has no back end \"%s\"; it has bubblewrap"),
-             invocation->backend);
+    if (invocation->backend != NULL && !select_backend(invocation->backend, error))
         return STATUS_FAILURE;
-    }
     autostart start = {0};
     if (!start_resolve(&start, invocation, AIM_REPORT, error))
         return STATUS_FAILURE;
 
-    if (invocation->backend != NULL) {
-        report_bubblewrap(&start);
-    } else if (invocation->json != NULL) {
+    if (invocation->backend != NULL)
+        return backends[system_selected()].report(&start, error) ? 0 : STATUS_FAILURE;
+    if (invocation->json != NULL) {
         autojson *json = scope_to_json(&start.scope);
         report_json(json);
     } else {

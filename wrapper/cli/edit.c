@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,18 +76,6 @@ static char *edit_until_valid(const Host *host, const char *draft, Error *error)
     return NULL;
 }
 
-static bool replace(const char *path, const char *original, const char *text, Error *error)
-{
-    autofree char *folder = path_parent(path);
-    autoclose int lock = open(folder, O_RDONLY | O_CLOEXEC);
-    autofree char *current =
-        lock >= 0 && flock(lock, LOCK_EX) == 0 ? file_read(path, JSON_MOST_BYTES, NULL) : NULL;
-    if (!text_equal(current, original))
-        return fail(error, _("%s was changed or removed while you were editing it"), path);
-    return file_save(path, text, true) ||
-           fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
-}
-
 static bool edit(const Host *host, const char *short_name, Error *error)
 {
     autofree char *path = launcher_path(host->config_folder, short_name);
@@ -105,8 +92,8 @@ static bool edit(const Host *host, const char *short_name, Error *error)
     close_descriptor(&fd);
 
     autofree char *text = edit_until_valid(host, draft, error);
-    const bool saved =
-        text != NULL && (text_equal(text, original) || replace(path, original, text, error));
+    const bool saved = text != NULL && (text_equal(text, original) ||
+                                        launcher_replace(path, original, text, error));
     autofree char *left = file_read(draft, JSON_MOST_BYTES, NULL);
     if (saved || text_equal(left, original))
         unlink(draft);

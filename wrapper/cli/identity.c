@@ -65,6 +65,7 @@ static void build_environment(Start *start, const char *spelled_folder)
     list_set(inside, "TMPDIR", start->site.temp);
     list_set(inside, "XDG_RUNTIME_DIR", start->site.runtime);
     list_set(inside, "XDG_CACHE_HOME", start->storage.cache);
+    list_extend(inside, &start->site.variables);
     if (host->user != NULL) {
         list_set(inside, "USER", host->user);
         list_set(inside, "LOGNAME", host->user);

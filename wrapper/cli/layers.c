@@ -1,5 +1,6 @@
 #include "wrapper/cli/layers.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@
 
 enum {
     MOST_SHOWN = 40,
-    LONGEST_SHOWN = 300
+    ASSUMED_WIDTH = 80
 };
 
 static const char *const doubts[] = {
@@ -59,9 +60,7 @@ static void add_missing(const Config *from, const Config *in, const char *sign, 
 {
     EACH(entry, from)
         if (entry->key > KEY_VERSION && !config_has(in, entry->key, entry->value))
-            list_take(lines,
-                      xasprintf("%s %s: %.*s%s", sign, keys[entry->key].name, LONGEST_SHOWN,
-                                entry->value, strlen(entry->value) > LONGEST_SHOWN ? "..." : ""));
+            list_take(lines, xasprintf("%s %s: %s", sign, keys[entry->key].name, entry->value));
 }
 
 static List describe_change(const Project *project)
@@ -93,8 +92,13 @@ static bool approve(const Start *start, Error *error)
 {
     const Host *host = start->invocation->host;
     autolist lines = describe_change(&start->project);
+    size_t rows = 0;
+    EACH(line, &lines) {
+        autofree char *shown = text_harmless(*line);
+        rows += 1 + strlen(shown) / ASSUMED_WIDTH;
+    }
     /* A longer change would scroll its own beginning off the screen. */
-    if (start->aim == AIM_RUN && question_possible() && lines.count <= MOST_SHOWN) {
+    if (start->aim == AIM_RUN && question_possible() && rows <= MOST_SHOWN) {
         layers_show_change(host, &start->project);
         if (question_confirm(_("Accept this?")))
             return project_accept(host, &start->project, error);

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -90,6 +91,7 @@ int main(int count, char **words)
     settle_inheritance();
     choose_language(words + 1);
     json_init();
+    system_select(sandbox_system);
     AUTO(error_free) Error error = {0};
     int status = dispatch(words + 1, &error);
     if (fflush(stdout) != 0 || ferror(stdout)) {

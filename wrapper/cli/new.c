@@ -14,19 +14,12 @@
 
 static const Origin origin = {LAYER_COMMAND_LINE, NULL};
 
-/* With ~ for home, a launcher also works on the user's other machines. */
-static char *portable(const Host *host, const char *path)
-{
-    autofree char *real = strstr(path, "/..") ? realpath(path, NULL) : NULL;
-    autofree char *clean = path_clean(real ? real : path);
-    return path_abbreviate(clean, path_within(clean, host->home) ? host->home : host->real_home);
-}
-
 static bool holds_path(const Entry *entry)
 {
     const Key key = entry->key;
-    return *entry->value == '/' && (key == KEY_WRITABLE || key == KEY_READ_ONLY ||
-                                    key == KEY_BLOCKED || key == KEY_WORKING_DIRECTORY);
+    return *entry->value == '/' &&
+           (key == KEY_WRITABLE || key == KEY_READ_ONLY || key == KEY_BLOCKED ||
+            key == KEY_APPENDED_PROFILES || key == KEY_WORKING_DIRECTORY);
 }
 
 /* The workspace that the flags implied is written out: a launcher has no "first path". */
@@ -36,10 +29,11 @@ static void describe(const Start *start, Config *launcher)
     bool has_workspace = config_last(&invocation->layer, KEY_WORKING_DIRECTORY) != NULL;
     config_add(launcher, KEY_NAME, invocation->names.items[0], origin);
     EACH(entry, &invocation->layer) {
-        autofree char *value =
-            holds_path(entry) ? portable(invocation->host, entry->value) : xstrdup(entry->value);
+        autofree char *value = holds_path(entry)
+                                   ? host_portable_path(invocation->host, entry->value)
+                                   : xstrdup(entry->value);
         autofree char *real =
-            entry->key == KEY_WRITABLE && !has_workspace ? realpath(entry->value, NULL) : NULL;
+            entry->key == KEY_WRITABLE && !has_workspace ? file_real_path(entry->value) : NULL;
         const bool is_workspace = real != NULL && text_equal(real, start->scope.workspace);
         has_workspace |= is_workspace;
         config_add(launcher, is_workspace ? KEY_WORKING_DIRECTORY : entry->key, value, origin);

@@ -58,7 +58,8 @@ static bool set_variable(const Option *option, const char *value, Invocation *in
 static bool set_language(const Option *option, const char *value, Invocation *invocation,
                          Error *error)
 {
-    (void)option, (void)invocation;
+    (void)option;
+    invocation->language = value;
     return catalogue_select(value) || fail(error, _("--lang takes en or de, not \"%s\""), value);
 }
 
@@ -71,8 +72,8 @@ const Option options[] = {
      .key = KEY_SHELL},
     {"-e", "NAME[=VALUE]", STARTS, N_("pass a variable on, or set it"), set_variable,
      .key = KEY_ENVIRONMENT},
-    {"--app", "PATH", STARTS, N_("name the terminal; it labels an ad hoc shell"), set_key,
-     .key = KEY_TERMINAL},
+    {"--app", "PATH", STARTS | 1U << COMMAND_OPEN,
+     N_("name the terminal for open; it labels an ad hoc shell"), set_program, .key = KEY_TERMINAL},
     {"--preset", "NAME", STARTS, N_("add what an agent or toolchain needs"), set_key,
      .key = KEY_PRESETS},
     {"--enable", "FEATURE", STARTS, N_("switch a feature on, such as ssh"), set_key,
@@ -83,13 +84,21 @@ const Option options[] = {
      .key = KEY_BLOCKED},
     {"--no-network", NULL, STARTS, N_("cut off the network"), set_key, .key = KEY_NETWORK_MODE,
      .value = "off"},
+    {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"), set_path,
+     .key = KEY_APPENDED_PROFILES},
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
-    {"--backend", "NAME", 1U << COMMAND_DRY, N_("print the exact profile for bubblewrap"),
-     FIELD(backend)},
+    {"--backend", "NAME", 1U << COMMAND_DRY,
+     N_("print the exact profile for seatbelt or bubblewrap"), FIELD(backend)},
     {"--presets", NULL, 1U << COMMAND_LIST, N_("list presets and features instead of launchers"),
      FIELD(presets)},
     {"--history", NULL, 1U << COMMAND_REMOVE, N_("remove the launcher's history and caches too"),
      FIELD(history)},
+    {"--here", NULL, 1U << COMMAND_OPEN, N_("open the launcher in this window"), FIELD(here)},
+    {"--hold", NULL, 1U << COMMAND_OPEN, N_("after an error, wait for Enter"), FIELD(hold)},
+    {"--dock", NULL, 1U << COMMAND_STARTER, N_("a starter for the Dock"), FIELD(dock)},
+    {"--iterm", NULL, 1U << COMMAND_STARTER, N_("a profile for iTerm2"), FIELD(iterm)},
+    {"--desktop", NULL, 1U << COMMAND_STARTER, N_("an entry for a Linux desktop"), FIELD(desktop)},
+    {"--remove", NULL, 1U << COMMAND_STARTER, N_("remove the starter instead"), FIELD(remove)},
     {"--json", NULL, REPORTS, N_("report as JSON"), FIELD(json)},
     {"--lang", "en|de", ALL, N_("speak this language, whatever the locale"), .apply = set_language},
     {"--help", NULL, ALL, N_("show this help"), FIELD(help)},

@@ -3,7 +3,7 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/starter.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/host/storage.h"
 
@@ -12,7 +12,7 @@ int command_remove(const Invocation *invocation, Error *error)
     const Host *host = invocation->host;
     autofree char *short_name =
         launcher_find(host->config_folder, invocation->names.items[0], error);
-    if (short_name == NULL ||
+    if (short_name == NULL || !starters_remove(host, short_name, error) ||
         (invocation->history != NULL && !storage_remove(host, short_name, error)))
         return STATUS_FAILURE;
     autofree char *path = launcher_path(host->config_folder, short_name);

@@ -1,5 +1,7 @@
 #include "wrapper/cli/report.h"
 
+#include <stdio.h>
+
 #include "banner/banner.h"
 #include "banner/catalogue.h"
 #include "base/path.h"
@@ -27,7 +29,8 @@ static void add_grants(const Scope *scope, Banner *banner)
     EACH(rule, &scope->rules) {
         const Zone zone = scope_decide(scope, rule->path).zone;
         const bool granted = rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN;
-        if ((granted || rule->purpose == PURPOSE_WORKSPACE || rule->purpose == PURPOSE_WORKTREE) &&
+        if ((granted || rule->purpose == PURPOSE_WORKSPACE || rule->purpose == PURPOSE_TEMP ||
+             rule->purpose == PURPOSE_WORKTREE) &&
             rule->zone != ZONE_UNBLOCKED && zone_is_readable(zone))
             add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope,
                      rule->path);

@@ -2,13 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/question.h"
 #include "base/text.h"
 #include "shellrc/shim.h"
+#include "wrapper/bubblewrap/plan.h"
 #include "wrapper/cli/agents.h"
+#include "wrapper/cli/extras.h"
 #include "wrapper/cli/folder.h"
 #include "wrapper/cli/identity.h"
 #include "wrapper/cli/layers.h"
@@ -19,6 +22,7 @@
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/network.h"
 #include "wrapper/scope/serial.h"
+#include "wrapper/seatbelt/profile.h"
 #include "wrapper/supervisor/supervisor.h"
 
 static bool runs_shell(const Start *start)
@@ -100,6 +104,7 @@ static void build_session(Start *start)
     char *text = cJSON_PrintUnformatted(json);
     list_take(&start->session_texts, text);
     PUSH(&start->session.files, (Embedded){SESSION_SCOPE, text});
+    start->session.site = &start->site;
     start->session.binary = start->invocation->host->binary;
 }
 
@@ -117,6 +122,16 @@ static List environment_without_project(const Start *start)
     return variables;
 }
 
+/* The other system's is only ever printed. */
+static Site choose_site(bool nesting)
+{
+    if (system_selected() == sandbox_system)
+        return sandbox_site(nesting);
+    return system_selected() == SYSTEM_MACOS
+               ? seatbelt_site("/private/var/folders/USER/T", "NAME", geteuid())
+               : plan_site(geteuid());
+}
+
 static bool build_scope(Start *start, const char *workspace, Error *error)
 {
     const Host *host = start->invocation->host;
@@ -131,12 +146,14 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
     scope->workspace = xstrdup(workspace ? place.real : NULL);
     scope->review = start->merged.review;
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
-    start->site = sandbox_site(scope->nesting);
-    scope->guards_missing = start->site.guards_missing;
+    start->site = choose_site(scope->nesting);
+    scope->guards_missing = start->site.by_name;
     network_resolve(config, scope);
     if (!identity_settle(start, folder, error))
         return false;
     add_notices(start, scope);
+    if (!extras_add(start, workspace, error))
+        return false;
 
     autolist environment = environment_without_project(start);
     const Survey survey = {
@@ -149,6 +166,12 @@ bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *e
 {
     *start = (Start){.invocation = invocation, .aim = aim};
     list_extend(&start->arguments, &invocation->program);
+    if (aim == AIM_RUN && sandbox_is_confined()) {
+        fail(error, "%s",
+             _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
+        return advise(error, "%s",
+                      _("Start it from a plain terminal window, or switch the other sandbox off."));
+    }
     if (!ledger_read(invocation->host, &start->ledger, error) || !layers_gather(start, error))
         return false;
     if (aim == AIM_RUN && runs_shell(start) && is_bare(start) && question_possible())

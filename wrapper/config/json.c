@@ -44,7 +44,7 @@ static void report(Flaw flaw, const char *text, const char *path, Error *error)
 {
     size_t line = 1;
     size_t column = 1;
-    for (text += text_starts(text, "\xef\xbb\xbf") ? 3 : 0; text < flaw.position; text++) {
+    for (text = text_without_mark(text); text < flaw.position; text++) {
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
     }

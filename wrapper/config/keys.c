@@ -112,6 +112,18 @@ static const char *check_name(const char *value, Layer layer)
     return strchr(value, '/') ? N_("a name has no slash") : check_text(value, layer);
 }
 
+/* It is written into the profile as it stands. */
+static const char *check_service(const char *value, Layer layer)
+{
+    (void)layer;
+    const char *rest = value;
+    while (isalnum((unsigned char)*rest) || (*rest != '\0' && strchr("._-", *rest) != NULL))
+        rest++;
+    return rest > value && (*rest == '\0' || text_equal(rest, "*"))
+               ? NULL
+               : N_("a service's name has only letters, digits and . _ -");
+}
+
 static const char *check_trait(const char *value, Layer layer)
 {
     (void)layer;
@@ -160,6 +172,10 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_PROGRAMS] = {"programs", SHAPE_PROGRAMS, USERS, NULL},
     [KEY_REVIEW] = {"readOnly", SHAPE_SWITCH, USERS | PROJECT, NULL},
     [KEY_WATCH] = {"watch", SHAPE_SWITCH, USERS | PROJECT, NULL},
+    [KEY_SERVICES] = {"seatbelt.services", SHAPE_TEXTS, PRESETS, check_service},
+    [KEY_ALLOWANCES] = {"seatbelt.allow", SHAPE_TEXTS, FEATURE, check_text},
+    [KEY_ONLINE_ALLOWANCES] = {"seatbelt.allowOnline", SHAPE_TEXTS, FEATURE, check_text},
+    [KEY_APPENDED_PROFILES] = {"seatbelt.append", SHAPE_TEXTS, USERS, check_path},
     [KEY_DESCRIPTION] = {"description", SHAPE_TEXT, PRESETS, check_text},
     [KEY_AGENT_COMMAND] = {"agent.command", SHAPE_TEXT, AGENTS, check_name},
     [KEY_AGENT_ARGUMENTS] = {"agent.arguments", SHAPE_TEXTS, AGENTS, NULL},

@@ -1,10 +1,15 @@
 #include "wrapper/config/launcher.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
 
 #include "banner/catalogue.h"
 #include "base/buffer.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"
@@ -74,6 +79,49 @@ char *launcher_find(const char *config_folder, const char *name, Error *error)
         advise(error, _("Your launchers: %s"), known);
     }
     return NULL;
+}
+
+static int lock_store(const char *path)
+{
+    autofree char *folder = path_parent(path);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (lock >= 0 && flock(lock, LOCK_EX) != 0)
+        close_descriptor(&lock);
+    return lock;
+}
+
+static bool save(const char *path, const char *text, Error *error)
+{
+    return file_save(path, text, true) ||
+           fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+}
+
+bool launcher_replace(const char *path, const char *original, const char *text, Error *error)
+{
+    autoclose int lock = lock_store(path);
+    autofree char *current = lock >= 0 ? file_read(path, JSON_MOST_BYTES, NULL) : NULL;
+    if (!text_equal(current, original))
+        return fail(error, _("%s was changed or removed while you were editing it"), path);
+    return save(path, text, error);
+}
+
+bool launcher_add(const char *path, const Entry *entry, Error *error)
+{
+    autoclose int lock = lock_store(path);
+    if (lock < 0)
+        return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+    const Origin origin = {LAYER_LAUNCHER, path};
+    autoconfig before = {0};
+    autojson *document = json_read(path, error);
+    if (document == NULL || !schema_read(document, origin, &before, error))
+        return false;
+    if (config_has(&before, entry->key, entry->value))
+        return true;
+    schema_write_entry(document, entry);
+    autoconfig after = {0};
+    autofree char *text = json_format(document);
+    autojson *again = json_parse(text, strlen(text), path, error);
+    return again != NULL && schema_read(again, origin, &after, error) && save(path, text, error);
 }
 
 bool launcher_read(const char *config_folder, const char *short_name, Config *layer, Error *error)

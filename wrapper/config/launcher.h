@@ -11,4 +11,9 @@ char *launcher_path(const char *config_folder, const char *short_name);
 List launcher_names(const char *config_folder);
 /* Takes a name or a short name, and gives the short name of the launcher, or NULL. */
 char *launcher_find(const char *config_folder, const char *name, Error *error);
+/* Saves `text` at a launcher's `path`, unless the file no longer holds `original`. */
+bool launcher_replace(const char *path, const char *original, const char *text, Error *error);
+/* Sets one value, or adds one to a list, and keeps all else. */
+bool launcher_add(const char *path, const Entry *entry, Error *error);
+
 bool launcher_read(const char *config_folder, const char *short_name, Config *layer, Error *error);

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"
+#include "wrapper/config/system.h"
 
 enum {
     CLOSE_ENOUGH = 3
@@ -118,11 +119,8 @@ bool presets_read(const char *config_folder, PresetKind kind, Presets *presets, 
 
 bool preset_applies_here(const Preset *preset)
 {
-#ifdef __APPLE__
-    return !config_has(&preset->layer, KEY_TRAITS, TRAIT_LINUX_ONLY);
-#else
-    return !config_has(&preset->layer, KEY_TRAITS, TRAIT_MACOS_ONLY);
-#endif
+    return !config_has(&preset->layer, KEY_TRAITS,
+                       system_selected() == SYSTEM_MACOS ? TRAIT_LINUX_ONLY : TRAIT_MACOS_ONLY);
 }
 
 void preset_free(Preset *preset)

@@ -7,6 +7,7 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/keys.h"
+#include "wrapper/config/system.h"
 
 typedef struct {
     Origin origin;
@@ -15,14 +16,8 @@ typedef struct {
     Error *error;
 } Reader;
 
-#ifdef __APPLE__
-#define THIS_SYSTEM "macos"
-#else
-#define THIS_SYSTEM "linux"
-#endif
-
 /* Sections of a preset that hold a whole document, which counts only on some machines. */
-static const char *const parts[] = {"linux", "macos", "root"};
+static const char *const parts[] = {[SYSTEM_LINUX] = "linux", [SYSTEM_MACOS] = "macos", "root"};
 
 /* The keys of an item of "programs", each checked like a key of the document. */
 static const struct {
@@ -36,7 +31,8 @@ static bool read_object(const Reader *reader, const cJSON *object, const char *p
 
 static bool part_applies(const char *name)
 {
-    return text_equal(name, THIS_SYSTEM) || (text_equal(name, "root") && geteuid() == 0);
+    return text_equal(name, parts[system_selected()]) ||
+           (text_equal(name, "root") && geteuid() == 0);
 }
 
 static bool is_part(const char *name, Layer layer)

@@ -1,4 +1,5 @@
 /* The way back, from entries to a document. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -18,7 +19,7 @@ static void set(cJSON *object, const char *name, cJSON *value)
     cJSON_AddItemToObject(object, name, value);
 }
 
-static void write_entry(cJSON *document, const Entry *entry)
+void schema_write_entry(cJSON *document, const Entry *entry)
 {
     const KeyInfo *key = &keys[entry->key];
     autolist names = list_split(key->name, ".");
@@ -26,7 +27,10 @@ static void write_entry(cJSON *document, const Entry *entry)
         names.count > 1 ? child(document, names.items[0], cJSON_CreateObject) : document;
     const char *name = names.items[names.count - 1];
 
-    if (key->shape == SHAPE_TEXTS) {
+    if (key->shape == SHAPE_NUMBERS) {
+        cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
+                             cJSON_CreateNumber(strtod(entry->value, NULL)));
+    } else if (key->shape == SHAPE_TEXTS) {
         cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
                              cJSON_CreateString(entry->value));
     } else if (key->shape == SHAPE_VARIABLES) {
@@ -47,6 +51,6 @@ cJSON *schema_write(const Config *layer)
     cJSON *document = cJSON_CreateObject();
     cJSON_AddNumberToObject(document, "version", SCHEMA_VERSION);
     EACH(entry, &ordered)
-        write_entry(document, entry);
+        schema_write_entry(document, entry);
     return document;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "banner/catalogue.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "shellrc/words.h"
@@ -26,6 +27,7 @@ static const Meaning meanings[] = {
     {KEY_BLOCKED, ZONE_BLOCKED, PURPOSE_BLOCK},
     {KEY_PRIVATE_KEYS, ZONE_BLOCKED, PURPOSE_PRIVATE_KEYS},
     {KEY_PROTECTED, ZONE_PROTECTED, PURPOSE_RUNS_OUTSIDE},
+    {KEY_APPENDED_PROFILES, ZONE_PROTECTED, PURPOSE_RUNS_OUTSIDE},
     {KEY_SOCKETS, ZONE_READ_ONLY, PURPOSE_SERVICE},
     {KEY_DEVICES, ZONE_WRITABLE, PURPOSE_DEVICE},
     {KEY_STARTUP_FILES, ZONE_READ_ONLY, PURPOSE_STARTUP},
@@ -116,24 +118,24 @@ static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Cla
 
 static bool is_claimed_writable(const Facts *facts, const char *path)
 {
-    autofree char *real = realpath(path, NULL);
+    autofree char *real = file_real_path(path);
     EACH(claim, &facts->claims)
         if (claim->zone == ZONE_WRITABLE && text_equal(claim->place.real, real))
             return true;
     return false;
 }
 
-/* "PATH=NAME": a link inside to the first granted socket of that name. */
+/* "PATH=NAME": a link inside to the first of this feature's own paths with that name. */
 static void claim_link(const Surveyor *surveyor, const Entry *entry)
 {
     autofree char *written = assignment_name(entry->value);
     autofree char *path = environment_expand(entry, written, surveyor->survey->environment);
     EACH(claim, &surveyor->facts->claims) {
-        Place *socket = &claim->place;
-        if (path != NULL && claim->purpose == PURPOSE_SERVICE &&
-            socket->identity.kind == KIND_SPECIAL &&
-            text_equal(path_name(socket->real), entry->value + strlen(written) + 1)) {
-            links_add(&socket->links, &(Link){.path = path, .target = socket->real});
+        Place *target = &claim->place;
+        if (path != NULL && claim->origin.source == entry->origin.source &&
+            claim->zone == ZONE_READ_ONLY && target->identity.kind != KIND_MISSING &&
+            text_equal(path_name(target->given), entry->value + strlen(written) + 1)) {
+            links_add(&target->links, &(Link){.path = path, .target = target->real});
             return;
         }
     }

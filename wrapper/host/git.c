@@ -114,7 +114,7 @@ static void claim_config(Reader *reader, const char *path, char *named_by)
         show(reader, path, named_by);
     else if (!config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
         protect(reader, "/", path, PURPOSE_GIT_CONFIG);
-    autofree char *real = realpath(path, NULL);
+    autofree char *real = file_real_path(path);
     if (real == NULL || !list_add_new(&reader->read, real))
         return;
 
@@ -227,7 +227,7 @@ static void protect_if_repository(Reader *reader, const char *folder)
     const char *const candidates[] = {folder, common};
     for (size_t i = 0; i < COUNT(candidates) && candidates[i] != NULL; i++) {
         autolist settings = git_read_config(candidates[i]);
-        autofree char *real = settings.count > 0 ? realpath(candidates[i], NULL) : NULL;
+        autofree char *real = settings.count > 0 ? file_real_path(candidates[i]) : NULL;
         if (real != NULL && list_value(&settings, "core.repositoryformatversion") != NULL)
             protect_git_folder(reader, real, 0);
     }

@@ -12,6 +12,7 @@
 #endif
 
 #include "banner/catalogue.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -41,9 +42,9 @@ static char *find_binary(void)
 #ifdef __APPLE__
     char path[PATH_MAX];
     uint32_t size = sizeof path;
-    return _NSGetExecutablePath(path, &size) == 0 ? realpath(path, NULL) : NULL;
+    return _NSGetExecutablePath(path, &size) == 0 ? file_real_path(path) : NULL;
 #else
-    return realpath("/proc/self/exe", NULL);
+    return file_real_path("/proc/self/exe");
 #endif
 }
 
@@ -66,7 +67,7 @@ static bool read_home(Host *host, bool needs_home, Error *error)
     if (home == NULL || *home != '/')
         return fail(error, "%s", _("HOME must be set to an absolute path"));
     host->home = path_clean(home);
-    host->real_home = needs_home ? realpath(host->home, NULL) : xstrdup(host->home);
+    host->real_home = needs_home ? file_real_path(host->home) : xstrdup(host->home);
     if (host->real_home == NULL)
         return fail(error, _("cannot use %s as home: %s"), home, translate_errno(errno));
     if (text_equal(host->real_home, "/"))
@@ -137,6 +138,13 @@ char *host_absolute(const Host *host, const char *path, Error *error)
     while (text_starts(path, "./"))
         path += 1 + strspn(path + 1, "/");
     return path_join(host->current_folder, text_equal(path, ".") ? "" : path);
+}
+
+char *host_portable_path(const Host *host, const char *path)
+{
+    autofree char *real = strstr(path, "/..") ? file_real_path(path) : NULL;
+    autofree char *clean = path_clean(real ? real : path);
+    return path_abbreviate(clean, path_within(clean, host->home) ? host->home : host->real_home);
 }
 
 char *host_find_program(const char *name, const char *search_path, const char *folder)

@@ -29,5 +29,8 @@ void host_free(Host *host);
 List host_environment(void);
 /* Makes a path from the command line absolute. NULL if the current folder is gone. */
 char *host_absolute(const Host *host, const char *path, Error *error);
+/* An absolute path as a launcher stores it: with ~, it also works on the user's other machines. */
+char *host_portable_path(const Host *host, const char *path);
+
 /* The executable that `name` means, looked up as execvp(3) would in `search_path`; or NULL. */
 char *host_find_program(const char *name, const char *search_path, const char *folder);

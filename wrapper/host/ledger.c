@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/json.h"
+#include "wrapper/host/place.h"
 
 #define FILE_NAME "writable.jsonl"
 enum {
@@ -97,6 +98,15 @@ bool ledger_exposes(const Ledger *ledger, const char *path)
     return folders.count > 0;
 }
 
+bool ledger_exposes_way(const Ledger *ledger, const char *path)
+{
+    autoplace place = place_locate(path);
+    EACH(link, &place.links)
+        if (ledger_exposes(ledger, link->path))
+            return true;
+    return ledger_exposes(ledger, place.real);
+}
+
 /* The user's own programs and configuration in a grant, as far as the sandbox cannot write them. */
 static List kept_in(const Scope *scope, const char *folder)
 {
@@ -137,7 +147,7 @@ bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, E
     autobuffer lines = {0};
     EACH(rule, &scope->rules) {
         if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE ||
-            rule->purpose == PURPOSE_DEVICE)
+            rule->purpose == PURPOSE_DEVICE || rule->purpose == PURPOSE_SIBLING)
             continue;
         AUTO(record_free)
         Record now = {xstrdup(rule->path),

@@ -22,6 +22,8 @@ bool ledger_read(const Host *host, Ledger *ledger, Error *error);
 /* The grants, by their present names, through which a sandbox could write the real `path`. */
 List ledger_exposing(const Ledger *ledger, const char *path);
 bool ledger_exposes(const Ledger *ledger, const char *path);
+/* For any absolute path: whether a sandbox could write it, or a link on the way to it. */
+bool ledger_exposes_way(const Ledger *ledger, const char *path);
 /* Appends the scope's writable grants that `ledger` lacks to the file. */
 bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, Error *error);
 void ledger_free(Ledger *ledger);

@@ -66,6 +66,11 @@ void claim_machinery(const Survey *survey, Facts *facts)
 
     claim_own_folders(survey->host, facts);
     claim_binary(survey->host, facts);
+    /* Without mounts, the program runs inside from where it is. */
+    if (survey->site->by_name)
+        claim_path(
+            facts, survey->host->binary,
+            (Claim){.zone = ZONE_READ_ONLY, .purpose = PURPOSE_PROGRAM, .need = NEED_IF_HIDDEN});
     const char *const stored[] = {survey->storage->history, survey->storage->cache};
     for (size_t i = 0; i < COUNT(stored); i++) {
         claim_own(facts, stored[i], ZONE_WRITABLE, PURPOSE_STORAGE);

@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #endif
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -46,6 +47,19 @@ static void give_up(Place *place, const char *rest, int error)
     replace(&place->real, path_clean(joined));
 }
 
+/* On macOS a path has many spellings, in case and accents too, and rules know only the stored one.
+ */
+static void respell(char **path)
+{
+#ifdef __APPLE__
+    char *stored = file_real_path(*path);
+    if (stored != NULL)
+        replace(path, stored);
+#else
+    (void)path;
+#endif
+}
+
 /* Takes the first name off `rest`, or puts a link's target in its place. Gives an errno value. */
 static int step(Place *place, char **rest, int *links_left)
 {
@@ -59,6 +73,7 @@ static int step(Place *place, char **rest, int *links_left)
     autofree char *path = path_clean(joined);
     if (!S_ISLNK(status.st_mode)) {
         place->identity = identify(&status);
+        respell(&path);
         replace(&place->real, steal(&path));
         replace(rest, xstrdup(after));
         return 0;

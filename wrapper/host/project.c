@@ -18,15 +18,6 @@ static char *approval_path(const Host *host, const char *project_file)
     return xasprintf("%s/trusted%s", host->state_folder, project_file);
 }
 
-static bool was_writable(const Ledger *ledger, const char *path)
-{
-    autoplace place = place_locate(path);
-    EACH(link, &place.links)
-        if (ledger_exposes(ledger, link->path))
-            return true;
-    return ledger_exposes(ledger, place.real);
-}
-
 static bool check_shell(const Project *project, Error *error)
 {
     const char *shell = config_value(&project->layer, KEY_SHELL);
@@ -54,7 +45,7 @@ static Doubt doubt_about(const Project *project, const Ledger *ledger)
 {
     if (text_equal(project->text, project->accepted))
         return DOUBT_NONE;
-    if (!was_writable(ledger, project->path))
+    if (!ledger_exposes_way(ledger, project->path))
         return config_last(&project->layer, KEY_ENVIRONMENT) ? DOUBT_VARIABLES : DOUBT_NONE;
     if (project->text == NULL)
         return DOUBT_VANISHED;
@@ -95,7 +86,7 @@ static bool find_displaced(const Host *host, const Ledger *ledger, const Place *
 {
     EACH(link, &here->links) {
         autofree char *store = approval_path(host, link->path);
-        autofree char *folder = realpath(link->path, NULL);
+        autofree char *folder = file_real_path(link->path);
         if (access(store, F_OK) != 0 || folder == NULL || !path_within(here->real, folder) ||
             !ledger_exposes(ledger, link->path))
             continue;

@@ -1,6 +1,7 @@
 /* Shell startup files: the sandbox may read them, but a shell outside runs them. */
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "shellrc/loads.h"
 #include "wrapper/host/claims.h"
@@ -44,7 +45,7 @@ char *claim_loaded_files(const Survey *survey, Facts *facts, List *places)
         claim_loads(survey, &loads, family == shell_family(survey->shell), facts);
         if (family == SHELL_ZSH && loads.zdotdir != NULL) {
             list_set(places, "ZDOTDIR", loads.zdotdir);
-            zdotdir_source = realpath(loads.zdotdir_source, NULL);
+            zdotdir_source = file_real_path(loads.zdotdir_source);
         }
     }
     return zdotdir_source;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/host/claims.h"
@@ -17,7 +18,7 @@ static void claim_git(const Survey *survey, Facts *facts)
             list_add_new(&roots, claim->within);
     }
     git_claim_identity(survey, facts);
-    autofree char *workspace = survey->workspace ? realpath(survey->workspace, NULL) : NULL;
+    autofree char *workspace = survey->workspace ? file_real_path(survey->workspace) : NULL;
     if (workspace != NULL)
         git_claim_relatives(survey, facts, workspace);
     EACH(root, &roots)
@@ -52,6 +53,9 @@ static void add_exposures(const Ledger *ledger, const char *path, Facts *facts)
 bool survey_run(const Survey *survey, Facts *facts, Error *error)
 {
     claim_path(facts, "/", (Claim){.zone = ZONE_READ_ONLY, .purpose = PURPOSE_SYSTEM});
+    if (survey->site->shared_temp != NULL)
+        claim_path(facts, survey->site->shared_temp,
+                   (Claim){.zone = ZONE_WRITABLE, .purpose = PURPOSE_TEMP});
     claim_homes(survey->host, facts);
     if (!claim_entries(survey, facts, error))
         return false;

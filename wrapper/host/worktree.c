@@ -20,7 +20,7 @@ enum {
 static char *real_pointer(const char *folder, const char *name)
 {
     autofree char *path = git_read_pointer(folder, name);
-    return path ? realpath(path, NULL) : NULL;
+    return path ? file_real_path(path) : NULL;
 }
 
 static bool has(const char *folder, const char *name)
@@ -46,7 +46,7 @@ static char *work_tree_of(const char *entry)
     if (back == NULL || !text_ends(back, "/.git"))
         return NULL;
     autofree char *spelled = path_parent(back);
-    autofree char *root = realpath(spelled, NULL);
+    autofree char *root = file_real_path(spelled);
     autofree char *forth = root ? real_pointer(root, ".git") : NULL;
     return text_equal(forth, entry) ? steal(&root) : NULL;
 }
@@ -68,7 +68,7 @@ static bool is_submodule_of(const char *git_folder, const char *workspace)
     autolist settings = git_read_config(git_folder);
     const char *work_tree = list_value(&settings, "core.worktree");
     autofree char *spelled = work_tree ? path_join(git_folder, work_tree) : NULL;
-    autofree char *root = spelled ? realpath(spelled, NULL) : NULL;
+    autofree char *root = spelled ? file_real_path(spelled) : NULL;
     return is_git_folder(git_folder) && text_equal(root, workspace);
 }
 

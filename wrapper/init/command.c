@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "pty/pair.h"
 #include "wrapper/init/protocol.h"
 
@@ -121,11 +122,9 @@ static pid_t spawn(Command *command)
     sigprocmask(SIG_BLOCK, &blocked, &original);
 
     int ends[2];
-    if (pipe(ends) != 0)
+    if (!pipe_open(ends))
         return -1;
     autoclose int outcome = ends[0];
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     const pid_t child = fork();
     if (child == 0)
         become(command, ends[1], &original);

@@ -5,5 +5,5 @@
 
 /* Gives up what the back end could not take away from outside. Sets errno. */
 bool confine_self(int channel);
-/* Signals every other process of this sandbox. */
-void confine_signal_all(int signal_number);
+/* Signals every other process of this sandbox. False if there is none. */
+bool confine_signal_all(int signal_number);

@@ -24,6 +24,9 @@ typedef struct {
 /* How long the rest may run on after the command: `exec > >(tee log)` is still writing then. */
 static const struct timeval linger = {0, 500000};
 
+/* On macOS orphans go to launchd, so no SIGCHLD tells of their end. */
+static const struct timeval orphan_interval = {0, 10000};
+
 static void signal_command(const Init *init, int signal_number)
 {
     if (init->command > 0 && killpg(init->command, signal_number) != 0)
@@ -56,11 +59,14 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
             event_base_once(init->loop, -1, EV_TIMEOUT, report_exit, init, &linger);
         }
     }
-    if (child < 0 && errno == ECHILD) {
-        if (init->ending)
-            _exit(0);
+    if (child == 0 || errno != ECHILD)
+        return;
+    if (confine_signal_all(0))
+        event_base_once(init->loop, -1, EV_TIMEOUT, reap, init, &orphan_interval);
+    else if (init->ending)
+        _exit(0);
+    else
         report_exit(-1, 0, init);
-    }
 }
 
 /* While init holds the foreground, the kernel tells it, and not the command, of a new size. */
@@ -97,9 +103,13 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     (void)what;
     Init *init = context;
     automessage message;
-    if (!message_receive(channel, &message))
+    if (!message_receive(channel, &message)) {
+        confine_signal_all(SIGHUP);
+        confine_signal_all(SIGCONT);
         event_base_loopbreak(init->loop);
-    else if (message.kind == MESSAGE_SIGNAL)
+        return;
+    }
+    if (message.kind == MESSAGE_SIGNAL)
         signal_command(init, message.value);
     else if (message.kind == MESSAGE_RESUME)
         resume(init, message.value != 0);

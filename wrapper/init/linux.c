@@ -47,7 +47,7 @@ bool confine_self(int channel)
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }
 
-void confine_signal_all(int signal_number)
+bool confine_signal_all(int signal_number)
 {
-    kill(-1, signal_number);
+    return kill(-1, signal_number) == 0;
 }

@@ -14,7 +14,6 @@
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/linux_bwrap.h"
 #include "wrapper/sandbox/linux_mounts.h"
-#include "wrapper/sandbox/linux_pump.h"
 
 enum {
     MOST_SOCKET_BYTES = 64 << 20
@@ -22,8 +21,9 @@ enum {
 
 struct Sandbox {
     Bwrap bwrap;
-    Pumps pumps;
 };
+
+const System sandbox_system = SYSTEM_LINUX;
 
 static List bound_sockets(void)
 {
@@ -42,25 +42,17 @@ static List bound_sockets(void)
 
 Site sandbox_site(bool nesting)
 {
-    Site site = {
-        .session = xstrdup(PLAN_SESSION_FOLDER),
-        .temp = xstrdup("/tmp"),
-        .runtime = xasprintf("/run/user/%u", geteuid()),
-        .shares_abstract_sockets = !landlock_guards_abstract_sockets(),
-    };
-    LIST_ADD(&site.kernel_folders, "/dev", "/proc");
+    Site site = plan_site(geteuid());
+    site.shares_abstract_sockets = !landlock_guards_abstract_sockets();
     if (nesting || !landlock_guards_path_sockets())
         site.exposed_sockets = bound_sockets();
     return site;
 }
 
-void site_free(Site *site)
+/* Namespaces do nest. Where a sandbox forbids them, bwrap_explain() says so. */
+bool sandbox_is_confined(void)
 {
-    free(site->session);
-    free(site->temp);
-    free(site->runtime);
-    list_free(&site->kernel_folders);
-    list_free(&site->exposed_sockets);
+    return false;
 }
 
 const char *sandbox_enclosing(void)
@@ -125,21 +117,9 @@ int sandbox_channel(const Sandbox *sandbox)
     return sandbox->bwrap.channel;
 }
 
-bool sandbox_lend(Sandbox *sandbox, int fd, Error *error)
-{
-    autoclose int stand_in = pumps_stand_in(&sandbox->pumps, fd);
-    return (stand_in >= 0 &&
-            message_send_descriptor(sandbox->bwrap.channel, MESSAGE_DESCRIPTOR, fd, stand_in)) ||
-           fail(error, _("cannot pass descriptor %d into the sandbox: %s"), fd,
-                translate_errno(errno));
-}
-
-bool sandbox_end(Sandbox *sandbox, int grace, Error *error)
+void sandbox_end(Sandbox *sandbox, int grace)
 {
     message_send(sandbox->bwrap.channel, MESSAGE_END, grace);
     bwrap_wait(&sandbox->bwrap);
-    const int cause = pumps_finish(&sandbox->pumps);
     free(sandbox);
-    return cause == 0 || fail(error, _("cannot pass on the command's input or output: %s"),
-                              translate_errno(cause));
 }

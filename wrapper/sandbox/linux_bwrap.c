@@ -1,15 +1,12 @@
 #include "wrapper/sandbox/linux_bwrap.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
 
@@ -48,24 +45,6 @@ static const char *find_bwrap(void)
     return NULL;
 }
 
-static _Noreturn void become_bwrap(const char *program, const List *command, int complaints,
-                                   int channel)
-{
-    /* Never the terminal: bubblewrap would mount the one on its output as /dev/console. */
-    const int null = open("/dev/null", O_RDWR);
-    if (dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 ||
-        dup2(complaints, STDERR_FILENO) < 0 || dup2(channel, INIT_CHANNEL) < 0 ||
-        fcntl(INIT_CHANNEL, F_SETFD, 0) != 0)
-        _exit(STATUS_FAILURE);
-    closefrom(INIT_CHANNEL + 1);
-
-    /* In a session of its own, the terminal's signals do not kill it. */
-    if (setsid() >= 0 && chdir("/") == 0)
-        execve(program, command->items, (char *[]){NULL});
-    dprintf(STDERR_FILENO, "%s: %s", program, translate_errno(errno));
-    _exit(STATUS_FAILURE);
-}
-
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
     const char *program = find_bwrap();
@@ -76,17 +55,18 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
                         "bubblewrap, sudo pacman -S bubblewrap"));
     }
     autolist command = {0};
-    list_add(&command, "bwrap");
+    list_add(&command, program);
     list_extend(&command, options);
     LIST_ADD(&command, "--", binary, INIT_COMMAND);
 
     int complaints[2] = {-1, -1};
     int channel[2] = {-1, -1};
-    const bool connected = pipe2(complaints, O_CLOEXEC) == 0 &&
-                           socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0;
-    *bwrap = (Bwrap){connected ? fork() : -1, channel[0], complaints[0]};
-    if (bwrap->pid == 0)
-        become_bwrap(program, &command, complaints[1], channel[1]);
+    const bool connected = pipe_open(complaints) && socket_pair_open(channel);
+    /* Never the terminal: bubblewrap would mount the one on its output as /dev/console. */
+    const Process process = {
+        &command, .descriptors = {[STDERR_FILENO] = complaints[1], [INIT_CHANNEL] = channel[1]},
+        .detached = true};
+    *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], complaints[0]};
     close_descriptor(&complaints[1]);
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
@@ -124,8 +104,7 @@ bool bwrap_explain(const Bwrap *bwrap, Error *error)
 
 void bwrap_wait(Bwrap *bwrap)
 {
-    while (waitpid(bwrap->pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    process_wait(bwrap->pid);
     close_descriptor(&bwrap->channel);
     close_descriptor(&bwrap->complaints);
 }

@@ -1,43 +1,15 @@
-#include "wrapper/sandbox/linux_pump.h"
+#include "wrapper/sandbox/pump.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-
 enum {
-    CHUNK = 65536,
     EXACT_BYTES = 1 << 20
 };
-
-struct Pump {
-    pthread_t thread;
-    int outer;        /* the caller's descriptor */
-    int inner;        /* our end of the command's pipe */
-    struct stat file; /* behind `outer` */
-    bool inward;
-    int error;
-    char bytes[CHUNK];
-};
-
-/* Waits for `fd`. False once nobody is left to read what this pump carries. */
-static bool await(const Pump *pump, int fd, short events)
-{
-    struct pollfd watched[] = {{fd, events, 0}, {pump->inward ? pump->inner : pump->outer, 0, 0}};
-    while (poll(watched, COUNT(watched), -1) < 0 && errno == EINTR)
-        continue;
-    return watched[1].revents == 0;
-}
 
 static size_t unread(const Pump *pump, size_t most)
 {
@@ -46,37 +18,17 @@ static size_t unread(const Pump *pump, size_t most)
     return (size_t)count < most ? (size_t)count : most;
 }
 
-static void copy(Pump *pump, int from, int to)
-{
-    while (await(pump, from, POLLIN)) {
-        const ssize_t got = read(from, pump->bytes, CHUNK);
-        if (got < 0 && errno == EAGAIN)
-            continue;
-        if (got <= 0) {
-            pump->error = got < 0 ? errno : 0;
-            break;
-        }
-        for (ssize_t done = 0, wrote; done<got; done += wrote> 0 ? wrote : 0) {
-            wrote = write(to, pump->bytes + done, (size_t)(got - done));
-            if (wrote < 0 && !(errno == EAGAIN && await(pump, to, POLLOUT))) {
-                pump->error = errno == EPIPE || errno == EAGAIN ? 0 : errno;
-                return;
-            }
-        }
-    }
-}
-
 /* Waits until the command has emptied its one-page pipe, or closed it. */
 static size_t await_consumption(const Pump *pump, size_t lent)
 {
-    return await(pump, pump->inner, POLLOUT) ? lent : lent - unread(pump, lent);
+    return pump_await(pump, pump->inner, POLLOUT) ? lent : lent - unread(pump, lent);
 }
 
 /* Offers the next bytes of a pipe or file to the command, without taking them from it. */
 static ssize_t lend(Pump *pump)
 {
     if (S_ISFIFO(pump->file.st_mode))
-        return tee(pump->outer, pump->inner, CHUNK, SPLICE_F_NONBLOCK);
+        return tee(pump->outer, pump->inner, PUMP_CHUNK, SPLICE_F_NONBLOCK);
     const ssize_t got =
         pread(pump->outer, pump->bytes, (size_t)getpagesize(), lseek(pump->outer, 0, SEEK_CUR));
     return got > 0 ? write(pump->inner, pump->bytes, (size_t)got) : got;
@@ -96,7 +48,7 @@ static void consume(Pump *pump, size_t count)
 static bool feed_exactly(Pump *pump)
 {
     for (size_t total = 0; total < EXACT_BYTES;) {
-        if (!await(pump, pump->outer, POLLIN) || !await(pump, pump->inner, POLLOUT))
+        if (!pump_await(pump, pump->outer, POLLIN) || !pump_await(pump, pump->inner, POLLOUT))
             return false;
         const ssize_t lent = lend(pump);
         if (lent < 0 && errno == EAGAIN)
@@ -111,88 +63,19 @@ static bool feed_exactly(Pump *pump)
     return true;
 }
 
-static void *run(void *context)
+/* A pipe reopens through /proc too, for writing: think of the one that feeds `curl | sh`. */
+bool pump_is_needless(const struct stat *file)
 {
-    Pump *pump = context;
-    const bool can_lend = S_ISFIFO(pump->file.st_mode) || S_ISREG(pump->file.st_mode);
-    if (!pump->inward) {
-        copy(pump, pump->inner, pump->outer);
-    } else if (!can_lend || feed_exactly(pump)) {
-        fcntl(pump->inner, F_SETPIPE_SZ, CHUNK);
-        copy(pump, pump->outer, pump->inner);
-    }
-    close(pump->inner);
-    /* A reader of this pipe sees its end now, and not only when scopeshelf exits. */
-    autoclose int null = pump->outer == STDERR_FILENO ? -1 : open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (null >= 0)
-        dup2(null, pump->outer);
-    return NULL;
+    (void)file;
+    return false;
 }
 
-/* Neither /dev/null nor a connected local stream can be reopened or turned elsewhere. */
-static bool is_harmless(int fd, const struct stat *file)
+bool pump_begin_input(Pump *pump)
 {
-    if (S_ISCHR(file->st_mode))
-        return file->st_rdev == makedev(1, 3);
-    int type = 0;
-    struct sockaddr peer = {0};
-    return S_ISSOCK(file->st_mode) &&
-           getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) == 0 &&
-           getpeername(fd, &peer, &(socklen_t){sizeof peer}) == 0 && type == SOCK_STREAM &&
-           peer.sa_family == AF_UNIX;
-}
-
-static bool start_thread(Pump *pump)
-{
-    sigset_t all;
-    sigset_t original;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &original);
-    errno = pthread_create(&pump->thread, NULL, run, pump);
-    pthread_sigmask(SIG_SETMASK, &original, NULL);
-    return errno == 0;
-}
-
-int pumps_stand_in(Pumps *pumps, int fd)
-{
-    struct stat file;
-    if (fstat(fd, &file) != 0)
-        return -1;
-    if (is_harmless(fd, &file))
-        return fcntl(fd, F_DUPFD_CLOEXEC, 0);
-
-    const int access_mode = fcntl(fd, F_GETFL) & O_ACCMODE;
-    const bool inward = access_mode == O_RDWR ? fd == STDIN_FILENO : access_mode == O_RDONLY;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-    Pump *pump = xcalloc(1, sizeof *pump);
-    pump->outer = fd;
-    pump->inner = ends[inward];
-    pump->file = file;
-    pump->inward = inward;
-    fcntl(pump->inner, F_SETFL, O_NONBLOCK);
-    if (inward)
-        fcntl(pump->inner, F_SETPIPE_SZ, getpagesize());
-    if (!start_thread(pump)) {
-        close_descriptor(&ends[0]);
-        close_descriptor(&ends[1]);
-        free(pump);
-        return -1;
-    }
-    PUSH(pumps, pump);
-    return ends[!inward];
-}
-
-int pumps_finish(Pumps *pumps)
-{
-    int error = 0;
-    EACH(pump, pumps) {
-        pthread_join((*pump)->thread, NULL);
-        error = error != 0 ? error : (*pump)->error;
-        free(*pump);
-    }
-    free(pumps->items);
-    *pumps = (Pumps){0};
-    return error;
+    if (!S_ISFIFO(pump->file.st_mode) && !S_ISREG(pump->file.st_mode))
+        return true;
+    fcntl(pump->inner, F_SETPIPE_SZ, getpagesize());
+    const bool more = feed_exactly(pump);
+    fcntl(pump->inner, F_SETPIPE_SZ, PUMP_CHUNK);
+    return more;
 }

@@ -6,11 +6,12 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "base/text.h"
 
 static bool is_grant(const Claim *claim)
 {
     const bool fixed = claim->purpose == PURPOSE_SYSTEM || claim->purpose == PURPOSE_SESSION ||
-                       claim->purpose == PURPOSE_STORAGE;
+                       claim->purpose == PURPOSE_STORAGE || claim->purpose == PURPOSE_TEMP;
     return (claim->zone == ZONE_WRITABLE || claim->zone == ZONE_READ_ONLY) && !fixed;
 }
 
@@ -79,6 +80,27 @@ static bool add_grants(Builder *builder, Error *error)
     return true;
 }
 
+/* A program saves a file by writing another beside it, and renaming that. */
+static void add_siblings(Scope *scope)
+{
+    static const char *const endings[] = {".tmp", ".lock", "~"};
+    const size_t count = scope->rules.count;
+    for (size_t i = 0; i < count; i++) {
+        const Rule file = scope->rules.items[i];
+        if (file.zone != ZONE_WRITABLE || file.identity.kind != KIND_FILE ||
+            !zone_is_writable(scope_decide(scope, file.path).zone))
+            continue;
+        for (size_t j = 0; j < COUNT(endings); j++) {
+            autofree char *start = xasprintf("%s%s", file.path, endings[j]);
+            const Verdict so_far = scope_decide(scope, start);
+            const bool decided = so_far.rule != NULL && text_equal(so_far.rule->path, start);
+            if (!decided && (so_far.zone == ZONE_INVISIBLE || so_far.zone == ZONE_READ_ONLY))
+                PUSH(&scope->rules,
+                     (Rule){steal(&start), ZONE_WRITABLE, PURPOSE_SIBLING, .origin = file.origin});
+        }
+    }
+}
+
 /* A block that cannot be placed must not pass for one that holds. */
 static bool check_restriction(Scope *scope, const Claim *claim, Error *error)
 {
@@ -110,7 +132,7 @@ static bool touches_writable(const Scope *scope, const char *path)
 {
     EACH(rule, &scope->rules)
         if (rule->zone == ZONE_WRITABLE &&
-            (path_within(path, rule->path) || path_within(rule->path, path)))
+            (rule_matches(rule, path) || path_within(rule->path, path)))
             return true;
     return false;
 }
@@ -155,6 +177,8 @@ static bool build(Builder *builder, Error *error)
     EACH(claim, &facts->claims)
         if (is_restriction(claim) && !check_restriction(scope, claim, error))
             return false;
+    if (scope->guards_missing)
+        add_siblings(scope);
     drop_idle_protections(scope);
     notice_what_is_hidden(scope, facts);
     return true;

@@ -3,7 +3,18 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "wrapper/scope/scope.h"
+
+bool rule_is_prefix(const Rule *rule)
+{
+    return rule->purpose == PURPOSE_SIBLING;
+}
+
+bool rule_matches(const Rule *rule, const char *path)
+{
+    return rule_is_prefix(rule) ? text_starts(path, rule->path) : path_within(path, rule->path);
+}
 
 static bool outranks(const Rule *rule, const Rule *best)
 {
@@ -35,7 +46,7 @@ static const Rule *longest_grant(const Scope *scope, const char *path)
     EACH(rule, &scope->rules) {
         const bool modifies = rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED ||
                               rule->zone == ZONE_UNBLOCKED;
-        if (!modifies && path_within(path, rule->path) && outranks(rule, best))
+        if (!modifies && rule_matches(rule, path) && outranks(rule, best))
             best = rule;
     }
     return best;
@@ -44,7 +55,8 @@ static const Rule *longest_grant(const Scope *scope, const char *path)
 /* A grant of the protected path itself, or of something in it, opens it. */
 static bool protects(const Rule *guard, const Rule *grant)
 {
-    return guard->purpose == PURPOSE_BINARY || path_below(guard->path, grant->path);
+    return guard->purpose == PURPOSE_BINARY || rule_is_prefix(grant) ||
+           path_below(guard->path, grant->path);
 }
 
 const Link *scope_hidden_link(const Scope *scope, const Links *links)

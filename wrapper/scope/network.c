@@ -1,5 +1,6 @@
 #include "wrapper/scope/network.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -51,6 +52,15 @@ static Network mode_of(const Entry *entry)
                : NETWORK_OPEN;
 }
 
+static void add_port(Ports *ports, const char *text)
+{
+    const uint16_t port = (uint16_t)strtol(text, NULL, 10);
+    EACH(known, ports)
+        if (*known == port)
+            return;
+    PUSH(ports, port);
+}
+
 void network_resolve(const Config *config, Scope *scope)
 {
     scope->network = NETWORK_OPEN;
@@ -65,5 +75,9 @@ void network_resolve(const Config *config, Scope *scope)
             add_allowed(config, entry->value, &scope->allowed_hosts);
         if (scope->network == NETWORK_FILTER && entry->key == KEY_DENY)
             list_add_new(&scope->denied_hosts, entry->value);
+        if (scope->network == NETWORK_FILTER &&
+            (entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS))
+            add_port(entry->key == KEY_PUBLISH ? &scope->published : &scope->host_ports,
+                     entry->value);
     }
 }

@@ -50,6 +50,11 @@ void scope_free(Scope *scope)
     free(scope->folder);
     list_free(&scope->allowed_hosts);
     list_free(&scope->denied_hosts);
+    free(scope->published.items);
+    free(scope->host_ports.items);
+    list_free(&scope->seatbelt.services);
+    list_free(&scope->seatbelt.allowances);
+    list_free(&scope->seatbelt.appended);
     list_free(&scope->variables);
     EACH(rule, &scope->rules)
         free(rule->path);

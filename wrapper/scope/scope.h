@@ -44,6 +44,7 @@ typedef enum {
     PURPOSE_BLOCK,
     PURPOSE_OWN,
     PURPOSE_BINARY,
+    PURPOSE_SIBLING, /* its path is the start of a name, beside a writable file */
     PURPOSE_COUNT
 } Purpose;
 
@@ -89,6 +90,7 @@ typedef enum {
     NOTICE_FEATURE,
     NOTICE_DROPPED,
     NOTICE_WAY_OUT, /* from here on, warnings */
+    NOTICE_APPENDED,
     NOTICE_NO_EFFECT,
     NOTICE_UNAVAILABLE,
     NOTICE_NOT_GRANTED,
@@ -113,6 +115,11 @@ typedef enum {
 } Network;
 
 typedef struct {
+    uint16_t *items;
+    size_t count;
+} Ports;
+
+typedef struct {
     char *name; /* short; the value of $SCOPESHELF */
     char *label;
     char *launcher; /* NULL for an ad hoc shell */
@@ -121,8 +128,15 @@ typedef struct {
     char *workspace; /* real; NULL if there is none */
     char *folder;    /* where the command starts */
     Network network;
-    List allowed_hosts; /* both only under NETWORK_FILTER */
+    List allowed_hosts; /* these four only under NETWORK_FILTER */
     List denied_hosts;
+    Ports published;
+    Ports host_ports;
+    struct {
+        List services;   /* names for mach-lookup; a final * makes one a prefix */
+        List allowances; /* the bodies of a feature's rules */
+        List appended;   /* the texts of the user's own profiles */
+    } seatbelt;
     bool review;         /* read-only mode */
     bool nesting;        /* the command may make namespaces of its own */
     bool guards_missing; /* the back end can protect a path that does not exist */
@@ -145,6 +159,9 @@ typedef struct {
     const Rule *rule;    /* NULL only if no rule matches, which makes the path invisible */
     const Rule *dormant; /* a block or protection that would hold, had the path existed */
 } Verdict;
+
+bool rule_is_prefix(const Rule *rule);
+bool rule_matches(const Rule *rule, const char *path);
 
 /* Decides a real path. */
 Verdict scope_decide(const Scope *scope, const char *path);

@@ -4,12 +4,14 @@
 #include <stddef.h>
 
 #include "base/embedded.h"
+#include "wrapper/scope/site.h"
 
 #define SESSION_BINARY "bin/scopeshelf"
 #define SESSION_SCOPE "scope.json"
 
 /* Borrows all its strings. */
 typedef struct {
+    const Site *site;
     const char *binary; /* the real path of the program that appears as SESSION_BINARY */
     struct {
         Embedded *items;

@@ -7,9 +7,13 @@ typedef struct {
     char *session;        /* see session.h */
     char *temp;           /* $TMPDIR inside */
     char *runtime;        /* $XDG_RUNTIME_DIR inside */
-    List kernel_folders;  /* the sandbox gets fresh ones */
+    char *shared_temp;    /* the machine's own, if the sandbox gets it too; or NULL */
+    List kernel_folders;  /* the back end decides what is in them */
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
+    List variables;       /* NAME=VALUE, for programs to find these folders */
     bool shares_abstract_sockets; /* with the machine, unless the network is its own */
-    bool guards_missing;          /* it can protect a path that does not exist */
+    bool by_name; /* its rules match names and are no mounts, so they cover missing paths too */
     bool login_shell;
 } Site;
+
+void site_free(Site *site);

@@ -74,10 +74,18 @@ static bool lost(Error *error)
     return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
-static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Terminal *terminal,
-                             Error *error)
+/* Gives the command what `fd` carries, under the same number, and no right beyond that. */
+static bool lend(int channel, Pumps *pumps, int fd, Error *error)
 {
-    const int channel = sandbox_channel(sandbox);
+    autoclose int stand_in = pumps_stand_in(pumps, fd);
+    return (stand_in >= 0 && message_send_descriptor(channel, MESSAGE_DESCRIPTOR, fd, stand_in)) ||
+           fail(error, _("cannot pass descriptor %d into the sandbox: %s"), fd,
+                translate_errno(errno));
+}
+
+static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
+                             const Terminal *terminal, Error *error)
+{
     /* Two ways into one file would mix up the order of output and errors. */
     const bool joined = is_same_file(STDOUT_FILENO, STDERR_FILENO);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -87,7 +95,7 @@ static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Term
         } else if (fd == STDERR_FILENO && joined) {
             if (!message_send(channel, MESSAGE_JOIN_ERRORS, 0))
                 return lost(error);
-        } else if (!sandbox_lend(sandbox, fd, error)) {
+        } else if (!lend(channel, pumps, fd, error)) {
             return false;
         }
     }
@@ -95,19 +103,18 @@ static bool send_descriptors(Sandbox *sandbox, const List *arguments, const Term
     EACH(name, &open) {
         const int fd = (int)strtol(*name, NULL, 10);
         if (fd > STDERR_FILENO && is_meant(fd, arguments) && is_callers_pipe(fd) &&
-            !sandbox_lend(sandbox, fd, error))
+            !lend(channel, pumps, fd, error))
             return false;
     }
     return true;
 }
 
-bool handover_command(Sandbox *sandbox, const Launch *launch, const Terminal *terminal,
+bool handover_command(int channel, Pumps *pumps, const Launch *launch, const Terminal *terminal,
                       Error *error)
 {
-    const int channel = sandbox_channel(sandbox);
     if (!send_all(channel, MESSAGE_ARGUMENT, launch->arguments) ||
         !send_all(channel, MESSAGE_VARIABLE, launch->environment) ||
         !message_send_text(channel, MESSAGE_FOLDER, launch->scope->folder))
         return lost(error);
-    return send_descriptors(sandbox, launch->arguments, terminal, error);
+    return send_descriptors(channel, pumps, launch->arguments, terminal, error);
 }

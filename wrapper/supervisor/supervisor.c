@@ -274,19 +274,24 @@ int supervisor_run(const Launch *launch, Error *error)
         .status = STATUS_FAILURE,
         .grace = LEFTOVER_GRACE,
     };
+    Pumps pumps = {0};
     Terminal *terminal = terminal_at_crash = supervisor.job.terminal;
     const int master = terminal ? handover_open_terminal(sandbox, error) : -1;
     if (supervisor.loop == NULL)
         fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     else if ((terminal == NULL || master >= 0) &&
-             handover_command(sandbox, launch, terminal, error))
+             handover_command(supervisor.job.channel, &pumps, launch, terminal, error))
         supervise(&supervisor, master);
 
     terminal_at_crash = NULL;
     terminal_close(terminal);
     if (supervisor.loop != NULL)
         event_base_free(supervisor.loop);
-    if (!sandbox_end(sandbox, supervisor.grace, error) && supervisor.status == 0)
+    sandbox_end(sandbox, supervisor.grace);
+    const int cause = pumps_finish(&pumps);
+    if (cause != 0)
+        fail(error, _("cannot pass on the command's input or output: %s"), translate_errno(cause));
+    if (cause != 0 && supervisor.status == 0)
         return STATUS_FAILURE;
     pass_on_interrupt(&supervisor);
     return supervisor.status;

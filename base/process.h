@@ -1,0 +1,34 @@
+/* Other programs, and the descriptors that lead to them. Every failure leaves its cause in errno.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/list.h"
+
+enum {
+    PROCESS_DESCRIPTORS = 4
+};
+
+typedef struct {
+    const List *arguments;                /* the first is the program's absolute path */
+    const List *environment;              /* NULL for none */
+    int descriptors[PROCESS_DESCRIPTORS]; /* what it gets as 0 to 3; 0 stands for /dev/null */
+    bool detached;                        /* in a session of its own, out of the terminal's reach */
+} Process;
+
+/*
+ * Starts it in the root folder, with no other descriptor. If it cannot be run, it says so on its
+ * standard error and exits with STATUS_CANNOT_RUN.
+ */
+pid_t process_start(const Process *process);
+/* Its exit status, or 128 plus the signal. */
+int process_wait(pid_t child);
+
+/* Both ends close on exec. */
+NODISCARD bool pipe_open(int ends[2]);
+NODISCARD bool socket_pair_open(int ends[2]);
+/* A file without a name, for output that is read once its writer is done. */
+int scratch_open(void);
+/* What has been written to it so far, or "". The caller frees it. */
+char *scratch_read(int fd);

@@ -1,0 +1,85 @@
+#include "integrations/emulator.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+const Emulator emulators[] = {
+    {"iterm", .application = "iTerm", ON_MACOS_BRIDGED, BRIDGE_ITERM},
+    {"terminal", .application = "Terminal", ON_MACOS_BRIDGED, BRIDGE_TERMINAL},
+    {"ptyxis", {"--new-window", "--"}, .desktop = "GNOME"},
+    {"gnome-terminal", {"--"}, .desktop = "GNOME"},
+    {"kgx", {"--"}, .desktop = "GNOME"},
+    {"konsole", {"-e"}, .desktop = "KDE"},
+    {"xfce4-terminal", {"-x"}, .desktop = "XFCE"},
+    {"mate-terminal", {"-x"}, .desktop = "MATE"},
+    {"xdg-terminal-exec", .flags = {NULL}},
+    {"x-terminal-emulator", .flags = {"-e"}},
+    {"ghostty", {"-e"}, .application = "Ghostty", ON_MACOS_ONE_COMMAND},
+    {"kitty", .application = "kitty", ON_MACOS_WORDS},
+    {"wezterm", {"start", "--"}, .application = "WezTerm", ON_MACOS_WORDS},
+    {"alacritty", {"-e"}, .application = "Alacritty", ON_MACOS_WORDS},
+    {"foot", .flags = {NULL}},
+    {"xterm", .flags = {"-e"}},
+    {0},
+};
+
+static const struct {
+    const char *alias;
+    const char *name;
+} aliases[] = {{"iterm2", "iterm"}, {"apple_terminal", "terminal"}};
+
+const Emulator *emulator_find(const char *name)
+{
+    autofree char *rooted = path_join("/", name);
+    autofree char *clean = path_clean(rooted);
+    if (text_ends(clean, ".app"))
+        clean[strlen(clean) - strlen(".app")] = '\0';
+    const char *wanted = path_name(clean);
+    for (size_t i = 0; i < COUNT(aliases); i++)
+        if (strcasecmp(wanted, aliases[i].alias) == 0)
+            wanted = aliases[i].name;
+    for (const Emulator *emulator = emulators; emulator->name != NULL; emulator++)
+        if (strcasecmp(wanted, emulator->name) == 0)
+            return emulator;
+    return NULL;
+}
+
+static void add_flags(List *command, const Emulator *emulator)
+{
+    for (size_t i = 0; i < COUNT(emulator->flags) && emulator->flags[i] != NULL; i++)
+        list_add(command, emulator->flags[i]);
+}
+
+List emulator_linux_command(const char *program, const List *words)
+{
+    const Emulator *known = emulator_find(program);
+    List command = {0};
+    list_add(&command, program);
+    add_flags(&command, known ? known : emulator_find("xterm"));
+    LIST_ADD(&command, "/bin/sh", "-c", "trap : INT; \"$@\"; cd; exec \"${SHELL:-/bin/sh}\"", "sh");
+    list_extend(&command, words);
+    return command;
+}
+
+List emulator_macos_command(const Emulator *emulator, const char *application, const List *words)
+{
+    /* One string, since macOS also hands an application each argument that is a file's path. */
+    autofree char *line = list_shell_line(words);
+    autofree char *script = xasprintf("trap : INT; %s; cd; exec \"${SHELL:-/bin/zsh}\" -l", line);
+    autolist shell = {0};
+    LIST_ADD(&shell, "/bin/sh", "-c", script);
+
+    List command = {0};
+    LIST_ADD(&command, "/usr/bin/open", "-n", "-a", application, "--args");
+    if (emulator->on_macos == ON_MACOS_ONE_COMMAND) {
+        autofree char *whole = list_shell_line(&shell);
+        list_take(&command, xasprintf("--initial-command=%s", whole));
+    } else {
+        add_flags(&command, emulator);
+        list_extend(&command, &shell);
+    }
+    return command;
+}

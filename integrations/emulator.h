@@ -1,0 +1,33 @@
+/* Terminal emulators, and how each is told to run a command in a new window. No I/O. */
+#pragma once
+
+#include "base/list.h"
+#include "integrations/applescript.h"
+
+typedef enum {
+    ON_MACOS_UNKNOWN,
+    ON_MACOS_BRIDGED,     /* the command is typed */
+    ON_MACOS_WORDS,       /* it follows the flags */
+    ON_MACOS_ONE_COMMAND, /* it is one word: Ghostty would offer to open each that names a file */
+} OnMacos;
+
+typedef struct {
+    const char *name;        /* its program on Linux, in lower case */
+    const char *flags[2];    /* what comes before the command */
+    const char *desktop;     /* the $XDG_CURRENT_DESKTOP whose own terminal it is */
+    const char *application; /* its name on macOS */
+    OnMacos on_macos;
+    Bridge bridge;
+} Emulator;
+
+/* In the order of preference. Ends with a NULL name. */
+extern const Emulator emulators[];
+
+/* By a name, a path or a value of $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". May be NULL.
+ */
+const Emulator *emulator_find(const char *name);
+
+/* The command for a window of the Linux `program` that runs `words`, and then a plain shell. */
+List emulator_linux_command(const char *program, const List *words);
+/* Likewise on macOS, where `application` is a name or the path of a bundle. */
+List emulator_macos_command(const Emulator *emulator, const char *application, const List *words);

@@ -1,0 +1,19 @@
+/* The files that start a launcher from the Dock, from iTerm2 or from a Linux desktop. No I/O. */
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    const char *short_name; /* names the files */
+    const char *label;      /* any text */
+    const char *comment;    /* one line on what it does */
+    const List *command;    /* UTF-8 without control characters; the first word is a path */
+} Starter;
+
+/* The caller frees each result. */
+char *bundle_property_list(const Starter *starter);
+char *bundle_program(const Starter *starter);
+char *iterm_profile(const Starter *starter);
+char *desktop_entry(const Starter *starter);
+
+#define BUNDLE_PROGRAM "start"

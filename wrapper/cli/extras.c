@@ -1,0 +1,60 @@
+#include "wrapper/cli/extras.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "wrapper/config/system.h"
+#include "wrapper/host/survey.h"
+
+enum {
+    MOST_PROFILE_BYTES = 64 << 10
+};
+
+static bool append_profile(Start *start, const Entry *entry, const char *workspace, Error *error)
+{
+    autofree char *path = survey_path(start->invocation->host, entry, workspace, error);
+    if (path == NULL)
+        return false;
+    if (start->layers.managed.count > 0)
+        return fail(error, _("cannot append %s: it could undo the managed policy"), path);
+    if (ledger_exposes_way(&start->ledger, path)) {
+        fail(error, _("cannot append %s: a sandbox could have written it"), path);
+        return advise(error, _("Read it, and keep it in %s"),
+                      start->invocation->host->config_folder);
+    }
+
+    size_t length;
+    autofree char *text = file_read(path, MOST_PROFILE_BYTES, &length);
+    if (text == NULL && errno == EFBIG)
+        return fail(error, _("%s is too large: the limit is 64 KiB"), path);
+    if (text == NULL)
+        return fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
+    autofree char *valid = text_repair(text);
+    if (strlen(text) != length || !text_equal(text, valid))
+        return fail(error, "%s: %s", path, _("this is not UTF-8 text; save the file as UTF-8"));
+    list_add(&start->scope.seatbelt.appended, text_without_mark(text));
+    scope_notice(&start->scope, NOTICE_APPENDED, path);
+    return true;
+}
+
+bool extras_add(Start *start, const char *workspace, Error *error)
+{
+    Scope *scope = &start->scope;
+    EACH(entry, &start->merged.config) {
+        if (entry->key == KEY_SERVICES)
+            list_add_new(&scope->seatbelt.services, entry->value);
+        if (entry->key == KEY_ALLOWANCES ||
+            (entry->key == KEY_ONLINE_ALLOWANCES && scope->network != NETWORK_OFF))
+            list_add_new(&scope->seatbelt.allowances, entry->value);
+        if (entry->key != KEY_APPENDED_PROFILES)
+            continue;
+        if (system_selected() != SYSTEM_MACOS)
+            scope_notice(scope, NOTICE_NO_EFFECT, "--append-profile");
+        else if (!append_profile(start, entry, workspace, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,59 @@
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/cli/cli.h"
+
+#define SHARED_FOLDER "/usr/local/bin"
+
+static char *choose_folder(const Host *host)
+{
+    struct stat status;
+    const bool is_users = stat(SHARED_FOLDER, &status) == 0 && status.st_uid == geteuid() &&
+                          access(SHARED_FOLDER, W_OK) == 0;
+    return is_users ? xstrdup(SHARED_FOLDER) : path_join(host->home, ".local/bin");
+}
+
+static bool make_link(const char *binary, const char *folder, const char *link, Error *error)
+{
+    autofree char *real = file_real_path(link);
+    struct stat status;
+    if (text_equal(real, binary))
+        return true;
+    if (lstat(link, &status) == 0 && !S_ISLNK(status.st_mode)) {
+        fail(error, _("%s exists, and is not a link"), link);
+        return advise(error, "%s", _("Move it away, and try again."));
+    }
+    autofree char *draft = xasprintf("%s/.scopeshelf-saving.%d", folder, getpid());
+    if (folder_create(folder) && symlink(binary, draft) == 0 && rename(draft, link) == 0)
+        return true;
+    fail(error, _("cannot create %s: %s"), link, translate_errno(errno));
+    unlink(draft);
+    return false;
+}
+
+int command_link(const Invocation *invocation, Error *error)
+{
+    const Host *host = invocation->host;
+    autofree char *folder = choose_folder(host);
+    autofree char *link = path_join(folder, "scopeshelf");
+    if (!make_link(host->binary, folder, link, error))
+        return STATUS_FAILURE;
+
+    autofree char *shown = path_abbreviate(link, host->home);
+    say(_("%s leads to %s"), shown, host->binary);
+    autofree char *found =
+        host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
+    autofree char *real = found ? file_real_path(found) : NULL;
+    autofree char *word = text_shell_word(folder);
+    if (!text_equal(real, host->binary))
+        say(_("your PATH does not find it yet. Add to your shell's startup file: export PATH=%s:$PATH"),
+            word);
+    return 0;
+}

@@ -1,0 +1,11 @@
+/* Windows and dialogs on the user's desktop. These run unsandboxed, so all by fixed paths. */
+#pragma once
+
+#include "wrapper/cli/cli.h"
+
+/* Runs `words` in a new window of `terminal`, or if that is NULL of the user's usual one. */
+bool linux_window_open(const Host *host, const char *terminal, const List *words, Error *error);
+bool macos_window_open(const Host *host, const char *terminal, const List *words, Error *error);
+
+/* The chosen folder's path; NULL if there is none. */
+char *macos_choose_folder(const Host *host, const char *prompt, Error *error);

@@ -1,0 +1,97 @@
+#include "wrapper/cli/window.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "integrations/emulator.h"
+#include "wrapper/host/ledger.h"
+
+/* Gives what the command printed, or NULL and its complaint. */
+static char *run(const Host *host, const List *command, char **complaint)
+{
+    autoclose int output = scratch_open();
+    autoclose int errors = scratch_open();
+    const Process process = {command, &host->environment,
+                             .descriptors = {[STDOUT_FILENO] = output, [STDERR_FILENO] = errors}};
+    const pid_t child = output >= 0 && errors >= 0 ? process_start(&process) : -1;
+    if (child > 0 && process_wait(child) == 0)
+        return scratch_read(output);
+    *complaint = child > 0 ? scratch_read(errors) : xstrdup(translate_errno(errno));
+    return NULL;
+}
+
+static bool open_with(const Host *host, const List *command, const char *application, Error *error)
+{
+    autofree char *complaint = NULL;
+    autofree char *output = run(host, command, &complaint);
+    if (output != NULL)
+        return true;
+    if (applescript_error_number(complaint) != APPLESCRIPT_NOT_PERMITTED) {
+        fail(error, _("%s opened no window"), application);
+        return advise_lines(error, complaint);
+    }
+    fail(error, _("macOS does not allow controlling %s from here"), application);
+    advise(error, "%s", _("Allow it in System Settings, under Privacy & Security, Automation."));
+    return advise(error, "%s", _("To be asked again: tccutil reset AppleEvents"));
+}
+
+static bool type_into(const Host *host, const Emulator *emulator, const List *words, Error *error)
+{
+    autofree char *line = list_shell_line(words);
+    if (strlen(line) > APPLESCRIPT_LONGEST_TYPED)
+        return fail(error, _("this is too long to type into a terminal: %s"), line);
+    autolist command = applescript_command(emulator->bridge, line);
+    return open_with(host, &command, emulator->application, error);
+}
+
+static bool start_with(const Host *host, const Emulator *emulator, const char *terminal,
+                       const List *words, Error *error)
+{
+    const bool is_path = strchr(terminal, '/') != NULL;
+    autofree char *application =
+        is_path ? path_join(host->home, terminal + (text_starts(terminal, "~/") ? 2 : 0))
+                : xstrdup(emulator->application);
+    AUTO(ledger_free) Ledger ledger = {0};
+    if (is_path && !ledger_read(host, &ledger, error))
+        return false;
+    if (is_path && ledger_exposes_way(&ledger, application))
+        return fail(error, _("cannot use the terminal %s: a sandbox could have written it"),
+                    application);
+    autolist command = emulator_macos_command(emulator, application, words);
+    return open_with(host, &command, application, error);
+}
+
+bool macos_window_open(const Host *host, const char *terminal, const List *words, Error *error)
+{
+    const char *name = terminal ? terminal : list_value(&host->environment, "TERM_PROGRAM");
+    const Emulator *emulator = name ? emulator_find(name) : NULL;
+    if (emulator == NULL || emulator->on_macos == ON_MACOS_UNKNOWN) {
+        if (terminal != NULL)
+            say(_("there is no way to start a shell in %s; using Terminal"), terminal);
+        emulator = emulator_find("terminal");
+    }
+    return emulator->on_macos == ON_MACOS_BRIDGED ? type_into(host, emulator, words, error)
+                                                  : start_with(host, emulator, name, words, error);
+}
+
+char *macos_choose_folder(const Host *host, const char *prompt, Error *error)
+{
+    autolist command = applescript_command(BRIDGE_FOLDER, prompt);
+    autofree char *complaint = NULL;
+    autofree char *output = run(host, &command, &complaint);
+    if (output != NULL && *output == '/') {
+        output[strlen(output) - text_ends(output, "\n")] = '\0';
+        return path_clean(output);
+    }
+    if (complaint == NULL || applescript_error_number(complaint) != APPLESCRIPT_CANCELLED) {
+        fail(error, "%s", _("cannot show the folder dialog"));
+        advise_lines(error, complaint ? complaint : "");
+    }
+    return NULL;
+}

@@ -1,0 +1,67 @@
+#include "wrapper/cli/workplace.h"
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "banner/question.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/cli/options.h"
+#include "wrapper/cli/start.h"
+#include "wrapper/cli/window.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/schema.h"
+#include "wrapper/sandbox/sandbox.h"
+
+/* `objection` is to the last answer, and may be empty. */
+static char *ask(const Host *host, const char *label, const Error *objection, Error *error)
+{
+    autofree char *question = xasprintf(_("Which folder should %s work in?"), label);
+    if (sandbox_system == SYSTEM_MACOS) {
+        autofree char *prompt =
+            xasprintf("%s%s%s", question, objection->lines.count > 0 ? "\n" : "",
+                      objection->lines.count > 0 ? objection->lines.items[0] : "");
+        return macos_choose_folder(host, prompt, error);
+    }
+    if (!question_possible()) {
+        fail(error, _("%s has no working folder, and there is no terminal to ask on"), label);
+        return NULL;
+    }
+    if (objection->lines.count > 0)
+        say_error(objection);
+    autofree char *answer = question_ask(question);
+    return *answer ? host_absolute(host, answer, error) : NULL;
+}
+
+static bool can_work_in(const Host *host, const Config *layer, const char *folder, Error *objection)
+{
+    AUTO(invocation_free) Invocation trial = {.host = host};
+    config_append(&trial.layer, layer);
+    config_add(&trial.layer, KEY_WORKING_DIRECTORY, folder, (Origin){LAYER_LAUNCHER, NULL});
+    autostart start = {0};
+    autofree char *valid = text_repair(folder);
+    return text_equal(valid, folder)
+               ? start_resolve(&start, &trial, AIM_CHECK, objection)
+               : fail(objection,
+                      _("cannot pass on %s: it has a control character, or is not UTF-8"), folder);
+}
+
+static bool save(const Host *host, const char *launcher, const char *folder, Error *error)
+{
+    autofree char *path = launcher_path(host->config_folder, launcher);
+    autofree char *value = host_portable_path(host, folder);
+    return launcher_add(path, &(Entry){.key = KEY_WORKING_DIRECTORY, .value = value}, error);
+}
+
+char *workplace_ask(const Host *host, const char *launcher, const Config *layer, Error *error)
+{
+    const char *label = config_value(layer, KEY_NAME);
+    AUTO(error_free) Error objection = {0};
+    for (;;) {
+        autofree char *folder = ask(host, label ? label : launcher, &objection, error);
+        if (folder == NULL)
+            return NULL;
+        error_free(&objection);
+        if (can_work_in(host, layer, folder, &objection))
+            return save(host, launcher, folder, error) ? steal(&folder) : NULL;
+    }
+}

@@ -1,0 +1,12 @@
+/* The system that a scope is made for: this one, unless `dry --backend` asks about the other. */
+#pragma once
+
+typedef enum {
+    SYSTEM_LINUX,
+    SYSTEM_MACOS,
+    SYSTEM_COUNT
+} System;
+
+/* Decides which parts of a preset count from now on. */
+void system_select(System system);
+System system_selected(void);

@@ -1,0 +1,22 @@
+#include "wrapper/init/darwin_session.h"
+
+#include <libproc.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+enum {
+    MOST_PROCESSES = 100000
+};
+
+bool session_signal(pid_t leader, int signal_number)
+{
+    autofree pid_t *pids = xcalloc(MOST_PROCESSES, sizeof *pids);
+    const int count = proc_listallpids(pids, MOST_PROCESSES * sizeof *pids);
+    bool found = false;
+    for (int i = 0; i < count; i++)
+        if (pids[i] > 1 && pids[i] != leader && getsid(pids[i]) == leader)
+            found |= kill(pids[i], signal_number) == 0;
+    return found;
+}

@@ -1,0 +1,158 @@
+/* The macOS back end: sandbox-exec applies the profile, and becomes init. */
+#include "wrapper/sandbox/sandbox.h"
+
+#include <errno.h>
+#include <event2/util.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "wrapper/init/darwin_session.h"
+#include "wrapper/init/protocol.h"
+#include "wrapper/sandbox/darwin_folders.h"
+#include "wrapper/seatbelt/profile.h"
+
+#define SANDBOX_EXEC "/usr/bin/sandbox-exec"
+
+enum {
+    BAD_PROFILE = 65, /* exit statuses of sandbox-exec */
+    CANNOT_APPLY = 71,
+    INITS_OWN_MILLISECONDS = 500,
+};
+
+/* In libSystem, but in no public header. With no operation, it says whether `pid` is confined. */
+int sandbox_check(pid_t pid, const char *operation, int filter, ...);
+
+struct Sandbox {
+    pid_t init;
+    int channel;
+    Folders folders;
+};
+
+const System sandbox_system = SYSTEM_MACOS;
+
+Site sandbox_site(bool nesting)
+{
+    (void)nesting;
+    autofree char *temp = folders_user_temp();
+    uint32_t number;
+    evutil_secure_rng_get_bytes(&number, sizeof number);
+    autofree char *name = xasprintf("ss%08x", number);
+    return seatbelt_site(temp, name, geteuid());
+}
+
+/* The variable is only a hint: a false one makes scopeshelf refuse more, never less. */
+const char *sandbox_enclosing(void)
+{
+    const char *session = getenv("SCOPESHELF_SESSION");
+    autofree char *scope = session && *session == '/' ? path_join(session, SESSION_SCOPE) : NULL;
+    return scope != NULL && access(scope, F_OK) == 0 && sandbox_is_confined() ? session : NULL;
+}
+
+bool sandbox_is_confined(void)
+{
+    return sandbox_check(getpid(), NULL, 0) == 1;
+}
+
+static bool explain(int status, int complaints, const Scope *scope, Error *error)
+{
+    autofree char *text = scratch_read(complaints);
+
+    if (status == BAD_PROFILE)
+        fail(error, "%s", _("cannot start the sandbox: Seatbelt does not accept the profile"));
+    else if (status == CANNOT_APPLY && strstr(text, "sandbox_apply") != NULL)
+        fail(error, "%s",
+             _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
+    else
+        fail(error, _("cannot start the sandbox: %s ended with status %d"), SANDBOX_EXEC, status);
+    advise_lines(error, text);
+    if (status == BAD_PROFILE && scope->seatbelt.appended.count > 0)
+        advise(error, "%s", _("Check the file that --append-profile names."));
+    if (status == BAD_PROFILE)
+        advise(error, "%s", _("To see it: scopeshelf dry --backend seatbelt"));
+    return false;
+}
+
+static List command_for(const Profile *profile, const char *binary)
+{
+    List command = {0};
+    LIST_ADD(&command, SANDBOX_EXEC, "-p", profile->text);
+    EACH(parameter, &profile->parameters)
+        list_take(&command, xasprintf("-D%s", *parameter));
+    LIST_ADD(&command, "--", binary, INIT_COMMAND);
+    return command;
+}
+
+static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command, Error *error)
+{
+    int ends[2] = {-1, -1};
+    autoclose int complaints = scratch_open();
+    if (complaints >= 0 && socket_pair_open(ends))
+        sandbox->init = process_start(&(Process){
+            command, .descriptors = {[STDERR_FILENO] = complaints, [INIT_CHANNEL] = ends[1]}});
+    close_descriptor(&ends[1]);
+    sandbox->channel = ends[0];
+    if (sandbox->init <= 0)
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+
+    automessage first;
+    if (message_receive(sandbox->channel, &first) && first.kind == MESSAGE_READY)
+        return true;
+    close_descriptor(&sandbox->channel);
+    return explain(process_wait(sandbox->init), complaints, scope, error);
+}
+
+static void release(Sandbox *sandbox)
+{
+    close_descriptor(&sandbox->channel);
+    folders_remove(&sandbox->folders);
+    free(sandbox);
+}
+
+Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
+{
+    autoprofile profile = {0};
+    if (!profile_make(scope, &profile, error))
+        return NULL;
+    autolist command = command_for(&profile, session->binary);
+
+    Sandbox *sandbox = xmalloc(sizeof *sandbox);
+    *sandbox = (Sandbox){.channel = -1};
+    if (folders_create(&sandbox->folders, scope, session, error) &&
+        start_init(sandbox, scope, &command, error))
+        return sandbox;
+    release(sandbox);
+    return NULL;
+}
+
+int sandbox_channel(const Sandbox *sandbox)
+{
+    return sandbox->channel;
+}
+
+static void await_end(int channel, int milliseconds)
+{
+    char unread[64];
+    for (int reads = 0; reads < 4; reads++)
+        if (poll(&(struct pollfd){channel, POLLIN, 0}, 1, milliseconds) <= 0 ||
+            read(channel, unread, sizeof unread) <= 0)
+            return;
+}
+
+/* Here the command can stop or kill init, so the last word is spoken from outside. */
+void sandbox_end(Sandbox *sandbox, int grace)
+{
+    message_send(sandbox->channel, MESSAGE_END, grace);
+    await_end(sandbox->channel, grace + INITS_OWN_MILLISECONDS);
+    session_signal(sandbox->init, SIGKILL);
+    kill(sandbox->init, SIGKILL);
+    process_wait(sandbox->init);
+    release(sandbox);
+}

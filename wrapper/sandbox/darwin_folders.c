@@ -1,0 +1,76 @@
+#include "wrapper/sandbox/darwin_folders.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+char *folders_user_temp(void)
+{
+    char spelled[PATH_MAX] = "";
+    const size_t size = confstr(_CS_DARWIN_USER_TEMP_DIR, spelled, sizeof spelled);
+    char *real = size > 0 && size <= sizeof spelled ? file_real_path(spelled) : NULL;
+    return real ? real : xstrdup("/private/var/tmp");
+}
+
+static bool refuse(const char *path, Error *error)
+{
+    return fail(error, _("cannot create %s: %s"), path, translate_errno(errno));
+}
+
+static bool create(Folders *folders, const char *path, Error *error)
+{
+    if (mkdir(path, 0700) != 0)
+        return refuse(path, error);
+    list_add(folders, path);
+    return true;
+}
+
+static bool add_file(const char *folder, const Embedded *file, Error *error)
+{
+    autofree char *path = path_join(folder, file->name);
+    autofree char *parent = path_parent(path);
+    autoclose int fd = folder_create(parent) ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                                    text_starts(file->text, "#!") ? 0500 : 0400)
+                                             : -1;
+    return (fd >= 0 && file_write_all(fd, file->text, strlen(file->text))) || refuse(path, error);
+}
+
+static bool add_link(const char *path, const char *target, Error *error)
+{
+    autofree char *parent = path_parent(path);
+    return (folder_create(parent) && symlink(target, path) == 0) || refuse(path, error);
+}
+
+bool folders_create(Folders *folders, const Scope *scope, const Session *session, Error *error)
+{
+    if (!create(folders, session->site->temp, error) ||
+        !create(folders, session->site->session, error))
+        return false;
+    EACH(file, &session->files)
+        if (!add_file(session->site->session, file, error))
+            return false;
+
+    EACH(link, &scope->links)
+        if (path_below(link->path, session->site->temp) &&
+            !add_link(link->path, link->target, error))
+            return false;
+    autofree char *program = path_join(session->site->session, SESSION_BINARY);
+    return add_link(program, session->binary, error);
+}
+
+void folders_remove(Folders *folders)
+{
+    /* macOS clears out what a detached process keeps from being removed. */
+    EACH(folder, folders)
+        if (!file_remove_tree(*folder))
+            continue;
+    list_free(folders);
+}

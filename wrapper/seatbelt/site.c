@@ -1,0 +1,35 @@
+#include "base/path.h"
+#include "wrapper/seatbelt/profile.h"
+
+static const struct {
+    const char *name;
+    const char *in_temp;
+} temp_places[] = {
+    {"TMUX_TMPDIR", ""},
+    {"SCREENDIR", "S"}, /* short, as a socket's whole path has 104 bytes */
+    {"TMPPREFIX", "zsh"},
+    {"xcrun_db", "xcrun_db"}, /* the shared one names programs that git and make run outside */
+};
+
+Site seatbelt_site(const char *temp_folder, const char *name, uid_t user)
+{
+    Site site = {
+        .session = xasprintf("%s/%s.session", temp_folder, name),
+        .temp = path_join(temp_folder, name),
+        .runtime = path_join(temp_folder, name),
+        .shared_temp = xstrdup("/private/tmp"),
+        .by_name = true,
+        .login_shell = true,
+    };
+    list_add(&site.kernel_folders, "/dev");
+    /* A tmux outside would obey a server that a link there leads it to. */
+    list_take(&site.exposed_sockets, xasprintf("%s/tmux-%u", site.shared_temp, user));
+
+    /* Foundation, Java and mktemp ask confstr(3), and not TMPDIR. */
+    list_set(&site.variables, "DIRHELPER_USER_DIR_SUFFIX", name);
+    for (size_t i = 0; i < COUNT(temp_places); i++) {
+        autofree char *path = path_join(site.temp, temp_places[i].in_temp);
+        list_set(&site.variables, temp_places[i].name, path);
+    }
+    return site;
+}
