@@ -4,7 +4,6 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <pty.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -15,6 +14,11 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "tests/support/system.h"
+
+#ifdef __APPLE__
+extern char **environ;
+#endif
 
 enum {
     MOST_RUNS = 301,
@@ -42,11 +46,15 @@ static double time_command(const char *const *command)
     static char sink[65536];
     const double start = now();
     int master;
-    const pid_t child = forkpty(&master, NULL, NULL, &(struct winsize){50, 120, 0, 0});
+    int slave;
+    const pid_t child = fork_on_pty(&master, &slave, (struct winsize){50, 120, 0, 0});
+    if (child < 0)
+        err(1, "cannot start %s on a PTY", command[0]);
     if (child == 0) {
         execvp(command[0], (char *const *)command);
         _exit(127);
     }
+    close(slave);
     while (read(master, sink, sizeof sink) > 0)
         continue;
     int status;
@@ -95,11 +103,14 @@ static void measure_start(const char *scopeshelf, const char *project)
     prepare(
         "mkdir ~/many ~/large; cd ~/many; mkdir $(seq 200); \"$SCOPESHELF_BINARY\" new many ~/project \"$PWD\"/*;"
         "cd ~/large; git init; for d in $(seq 100); do mkdir $d; (cd $d; touch $(seq 1000)); done; sync");
+    const char *const *bubblewrap =
+        COMMAND("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+                "--tmpfs", "/tmp", "--tmpfs", "/run", "--tmpfs", "/home", "--bind", project,
+                project, "--remount-ro", "/home", "true");
+    const char *const *seatbelt =
+        COMMAND("sandbox-exec", "-p", "(version 1)(allow default)", "true");
     Contender contenders[] = {
-        {"bare bubblewrap",
-         COMMAND("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc",
-                 "/proc", "--tmpfs", "/tmp", "--tmpfs", "/run", "--tmpfs", "/home", "--bind",
-                 project, project, "--remount-ro", "/home", "true")},
+        {BY_SYSTEM("bare bubblewrap", "bare sandbox-exec"), ON_MACOS ? seatbelt : bubblewrap},
         {"scopeshelf run . -- true", COMMAND(scopeshelf, "run", ".", "--", "true")},
         {"  among 100,000 files", COMMAND(scopeshelf, "run", "~/large", "--", "true")},
         {"  with 200 grants", COMMAND(scopeshelf, "run", "many", "--", "true")},
@@ -120,7 +131,8 @@ static void measure_output(const char *scopeshelf, const char *project)
     Contender contenders[] = {
         {"bare PTY", COMMAND("cat", "log")},
         {"scopeshelf run . -- cat", COMMAND(scopeshelf, "run", ".", "--", "cat", "log")},
-        {"script", COMMAND("script", "-qec", "cat log", "/dev/null")},
+        {"script", BY_SYSTEM(COMMAND("script", "-qec", "cat log", "/dev/null"),
+                             COMMAND("script", "-q", "/dev/null", "cat", "log"))},
     };
     measure("64 MiB of coloured log", contenders, COUNT(contenders), 31);
 }
@@ -137,9 +149,10 @@ int main(int count, char **words)
         autofree char *path = path_join(home, startup_files[i]);
         write_file(path, &(Buffer){0});
     }
-    clearenv();
+    static char *no_variables[] = {NULL};
+    environ = no_variables;
     setenv("HOME", home, 1);
-    setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
+    setenv("PATH", SYSTEM_PATH, 1);
     setenv("SHELL", "/bin/bash", 1);
     if (!folder_create(project) || chdir(project) != 0)
         err(1, "%s", project);

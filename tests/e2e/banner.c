@@ -6,20 +6,21 @@ TEST(the_banner_says_what_applies)
     put("docs/page", "");
     ok("mkdir ~/extra");
     put_launcher("work", "{\"name\": \"Day Job\", \"grants\": {\"writable\": [\"~/extra\"]}}");
-    Window *window =
-        window_open("exec scopeshelf shell work --cd . ~/docs:ro --no-network --shell sh");
-    see(window, "\nSandboxed shell Day Job (sh). Leave: exit. Details: scopeshelf scope\n"
-                "  Writable:   ~/project, ~/extra, a private temp folder\n"
-                "  Read-only:  ~/docs, the system, your startup files and tools\n"
-                "  Working folder ~/project was added for this shell.\n"
-                "  Network: blocked\n" MARK "$\n");
+    Window *window = window_open(
+        "exec scopeshelf shell work --cd . ~/docs:ro --no-network --shell " PLAIN_SHELL);
+    see(window,
+        "\nSandboxed shell Day Job (" PLAIN_SHELL "). Leave: exit. Details: scopeshelf scope\n"
+        "  Writable:   ~/project, ~/extra, a private temp folder\n"
+        "  Read-only:  ~/docs, the system, your startup files and tools\n"
+        "  Working folder ~/project was added for this shell.\n"
+        "  Network: blocked\n" MARK "$\n");
     assert_string_equal(title(window), "[sandbox] Day Job");
     prints("scopeshelf shell . --quiet", "");
 }
 
 TEST(german_needs_no_generated_locale)
 {
-    put(".bashrc", ". ~/secret\n");
+    put(BASH_STARTUP_FILE, ". ~/secret\n");
     const char *output = ok("LANG=de_XX.UTF-8 scopeshelf shell --cd . --no-network");
     const char *const lines[] = {
         "Gesandboxte Shell",   "Schreibbar:",
@@ -52,7 +53,7 @@ TEST(names_cannot_talk_to_the_terminal)
 {
     Window *window =
         window_open("d=$(printf 'a\\033]0;owned\\007\\nb'); mkdir \"$d\"; cd \"$d\";"
-                    "scopeshelf shell . --shell true; scopeshelf dry . --backend bubblewrap;"
+                    "scopeshelf shell . --shell true; scopeshelf dry . --backend " OWN_BACKEND ";"
                     "scopeshelf run \"./$d\" -- true");
     window_wait(window);
     assert_contains(transcript(window), "a\\x1b]0;owned\\x07\\x0ab");

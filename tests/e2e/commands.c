@@ -34,7 +34,7 @@ TEST(a_bad_start_gives_125_and_runs_nothing)
         {"--cd ../..", "that would show your whole home"},
         {"/:ro", "that would show your whole home"},
         {"~/.ssh/id:ro", "it is blocked"},
-        {"/proc/1:ro", "it belongs to the kernel"},
+        {BY_SYSTEM("/proc/1:ro", "/dev/zero:ro"), "it belongs to the kernel"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         autofree char *script = xasprintf("scopeshelf run . %s -- touch ran", cases[i][0]);
@@ -111,15 +111,17 @@ TEST(only_listed_variables_pass)
 TEST(values_of_variables_appear_nowhere_else)
 {
     assert_lacks(
-        ok("for flags in '' --json '--backend bubblewrap'; do scopeshelf dry . -e A=s3cret $flags; done;"
+        ok("for flags in '' --json '--backend " OWN_BACKEND
+           "'; do scopeshelf dry . -e A=s3cret $flags; done;"
            "scopeshelf run . -e A=s3cret -- sh -c 'scopeshelf scope; scopeshelf scope --json'"),
         "s3cret");
     background("exec scopeshelf run . -e A=hush$((6*7)) -- sh -c 'echo $A >up; exec sleep 600'");
     eventually("grep -q hush up");
-    ok("! cat /proc/[0-9]*/cmdline 2>/dev/null | grep -aq 'hush4[2]'");
+#define COMMAND_LINES BY_SYSTEM("cat /proc/[0-9]*/cmdline 2>/dev/null", "ps -Aww -o args")
+    ok("! " COMMAND_LINES " | grep -aq 'hush4[2]'");
 }
 
-TEST(ld_preload_applies_to_the_command_alone)
+LINUX_TEST(ld_preload_applies_to_the_command_alone)
 {
     put("project/spy.c",
         "#define _GNU_SOURCE\n#include <errno.h>\n#include <stdio.h>\n"
@@ -138,17 +140,23 @@ TEST(paths_and_arguments_stay_literal)
     prints("scopeshelf run . -- printf '<%s>' 'a b' '' '*' '--help' '$HOME' --lang de",
            "<a b><><*><--help><$HOME><--lang><de>");
     refused("~/'Büro [1]/my app'", "ls ~/'Büro 1'");
+}
+
+/* The file systems of macOS refuse such a name. */
+LINUX_TEST(a_name_that_is_not_utf_8_gives_valid_json)
+{
     ok("mkdir \"$(printf 'caf\\351')\" && cd caf* && scopeshelf run . -- scopeshelf scope --json | python3 -m json.tool");
 }
 
 TEST(dry_reports_and_writes_nothing)
 {
-    const char *output = ok("find ~ >$ROOT/before; scopeshelf dry . --block file --no-network;"
-                            "scopeshelf dry . --backend bubblewrap; find ~ | cmp - $ROOT/before");
+    const char *output =
+        ok("find ~ >$ROOT/before; scopeshelf dry . --block file --no-network;"
+           "scopeshelf dry . --backend " OWN_BACKEND "; find ~ | cmp - $ROOT/before");
     assert_contains(output, "Writable:   ~/project");
     assert_contains(output, "Network: blocked");
     assert_contains(output, "blocked on request; command line");
-    assert_contains(output, "--cap-drop ALL");
+    assert_contains(output, BY_SYSTEM("--cap-drop ALL", "(version 1)"));
     prints(
         "scopeshelf dry . --json | python3 -c 'import json, os, sys; s = json.load(sys.stdin);"
         "print(s[\"workspace\"] == os.getcwd(), s[\"network\"][\"mode\"],"
@@ -159,7 +167,7 @@ TEST(dry_reports_and_writes_nothing)
 TEST(scope_inside_equals_dry_outside)
 {
     ok("scopeshelf dry . --block file -- true >$ROOT/dry &&"
-       "scopeshelf run . --block file -- env -i HOME=/none /run/scopeshelf/bin/scopeshelf scope | diff - $ROOT/dry");
+       "scopeshelf run . --block file -- sh -c 'env -i HOME=/none \"$(command -v scopeshelf)\" scope' | diff - $ROOT/dry");
     assert_contains(allowed(".", "scopeshelf scope --json"), "\"sandboxed\":\ttrue");
     fails("SCOPESHELF=fake scopeshelf scope", 1, "this shell is not sandboxed");
     fails("scopeshelf scope --json", 1, "\"sandboxed\":\tfalse");

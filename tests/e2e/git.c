@@ -137,8 +137,8 @@ TEST(hooks_are_protected_where_they_are_missing_linked_or_moved)
     make_repository();
     ok("rm -r .git/hooks");
     fails("scopeshelf run . -- sh -c 'mkdir -p .git/hooks; touch .git/hooks/pre-commit'", 1,
-          "Read-only");
-    ok("rmdir .git/hooks; mkdir tools; ln -s ../tools .git/hooks");
+          SAYS_READ_ONLY);
+    ok("rm -rf .git/hooks; mkdir tools; ln -s ../tools .git/hooks");
     refused(".", "touch tools/pre-commit");
     refused(".", "rm .git/hooks && ln -s ../tools .git/hooks");
     ok("mkdir .git/own; git config core.hooksPath .git/own; git config include.path ../shared.conf; touch shared.conf");
@@ -158,22 +158,29 @@ TEST(no_placeholder_ever_shows)
         "up\n");
 }
 
-TEST(push_u_pushes_and_the_refused_write_is_explained)
+TEST(push_u_pushes_and_saves_the_upstream_only_with_git_config)
 {
     make_repository();
     ok("git checkout -qb topic");
-    assert_contains(allowed(". ~/remote.git", "git push -qu origin topic"), "--enable git-config");
+    allowed(". ~/remote.git", "git push -qu origin topic");
     ok("git -C ~/remote.git rev-parse topic && test ! -e .git/config.lock && ! git config branch.topic.remote");
-
-    Window *window = window_open("exec scopeshelf shell . ~/remote.git --shell sh");
-    see_prompt(window, "$ ");
-    type(window, "git push -u origin topic\r");
-    see(window, "git cannot save its configuration here");
 
     assert_lacks(allowed(". ~/remote.git --enable git-config", "git push -qu origin topic"),
                  "scopeshelf");
     prints("git config branch.topic.remote", "origin\n");
     refused(". --enable git-config", PLANT_HOOK);
+}
+
+LINUX_TEST(the_refused_write_of_push_u_is_explained)
+{
+    make_repository();
+    ok("git checkout -qb topic");
+    assert_contains(allowed(". ~/remote.git", "git push -qu origin topic"), "--enable git-config");
+
+    Window *window = window_open("exec scopeshelf shell . ~/remote.git --shell sh");
+    see_prompt(window, "$ ");
+    type(window, "git push -u origin topic\r");
+    see(window, "git cannot save its configuration here");
 }
 
 TEST(branches_with_tracked_settings_and_hooks_can_be_switched)
@@ -204,7 +211,8 @@ TEST(a_push_over_ssh_signs_in_through_the_agent)
 
 TEST(stored_passwords_need_scm_login)
 {
-    put(".gitconfig", "[credential]\nhelper = store\n");
+    /* The empty helper drops the system's, which on macOS asks the real keychain. */
+    put(".gitconfig", "[credential]\nhelper =\nhelper = store\n");
     put(".git-credentials", "https://me:hunter2@example.test\n");
     const char *act =
         "echo url=https://example.test | GIT_TERMINAL_PROMPT=0 git credential fill | grep hunter2";

@@ -12,7 +12,7 @@ TEST(both_spellings_of_a_linked_home_follow_the_same_rules)
     fails("HOME=$ROOT/link scopeshelf run $HOME -- true", 125, "whole home");
 }
 
-TEST(another_mount_of_home_is_hidden_too)
+LINUX_TEST(another_mount_of_home_is_hidden_too)
 {
 #define MOUNTED_TWICE ON_MACHINE("--bind $ROOT/users /opt")
     ok(MOUNTED_TWICE "cat /opt/me/secret");
@@ -22,7 +22,7 @@ TEST(another_mount_of_home_is_hidden_too)
     ok(MOUNTED_TWICE "scopeshelf run /opt/me/project -- cat file");
 }
 
-TEST(a_resolv_conf_that_links_into_run_is_readable)
+LINUX_TEST(a_resolv_conf_that_links_into_run_is_readable)
 {
     ok("mkdir -p $ROOT/etc $ROOT/run/resolve; cp /etc/passwd /etc/ld.so.cache $ROOT/etc;"
        "echo 'nameserver 127.0.0.77' >$ROOT/run/resolve/stub.conf; echo private >$ROOT/run/resolve/other;"
@@ -44,7 +44,7 @@ TEST(a_resolv_conf_that_links_into_run_is_readable)
         "127.0.0.99 ['stub.conf']\n");
 }
 
-TEST(a_later_mount_does_not_open_a_read_only_grant)
+LINUX_TEST(a_later_mount_does_not_open_a_read_only_grant)
 {
     ok("mkdir -p ~/docs/disk; mkfifo ready mounted");
     prints(
@@ -53,7 +53,7 @@ TEST(a_later_mount_does_not_open_a_read_only_grant)
         "outside\n");
 }
 
-TEST(restricted_user_namespaces_are_refused_with_the_fix)
+LINUX_TEST(restricted_user_namespaces_are_refused_with_the_fix)
 {
     const Result result = sh(
         "unshare -r sh -c 'echo 0 >/proc/sys/user/max_user_namespaces; scopeshelf run . -- touch ran'");
@@ -63,7 +63,7 @@ TEST(restricted_user_namespaces_are_refused_with_the_fix)
     ok("test ! -e ran");
 }
 
-TEST(missing_bubblewrap_is_refused_and_one_on_path_is_not_used)
+LINUX_TEST(missing_bubblewrap_is_refused_and_one_on_path_is_not_used)
 {
     put("project/bin/bwrap", "#!/bin/sh\ntouch ~/project/ran\n");
     fails(

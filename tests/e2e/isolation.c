@@ -1,6 +1,5 @@
 /* Processes, privileges, system calls and sockets. */
 #include "tests/support/screen.h"
-#include "wrapper/init/linux_landlock.h"
 
 #define PYTHON(code) "python3 -c 'import ctypes, fcntl, os, socket, sys, termios\n" code "'"
 
@@ -15,12 +14,18 @@ TEST(outside_processes_are_out_of_reach)
     background("echo $$ >pid; exec sleep 600");
     eventually("test -s pid");
     refused(".", "kill -0 $(cat pid)");
+}
+
+LINUX_TEST(outside_processes_are_in_other_namespaces)
+{
+    background("echo $$ >pid; exec sleep 600");
+    eventually("test -s pid");
     refused(".", "cat /proc/$(cat pid)/environ");
     ok("for n in pid ipc mnt user; do test $(readlink /proc/self/ns/$n) != "
        "$(scopeshelf run . -- readlink /proc/self/ns/$n) || exit; done");
 }
 
-TEST(init_is_closed_to_what_it_starts)
+LINUX_TEST(init_is_closed_to_what_it_starts)
 {
     allowed(".", "ls /proc/$$/fd/ && cat /proc/$$/environ");
     fails("scopeshelf run . -- sh -c 'exec 9<>/proc/1/mem'", 2, "Permission denied");
@@ -28,14 +33,14 @@ TEST(init_is_closed_to_what_it_starts)
     assert_string_equal(allowed(".", "kill -KILL 1; kill -STOP 1; echo alive"), "alive\n");
 }
 
-TEST(no_capability_is_left)
+LINUX_TEST(no_capability_is_left)
 {
     prints(
         "scopeshelf run . -- awk '/^(Cap|NoNewPrivs|Seccomp:)/ { printf \"%d\", $2 !~ /^0+$/ }' /proc/self/status",
         "0000011");
 }
 
-TEST(namespaces_do_not_nest)
+LINUX_TEST(namespaces_do_not_nest)
 {
     refused(".", "unshare --user true");
     refused(".", "bwrap --unshare-user --dev-bind / / true");
@@ -44,7 +49,7 @@ TEST(namespaces_do_not_nest)
 }
 
 #ifdef __x86_64__
-TEST(the_32_bit_entry_point_is_filtered_too)
+LINUX_TEST(the_32_bit_entry_point_is_filtered_too)
 {
     put("project/old.c",
         "int main(int count, char **words) { long result;\n"
@@ -56,7 +61,7 @@ TEST(the_32_bit_entry_point_is_filtered_too)
     refused(".", "./old");
 }
 
-TEST(the_keyring_and_io_uring_are_absent)
+LINUX_TEST(the_keyring_and_io_uring_are_absent)
 {
     const char *const calls[] = {"250, 0, -2, 1", "425, 1, (ctypes.c_char * 120)()"};
     for (size_t i = 0; i < COUNT(calls); i++) {
@@ -79,7 +84,7 @@ TEST(keys_cannot_be_injected)
     see(window, "Operation not permitted");
 }
 
-TEST(the_real_terminal_is_not_inside)
+LINUX_TEST(the_real_terminal_is_not_inside)
 {
     Window *window = window_open(
         "stat -L -c 'outer %d' /dev/stdin >outer; scopeshelf run . -- sh -c "
@@ -90,17 +95,23 @@ TEST(the_real_terminal_is_not_inside)
     ok("test -s inner && ! grep -Fxf outer inner");
 }
 
-TEST(inherited_descriptors_stay_outside)
+LINUX_TEST(inherited_descriptors_cannot_be_reached_by_name)
 {
     ok("exec 5<~/secret 6<~; cat <&5; cat /dev/fd/6/secret");
     fails("exec 5<~/secret; scopeshelf run . -- cat /dev/fd/5", 1, "No such file");
     fails("exec 6<~; scopeshelf run . -- cat /dev/fd/6/secret", 1, "No such file");
+}
+
+TEST(inherited_descriptors_stay_outside)
+{
+    ok("exec 5<~/secret; bash -c 'cat <&5'");
+    fails("exec 5<~/secret; scopeshelf run . -- bash -c 'cat <&5'", 1, "Bad file descriptor");
     ok("bash -c 'echo leak | cat /dev/fd/77 77<&0'");
     fails("bash -c 'echo leak | scopeshelf run . -- bash -c \"cat <&77\" 77<&0'", 1,
           "Bad file descriptor");
 }
 
-TEST(a_redirection_cannot_be_reopened_with_more_rights)
+LINUX_TEST(a_redirection_cannot_be_reopened_with_more_rights)
 {
     prints(
         "sh -c 'echo changed >/proc/self/fd/0' <~/secret; cat ~/secret; echo classified >~/secret",
@@ -117,18 +128,26 @@ TEST(a_redirection_cannot_be_reopened_with_more_rights)
     ok("echo 'scopeshelf run . ~/inject:ro -- ~/inject' | sh; test ! -e ~/escaped");
 }
 
-TEST(no_network_cuts_off_the_hosts_loopback_but_keeps_its_own)
+TEST(no_network_cuts_off_the_hosts_loopback)
 {
     background(LISTEN("AF_INET", "(\"127.0.0.1\", 0)"));
     eventually("test -s up");
     const char *act = CONNECT("AF_INET", "(\"127.0.0.1\", int(open(\"up\").read()))");
     allowed(".", act);
     refused(". --no-network", act);
+}
+
+LINUX_TEST(no_network_keeps_a_loopback_of_its_own)
+{
     allowed(
         ". --no-network",
         PYTHON(
             "socket.create_connection((s := socket.create_server((\"127.0.0.1\", 0))).getsockname())"));
 }
+
+#define USE_OWN_SOCKET                                                                             \
+    PYTHON("s = socket.socket(socket.AF_UNIX); s.bind(\"own\"); s.listen()\n"                      \
+           "socket.socket(socket.AF_UNIX).connect(\"own\")")
 
 static void check_path_socket(void)
 {
@@ -136,8 +155,9 @@ static void check_path_socket(void)
     eventually("test -s up");
     refused(".", CONNECT("AF_UNIX", "\"agent\""));
     refused(".:ro", CONNECT("AF_UNIX", "\"agent\""));
-    allowed(".", PYTHON("s = socket.socket(socket.AF_UNIX); s.bind(\"own\"); s.listen()\n"
-                        "socket.socket(socket.AF_UNIX).connect(\"own\")"));
+    allowed(".", "cd $XDG_RUNTIME_DIR && " USE_OWN_SOCKET);
+    if (!ON_MACOS)
+        allowed(".", USE_OWN_SOCKET);
 }
 
 TEST(an_outside_socket_in_the_workspace_is_closed)
@@ -145,19 +165,19 @@ TEST(an_outside_socket_in_the_workspace_is_closed)
     check_path_socket();
 }
 
-TEST(an_outside_socket_is_closed_without_landlock_too)
+LINUX_TEST(an_outside_socket_is_closed_without_landlock_too)
 {
     hide_landlock();
     check_path_socket();
     assert_contains(ok("scopeshelf dry ."), "a socket of a program outside");
 }
 
-TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
+LINUX_TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
 {
     background(LISTEN("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]"));
     eventually("test -s up");
     const char *act = CONNECT("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]");
-    if (landlock_guards_abstract_sockets()) {
+    if (system_guards_abstract_sockets()) {
         refused(".", act);
         assert_lacks(ok("scopeshelf shell ."), "abstract");
     }

@@ -14,9 +14,9 @@ TEST(new_then_shell_is_all_that_a_day_needs)
         "scopeshelf shell my-work");
     prints(
         "python3 -c 'import json, sys; print(json.load(sys.stdin))' <" STORE
-        "/my-work.json; stat -c %a " STORE "/*",
+        "/my-work.json; ls -l " STORE "/* | cut -c 1-10",
         "{'version': 1, 'name': 'My Work', 'terminal': '/usr/bin/kitty', 'presets': ['node'], 'grants': {'readOnly': ['~/docs'], "
-        "'blocked': ['.env']}, 'network': {'mode': 'off'}, 'shell': {'workingDirectory': '~/project', 'environment': {'A': 'b'}}}\n600\n");
+        "'blocked': ['.env']}, 'network': {'mode': 'off'}, 'shell': {'workingDirectory': '~/project', 'environment': {'A': 'b'}}}\n-rw-------\n");
     prints("cd /; scopeshelf run my-work -- sh -c 'touch made; echo $A; cat file ~/docs/page'",
            "b\ncontent\npage\n");
     assert_contains(ok("scopeshelf list"), "My Work, ~/project, node");
@@ -54,20 +54,20 @@ TEST(new_offers_the_installed_agents)
 TEST(edit_saves_only_what_is_valid_and_loses_nothing)
 {
     ok("scopeshelf new work . --block file");
-    ok("EDITOR='sed -i s/file/other/' scopeshelf edit work; grep other " STORE "/work.json");
-    fails("EDITOR='sed -i s/blocked/blokced/' scopeshelf edit work", 125,
+    ok("EDITOR='sed -i.bak s/file/other/' scopeshelf edit work; grep other " STORE "/work.json");
+    fails("EDITOR='sed -i.bak s/blocked/blokced/' scopeshelf edit work", 125,
           "Your version is kept in");
     fails("EDITOR=false scopeshelf edit work", 125, "the editor (false) failed");
     ok("grep '\"blocked' " STORE
        "/work.json; test $(grep -l blokced ~/.local/state/scopeshelf/draft* | wc -l) = 1");
 
     put("rival",
-        "#!/bin/sh\nsed -i s/other/mine/ \"$1\"; EDITOR='sed -i s/other/theirs/' scopeshelf edit work\n");
+        "#!/bin/sh\nsed -i.bak s/other/mine/ \"$1\"; EDITOR='sed -i.bak s/other/theirs/' scopeshelf edit work\n");
     fails("EDITOR=~/rival scopeshelf edit work", 125, "while you were editing it");
     ok("grep theirs " STORE "/work.json");
 
     Window *window = window_open(
-        "EDITOR=\"sed -i 's/blokced/readOnly/; s/blocked/blokced/'\" exec scopeshelf edit work");
+        "EDITOR=\"sed -i.bak 's/blokced/readOnly/; s/blocked/blokced/'\" exec scopeshelf edit work");
     see(window, "Edit it again?");
     type(window, "y\r");
     assert_int_equal(window_wait(window), 0);
@@ -78,7 +78,7 @@ TEST(a_launcher_linked_from_dotfiles_stays_linked_and_out_of_reach)
 {
     put("dotfiles/work.json", "{\"name\": \"old\"}");
     ok("mkdir -p " STORE "; ln -s ~/dotfiles/work.json " STORE
-       "; EDITOR='sed -i s/old/new/' scopeshelf edit work; grep new ~/dotfiles/work.json");
+       "; EDITOR='sed -i.bak s/old/new/' scopeshelf edit work; grep new ~/dotfiles/work.json");
     refused("~/dotfiles", "echo >>~/dotfiles/work.json");
 }
 
@@ -122,7 +122,7 @@ TEST(layers_override_values_add_to_lists_and_name_their_rules)
     assert_contains(ok("scopeshelf dry"), "launcher ~/.config/scopeshelf/launchers/work.json");
 }
 
-TEST(the_managed_policy_caps_everything)
+LINUX_TEST(the_managed_policy_caps_everything)
 {
     put("../../etc/scopeshelf/managed.json",
         "{\"grants\": {\"blocked\": [\"~/project/file\", \"~/.aws\"]}, \"forbid\": [\"gui\"], \"network\": {\"allow\": [\"*.example.test\"]}}");
@@ -146,7 +146,14 @@ TEST(the_managed_policy_caps_everything)
 TEST(the_filter_closes_the_network_and_says_so)
 {
     put_launcher("work", "{\"network\": {\"mode\": \"filter\", \"allow\": [\"example.test\"]}}");
-    const char *output = ok(
-        "test $(readlink /proc/self/ns/net) != $(scopeshelf run work . -- readlink /proc/self/ns/net)");
-    assert_contains(output, "all hosts are blocked");
+    background(
+        "exec python3 -c 'import signal, socket; s = socket.create_server((\"127.0.0.1\", 0))\n"
+        "print(s.getsockname()[1], flush=True); signal.pause()' >port");
+    eventually("test -s port");
+    if (!ON_MACOS)
+        ok("test $(readlink /proc/self/ns/net) != $(scopeshelf run work . -- readlink /proc/self/ns/net)");
+    refused(
+        "work .",
+        "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", int(open(\"port\").read())))'");
+    assert_contains(ok("scopeshelf run work . -- true"), "all hosts are blocked");
 }

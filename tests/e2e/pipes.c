@@ -27,16 +27,21 @@ TEST(output_and_errors_keep_their_order_and_their_places)
         "#!/bin/sh\nfor i in $(seq 500); do echo out $i; echo error $i >&2; done\n");
     ok("./both >~/plain 2>&1; scopeshelf run . -- ./both >~/wrapped 2>&1; cmp ~/plain ~/wrapped");
     prints(
-        "echo first >~/log; scopeshelf run . -- ./both >>~/log 2>~/errors; head -qn 2 ~/log ~/errors",
+        "echo first >~/log; scopeshelf run . -- ./both >>~/log 2>~/errors; head -n 2 ~/log; head -n 2 ~/errors",
         "first\nout 1\nerror 1\nerror 2\n");
 }
 
-TEST(input_that_the_command_does_not_read_is_left)
+TEST(piped_input_that_the_command_does_not_read_is_left)
+{
+    prints("seq 3 | while read n; do scopeshelf run . -- echo $n; done", "1\n2\n3\n");
+    prints("seq 3 | { scopeshelf run . -- sh -c 'read n'; cat; }", "2\n3\n");
+}
+
+/* On macOS, a redirected file is read ahead. */
+LINUX_TEST(redirected_input_that_the_command_does_not_read_is_left)
 {
     ok("seq 3 >~/lines");
     prints("while read n; do scopeshelf run . -- echo $n; done <~/lines", "1\n2\n3\n");
-    prints("seq 3 | while read n; do scopeshelf run . -- echo $n; done", "1\n2\n3\n");
-    prints("seq 3 | { scopeshelf run . -- sh -c 'read n'; cat; }", "2\n3\n");
     prints("{ scopeshelf run . -- sh -c 'read n'; cat; } <~/lines", "2\n3\n");
 }
 
@@ -60,9 +65,11 @@ TEST(a_dialogue_over_pipes_or_sockets_does_not_stall)
         "p.stdout.on('data', () => ++n < 50 ? p.stdin.write('x') : p.stdin.end());\n"
         "p.on('close', status => console.log(n + ' ' + status));\n");
     prints("node talk.js", "50 0\n");
-    prints(
-        "bash -c 'coproc scopeshelf run . -- cat; for i in 1 2 3; do echo $i >&${COPROC[1]}; read -u ${COPROC[0]} r; echo $r; done'",
-        "1\n2\n3\n");
+    put("project/talk.py",
+        "from subprocess import PIPE, Popen\n"
+        "with Popen(['scopeshelf', 'run', '.', '--', 'cat'], stdin=PIPE, stdout=PIPE, text=True) as p:\n"
+        "    for n in 1, 2, 3: print(n, file=p.stdin, flush=True); print(p.stdout.readline(), end='')\n");
+    prints("python3 talk.py", "1\n2\n3\n");
 }
 
 TEST(a_filter_that_outlives_the_command_still_delivers)
@@ -77,7 +84,8 @@ TEST(a_fifo_that_is_open_both_ways_is_read_once)
         "a\nb\n");
 }
 
-TEST(lost_output_is_reported)
+/* macOS has no /dev/full. */
+LINUX_TEST(lost_output_is_reported)
 {
     fails("scopeshelf run . -- echo text >/dev/full", 125, "no space left on the device");
 }
@@ -99,7 +107,12 @@ TEST(signals_reach_the_command_without_a_terminal)
     eventually("grep -x 3 status");
 }
 
-TEST(the_command_inherits_signal_dispositions_unchanged)
+TEST(an_ignored_signal_stays_ignored)
+{
+    prints("trap '' HUP; scopeshelf run . -- sh -c 'kill -HUP $$; echo alive'", "alive\n");
+}
+
+LINUX_TEST(the_command_inherits_signal_dispositions_unchanged)
 {
     ok("trap '' HUP; test \"$(grep -E '^Sig(Ign|Blk)' /proc/self/status)\" ="
        " \"$(scopeshelf run . -- grep -E '^Sig(Ign|Blk)' /proc/self/status)\"");

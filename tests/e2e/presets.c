@@ -56,7 +56,7 @@ TEST(a_link_in_an_agents_state_does_not_show_it_to_others)
 TEST(an_agent_without_its_preset_names_the_cure)
 {
     install_agent();
-    put(".bashrc", "PATH=~/.local/bin:$PATH\n");
+    put(BASH_STARTUP_FILE, "PATH=~/.local/bin:$PATH\n");
     Window *window = window_open(WITH_TOOLS "exec scopeshelf shell .");
     see(window, MARK);
     enter(window, "claude it-ran");
@@ -65,7 +65,7 @@ TEST(an_agent_without_its_preset_names_the_cure)
 
 TEST(presets_of_absent_agents_create_nothing)
 {
-    ok("PATH=$ROOT/bin scopeshelf run . --enable all-agents -- /bin/true; test ! -e ~/.claude -a ! -e ~/.gemini");
+    ok("PATH=$ROOT/bin scopeshelf run . --enable all-agents -- /bin/sh -c :; test ! -e ~/.claude -a ! -e ~/.gemini");
 }
 
 TEST(installed_toolchains_work_read_only_with_private_caches)
@@ -109,13 +109,20 @@ TEST(npm_installs_with_its_private_cache)
     ok("test ! -e ~/.npm && ls ~/.cache/scopeshelf/workspaces/*/npm/_cacache");
 }
 
-TEST(a_tool_may_open_every_parent_of_a_deep_project)
+TEST(a_deep_projects_parents_can_be_entered_and_its_siblings_stay_hidden)
+{
+    put("a/b/project/file", "");
+    put("a/b/sibling/file", "");
+    allowed("~/a/b/project", "cd ~/a && cd b && cat project/file");
+    refused("~/a/b/project", "cat ~/a/b/sibling/file");
+}
+
+LINUX_TEST(a_tool_may_open_every_parent_of_a_deep_project)
 {
     put("a/b/project/file", "");
     put("a/b/sibling/file", "");
     assert_string_equal(allowed("~/a/b/project", "ls ~/a ~/a/b | grep -v : | xargs"),
                         "b project\n");
-    refused("~/a/b/project", "cat ~/a/b/sibling/file");
 }
 
 TEST(a_feature_lifts_only_its_own_blocks)
@@ -155,10 +162,10 @@ TEST(gpg_signs_but_gives_no_key_away)
         "gpg -q --batch --export-secret-keys >outside; gpgconf --kill all\n"
         "gpg --verify file.sig file && test -s outside -a ! -s inside\n");
     /* With the machine's /run/user in sight, gpg would talk to the developer's own agent. */
-    ok(ON_MACHINE("--tmpfs /run") "~/sign");
+    ok(BY_SYSTEM(ON_MACHINE("--tmpfs /run"), "") "~/sign");
 }
 
-TEST(the_gpu_feature_opens_its_devices)
+LINUX_TEST(the_gpu_feature_opens_its_devices)
 {
 #define WITH_DEVICE ON_MACHINE("--dev /dev --dev-bind /dev/zero /dev/kfd")
     ok(WITH_DEVICE "head -c 1 /dev/kfd");
@@ -166,7 +173,7 @@ TEST(the_gpu_feature_opens_its_devices)
     ok(WITH_DEVICE "scopeshelf run . --enable gpu -- head -c 1 /dev/kfd");
 }
 
-TEST(a_features_socket_in_the_runtime_folder_can_be_used)
+LINUX_TEST(a_features_socket_in_the_runtime_folder_can_be_used)
 {
     ok("mkdir $ROOT/runtime");
     background("exec ssh-agent -D -a $ROOT/runtime/wayland-0 >/dev/null");
@@ -178,7 +185,7 @@ TEST(a_features_socket_in_the_runtime_folder_can_be_used)
     fails(ASK_IT(""), 2, "No such file");
 }
 
-TEST(nesting_is_a_feature)
+LINUX_TEST(nesting_is_a_feature)
 {
     refused(".", "bwrap --unshare-user --dev-bind / / true");
     allowed(". --enable nested-sandbox", "unshare --user true");
@@ -189,11 +196,13 @@ TEST(every_preset_is_listed_starts_and_is_named_in_the_banner)
     ok("scopeshelf list --presets --json | python3 -c 'import json, sys\nfor p in json.load(sys.stdin)[\"presets\"]:\n"
        "  assert p[\"description\"]; print(\"--enable\" if p[\"kind\"] == \"feature\" else \"--preset\", p[\"name\"])' >~/flags;"
        "test $(wc -l <~/flags) -gt 40 && scopeshelf shell . $(cat ~/flags)");
+#define IDLE_FEATURE BY_SYSTEM("xcode", "nested-sandbox")
     const char *banner =
-        ok("scopeshelf shell . --preset node --enable ssh --enable docker --enable xcode");
+        ok("scopeshelf shell . --preset node --enable ssh --enable docker --enable " IDLE_FEATURE);
     assert_contains(
         banner,
-        "Presets:    node\n  Enabled:    ssh\n  Enabled, and a way out of the sandbox: docker\n  No effect on this system: xcode\n");
+        "Presets:    node\n  Enabled:    ssh\n  Enabled, and a way out of the sandbox: docker\n  No effect on this system: " IDLE_FEATURE
+        "\n");
 }
 
 TEST(a_reviewer_writes_only_its_own_state)
@@ -203,8 +212,8 @@ TEST(a_reviewer_writes_only_its_own_state)
     const char *start = "--cd . ~/extra ~/.claude.json --preset claude --read-only";
     refused(start, "touch file");
     refused(start, "touch ~/extra/new");
-    allowed(start,
-            "cat file && touch ~/.claude/new ~/.claude.json /tmp/new $XDG_CACHE_HOME/planted");
+    allowed(start, "cat file && touch ~/.claude/new ~/.claude.json $XDG_CACHE_HOME/planted &&"
+                   "touch /tmp/${ROOT##*/}.x && rm /tmp/${ROOT##*/}.x");
     allowed(".", "test ! -e $XDG_CACHE_HOME/planted");
 }
 
@@ -222,5 +231,5 @@ TEST(an_allowance_is_for_the_very_file_that_the_user_chose)
                                   "scopeshelf run work . -- ./own",
                                   WITH_TOOLS "scopeshelf run work . -- sh -c tool"};
     for (size_t i = 0; i < COUNT(others); i++)
-        fails(others[i], 1, "No such file");
+        fails(others[i], 1, SAYS_HIDDEN);
 }

@@ -27,7 +27,7 @@ TEST(a_fresh_clones_file_applies_at_once_and_is_named)
 TEST(what_a_sandbox_does_to_it_needs_approval)
 {
     const char *const cases[][3] = {
-        {"sed -i s/work\\\"/admin\\\"/ .scopeshelf", ".", "has changed"},
+        {"sed -i.bak s/work\\\"/admin\\\"/ .scopeshelf", ".", "has changed"},
         {"rm .scopeshelf", ".", "has vanished"},
         {"echo '{\"launcher\": \"admin\"}' >sub/.scopeshelf", "sub", "has appeared"},
     };
@@ -55,7 +55,7 @@ TEST(moving_the_project_does_not_make_a_planted_file_fresh)
 TEST(on_a_terminal_the_change_is_shown_and_asked_once)
 {
     clone_project();
-    allowed("", "sed -i s/work\\\"/admin\\\"/ .scopeshelf");
+    allowed("", "sed -i.bak s/work\\\"/admin\\\"/ .scopeshelf");
     Window *window = window_open("exec scopeshelf run -- cat ~/secret");
     see(window, "  - launcher: work\n  + launcher: admin\nAccept this? [y/N]");
     type(window, "\r");
@@ -138,8 +138,9 @@ TEST(odd_files_are_refused_at_once)
 {
     fails("mkfifo .scopeshelf; scopeshelf run . -- true", 125, "not a regular file");
     fails("ln -sf /dev/zero .scopeshelf; scopeshelf run . -- true", 125, "not a regular file");
-    fails("rm .scopeshelf; truncate -s 100G .scopeshelf; scopeshelf run . -- true", 125,
-          "the limit is 1 MiB");
+    fails(
+        "rm .scopeshelf; dd if=/dev/null of=.scopeshelf bs=1048576 seek=102400; scopeshelf run . -- true",
+        125, "the limit is 1 MiB");
     fails("yes [ | head -n 99999 >.scopeshelf; scopeshelf run . -- true", 125,
           ".scopeshelf:17:1: the JSON is nested too deeply");
 }

@@ -14,7 +14,7 @@ static const Shell shells[] = {
      "alias hello='echo from-rc'\nHISTFILE=~/project/real-history SAVEHIST=100\n"
      "theme() { PS1=$'top line\\n%?> ' }\nprecmd_functions=(theme)\n",
      "project/real-history", "fc -l 1"},
-    {"bash", ".bashrc",
+    {"bash", BASH_STARTUP_FILE,
      "alias hello='echo from-rc'\nHISTFILE=~/project/real-history\nPROMPT_COMMAND='PS1=\"top line\\n$?> \"'\n",
      "project/real-history", "history"},
     {"fish", ".config/fish/config.fish",
@@ -59,8 +59,9 @@ TEST(startup_files_load_and_the_theme_keeps_working)
         see(window, "from-rc\ntop line\n" MARK "3>");
         assert_lacks(screen(window), "rror");
         assert_lacks(screen(window), "ead-only");
+        assert_lacks(screen(window), "not permitted");
         enter(window, "command -v scopeshelf");
-        see(window, "/run/scopeshelf/bin/scopeshelf\n");
+        see(window, BY_SYSTEM("/run/scopeshelf", "") "/bin/scopeshelf\n");
         leave(window);
         autofree char *act = xasprintf("echo >>~/%s", shell->startup_file);
         refused(".", act);
@@ -87,6 +88,7 @@ TEST(shells_start_cleanly_in_an_empty_home)
         leave(window);
         assert_lacks(transcript(window), "rror");
         assert_lacks(transcript(window), "ead-only");
+        assert_lacks(transcript(window), "not permitted");
         assert_lacks(transcript(window), "annot");
     }
 }
@@ -138,6 +140,7 @@ TEST(nested_zsh_and_fish_keep_the_mark)
         enter(window, "echo nested");
         see_prompt(window, MARK "0> ");
         assert_lacks(screen(window), "ead-only");
+        assert_lacks(screen(window), "not permitted");
     }
 }
 
@@ -163,7 +166,7 @@ TEST(a_zdotdir_of_ones_own_is_found_and_kept)
 
 TEST(zsh_has_here_documents_and_completion)
 {
-    put(".zshrc", "autoload -U compinit; compinit; PS1='> '\n");
+    put(".zshrc", "autoload -U compinit; compinit -i; PS1='> '\n");
     Window *window = window_open("exec scopeshelf shell . --shell zsh");
     see_prompt(window, MARK "> ");
     type(window, "tr a-z A-Z <<END\rhere\rEND\r");
@@ -185,11 +188,12 @@ TEST(fish_has_its_functions_snippets_and_universal_variables)
 
 TEST(any_other_shell_starts)
 {
-    Window *window = window_open("exec scopeshelf shell . --shell /bin/sh");
+    Window *window = window_open("exec scopeshelf shell . --shell /bin/" PLAIN_SHELL);
     see_prompt(window, MARK "$ ");
     leave(window);
-    put("bin/odd-shell", "#!/bin/sh\necho odd $#\n");
-    prints("scopeshelf shell . --quiet --shell ~/bin/odd-shell", "odd 0\n");
+    put("bin/odd-shell", "#!/bin/sh\necho odd $# $*\n");
+    prints("scopeshelf shell . --quiet --shell ~/bin/odd-shell",
+           BY_SYSTEM("odd 0\n", "odd 1 -l\n"));
     prints("echo 'echo scripted' | scopeshelf shell . --quiet", "scripted\n");
 }
 
@@ -198,7 +202,7 @@ TEST(linked_dotfiles_are_read_and_linked_secrets_blocked)
     put("dotfiles/bashrc", "PS1='linked> '\n");
     put("dotfiles/private", "private\n");
     put("../../drive/aws/credentials", "token\n");
-    ok("ln -s dotfiles/bashrc ~/.bashrc; ln -s $ROOT/drive/aws ~/.aws");
+    ok("ln -s dotfiles/bashrc ~/" BASH_STARTUP_FILE "; ln -s $ROOT/drive/aws ~/.aws");
     see_prompt(window_open("exec scopeshelf shell ."), MARK "linked> ");
     refused(".", "cat ~/dotfiles/private");
     refused(". $ROOT/drive", "cat $ROOT/drive/aws/credentials");
@@ -237,7 +241,7 @@ TEST(a_program_folder_in_the_workspace_stays_writable)
 
 TEST(files_that_startup_files_load_are_named)
 {
-    put(".bashrc",
+    put(BASH_STARTUP_FILE,
         "[ -f ~/.aliases ] && . ~/.aliases\nfor f in \"$HOME\"/.rc.d/*.sh; do source \"$f\"; done\n"
         "source ~/.not-there\n. /etc/profile\n");
     put(".aliases", "echo aliases loaded\n");

@@ -10,15 +10,24 @@ static const char *const shells[] = {"zsh", "bash", "fish"};
 static void give_plain_prompts(void)
 {
     put(".zshrc", "PS1='> '\n");
-    put(".bashrc", "PS1='> '\n");
+    put(BASH_STARTUP_FILE, "PS1='> '\n");
     put(".config/fish/config.fish", "set fish_greeting; function fish_prompt; echo -n '> '; end\n");
+}
+
+/* macOS lists PENDIN among the modes, which the kernel sets and clears by itself. */
+static void assert_same_modes(const char *first, const char *second)
+{
+    autofree char *script = xasprintf(
+        "modes() { sed 's/lflag=20*\\(...:\\)/lflag=\\1/' $1; }; test -s %s && test $(modes %s) = $(modes %s)",
+        first, first, second);
+    ok(script);
 }
 
 static void assert_modes_kept(Window *window)
 {
     see_prompt(window, OUTER_PROMPT);
     enter(window, "stty -g >after");
-    ok("cmp before after");
+    assert_same_modes("before", "after");
 }
 
 static Window *open_outer_noting_modes(void)
@@ -82,7 +91,8 @@ TEST(ctrl_c_ends_the_calling_script_too)
 TEST(keys_on_a_terminal_that_is_not_the_controlling_one_spare_the_caller)
 {
     Window *window = window_open(
-        "exec setsid -w sh -c 'scopeshelf run . -- sh -c \"echo ready; exec sleep 600\"; echo status $?'");
+        "exec python3 -c 'import subprocess, sys; subprocess.run(sys.argv[1:], start_new_session=True)' "
+        "sh -c 'scopeshelf run . -- sh -c \"echo ready; exec sleep 600\"; echo status $?'");
     see(window, "ready");
     type(window, "\003");
     see(window, "status 130");
@@ -183,7 +193,7 @@ TEST(the_terminals_modes_are_copied_in)
 {
     Window *window = open_outer_noting_modes();
     enter(window, "scopeshelf run . -- sh -c 'stty -g >inside'");
-    ok("cmp before inside");
+    assert_same_modes("before", "inside");
     assert_modes_kept(window);
 }
 
@@ -277,14 +287,20 @@ TEST(a_piped_command_gets_the_keyboard_when_it_wants_it)
     type(window, "q");
     assert_modes_kept(window);
 
-    type(
-        window,
-        "scopeshelf run . -- bash -c 'echo poll\"\"ing; until read -t 0; do sleep 0.01; done; head -n 1' | tr a-z A-Z\r");
+    put("project/poll",
+        "#!/usr/bin/env python3\nimport select, time\nprint('polling', flush=True)\n"
+        "while not select.select([0], [], [], 0)[0]: time.sleep(0.01)\nprint(input())\n");
+    type(window, "scopeshelf run . -- ./poll | tr a-z A-Z\r");
     see(window, "POLL");
     type(window, "shout\r");
     see(window, "\nSHOUT\n");
     assert_modes_kept(window);
 }
+
+/* Succeeds while a process of the sandbox is left. */
+#define FIND_PROCESSES                                                                             \
+    BY_SYSTEM("grep -las \"MARKED=$ROOT\" /proc/[0-9]*/environ | grep .",                          \
+              "{ cd /; /usr/sbin/lsof -t -a -d cwd ~/project | grep .; }")
 
 TEST(closing_the_window_leaves_nothing_behind)
 {
@@ -294,14 +310,17 @@ TEST(closing_the_window_leaves_nothing_behind)
         "#!/bin/sh\ntrap 'touch saved; exit' HUP\ntouch up\nwhile :; do sleep 0.05; done\n");
     Window *window = window_open("exec scopeshelf shell . -e MARKED=$ROOT");
     see_prompt(window, MARK "> ");
-    type(window, "setsid ./stubborn & ./tidy & tail -f file\r");
+    /* On macOS, a process that leaves the session survives. */
+    type(window, BY_SYSTEM("setsid ", "") "./stubborn & ./tidy & tail -f file\r");
     see(window, "content");
     eventually("test -e up");
-    const char *find_processes = "grep -las \"MARKED=$ROOT\" /proc/[0-9]*/environ | grep .";
-    ok(find_processes);
+    ok(FIND_PROCESSES);
     assert_int_equal(window_close(window), 129);
-    assert_int_not_equal(sh(find_processes).status, 0);
-    ok("test -e saved && ! grep \"$ROOT\" /proc/self/mountinfo");
+    if (ON_MACOS)
+        eventually("! " FIND_PROCESSES);
+    else
+        ok("! " FIND_PROCESSES " && ! grep \"$ROOT\" /proc/self/mountinfo");
+    ok("test -e saved");
 }
 
 TEST(killing_scopeshelf_ends_the_sandbox)
@@ -309,8 +328,10 @@ TEST(killing_scopeshelf_ends_the_sandbox)
     Window *window = window_open(
         "exec scopeshelf run . -e MARKED=$ROOT -- sh -c 'trap \"\" HUP; echo ready; sleep 600'");
     see(window, "ready");
+    ok(FIND_PROCESSES);
     kill(window_leader(window), SIGKILL);
-    eventually("! grep -las \"MARKED=$ROOT\" /proc/[0-9]*/environ | grep .");
+    window_wait(window);
+    eventually("! " FIND_PROCESSES);
 }
 
 TEST(a_background_job_does_not_hold_up_the_exit)

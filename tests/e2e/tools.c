@@ -65,7 +65,7 @@ TEST(tmux_runs_its_own_server)
     see(window, "configured");
     enter(window, "cat file ~/secret");
     see(window, "content\n");
-    see(window, "No such file");
+    see(window, SAYS_HIDDEN);
     type(window, "exit 0\r");
     assert_int_equal(window_wait(window), 0);
 }

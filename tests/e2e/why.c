@@ -16,7 +16,6 @@ TEST(it_gives_the_rule_its_origin_and_the_cure)
         {"~/.ssh/config .", "Start with --enable ssh"},
         {"~/.ssh/id .", "Private keys stay blocked"},
         {"./file . --block file", "Take the block out (command line)"},
-        {"$ROOT .", "The sandbox has its own folder here"},
         {"example.test . --no-network", "this host is blocked"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -24,9 +23,14 @@ TEST(it_gives_the_rule_its_origin_and_the_cure)
         fails(script, 1, cases[i][1]);
     }
     assert_contains(allowed(".", "scopeshelf why .git/config"), "--enable git-config");
+    fails("scopeshelf run . -- scopeshelf why ~/secret", 1, "~/secret: invisible");
+}
+
+LINUX_TEST(it_explains_private_folders_and_missing_blocks)
+{
+    fails("scopeshelf why $ROOT .", 1, "The sandbox has its own folder here");
     assert_contains(ok("scopeshelf why .env . --block .env"),
                     "Once it exists, a start makes it blocked");
-    fails("scopeshelf run . -- scopeshelf why ~/secret", 1, "~/secret: invisible");
 }
 
 static char *random_folder(void)

@@ -16,8 +16,12 @@ TEST(home_and_its_neighbours_are_invisible)
     refused(".", "cat ~/secret");
     refused(".", "ls ~");
     refused(".", "cat ~/../neighbour/diary");
-    refused(".", "cat /proc/self/root$HOME/secret");
     allowed(".", "cd ~ && cd project");
+}
+
+LINUX_TEST(proc_is_no_way_into_home)
+{
+    refused(".", "cat /proc/self/root$HOME/secret");
 }
 
 TEST(a_write_to_hidden_home_fails_instead_of_vanishing)
@@ -27,10 +31,11 @@ TEST(a_write_to_hidden_home_fails_instead_of_vanishing)
     refused(".", "mkdir -p ~/.config/tool");
     refused(".", "touch ~/.cache/new");
     refused("~/a/b/project", "touch ~/a/b/new");
-    refused(".", "chmod u+rw ~");
+    /* BSD's chmod skips a change that changes nothing. */
+    refused(".", "chmod g+w ~ || exit; chmod g-w ~; true");
 }
 
-TEST(the_system_is_read_only)
+LINUX_TEST(the_system_is_read_only)
 {
     ok("mkdir $ROOT/opt; echo tool >$ROOT/opt/tool");
 #define WITH_OPT ON_MACHINE("--bind $ROOT/opt /opt")
@@ -79,11 +84,15 @@ TEST(a_blocked_link_stays_where_it_is)
     refused(". --block keys", "rm keys && ln -s data keys");
 }
 
-TEST(a_block_that_cannot_be_placed_is_not_dropped_silently)
+LINUX_TEST(a_block_that_cannot_be_placed_is_not_dropped_silently)
 {
     assert_contains(ok("scopeshelf shell . --block .env"),
                     "Missing, so not blocked in this shell: ~/project/.env");
     ok("test ! -e .env");
+}
+
+TEST(a_block_in_an_unreadable_folder_holds)
+{
     put("project/conf/key", "key\n");
     allowed(". --block conf/key", "chmod 0 conf");
     assert_lacks(
@@ -97,7 +106,8 @@ TEST(secrets_and_own_files_stay_blocked_inside_a_grant)
     put(".config/tool/settings", "settings\n");
     allowed(". ~/.config", "cat ~/.config/tool/settings");
     refused(". ~/.config", "cat ~/.config/gcloud/token");
-    fails("scopeshelf run . ~/.config -- mkdir ~/.config/scopeshelf/launchers", 1, "Read-only");
+    fails("scopeshelf run . ~/.config -- mkdir -p ~/.config/scopeshelf/launchers", 1,
+          SAYS_READ_ONLY);
     refused(". ~/.local", "cat ~/.local/state/scopeshelf/writable.jsonl");
     refused(". ~/.local", "mv ~/.local/state ~/.local/x && mv ~/.local/x ~/.local/state");
 }
@@ -108,7 +118,12 @@ TEST(the_program_itself_never_opens)
             "cp -p $ROOT/bin/scopeshelf $ROOT/bin/new && mv $ROOT/bin/new $ROOT/bin/scopeshelf");
     ok("mkdir -p ~/.local/bin; ln -s $ROOT/bin/scopeshelf ~/.local/bin");
     refused(". ~/.local/bin", "ln -sfn $ROOT/bin/scopeshelf ~/.local/bin/scopeshelf");
-    refused(". $ROOT/bin/scopeshelf", "chmod 755 $ROOT/bin/scopeshelf");
+    refused(". $ROOT/bin/scopeshelf",
+            "chmod g+w $ROOT/bin/scopeshelf || exit; chmod g-w $ROOT/bin/scopeshelf; true");
+}
+
+LINUX_TEST(the_session_folder_is_mounted_read_only)
+{
     fails("scopeshelf run . -- chmod u+w /run/scopeshelf/scope.json", 1, "Read-only");
 }
 
@@ -165,17 +180,20 @@ TEST(moving_the_xdg_folders_unblocks_nothing)
 {
     put(".config/gcloud/token", "token\n");
     fails("XDG_CONFIG_HOME=~/elsewhere scopeshelf run ~/.config -- cat gcloud/token", 1,
-          "No such file");
+          SAYS_HIDDEN);
     fails("XDG_CONFIG_HOME=~/elsewhere scopeshelf run ~/.config -- mkdir -p scopeshelf/launchers",
-          1, "Read-only");
+          1, SAYS_READ_ONLY);
 }
 
 TEST(a_grant_swapped_for_a_link_is_never_mounted)
 {
     put("private/letter", "");
     ok("mkdir docs; ln -s ~/private swap");
+#define SWAP                                                                                       \
+    BY_SYSTEM("renameat2(-100, b\"docs\", -100, b\"swap\", 2)",                                    \
+              "renamex_np(b\"docs\", b\"swap\", 2)")
     background("exec python3 -c 'import ctypes\nlibc = ctypes.CDLL(None)\n"
-               "while True: libc.renameat2(-100, b\"docs\", -100, b\"swap\", 2)'");
+               "while True: libc." SWAP "'");
     eventually("cat docs/letter");
     ok("for i in $(seq 150); do scopeshelf run . ./docs:ro -- find . ~/private/letter -name letter; done 2>/dev/null |"
        "{ ! grep letter; }");
@@ -185,11 +203,17 @@ TEST(temp_and_runtime_folders_are_private)
 {
     ok("echo shared >$ROOT/shared");
     refused(".", "cat $ROOT/shared");
+    prints("scopeshelf run . -- sh -c 'cd $XDG_RUNTIME_DIR && touch new && ls -ld . | cut -c 1-10'",
+           "drwx------\n");
+}
+
+LINUX_TEST(the_shared_temp_folders_are_replaced)
+{
     allowed(
         ".",
         "for d in /tmp /var/tmp /dev/shm $TMPDIR $XDG_RUNTIME_DIR; do touch $d/${ROOT##*/}.x || exit; done");
     ok("for d in /tmp /var/tmp /dev/shm; do test ! -e $d/${ROOT##*/}.x || exit; done");
-    prints("scopeshelf run . -- sh -c 'ls -A /var/tmp; stat -c %a $XDG_RUNTIME_DIR'", "700\n");
+    prints("scopeshelf run . -- ls -A /var/tmp", "");
 }
 
 TEST(the_cache_is_the_workspaces_own_and_persists)
@@ -200,7 +224,7 @@ TEST(the_cache_is_the_workspaces_own_and_persists)
     refused("~/other ~/.cache", "cat ~/.cache/scopeshelf/workspaces/project-*/entry");
 }
 
-TEST(root_cannot_read_the_password_hashes)
+LINUX_TEST(root_cannot_read_the_password_hashes)
 {
     if (access("/etc/shadow", R_OK) != 0)
         skip();

@@ -1,10 +1,9 @@
 #include "tests/support/screen.h"
 
 #include <fcntl.h>
-#include <poll.h>
-#include <pty.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 
 struct Window {
     int master;
+    int slave; /* held, because on macOS its last close discards unread output */
     pid_t leader;
     int status;
     VTerm *emulator;
@@ -66,11 +66,13 @@ Window *window_open(const char *script)
     buffer_add(&window->received, "");
 
     const struct winsize size = {WINDOW_ROWS, WINDOW_COLUMNS, 0, 0};
-    window->leader = forkpty(&window->master, NULL, NULL, &size);
+    window->leader = fork_on_pty(&window->master, &window->slave, size);
     if (window->leader == 0)
         become_script(script);
     assert_true(window->leader > 0);
     adopt(window->leader);
+    adopt_descriptor(&window->master);
+    adopt_descriptor(&window->slave);
     fcntl(window->master, F_SETFL, O_NONBLOCK);
     window->status = -1;
     return window;
@@ -78,16 +80,32 @@ Window *window_open(const char *script)
 
 Window *window_open_outer(void)
 {
-    Window *window = window_open("PS1='" OUTER_PROMPT "' HISTFILE= exec bash --norc");
+    /* Without +H, bash 3.2 takes the end of `$!;` for a history event. */
+    Window *window = window_open(
+        "PS1='" OUTER_PROMPT "' HISTFILE= BASH_SILENCE_DEPRECATION_WARNING=1 exec bash --norc +H");
     see_prompt(window, OUTER_PROMPT);
     return window;
+}
+
+/* With select, because poll does not work on the terminals of macOS. */
+static void pause_until_ready(int fd, bool writing)
+{
+    fd_set readable;
+    fd_set writable;
+    FD_ZERO(&readable);
+    FD_ZERO(&writable);
+    if (fd >= 0) {
+        FD_SET(fd, &readable);
+        FD_SET(fd, &writable);
+    }
+    select(fd + 1, &readable, writing ? &writable : NULL, NULL, &(struct timeval){.tv_usec = 5000});
 }
 
 /* Moves bytes both ways for a moment. Says whether any arrived. */
 static bool exchange(Window *window)
 {
     const size_t waiting = window->to_send.length - window->sent;
-    poll(&(struct pollfd){window->master, waiting ? POLLIN | POLLOUT : POLLIN, 0}, 1, 5);
+    pause_until_ready(window->master, waiting > 0);
     const ssize_t wrote =
         waiting ? write(window->master, window->to_send.data + window->sent, waiting) : 0;
     window->sent += wrote > 0 ? wrote : 0;
@@ -223,6 +241,7 @@ int window_wait(Window *window)
 
 int window_close(Window *window)
 {
+    close_descriptor(&window->slave);
     close_descriptor(&window->master);
     return window_wait(window);
 }

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/alloc.h"
+#include "tests/support/system.h"
 
 /* The product has a fail() of its own. */
 #undef fail
@@ -20,13 +21,19 @@ void test_register(const char *name, CMUnitTestFunction function);
 /* Runs the tests whose names match the pattern in $ONLY, or all. */
 int test_run_all(CMFixtureFunction setup, CMFixtureFunction teardown);
 
-#define TEST(name)                                                                                 \
+#define TEST_IF(applies, name)                                                                     \
     static void name(void **state);                                                                \
     __attribute__((constructor)) static void register_##name(void)                                 \
     {                                                                                              \
-        test_register(#name, name);                                                                \
+        if (applies)                                                                               \
+            test_register(#name, name);                                                            \
     }                                                                                              \
     static void name(void **state __attribute__((unused)))
+
+#define TEST(name) TEST_IF(true, name)
+/* These compile on both systems, and run on one. */
+#define LINUX_TEST(name) TEST_IF(!ON_MACOS, name)
+#define MACOS_TEST(name) TEST_IF(ON_MACOS, name)
 
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);

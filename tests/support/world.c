@@ -1,11 +1,8 @@
 #include "tests/support/world.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
-#include <sched.h>
-#include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,10 +12,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
 
-#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
+/* A folder that the sandbox does not show. On macOS, /tmp is writable inside. */
+#define WORLDS BY_SYSTEM("/tmp", "/private/var/tmp")
 
 static char *program; /* read before giving up root, which may be needed to reach the build */
 static size_t program_length;
@@ -28,6 +27,11 @@ static struct {
     int *items;
     size_t count;
 } adopted;
+static struct {
+    int **items;
+    size_t count;
+} descriptors;
+static List last_scripts;
 
 static void write_file(const char *path, const char *bytes, size_t length, mode_t mode)
 {
@@ -54,14 +58,6 @@ void hide_landlock(void)
     without_landlock = true;
 }
 
-static bool refuse_landlock(void)
-{
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0) ==
-               0 &&
-           seccomp_load(filter) == 0;
-}
-
 void become_script(const char *script)
 {
     char *environment[] = {xasprintf("ROOT=%s", root),
@@ -69,14 +65,14 @@ void become_script(const char *script)
                            xasprintf("PATH=%s/bin:" SYSTEM_PATH, root),
                            "SHELL=/bin/bash",
                            "TERM=xterm-256color",
-                           "LANG=C.UTF-8",
+                           BY_SYSTEM("LANG=C.UTF-8", "LANG=en_US.UTF-8"),
                            NULL};
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
-    closefrom(STDERR_FILENO + 1);
+    system_close_from(STDERR_FILENO + 1);
     if (chdir(xasprintf("%s/users/me/project", root)) != 0 && chdir(root) != 0)
         _exit(99);
-    if (!without_landlock || refuse_landlock())
+    if (!without_landlock || system_hide_landlock())
         execle("/bin/sh", "sh", "-c", script, NULL, environment);
     _exit(99);
 }
@@ -154,9 +150,16 @@ void eventually(const char *script)
 
 static char *in_sandbox(const char *start, const char *act)
 {
-    return xasprintf("act=$(cat <<'END_OF_ACT'\n%s\nEND_OF_ACT\n)\n"
-                     "scopeshelf run %s -e ROOT -- sh -c \"$act\"",
-                     act, start);
+    Buffer script = {0};
+    buffer_printf(&script, "scopeshelf run %s -e ROOT -- sh -c '", start);
+    for (const char *c = act; *c != '\0'; c++) {
+        if (*c == '\'')
+            buffer_add(&script, "'\\''");
+        else
+            buffer_append(&script, c, 1);
+    }
+    buffer_add(&script, "'");
+    return buffer_finish(&script);
 }
 
 const char *allowed(const char *start, const char *act)
@@ -181,6 +184,16 @@ void adopt(int pid)
     PUSH(&adopted, pid);
 }
 
+void adopt_descriptor(int *fd)
+{
+    PUSH(&descriptors, fd);
+}
+
+void at_end(const char *script)
+{
+    LIST_ADD(&last_scripts, script);
+}
+
 void background(const char *script)
 {
     adopt(spawn(script, STDERR_FILENO));
@@ -189,7 +202,7 @@ void background(const char *script)
 static int create_world(void **state)
 {
     (void)state;
-    snprintf(root, sizeof root, "/tmp/scopeshelf-test.XXXXXX");
+    snprintf(root, sizeof root, WORLDS "/scopeshelf-test.XXXXXX");
     assert_non_null(mkdtemp(root));
     autofree char *copy = path_join(root, "bin/scopeshelf");
     write_file(copy, program, program_length, 0755);
@@ -200,36 +213,34 @@ static int create_world(void **state)
     return 0;
 }
 
-static int destroy_world(void **state)
+static void end_processes(void)
 {
-    (void)state;
     EACH(pid, &adopted) {
         if (waitpid(*pid, NULL, WNOHANG) == 0) {
             kill(-*pid, SIGKILL);
             kill(*pid, SIGKILL);
-            waitpid(*pid, NULL, 0);
         }
     }
+    /* On macOS, even a killed process waits until its terminal is read or closed. */
+    EACH(fd, &descriptors)
+        close_descriptor(*fd);
+    EACH(pid, &adopted)
+        waitpid(*pid, NULL, 0);
     adopted.count = 0;
+    descriptors.count = 0;
+}
+
+static int destroy_world(void **state)
+{
+    (void)state;
+    end_processes();
     without_landlock = false;
-    return sh("chmod -R u+rwX \"$ROOT\"; rm -rf \"$ROOT\"").status;
-}
-
-static bool write_setting(const char *path, const char *text)
-{
-    autoclose int fd = open(path, O_WRONLY);
-    return fd >= 0 && file_write_all(fd, text, strlen(text));
-}
-
-/* Without privilege, root of a user namespace is the closest there is. */
-static bool become_root(void)
-{
-    autofree char *users = xasprintf("0 %u 1", geteuid());
-    autofree char *groups = xasprintf("0 %u 1", getegid());
-    return geteuid() == 0 ||
-           (unshare(CLONE_NEWUSER) == 0 && write_setting("/proc/self/setgroups", "deny") &&
-            write_setting("/proc/self/uid_map", users) &&
-            write_setting("/proc/self/gid_map", groups));
+    EACH(script, &last_scripts)
+        sh(*script);
+    list_free(&last_scripts);
+    /* A shell that was hung up on may still be saving its history. */
+    eventually("chmod -R u+rwX \"$ROOT\"; rm -rf \"$ROOT\"");
+    return 0;
 }
 
 static bool become_ordinary(void)
@@ -245,7 +256,7 @@ int main(int count, char **words)
         fprintf(stderr, "usage: %s SCOPESHELF root|user\n", words[0]);
         return 2;
     }
-    if (!(strcmp(words[2], "root") == 0 ? become_root() : become_ordinary())) {
+    if (!(strcmp(words[2], "root") == 0 ? system_become_root() : become_ordinary())) {
         perror(words[2]);
         return 2;
     }

@@ -13,6 +13,16 @@ enum {
     PATIENCE_SECONDS = 30
 };
 
+/* What a program says when the sandbox keeps it from a path. */
+#define SAYS_HIDDEN BY_SYSTEM("No such file", "Operation not permitted")
+#define SAYS_READ_ONLY BY_SYSTEM("Read-only", "Operation not permitted")
+
+/* On macOS the shell is a login shell. */
+#define BASH_STARTUP_FILE BY_SYSTEM(".bashrc", ".bash_profile")
+/* A shell without a shim. On macOS, sh is bash, whose prompt /etc/bashrc sets. */
+#define PLAIN_SHELL BY_SYSTEM("sh", "dash")
+#define OWN_BACKEND BY_SYSTEM("bubblewrap", "seatbelt")
+
 typedef struct {
     int status;
     const char *output; /* standard output and error together; valid until the next script */
@@ -39,6 +49,10 @@ void refused(const char *start, const char *act);
 void background(const char *script);
 /* Ends a process and its group at the end of the test, if it is still there. */
 void adopt(int pid);
+/* Closes a descriptor at the end of the test, if it is still open. */
+void adopt_descriptor(int *fd);
+/* Runs a script at the end of the test, also of a failed one. Its status does not count. */
+void at_end(const char *script);
 
 /* Makes the kernel look to scripts as if it had no Landlock. */
 void hide_landlock(void);
