@@ -45,7 +45,7 @@ static void describe(const cJSON *schema, const cJSON *node, const char *name, L
 TEST(the_schema_has_exactly_the_programs_keys_types_and_modes)
 {
     AUTO(error_free) Error error = {0};
-    autojson *schema = json_read(DOCS "/scopeshelf.schema.json", &error);
+    autojson *schema = json_read(SOURCE "/docs/scopeshelf.schema.json", &error);
     autolist published = {0};
     autolist known = {0};
     describe(schema, schema, "", &published);
@@ -67,7 +67,7 @@ TEST(the_schema_has_exactly_the_programs_keys_types_and_modes)
 
 TEST(the_manuals_launcher_is_valid_and_uses_every_key)
 {
-    autofree char *manual = file_read(DOCS "/configuration.md", JSON_MOST_BYTES, NULL);
+    autofree char *manual = file_read(SOURCE "/docs/configuration.md", JSON_MOST_BYTES, NULL);
     const char *example = strstr(manual, "```json\n") + strlen("```json\n");
     autofree char *text = xstrndup(example, strstr(example, "```") - example);
     AUTO(error_free) Error error = {0};

@@ -18,6 +18,10 @@ int command_scope(const Invocation *invocation, Error *error)
         report_json(json);
     } else if (inside) {
         report_scope(&scope);
+    } else if (sandbox_is_confined()) {
+        fail(
+            error, "%s",
+            _("this shell is in a sandbox, but SCOPESHELF_SESSION does not name one of scopeshelf's"));
     } else {
         fail(error, "%s", _("this shell is not sandboxed"));
         advise(error, "%s", _("To start one that is: scopeshelf shell ."));

@@ -117,11 +117,11 @@ static const char *check_service(const char *value, Layer layer)
 {
     (void)layer;
     const char *rest = value;
-    while (isalnum((unsigned char)*rest) || (*rest != '\0' && strchr("._-", *rest) != NULL))
+    while (isalnum((unsigned char)*rest) || (*rest != '\0' && strchr("._-@", *rest) != NULL))
         rest++;
     return rest > value && (*rest == '\0' || text_equal(rest, "*"))
                ? NULL
-               : N_("a service's name has only letters, digits and . _ -");
+               : N_("a service's name has only letters, digits and . _ - @");
 }
 
 static const char *check_trait(const char *value, Layer layer)

@@ -260,7 +260,7 @@ bool schema_read(const cJSON *document, Origin origin, Config *config, Error *er
         return fail(error, _("%s: the file must hold one JSON object"), reader.file);
     /* A later format has keys that this one lacks: its version is the better message. */
     const cJSON *version = cJSON_GetObjectItemCaseSensitive(document, "version");
-    if (cJSON_IsNumber(version) && version->valuedouble > SCHEMA_VERSION)
+    if (cJSON_IsNumber(version) && version->valuedouble > (double)SCHEMA_VERSION)
         return fail(error, _("%s has format version %g; update scopeshelf to read it"), reader.file,
                     version->valuedouble);
     return read_object(&reader, document, "");

@@ -103,8 +103,8 @@ static void write_ways(Writer *writer, const Borders *borders)
         if (!link->guards)
             list_add(&ends, link->path);
     EACH(border, borders)
-        if (border->around == ACCESS_NONE && !rule_is_prefix(border->rule))
-            list_add(&ends, border->rule->path);
+        if (border->around == ACCESS_NONE)
+            list_take(&ends, path_parent(border->rule->path));
 
     autolist ways = {0};
     EACH(end, &ends) {

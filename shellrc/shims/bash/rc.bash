@@ -50,6 +50,8 @@ fi
 # bash loads HISTFILE after this file; whatever was loaded before would be there twice.
 HISTFILE=$SCOPESHELF_HISTORY/bash_history
 builtin history -c
+# In bash 3, `history -a` saves nothing to a history that began empty.
+((BASH_VERSINFO[0] > 3)) || [[ -s $HISTFILE ]] || echo : >>"$HISTFILE"
 shopt -s histappend
 
 [[ $PATH == "$SCOPESHELF_SESSION"/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH

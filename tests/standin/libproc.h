@@ -1,0 +1,3 @@
+#pragma once
+
+int proc_listallpids(void *buffer, int size);

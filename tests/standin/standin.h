@@ -1,0 +1,5 @@
+/* Included before the macOS back end when it is compiled on Linux. */
+#pragma once
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+#define _CS_DARWIN_USER_TEMP_DIR 65537

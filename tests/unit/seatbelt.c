@@ -1,0 +1,278 @@
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "tests/support/sbpl.h"
+#include "tests/support/test.h"
+#include "wrapper/seatbelt/profile.h"
+
+#define TEMP "/private/var/folders/xy/T/ss1"
+
+static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
+{
+    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .identity.kind = KIND_FOLDER});
+    return &scope->rules.items[scope->rules.count - 1];
+}
+
+static Scope on_a_mac(Network network)
+{
+    Scope scope = {.home = xstrdup("/Users/me"), .network = network, .guards_missing = true};
+    add(&scope, "/", ZONE_READ_ONLY, PURPOSE_SYSTEM);
+    add(&scope, "/dev", ZONE_PRIVATE, PURPOSE_KERNEL);
+    add(&scope, "/private/tmp", ZONE_WRITABLE, PURPOSE_TEMP);
+    add(&scope, "/private/var/folders", ZONE_INVISIBLE, PURPOSE_SHARED);
+    add(&scope, TEMP, ZONE_PRIVATE, PURPOSE_TEMP);
+    add(&scope, "/Users", ZONE_INVISIBLE, PURPOSE_SHARED);
+    add(&scope, "/Users/me/.ssh", ZONE_BLOCKED, PURPOSE_PRIVATE_KEYS);
+    add(&scope, "/Users/me/app", ZONE_WRITABLE, PURPOSE_WORKSPACE);
+    add(&scope, "/Users/me/app/.git/hooks", ZONE_PROTECTED, PURPOSE_GIT);
+    add(&scope, "/Users/me/app/.env", ZONE_BLOCKED, PURPOSE_BLOCK)->identity.kind = KIND_MISSING;
+    return scope;
+}
+
+static Sbpl *compile(const Scope *scope)
+{
+    AUTO(error_free) Error error = {0};
+    autoprofile profile = {0};
+    assert_true(profile_make(scope, &profile, &error));
+    return sbpl_parse(profile.text, &profile.parameters);
+}
+
+static char *random_path(void)
+{
+    static const char *const names[] = {"/h", "/p", "/p.tmp", "/p.tmp2", "/p-q", "/\") (x \\"};
+    Buffer path = {0};
+    for (size_t depth = 1 + test_random(4); depth > 0; depth--)
+        buffer_add(&path, names[test_random(test_random(2) ? 2 : COUNT(names))]);
+    return buffer_finish(&path);
+}
+
+static Scope random_scope(void)
+{
+    static const Purpose purposes[] = {PURPOSE_SECRET,  PURPOSE_BLOCK,  PURPOSE_PRIVATE_KEYS,
+                                       PURPOSE_STORAGE, PURPOSE_BINARY, PURPOSE_GRANT};
+    Scope scope = {.home = xstrdup("/h"), .guards_missing = true};
+    add(&scope, "/", ZONE_READ_ONLY, PURPOSE_SYSTEM);
+    add(&scope, "/h", ZONE_INVISIBLE, PURPOSE_HOME);
+    for (size_t count = test_random(14); count > 0; count--) {
+        autofree char *path = random_path();
+        Rule *rule = add(&scope, path, (Zone)test_random(ZONE_COUNT),
+                         purposes[test_random(COUNT(purposes))]);
+        rule->origin.layer = test_random(2) ? LAYER_FEATURE : LAYER_LAUNCHER;
+        rule->identity.kind = (Kind)test_random(KIND_COUNT);
+        if (rule->zone == ZONE_WRITABLE && text_ends(path, ".tmp") && test_random(2))
+            rule->purpose = PURPOSE_SIBLING;
+    }
+    return scope;
+}
+
+static bool may_write(const Scope *scope, const char *path)
+{
+    const Zone zone = scope_decide(scope, path).zone;
+    return zone_is_writable(zone) || zone == ZONE_PRIVATE;
+}
+
+static bool may_read(const Scope *scope, const char *path)
+{
+    return zone_is_readable(scope_decide(scope, path).zone) || may_write(scope, path);
+}
+
+static bool has_rule_within(const Scope *scope, const char *path)
+{
+    EACH(rule, &scope->rules)
+        if (path_within(rule->path, path))
+            return true;
+    return false;
+}
+
+static void compare(const Scope *scope, const Sbpl *sbpl, const char *path)
+{
+    const bool reads = may_read(scope, path);
+    const bool writes = may_write(scope, path);
+    assert_int_equal(ALLOWS(sbpl, "file-read-data", path), reads);
+    assert_int_equal(ALLOWS(sbpl, "process-exec", path), reads);
+    assert_int_equal(ALLOWS(sbpl, "file-write-data", path), writes);
+    assert_int_equal(ALLOWS(sbpl, "file-link", path), writes);
+    assert_int_equal(ALLOWS(sbpl, "file-clone", path), writes);
+    if (!has_rule_within(scope, path) || !writes) {
+        assert_int_equal(ALLOWS(sbpl, "file-write-create", path), writes);
+        assert_int_equal(ALLOWS(sbpl, "file-write-unlink", path), writes);
+    }
+    if (!has_rule_within(scope, path))
+        assert_int_equal(ALLOWS(sbpl, "file-read-metadata", path), reads);
+
+    autofree char *above = xstrdup(path);
+    while (!text_equal(above, "/")) {
+        path_ascend(above);
+        assert_true(!reads || ALLOWS(sbpl, "file-read-metadata", above));
+        /* Otherwise a rename would carry the path out from under its rule. */
+        assert_true(writes || !ALLOWS(sbpl, "file-write-unlink", above));
+        assert_true(writes || !ALLOWS(sbpl, "file-write-create", above));
+    }
+}
+
+TEST(the_profile_agrees_with_the_decision_for_random_scopes)
+{
+    for (int round = 0; round < 3000; round++) {
+        autoscope scope = random_scope();
+        autosbpl *sbpl = compile(&scope);
+        EACH(rule, &scope.rules)
+            compare(&scope, sbpl, rule->path);
+        for (int i = 0; i < 12; i++) {
+            autofree char *path = random_path();
+            compare(&scope, sbpl, path);
+        }
+    }
+}
+
+TEST(the_evaluator_follows_seatbelts_precedence)
+{
+    autosbpl *sbpl = sbpl_parse(
+        "(version 1) (deny default) (allow file-read-metadata)"
+        "(allow file-read-data (subpath \"/a\")) (deny file-read* (subpath \"/\"))"
+        "(allow file-write* (subpath \"/a\")) (deny file-write* (subpath \"/a/b\")) (allow file-write*)",
+        NULL);
+    assert_true(ALLOWS(sbpl, "file-read-metadata", "/x"));
+    assert_true(ALLOWS(sbpl, "file-read-data", "/a/x"));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/ab"));
+    assert_false(ALLOWS(sbpl, "file-write-data", "/a/b/c"));
+    assert_true(ALLOWS(sbpl, "file-write-data", "/x"));
+    assert_true(ALLOWS(sbpl, "process-info-pidinfo", .target = "others"));
+    assert_false(ALLOWS(sbpl, "lsopen", 0));
+}
+
+TEST(nothing_outside_can_be_started_signalled_or_asked)
+{
+    static const char *const services[] = {"com.apple.SecurityServer", "com.apple.pasteboard.1",
+                                           "com.apple.coreservices.launchservicesd",
+                                           "com.apple.coreservices.appleevents",
+                                           "com.apple.siri.VoiceShortcuts.xpc"};
+    static const char *const operations[] = {
+        "lsopen", "appleevent-send",      "job-creation",           "user-preference-write",
+        "signal", "process-info-pidinfo", "process-info-pidfdinfo", "mach-priv-task-port"};
+    autoscope scope = on_a_mac(NETWORK_OPEN);
+    autosbpl *sbpl = compile(&scope);
+    for (size_t i = 0; i < COUNT(services); i++)
+        assert_false(ALLOWS(sbpl, "mach-lookup", .name = services[i]));
+    for (size_t i = 0; i < COUNT(operations); i++)
+        assert_false(ALLOWS(sbpl, operations[i], .target = "others"));
+    assert_true(ALLOWS(sbpl, "signal", .target = "same-sandbox"));
+    assert_true(ALLOWS(sbpl, "process-info-pidinfo", .target = "same-sandbox"));
+    assert_true(ALLOWS(sbpl, "sysctl-read", .name = "hw.ncpu"));
+    assert_false(ALLOWS(sbpl, "sysctl-read", .name = "kern.procargs2"));
+    assert_false(ALLOWS(sbpl, "sysctl-read", .name = "kern.proc.all"));
+    assert_false(ALLOWS(sbpl, "system-fcntl", .name = "6"));
+    assert_false(ALLOWS(sbpl, "file-clone", "/Users/me/app", .type = "DIRECTORY"));
+}
+
+TEST(only_its_own_terminals_and_sockets_are_open)
+{
+    autoscope scope = on_a_mac(NETWORK_OPEN);
+    autosbpl *sbpl = compile(&scope);
+    assert_true(
+        ALLOWS(sbpl, "file-write-data", "/dev/ttys003", .extension = "com.apple.sandbox.pty"));
+    assert_false(ALLOWS(sbpl, "file-write-data", "/dev/ttys003"));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/dev/ttys003"));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/dev/rdisk0"));
+    assert_true(ALLOWS(sbpl, "file-ioctl", "/dev/tty"));
+    assert_false(ALLOWS(sbpl, "file-ioctl", "/dev/tty", .name = "2147578994"));
+
+    assert_true(ALLOWS(sbpl, "network-bind", TEMP "/tmux-501/default"));
+    assert_true(ALLOWS(sbpl, "network-outbound", TEMP "/tmux-501/default"));
+    assert_false(ALLOWS(sbpl, "network-outbound", "/private/tmp/com.apple.launchd.x/Listeners"));
+    assert_false(ALLOWS(sbpl, "network-outbound", "/Users/me/app/.git/fsmonitor--daemon.ipc"));
+    assert_true(ALLOWS(sbpl, "file-write-data", "/private/tmp/x"));
+    assert_false(ALLOWS(sbpl, "file-write-data", "/private/tmp/x", .type = "FIFO"));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/private/tmp/x", .type = "FIFO"));
+    assert_false(ALLOWS(sbpl, "file-write-unlink", "/private/tmp/x", .type = "SOCKET"));
+}
+
+TEST(the_three_network_modes)
+{
+    for (Network mode = 0; mode < NETWORK_COUNT; mode++) {
+        autoscope scope = on_a_mac(mode);
+        PUSH(&scope.published, 3000);
+        PUSH(&scope.host_ports, 5432);
+        autosbpl *sbpl = compile(&scope);
+        const bool open = mode == NETWORK_OPEN;
+        assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "example.com:443"), open);
+        assert_int_equal(ALLOWS(sbpl, "network-outbound", "/private/var/run/mDNSResponder"), open);
+        assert_int_equal(ALLOWS(sbpl, "mach-lookup", .name = "com.apple.trustd.agent"), open);
+        assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:22"), open);
+        assert_int_equal(ALLOWS(sbpl, "network-bind", .address = "localhost:5432"), open);
+        assert_int_equal(ALLOWS(sbpl, "network-inbound", .address = "localhost:3000"),
+                         mode != NETWORK_OFF);
+        assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:5432"),
+                         mode != NETWORK_OFF);
+    }
+}
+
+TEST(links_are_followed_to_a_grant_and_kept_on_the_way_to_a_block)
+{
+    autoscope scope = on_a_mac(NETWORK_OFF);
+    links_add(&scope.links, &(Link){"/Users/me/.config/link", "../app", false});
+    links_add(&scope.links, &(Link){"/Users/me/app/a/link", "../.env", true});
+    autosbpl *sbpl = compile(&scope);
+    assert_true(ALLOWS(sbpl, "file-read-metadata", "/Users/me/.config/link"));
+    assert_false(ALLOWS(sbpl, "file-read-metadata", "/Users/me/.config/other"));
+    assert_false(ALLOWS(sbpl, "file-write-unlink", "/Users/me/app/a/link"));
+    assert_false(ALLOWS(sbpl, "file-write-unlink", "/Users/me/app/a"));
+    assert_true(ALLOWS(sbpl, "file-write-unlink", "/Users/me/app/a/other"));
+}
+
+TEST(a_profile_that_the_system_would_not_take_is_refused)
+{
+    autoscope scope = on_a_mac(NETWORK_OFF);
+    AUTO(error_free) Error error = {0};
+    for (int i = 0; i < 1000; i++) {
+        autofree char *path = xasprintf("/Users/me/repositories/number-%d", i);
+        add(&scope, path, ZONE_READ_ONLY, PURPOSE_GRANT);
+        autoprofile profile = {0};
+        if (i == 400 || i == 999)
+            assert_int_equal(profile_make(&scope, &profile, &error), i == 400);
+    }
+    assert_contains(error.lines.items[0], "too large for Seatbelt");
+
+    autoscope other = on_a_mac(NETWORK_OFF);
+    autofree char *path = xasprintf("/Users/%01100d", 0);
+    add(&other, path, ZONE_READ_ONLY, PURPOSE_GRANT);
+    autoprofile profile = {0};
+    error_free(&error);
+    assert_false(profile_make(&other, &profile, &error));
+    assert_contains(error.lines.items[0], "no path of more than 1023 bytes");
+}
+
+/* A difference leaves the new text in the current folder, to be read and copied over. */
+static void compare_with_golden(const Scope *scope, const char *name)
+{
+    AUTO(error_free) Error error = {0};
+    autoprofile profile = {0};
+    assert_true(profile_make(scope, &profile, &error));
+    autofree char *parameters = list_join(&profile.parameters, "\n;; -D");
+    autofree char *text = xasprintf("%s\n;; -D%s\n", profile.text, parameters);
+    autofree char *path = path_join(SOURCE "/tests/golden", name);
+    autofree char *expected = file_read(path, 1 << 20, NULL);
+    autofree char *made = xasprintf("./%s", name);
+    if (!text_equal(text, expected))
+        fail_msg("%s differs from %s", file_save(made, text, true) ? made : "the profile", path);
+}
+
+TEST(whole_profiles_are_as_in_the_golden_files)
+{
+    autoscope open = on_a_mac(NETWORK_OPEN);
+    add(&open, "/Users/me/.claude.json", ZONE_WRITABLE, PURPOSE_GRANT)->identity.kind = KIND_FILE;
+    add(&open, "/Users/me/.claude.json.tmp", ZONE_WRITABLE, PURPOSE_SIBLING);
+    compare_with_golden(&open, "open.sb");
+
+    autoscope filter = on_a_mac(NETWORK_FILTER);
+    PUSH(&filter.published, 3000);
+    PUSH(&filter.host_ports, 5432);
+    add(&filter, "/private/tmp/agent", ZONE_READ_ONLY, PURPOSE_SERVICE);
+    LIST_ADD(&filter.seatbelt.services, "com.apple.pasteboard.1", "com.apple.CoreSimulator.*");
+    compare_with_golden(&filter, "filter.sb");
+
+    autoscope off = on_a_mac(NETWORK_OFF);
+    add(&off, "/Users/me/app", ZONE_READ_ONLY, PURPOSE_WORKSPACE);
+    list_add(&off.seatbelt.appended, "(deny process-exec (literal \"/usr/bin/make\"))");
+    compare_with_golden(&off, "review-offline.sb");
+}
