@@ -32,6 +32,12 @@ static const struct {
     {ENOEXEC, N_("not an executable format")},
     {ENOSYS, N_("this kernel lacks the call")},
     {EIO, N_("input/output error")},
+    {EADDRINUSE, N_("another program is listening there")},
+    {ECONNREFUSED, N_("connection refused")},
+    {ECONNRESET, N_("the connection was closed")},
+    {ETIMEDOUT, N_("no answer in time")},
+    {ENETUNREACH, N_("the network is unreachable")},
+    {EHOSTUNREACH, N_("the host is unreachable")},
 };
 
 static const Translation *selected;
@@ -74,6 +80,11 @@ const char *catalogue_language(const List *environment)
         if (language_of(*wish) != NULL)
             return language_of(*wish);
     return "en";
+}
+
+const char *catalogue_selected(void)
+{
+    return selected ? "de" : "en";
 }
 
 const char *translate(const char *english)

@@ -17,6 +17,7 @@ extern const Translation catalogue_de[];
 
 /* Selects "en" or "de". False for any other. */
 bool catalogue_select(const char *language);
+const char *catalogue_selected(void);
 /* The language that these NAME=VALUE variables ask for, by gettext's rules. */
 const char *catalogue_language(const List *environment);
 

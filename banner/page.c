@@ -1,6 +1,8 @@
 #include "banner/page.h"
 
 #include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -111,14 +113,20 @@ void page_line(Page *page, Tone tone, size_t indent, const char *text)
     page_end_line(page);
 }
 
-void say_error(const Error *error)
+char *say_format(const Error *error)
 {
     /* The terminal wraps these lines, so that a command in them can be copied whole. */
     Page page = {.colour = page_for(stderr).colour};
     page_words(&page, TONE_BAD, 0, "scopeshelf:");
     EACH(line, &error->lines)
         page_line(&page, TONE_PLAIN, 2, *line);
-    page_print(&page, stderr);
+    return buffer_finish(&page.text);
+}
+
+void say_error(const Error *error)
+{
+    autofree char *text = say_format(error);
+    fputs(text, stderr);
 }
 
 void say(const char *format, ...)

@@ -43,5 +43,7 @@ size_t page_cells(const char *text);
 
 /* "scopeshelf: cause" and its advice, on standard error. */
 void say_error(const Error *error);
+/* What say_error() would write. The caller frees it. */
+char *say_format(const Error *error);
 /* One "scopeshelf: ..." line on standard error. */
 void say(const char *format, ...) PRINTF(1, 2);

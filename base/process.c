@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +18,8 @@ enum {
     MOST_SCRATCH_BYTES = 65536
 };
 
-/* closefrom(3), which macOS lacks. */
-static void close_from(int first)
+#ifdef __APPLE__
+static void closefrom(int first)
 {
     autolist names = folder_list("/dev/fd", DT_UNKNOWN);
     if (names.count == 0)
@@ -29,6 +31,8 @@ static void close_from(int first)
     }
 }
 
+#endif
+
 static _Noreturn void become(const Process *process)
 {
     int copies[PROCESS_DESCRIPTORS];
@@ -39,7 +43,7 @@ static _Noreturn void become(const Process *process)
     for (int fd = 0; fd < PROCESS_DESCRIPTORS; fd++)
         if (dup2(copies[fd], fd) < 0)
             _exit(STATUS_FAILURE);
-    close_from(PROCESS_DESCRIPTORS);
+    closefrom(PROCESS_DESCRIPTORS);
 
     char *const *words = process->arguments->items;
     char *const none[] = {NULL};
@@ -64,6 +68,18 @@ int process_wait(pid_t child)
         if (errno != EINTR)
             return STATUS_FAILURE;
     return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL + WTERMSIG(status);
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    sigset_t all;
+    sigset_t original;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &original);
+    const int cause = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &original, NULL);
+    errno = cause;
+    return cause == 0;
 }
 
 static bool close_on_exec(const int ends[2])

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <sys/types.h>
 
 #include "base/list.h"
@@ -24,6 +25,9 @@ typedef struct {
 pid_t process_start(const Process *process);
 /* Its exit status, or 128 plus the signal. */
 int process_wait(pid_t child);
+
+/* Starts a thread that gets no signal. */
+NODISCARD bool thread_start(pthread_t *thread, void *(*run)(void *), void *context);
 
 /* Both ends close on exec. */
 NODISCARD bool pipe_open(int ends[2]);

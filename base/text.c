@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -19,6 +20,13 @@ bool text_ends(const char *text, const char *suffix)
 {
     const size_t length = strlen(text);
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+bool text_number(const char *text, uint64_t most, uint64_t *number)
+{
+    const size_t digits = strspn(text, "0123456789");
+    *number = strtoull(text, NULL, 10);
+    return digits > 0 && digits < 20 && text[digits] == '\0' && *number <= most;
 }
 
 const char *text_without_mark(const char *text)

@@ -9,6 +9,8 @@ bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+/* Reads a text that is all decimal digits, and at most `most`. */
+bool text_number(const char *text, uint64_t most, uint64_t *number);
 /* What follows a byte order mark, if `text` starts with one. */
 const char *text_without_mark(const char *text);
 /* The length of the UTF-8 character that `text` starts with; 0 at its end or at a bad byte. */

@@ -42,7 +42,8 @@ char *desktop_entry(const Starter *starter)
     buffer_add(&entry, "[Desktop Entry]\nType=Application\n");
     add_value(&entry, "Name", name);
     add_value(&entry, "Comment", starter->comment);
-    add_value(&entry, "Exec", command.data);
+    autofree char *line = buffer_finish(&command);
+    add_value(&entry, "Exec", line);
     buffer_add(&entry, "Icon=utilities-terminal\nTerminal=false\nCategories=Development;\n");
     return buffer_finish(&entry);
 }

@@ -1,14 +1,7 @@
 #include "pty/modes.h"
 
 #include <string.h>
-
-enum {
-    BEL = 0x07,
-    CAN = 0x18,
-    SUB = 0x1a,
-    ESC = 0x1b,
-    LARGEST_ARGUMENT = 65535
-};
+#include <sys/param.h>
 
 /* DEC private modes, numbered as in xterm's ctlseqs. The three alternate screens come first. */
 static const struct {
@@ -31,11 +24,12 @@ static const struct {
 };
 
 enum {
-    ALTERNATE_SCREENS = 0x7
+    ALTERNATE_SCREENS = 0x7,
+    SAVE_TITLE = 22,
+    RESTORE_TITLE = 23
 };
 
 typedef enum {
-    STYLE,
     KEYPAD,
     CHARSET,
     INSERT,
@@ -46,10 +40,12 @@ typedef enum {
 } Setting;
 
 static const char *const resets[] = {
-    [STYLE] = "\033[0m",           [KEYPAD] = "\033>",
-    [CHARSET] = "\033(B",          [INSERT] = "\033[4l",
+    [KEYPAD] = "\033>",
+    [CHARSET] = "\033(B",
+    [INSERT] = "\033[4l",
     [REGION] = "\0337\033[r\0338", /* resetting the margins moves the cursor */
-    [CURSOR] = "\033[0 q",         [OTHER_KEYS] = "\033[>4m",
+    [CURSOR] = "\033[0 q",
+    [OTHER_KEYS] = "\033[>4m",
     [KEY_FLAGS] = "\033[=0u",
 };
 
@@ -58,7 +54,7 @@ static void set_bit(uint32_t *bits, size_t index, bool on)
     *bits = on ? *bits | 1U << index : *bits & ~(1U << index);
 }
 
-static bool on_alternate_screen(const Modes *modes)
+bool modes_on_alternate_screen(const Modes *modes)
 {
     return (modes->flipped & ALTERNATE_SCREENS) != 0;
 }
@@ -74,125 +70,63 @@ static void set_private_mode(Modes *modes, unsigned number, bool on)
     }
 }
 
-static void follow_keyboard(Modes *modes)
+static void follow_keyboard(Modes *modes, const Control *control)
 {
-    unsigned *depth = &modes->keyboard_depth[on_alternate_screen(modes)];
-    const unsigned count = modes->arguments[0] > 0 ? modes->arguments[0] : 1;
-    if (modes->marker == '>' && *depth < LARGEST_ARGUMENT)
+    unsigned *depth = &modes->keyboard_depth[modes_on_alternate_screen(modes)];
+    if (control->marker == '>' && *depth < UINT16_MAX)
         ++*depth;
-    else if (modes->marker == '<')
-        *depth -= count < *depth ? count : *depth;
-    else if (modes->marker == '=' && *depth == 0)
-        set_bit(&modes->changed, KEY_FLAGS, modes->arguments[0] != 0);
+    else if (control->marker == '<')
+        *depth -= MIN(MAX(control->arguments[0], 1), *depth);
+    else if (control->marker == '=' && *depth == 0)
+        set_bit(&modes->changed, KEY_FLAGS, control->arguments[0] != 0);
 }
 
-static void finish_control(Modes *modes, char final)
+static bool follow_title(Modes *modes, const Control *control)
 {
-    const unsigned first = modes->arguments[0];
-    const bool plain = modes->marker == 0 && modes->intermediate == 0;
+    if (control->arguments[0] == SAVE_TITLE && modes->title_depth < UINT16_MAX)
+        modes->title_depth++;
+    if (control->arguments[0] != RESTORE_TITLE)
+        return true;
+    if (modes->title_depth == 0)
+        return false;
+    modes->title_depth--;
+    return true;
+}
+
+bool modes_follow(Modes *modes, const Control *control)
+{
+    const char final = control->final;
+    const unsigned first = control->arguments[0];
+    const bool plain = control->marker == 0 && control->intermediate == 0;
     const bool switches = final == 'h' || final == 'l';
 
     if (final == 'm' && plain) {
-        set_bit(&modes->changed, STYLE, first != 0 || modes->argument > 0);
-    } else if (final == 'm' && modes->marker == '>' && first == 4) {
-        set_bit(&modes->changed, OTHER_KEYS, modes->arguments[1] != 0);
-    } else if (switches && modes->marker == '?') {
-        for (size_t i = 0; i <= modes->argument; i++)
-            set_private_mode(modes, modes->arguments[i], final == 'h');
+        modes->styled = first != 0 || control->count > 1;
+    } else if (final == 'm' && control->marker == '>' && first == 4) {
+        set_bit(&modes->changed, OTHER_KEYS, control->arguments[1] != 0);
+    } else if (switches && control->marker == '?') {
+        for (size_t i = 0; i < control->count; i++)
+            set_private_mode(modes, control->arguments[i], final == 'h');
     } else if (switches && plain && first == 4) {
         set_bit(&modes->changed, INSERT, final == 'h');
     } else if (final == 'r' && plain) {
-        set_bit(&modes->changed, REGION, first != 0 || modes->argument > 0);
-    } else if (final == 'q' && modes->intermediate == ' ') {
+        set_bit(&modes->changed, REGION, first != 0 || control->count > 1);
+    } else if (final == 'q' && control->intermediate == ' ') {
         set_bit(&modes->changed, CURSOR, first != 0);
     } else if (final == 'u') {
-        follow_keyboard(modes);
+        follow_keyboard(modes, control);
     }
+    return final != 't' || !plain || follow_title(modes, control);
 }
 
-static void scan_control(Modes *modes, unsigned char byte)
+void modes_follow_escape(Modes *modes, const Control *escape)
 {
-    unsigned *argument = &modes->arguments[modes->argument];
-    if (byte >= '0' && byte <= '9') {
-        if (*argument <= LARGEST_ARGUMENT)
-            *argument = *argument * 10 + (byte - '0');
-    } else if (byte >= '@' && byte <= '~') {
-        finish_control(modes, (char)byte);
-        modes->state = SCAN_TEXT;
-    } else if (byte == ';' || byte == ':') {
-        if (modes->argument + 1 < MODES_ARGUMENTS)
-            modes->arguments[++modes->argument] = 0;
-    } else if (byte >= '<' && byte <= '?') {
-        modes->marker = (char)byte;
-    } else if (byte >= ' ' && byte <= '/') {
-        modes->intermediate = (char)byte;
-    }
-}
-
-static void scan_escape(Modes *modes, unsigned char byte)
-{
-    if (byte < ' ')
-        return;
-    if (byte <= '/') {
-        modes->intermediate = (char)byte;
-        return;
-    }
-    modes->state = SCAN_TEXT;
-    if (modes->intermediate != 0) {
-        if (modes->intermediate == '(')
-            set_bit(&modes->changed, CHARSET, byte != 'B');
-    } else if (byte == '[') {
-        modes->state = SCAN_CONTROL;
-    } else if (strchr("]P_^X", byte) != NULL) {
-        modes->state = SCAN_STRING;
-    } else if (byte == '=' || byte == '>') {
-        set_bit(&modes->changed, KEYPAD, byte == '=');
-    } else if (byte == 'c') {
+    if (escape->intermediate == '(')
+        set_bit(&modes->changed, CHARSET, escape->final != 'B');
+    else if (escape->intermediate == 0 && (escape->final == '=' || escape->final == '>'))
+        set_bit(&modes->changed, KEYPAD, escape->final == '=');
+    else if (escape->intermediate == 0 && escape->final == 'c')
         *modes = (Modes){0};
-    }
-}
-
-/* Nearly every sequence is a colour. Gives the last byte of a whole one at `escape`, or NULL. */
-static const char *skip_style(Modes *modes, const char *escape, const char *end)
-{
-    if (end - escape < 3 || escape[1] != '[')
-        return NULL;
-    bool resets_all = true;
-    const char *next = escape + 2;
-    for (; next + 1 < end && *next >= '0' && *next <= ';'; next++)
-        resets_all &= *next == '0';
-    if (*next != 'm')
-        return NULL;
-    set_bit(&modes->changed, STYLE, !resets_all);
-    return next;
-}
-
-void modes_scan(Modes *modes, const char *bytes, size_t length)
-{
-    const char *end = bytes + length;
-    for (const char *next = bytes; next < end; next++) {
-        if (modes->state == SCAN_TEXT) {
-            if ((next = memchr(next, ESC, (size_t)(end - next))) == NULL)
-                return;
-            const char *last = skip_style(modes, next, end);
-            if (last != NULL) {
-                next = last;
-                continue;
-            }
-        }
-        const unsigned char byte = (unsigned char)*next;
-        if (byte == ESC) {
-            modes->state = SCAN_ESCAPE;
-            modes->marker = modes->intermediate = 0;
-            modes->argument = modes->arguments[0] = modes->arguments[1] = 0;
-        } else if (byte == CAN || byte == SUB || (byte == BEL && modes->state == SCAN_STRING)) {
-            modes->state = SCAN_TEXT;
-        } else if (modes->state == SCAN_CONTROL) {
-            scan_control(modes, byte);
-        } else if (modes->state == SCAN_ESCAPE) {
-            scan_escape(modes, byte);
-        }
-    }
 }
 
 static void pop_keyboard(unsigned depth, Buffer *sequences)
@@ -203,16 +137,17 @@ static void pop_keyboard(unsigned depth, Buffer *sequences)
 
 void modes_undo(const Modes *modes, Buffer *sequences)
 {
-    /* CAN abandons an unfinished sequence, which would otherwise swallow the next prompt. */
-    if (modes->state != SCAN_TEXT)
-        buffer_add(sequences, "\030\033\\");
-    if (on_alternate_screen(modes))
+    if (modes_on_alternate_screen(modes))
         pop_keyboard(modes->keyboard_depth[1], sequences);
     for (size_t i = 0; i < COUNT(private_modes); i++)
         if (modes->flipped & 1U << i)
             buffer_printf(sequences, "\033[?%u%c", private_modes[i].number,
                           private_modes[i].on_by_default ? 'h' : 'l');
     pop_keyboard(modes->keyboard_depth[0], sequences);
+    if (modes->styled)
+        buffer_add(sequences, "\033[0m");
+    for (unsigned i = 0; i < MIN(modes->title_depth, 16); i++)
+        buffer_add(sequences, "\033[23;0t");
     for (size_t i = 0; i < COUNT(resets); i++)
         if (modes->changed & 1U << i)
             buffer_add(sequences, resets[i]);

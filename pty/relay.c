@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
-#include "pty/modes.h"
+#include "base/list.h"
+#include "pty/sieve.h"
 
 enum {
     BUFFER_SIZE = 65536,
@@ -16,8 +19,7 @@ typedef struct {
     struct event *readable;
     struct event *writable;
     size_t start;
-    size_t end;
-    char bytes[BUFFER_SIZE];
+    Buffer bytes;
 } Flow;
 
 struct Relay {
@@ -27,9 +29,10 @@ struct Relay {
     bool shared;
     bool output_ended;
     char last_key;
-    Modes modes;
-    void (*on_loss)(void *context);
-    void *context;
+    bool mid_line;
+    Buffer announcements;
+    RelayEvents events;
+    Sieve sieve;
     Flow input;
     Flow output;
 };
@@ -42,19 +45,19 @@ static bool is_transient(int error)
 /* Writes what it can, then waits for whichever side is next. False if the reader is gone. */
 static bool flush(Flow *flow, bool keep_reading)
 {
-    if (flow->start < flow->end) {
-        const ssize_t wrote =
-            write(event_get_fd(flow->writable), flow->bytes + flow->start, flow->end - flow->start);
+    if (flow->start < flow->bytes.length) {
+        const ssize_t wrote = write(event_get_fd(flow->writable), flow->bytes.data + flow->start,
+                                    flow->bytes.length - flow->start);
         if (wrote < 0 && !is_transient(errno)) {
-            flow->start = flow->end = 0;
+            flow->start = flow->bytes.length = 0;
             return false;
         }
         flow->start += wrote > 0 ? (size_t)wrote : 0;
     }
-    if (flow->start < flow->end) {
+    if (flow->start < flow->bytes.length) {
         event_add(flow->writable, NULL);
     } else {
-        flow->start = flow->end = 0;
+        flow->start = flow->bytes.length = 0;
         if (keep_reading)
             event_add(flow->readable, NULL);
     }
@@ -65,14 +68,16 @@ static void on_input(evutil_socket_t fd, short what, void *context)
 {
     Relay *relay = context;
     if (what == EV_READ) {
-        const ssize_t got = read(fd, relay->input.bytes, BUFFER_SIZE);
+        char bytes[BUFFER_SIZE];
+        const ssize_t got = read(fd, bytes, sizeof bytes);
         if (got <= 0 && terminal_is_gone(relay->terminal)) {
-            relay->on_loss(relay->context);
+            relay->events.on_loss(relay->events.context);
             return;
         }
-        relay->input.end = got > 0 ? (size_t)got : 0;
-        if (got > 0)
-            relay->last_key = relay->input.bytes[got - 1];
+        if (got > 0) {
+            buffer_append(&relay->input.bytes, bytes, (size_t)got);
+            relay->last_key = bytes[got - 1];
+        }
     }
     flush(&relay->input, relay->has_keyboard);
 }
@@ -87,18 +92,58 @@ static size_t drop_returns(char *bytes, size_t length)
     return kept;
 }
 
-static void read_output(Relay *relay)
+/* Adds them to the output, as a PTY would have written them. */
+static void add_announcements(Relay *relay)
 {
-    Flow *flow = &relay->output;
+    Buffer *output = &relay->output.bytes;
+    autofree char *text = buffer_finish(&relay->announcements);
+    autolist lines = list_split(text, "\n");
+    if (output->length > 0)
+        relay->mid_line = strchr("\r\n", output->data[output->length - 1]) == NULL;
+    EACH(line, &lines) {
+        buffer_printf(output, "%s%s\r\n", relay->mid_line ? "\r\n" : "", *line);
+        relay->mid_line = false;
+    }
+}
+
+static void on_prompt(void *context)
+{
+    Relay *relay = context;
+    if (!modes_on_alternate_screen(&relay->sieve.modes))
+        add_announcements(relay);
+}
+
+static void on_drop(void *context, Hazard hazard)
+{
+    const Relay *relay = context;
+    if (relay->events.on_drop != NULL)
+        relay->events.on_drop(relay->events.context, hazard);
+}
+
+static void adapt_line_ends(Relay *relay)
+{
+    Buffer *output = &relay->output.bytes;
+    if ((!relay->has_keyboard || relay->shared) && terminal_adds_returns(relay->terminal))
+        output->length = drop_returns(output->data, output->length);
+}
+
+static size_t read_output(Relay *relay)
+{
+    Buffer *output = &relay->output.bytes;
+    char bytes[BUFFER_SIZE];
     /* One read at a time: gathering more first makes the terminal and the command take turns. */
-    const ssize_t got = read(relay->master, flow->bytes, BUFFER_SIZE);
-    flow->end = got > 0 ? (size_t)got : 0;
+    const ssize_t got = read(relay->master, bytes, sizeof bytes);
     /* After the last slave is closed, Linux gives EIO and macOS gives 0. */
     relay->output_ended = got == 0 || (got < 0 && !is_transient(errno));
 
-    modes_scan(&relay->modes, flow->bytes, flow->end);
-    if ((!relay->has_keyboard || relay->shared) && terminal_adds_returns(relay->terminal))
-        flow->end = drop_returns(flow->bytes, flow->end);
+    if (got <= 0)
+        return 0;
+    sieve_run(&relay->sieve, bytes, (size_t)got, output);
+    if (output->length > 0)
+        relay->mid_line =
+            output->data[output->length - 1] != '\n' && output->data[output->length - 1] != '\r';
+    adapt_line_ends(relay);
+    return (size_t)got;
 }
 
 static void on_output(evutil_socket_t fd, short what, void *context)
@@ -108,17 +153,36 @@ static void on_output(evutil_socket_t fd, short what, void *context)
     if (what == EV_READ)
         read_output(relay);
     if (!flush(&relay->output, !relay->output_ended))
-        relay->on_loss(relay->context);
+        relay->events.on_loss(relay->events.context);
 }
 
-Relay *relay_new(struct event_base *loop, Terminal *terminal, int master,
-                 void (*on_loss)(void *context), void *context)
+static void write_output(Relay *relay)
+{
+    Flow *flow = &relay->output;
+    if (flow->start < flow->bytes.length)
+        terminal_write(relay->terminal, flow->bytes.data + flow->start,
+                       flow->bytes.length - flow->start);
+    flow->start = flow->bytes.length = 0;
+}
+
+static void write_announcements(Relay *relay)
+{
+    add_announcements(relay);
+    adapt_line_ends(relay);
+    write_output(relay);
+}
+
+Relay *relay_new(struct event_base *loop, Terminal *terminal, int master, Policy policy,
+                 RelayEvents events)
 {
     Relay *relay = xcalloc(1, sizeof *relay);
     relay->terminal = terminal;
     relay->master = master;
-    relay->on_loss = on_loss;
-    relay->context = context;
+    relay->events = events;
+    relay->sieve.policy = policy;
+    relay->sieve.on_drop = on_drop;
+    relay->sieve.on_prompt = on_prompt;
+    relay->sieve.context = relay;
     relay->input.readable = event_new(loop, terminal->fd, EV_READ, on_input, relay);
     relay->input.writable = event_new(loop, master, EV_WRITE, on_input, relay);
     relay->output.readable = event_new(loop, master, EV_READ, on_output, relay);
@@ -132,9 +196,12 @@ void relay_free(Relay *relay)
 {
     if (relay == NULL)
         return;
-    autobuffer undo = {0};
-    modes_undo(&relay->modes, &undo);
-    terminal_write(relay->terminal, undo.data, undo.length);
+    sieve_interrupt(&relay->sieve, &relay->output.bytes);
+    modes_undo(&relay->sieve.modes, &relay->output.bytes);
+    write_output(relay);
+    write_announcements(relay);
+    buffer_free(&relay->input.bytes);
+    buffer_free(&relay->output.bytes);
     terminal_restore(relay->terminal);
     event_free(relay->input.readable);
     event_free(relay->input.writable);
@@ -147,9 +214,10 @@ void relay_free(Relay *relay)
 void relay_take_keyboard(Relay *relay, bool shared)
 {
     Flow *flow = &relay->input;
+    char bytes[BUFFER_SIZE];
     if (!relay->has_keyboard)
-        flow->end += terminal_read_typeahead(relay->terminal, flow->bytes + flow->end,
-                                             BUFFER_SIZE - flow->end);
+        buffer_append(&flow->bytes, bytes,
+                      terminal_read_typeahead(relay->terminal, bytes, sizeof bytes));
     terminal_make_raw(relay->terminal, shared);
     relay->has_keyboard = true;
     relay->shared = shared;
@@ -169,10 +237,23 @@ bool relay_was_interrupted(const Relay *relay)
     return relay->has_keyboard && relay->last_key == (char)relay->terminal->saved.c_cc[VINTR];
 }
 
-bool relay_is_line_by_line(const Relay *relay)
+/* In canonical mode, no editor, prompt or other program draws on the screen. */
+static bool is_between_lines(const Relay *relay)
 {
     struct termios modes;
-    return tcgetattr(relay->master, &modes) == 0 && (modes.c_lflag & ICANON);
+    return tcgetattr(relay->master, &modes) == 0 && (modes.c_lflag & ICANON) &&
+           !modes_on_alternate_screen(&relay->sieve.modes) && !sieve_is_streaming(&relay->sieve) &&
+           (relay->has_keyboard || !terminal_is_foreground(relay->terminal) ||
+            terminal_is_cooked(relay->terminal));
+}
+
+void relay_announce(Relay *relay, const char *lines)
+{
+    relay_drain(relay);
+    if (relay->announcements.length < BUFFER_SIZE)
+        buffer_add(&relay->announcements, lines);
+    if (is_between_lines(relay))
+        write_announcements(relay);
 }
 
 void relay_resize(const Relay *relay)
@@ -182,14 +263,8 @@ void relay_resize(const Relay *relay)
 
 void relay_drain(Relay *relay)
 {
-    Flow *flow = &relay->output;
-    for (size_t drained = 0;; drained += flow->end) {
-        terminal_write(relay->terminal, flow->bytes + flow->start, flow->end - flow->start);
-        flow->start = flow->end = 0;
-        if (drained >= MOST_DRAINED)
-            return;
-        read_output(relay);
-        if (flow->end == 0)
-            return;
-    }
+    write_output(relay);
+    for (size_t drained = 0, got; drained < MOST_DRAINED && (got = read_output(relay)) > 0;
+         drained += got)
+        write_output(relay);
 }

@@ -6,16 +6,21 @@
 
 #include <event2/event.h>
 
+#include "pty/sequence.h"
 #include "pty/terminal.h"
 
 typedef struct Relay Relay;
 
-/*
- * Starts carrying output; input waits for relay_take_keyboard(). Takes ownership of `master`.
- * Calls `on_loss` when the terminal has gone away.
+typedef struct {
+    void (*on_loss)(void *context);                /* the terminal has gone away */
+    void (*on_drop)(void *context, Hazard hazard); /* may be NULL */
+    void *context;
+} RelayEvents;
+
+/* Starts carrying output, through the sieve; input waits for relay_take_keyboard(). Takes `master`.
  */
-Relay *relay_new(struct event_base *loop, Terminal *terminal, int master,
-                 void (*on_loss)(void *context), void *context);
+Relay *relay_new(struct event_base *loop, Terminal *terminal, int master, Policy policy,
+                 RelayEvents events);
 /* Closes the master, which hangs up on the PTY, and undoes what its output left switched on. */
 void relay_free(Relay *relay);
 
@@ -24,8 +29,9 @@ void relay_take_keyboard(Relay *relay, bool shared);
 void relay_release_keyboard(Relay *relay);
 /* Whether the last key carried was the terminal's interrupt key. */
 bool relay_was_interrupted(const Relay *relay);
-/* Whether the PTY is in canonical mode: no editor, prompt or other program draws on it. */
-bool relay_is_line_by_line(const Relay *relay);
+/* Shows our own lines: at once between lines of output, else before the next prompt or at the end.
+ */
+void relay_announce(Relay *relay, const char *lines);
 void relay_resize(const Relay *relay);
 /* Writes out what the PTY holds now. Bounded, because a background job may never stop writing. */
 void relay_drain(Relay *relay);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,26 +15,17 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "tests/support/system.h"
+#include "tests/bench/bench.h"
 
 #ifdef __APPLE__
 extern char **environ;
 #endif
 
 enum {
-    MOST_RUNS = 301,
     LOG_BYTES = 64 << 20
 };
 
-typedef struct {
-    const char *name;
-    const char *const *command;
-    double milliseconds[MOST_RUNS];
-} Contender;
-
-#define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static double now(void)
+double now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -41,7 +33,7 @@ static double now(void)
 }
 
 /* Runs a command on a PTY of its own, and reads all that it prints. */
-static double time_command(const char *const *command)
+double time_command(const char *const *command)
 {
     static char sink[65536];
     const double start = now();
@@ -70,7 +62,7 @@ static int compare(const void *a, const void *b)
 }
 
 /* The first contender is the floor. */
-static void measure(const char *what, Contender *contenders, size_t count, size_t runs)
+void measure(const char *what, Contender *contenders, size_t count, size_t runs)
 {
     printf("\n%s (median of %zu)\n", what, runs);
     for (size_t run = 0; run < runs; run++)
@@ -92,7 +84,7 @@ static void write_file(const char *path, const Buffer *content)
         err(1, "%s", path);
 }
 
-static void prepare(const char *script)
+void prepare(const char *script)
 {
     time_command(COMMAND("sh", "-ec", script));
 }
@@ -137,8 +129,26 @@ static void measure_output(const char *scopeshelf, const char *project)
     measure("64 MiB of coloured log", contenders, COUNT(contenders), 31);
 }
 
+static char *find_on_path(const char *name)
+{
+    autolist folders = list_split(getenv("PATH") ? getenv("PATH") : "", ":");
+    EACH(folder, &folders) {
+        autofree char *path = path_join(*folder, name);
+        if (access(path, X_OK) == 0)
+            return steal(&path);
+    }
+    return NULL;
+}
+
+static bool is_wanted(const char *only, const char *measure)
+{
+    return only == NULL || strcmp(only, measure) == 0;
+}
+
 int main(int count, char **words)
 {
+    if (count == 3 && strcmp(words[1], CLIENT_COMMAND) == 0)
+        return run_client(words[2]);
     if (count != 3)
         errx(2, "usage: bench SCOPESHELF EMPTY-FOLDER");
     static const char *const startup_files[] = {".profile", ".bashrc",    ".bash_logout",
@@ -149,6 +159,9 @@ int main(int count, char **words)
         autofree char *path = path_join(home, startup_files[i]);
         write_file(path, &(Buffer){0});
     }
+    const char *only = getenv("ONLY");
+    autofree char *peer = find_on_path("srt");
+    autofree char *self = file_real_path(words[0]);
     static char *no_variables[] = {NULL};
     environ = no_variables;
     setenv("HOME", home, 1);
@@ -158,7 +171,11 @@ int main(int count, char **words)
         err(1, "%s", project);
     prepare("git init");
 
-    measure_start(words[1], project);
-    measure_output(words[1], project);
+    if (is_wanted(only, "start"))
+        measure_start(words[1], project);
+    if (is_wanted(only, "output"))
+        measure_output(words[1], project);
+    if (is_wanted(only, "network") && !ON_MACOS)
+        measure_network(words[1], self, peer);
     return 0;
 }

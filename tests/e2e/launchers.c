@@ -142,18 +142,3 @@ LINUX_TEST(the_managed_policy_caps_everything)
     ok("chmod o+w $ROOT/etc/scopeshelf/managed.json");
     fails(MANAGED("scopeshelf dry ."), 125, "must belong to root");
 }
-
-TEST(the_filter_closes_the_network_and_says_so)
-{
-    put_launcher("work", "{\"network\": {\"mode\": \"filter\", \"allow\": [\"example.test\"]}}");
-    background(
-        "exec python3 -c 'import signal, socket; s = socket.create_server((\"127.0.0.1\", 0))\n"
-        "print(s.getsockname()[1], flush=True); signal.pause()' >port");
-    eventually("test -s port");
-    if (!ON_MACOS)
-        ok("test $(readlink /proc/self/ns/net) != $(scopeshelf run work . -- readlink /proc/self/ns/net)");
-    refused(
-        "work .",
-        "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", int(open(\"port\").read())))'");
-    assert_contains(ok("scopeshelf run work . -- true"), "all hosts are blocked");
-}

@@ -96,6 +96,17 @@ LINUX_TEST(an_appended_profile_has_no_effect_on_linux_and_cannot_undo_a_policy)
         125, "could undo the managed policy");
 }
 
+TEST(a_real_lock_file_is_no_sibling_and_a_clone_brings_no_profile)
+{
+    put("gems/Gemfile", "a");
+    put("gems/Gemfile.lock", "b");
+    autosbpl *sbpl = profile_for(". ~/gems:ro ~/gems/Gemfile");
+    assert_true(ALLOWS(sbpl, "file-write-create", at("gems/Gemfile.tmp")));
+    assert_false(ALLOWS(sbpl, "file-write-data", at("gems/Gemfile.lock")));
+    put_launcher("work", "{\"seatbelt\": {\"append\": [\"extra.sb\"]}}");
+    fails("scopeshelf dry work .", 125, "it must start with / or ~/");
+}
+
 TEST(a_hostile_path_is_only_ever_a_parameter)
 {
     ok("mkdir ~/'a\")) (allow default) ;\\\nb'");

@@ -85,6 +85,27 @@ LINUX_TEST(a_command_that_stops_or_kills_init_cannot_keep_scopeshelf)
     assert_int_equal(window_close(window), 129);
 }
 
+LINUX_TEST(the_gate_needs_its_password_and_ssh_goes_through_it)
+{
+    furnish();
+    background(
+        "exec python3 -c 'import http.server as h; s = h.HTTPServer((\"127.0.0.1\", 0), h.SimpleHTTPRequestHandler)\n"
+        "print(s.server_port, flush=True); s.serve_forever()' >port 2>/dev/null");
+    eventually("test -s port");
+    put("../../bin/ssh",
+        "#!/bin/sh\nprintf 'GET /file HTTP/1.0\\r\\n\\r\\n' | sh -c \"$(echo \"${2#*=}\" | sed \"s/%h/$3/; s/%p/$4/\")\" | tail -n 1\n");
+    const char *start = ". --allow-host 127.0.0.1:$(cat port)";
+    assert_string_equal(
+        allowed(
+            start,
+            "own=${HTTP_PROXY#http://}; for proxy in $own socks5h://$own ${own#*@} scopeshelf:wrong@${own#*@} socks5h://${own#*@} socks5h://a:b@${own#*@}; do "
+            "curl -fs --noproxy '' -x $proxy http://127.0.0.1:$(cat port)/file || echo no; done"),
+        "content\ncontent\nno\nno\nno\nno\n");
+    assert_string_equal(allowed(start, "ssh 127.0.0.1 $(cat port); echo $NODE_USE_ENV_PROXY"),
+                        "content\n1\n");
+    assert_contains(allowed(start, "ssh other.test 22"), "start with --allow-host other.test:22");
+}
+
 LINUX_TEST(sandbox_execs_failures_are_explained)
 {
     furnish();
@@ -137,7 +158,7 @@ LINUX_TEST(other_terminals_get_their_own_flags_and_unknown_ones_terminal_app)
     prints(
         "for app in kitty WezTerm /Applications/Alacritty.app; do scopeshelf open work --app $app; "
         "head -z -n -1 $ROOT/open | tr '\\0' ' '; echo; done",
-        "-n -a kitty --args /bin/sh -c \n-n -a WezTerm --args start -- /bin/sh -c \n"
+        "-n -a /Applications/kitty.app --args /bin/sh -c \n-n -a /Applications/WezTerm.app --args start -- /bin/sh -c \n"
         "-n -a /Applications/Alacritty.app --args -e /bin/sh -c \n");
     ok("scopeshelf open work --app ghostty && " ARGUMENT(
         "open", -1) " | sed s/^--initial-command=// >$ROOT/command");

@@ -80,6 +80,14 @@ TEST(starters_are_removed_singly_or_with_their_launcher)
     fails("scopeshelf starter work", 125, "--dock, --iterm or --desktop");
 }
 
+TEST(a_starter_is_not_written_through_a_planted_link)
+{
+    put_launcher("work", "{}");
+    prints("mkdir -p " BUNDLE "/MacOS && ln -s ~/secret " BUNDLE
+           "/MacOS/start && scopeshelf starter work --dock 2>/dev/null; cat ~/secret",
+           "classified\n");
+}
+
 TEST(a_starter_is_protected_in_a_grant)
 {
     put_launcher("work", "{}");

@@ -1,6 +1,8 @@
 #include "tests/support/system.h"
 
 #include <dirent.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -32,6 +34,16 @@ bool system_hide_landlock(void)
 }
 
 bool system_guards_abstract_sockets(void)
+{
+    return false;
+}
+
+bool system_hide_ipv6(void)
+{
+    return false;
+}
+
+bool system_enter_test_network(void)
 {
     return false;
 }

@@ -6,12 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tests/support/test.h"
-
-extern const Embedded sbpl_files[];
 
 /* An atom, a string, or a list. */
 struct Sbpl {
@@ -35,6 +32,7 @@ static const char *const filters[] = {"literal",
                                       "target",
                                       "require-all",
                                       "require-any",
+                                      "require-not",
                                       "global-name",
                                       "global-name-prefix",
                                       "global-name-regex",
@@ -109,7 +107,10 @@ static void check_filter(const Sbpl *filter)
 
 static void check_rule(const Sbpl *rule)
 {
-    assert_true(rule->count > 1 && rule->items[1]->text != NULL);
+    if (rule->count < 2 || rule->items[1]->text == NULL) {
+        fail_msg("%s", "a rule has no operation");
+        return;
+    }
     assert_true(text_equal(rule->items[0]->text, "allow") ||
                 text_equal(rule->items[0]->text, "deny"));
     for (size_t i = 1; i < rule->count; i++) {
@@ -118,7 +119,7 @@ static void check_rule(const Sbpl *rule)
             continue;
         }
         autofree char *line = xasprintf("\n%s\n", rule->items[i]->text);
-        if (rule->items[i]->quoted || !strstr(embedded_text(sbpl_files, "operations.txt"), line))
+        if (rule->items[i]->quoted || !strstr(embedded_text(support_files, "operations.txt"), line))
             fail_msg("no public profile has the operation %s", rule->items[i]->text);
     }
 }
@@ -129,8 +130,9 @@ Sbpl *sbpl_parse(const char *text, const List *parameters)
     Sbpl *profile = xcalloc(1, sizeof *profile);
     for (text = skip_blanks(text + strlen("(version 1)")); *text != '\0';
          text = skip_blanks(text)) {
-        PUSH(profile, read_node(&text, parameters));
-        check_rule(profile->items[profile->count - 1]);
+        Sbpl *rule = read_node(&text, parameters);
+        PUSH(profile, rule);
+        check_rule(rule);
     }
     return profile;
 }
@@ -184,6 +186,8 @@ static bool matches(const Sbpl *filter, Access access)
         return access.address != NULL &&
                (filter->count == 2 || fnmatch(filter->items[2]->text, access.address, 0) == 0);
     }
+    if (text_equal(name, "require-not"))
+        return !matches(filter->items[1], access);
     const bool all = text_equal(name, "require-all");
     for (size_t i = 1; i < filter->count; i++) {
         const Sbpl *argument = filter->items[i];

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/types.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -22,7 +23,14 @@ bool system_become_root(void);
 void system_close_from(int lowest);
 /* Makes the kernel look to this process and its children as if it had no Landlock. */
 bool system_hide_landlock(void);
+bool system_hide_ipv6(void);
 bool system_guards_abstract_sockets(void);
+/*
+ * Moves this process into a network of its own, for good. The names in its /etc/hosts lead to
+ * 198.51.100.1, where its resolver is too. But private.example.test leads to 10.9.9.9,
+ * loop.example.test to loopback, and both.example.test also to 2001:db8::1.
+ */
+bool system_enter_test_network(void);
 
 /* Like forkpty, but the parent keeps the slave too. */
 static inline pid_t fork_on_pty(int *master, int *slave, struct winsize size)

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/alloc.h"
+#include "base/embedded.h"
 #include "tests/support/system.h"
 
 /* The product has a fail() of its own. */
@@ -34,6 +35,9 @@ int test_run_all(CMFixtureFunction setup, CMFixtureFunction teardown);
 /* These compile on both systems, and run on one. */
 #define LINUX_TEST(name) TEST_IF(!ON_MACOS, name)
 #define MACOS_TEST(name) TEST_IF(ON_MACOS, name)
+
+/* The files in tests/support/files. */
+extern const Embedded support_files[];
 
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);

@@ -23,6 +23,7 @@ static char *program; /* read before giving up root, which may be needed to reac
 static size_t program_length;
 static char root[64];
 static bool without_landlock;
+static bool ipv6_hidden;
 static struct {
     int *items;
     size_t count;
@@ -53,6 +54,11 @@ void put_launcher(const char *name, const char *json)
     put(path, json);
 }
 
+void without_ipv6(void)
+{
+    ipv6_hidden = true;
+}
+
 void hide_landlock(void)
 {
     without_landlock = true;
@@ -72,7 +78,7 @@ void become_script(const char *script)
     system_close_from(STDERR_FILENO + 1);
     if (chdir(xasprintf("%s/users/me/project", root)) != 0 && chdir(root) != 0)
         _exit(99);
-    if (!without_landlock || system_hide_landlock())
+    if ((!without_landlock || system_hide_landlock()) && (!ipv6_hidden || system_hide_ipv6()))
         execle("/bin/sh", "sh", "-c", script, NULL, environment);
     _exit(99);
 }
@@ -234,7 +240,7 @@ static int destroy_world(void **state)
 {
     (void)state;
     end_processes();
-    without_landlock = false;
+    without_landlock = ipv6_hidden = false;
     EACH(script, &last_scripts)
         sh(*script);
     list_free(&last_scripts);

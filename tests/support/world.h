@@ -56,6 +56,8 @@ void at_end(const char *script);
 
 /* Makes the kernel look to scripts as if it had no Landlock. */
 void hide_landlock(void);
+/* Likewise for IPv6. */
+void without_ipv6(void);
 /* For a forked child: enters the world and runs the script. */
 _Noreturn void become_script(const char *script);
 

@@ -16,7 +16,10 @@ static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 
 static Scope on_a_mac(Network network)
 {
-    Scope scope = {.home = xstrdup("/Users/me"), .network = network, .guards_missing = true};
+    Scope scope = {.home = xstrdup("/Users/me"),
+                   .network = network,
+                   .gate_port = 50000,
+                   .guards_missing = true};
     add(&scope, "/", ZONE_READ_ONLY, PURPOSE_SYSTEM);
     add(&scope, "/dev", ZONE_PRIVATE, PURPOSE_KERNEL);
     add(&scope, "/private/tmp", ZONE_WRITABLE, PURPOSE_TEMP);
@@ -185,20 +188,35 @@ TEST(only_its_own_terminals_and_sockets_are_open)
     assert_false(ALLOWS(sbpl, "file-write-data", "/private/tmp/x", .type = "FIFO"));
     assert_false(ALLOWS(sbpl, "file-read-data", "/private/tmp/x", .type = "FIFO"));
     assert_false(ALLOWS(sbpl, "file-write-unlink", "/private/tmp/x", .type = "SOCKET"));
+    assert_false(ALLOWS(sbpl, "file-write-unlink", "/private/tmp/x", .type = "DIRECTORY"));
+}
+
+TEST(the_gate_reaches_the_network_and_can_neither_write_nor_start_a_program)
+{
+    autoprofile profile = profile_for_gate("/Users/me/bin/scopeshelf");
+    autosbpl *sbpl = sbpl_parse(profile.text, &profile.parameters);
+    assert_true(ALLOWS(sbpl, "network-outbound", .address = "example.com:443"));
+    assert_true(ALLOWS(sbpl, "process-exec", "/Users/me/bin/scopeshelf"));
+    assert_false(ALLOWS(sbpl, "process-exec", "/bin/sh"));
+    assert_false(ALLOWS(sbpl, "process-fork", 0));
+    assert_false(ALLOWS(sbpl, "file-write-create", "/private/tmp/x"));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/Users/me/.ssh/id"));
 }
 
 TEST(the_three_network_modes)
 {
     for (Network mode = 0; mode < NETWORK_COUNT; mode++) {
         autoscope scope = on_a_mac(mode);
-        PUSH(&scope.published, 3000);
-        PUSH(&scope.host_ports, 5432);
+        PUSH(&scope.filter.published, 3000);
+        PUSH(&scope.filter.host_ports, 5432);
         autosbpl *sbpl = compile(&scope);
         const bool open = mode == NETWORK_OPEN;
         assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "example.com:443"), open);
         assert_int_equal(ALLOWS(sbpl, "network-outbound", "/private/var/run/mDNSResponder"), open);
         assert_int_equal(ALLOWS(sbpl, "mach-lookup", .name = "com.apple.trustd.agent"), open);
         assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:22"), open);
+        assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:50000"),
+                         mode != NETWORK_OFF);
         assert_int_equal(ALLOWS(sbpl, "network-bind", .address = "localhost:5432"), open);
         assert_int_equal(ALLOWS(sbpl, "network-inbound", .address = "localhost:3000"),
                          mode != NETWORK_OFF);
@@ -265,8 +283,8 @@ TEST(whole_profiles_are_as_in_the_golden_files)
     compare_with_golden(&open, "open.sb");
 
     autoscope filter = on_a_mac(NETWORK_FILTER);
-    PUSH(&filter.published, 3000);
-    PUSH(&filter.host_ports, 5432);
+    PUSH(&filter.filter.published, 3000);
+    PUSH(&filter.filter.host_ports, 5432);
     add(&filter, "/private/tmp/agent", ZONE_READ_ONLY, PURPOSE_SERVICE);
     LIST_ADD(&filter.seatbelt.services, "com.apple.pasteboard.1", "com.apple.CoreSimulator.*");
     compare_with_golden(&filter, "filter.sb");

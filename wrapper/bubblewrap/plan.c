@@ -132,6 +132,19 @@ static void plan_session(Plan *plan, const Session *session)
     }
 }
 
+/* Every name has to go to the gate's resolver, even one that the machine has in its hosts file. */
+static void plan_resolver(Plan *plan, const Session *session)
+{
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/resolv.conf", "nameserver 127.0.0.1\n",
+              (Identity){0});
+    autofree char *hosts =
+        xasprintf("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", session->machine);
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/hosts", intern(hosts), (Identity){0});
+    add_mount(plan, MOUNT_COVER, "/etc/resolv.conf", PLAN_SESSION_FOLDER "/resolv.conf",
+              (Identity){0});
+    add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts", (Identity){0});
+}
+
 Plan plan_make(const Scope *scope, const Session *session)
 {
     autolist pinned = find_pinned(scope);
@@ -156,6 +169,8 @@ Plan plan_make(const Scope *scope, const Session *session)
             plan.items[enclosing(&plan, link->path)].kind > MOUNT_PROC)
             add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
     plan_session(&plan, session);
+    if (scope->network == NETWORK_FILTER)
+        plan_resolver(&plan, session);
     return plan;
 }
 

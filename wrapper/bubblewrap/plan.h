@@ -20,6 +20,7 @@ typedef enum {
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
     MOUNT_DEVICE,
+    MOUNT_COVER,    /* a file of the session folder, in place of one of the machine's that exists */
     MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
     MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */

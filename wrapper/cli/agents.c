@@ -201,8 +201,21 @@ static void add_arguments(Start *start, const Entry *command)
     start->arguments = longer;
 }
 
+/* ssh knows no proxy variable. A server on the Mac itself is reached directly or not at all. */
+static void add_ssh_wrapper(Start *start)
+{
+    autolist arguments = {0};
+    LIST_ADD(&arguments, "-o",
+             "ProxyCommand=\"$SCOPESHELF_SESSION/\"" SESSION_BINARY " " TUNNEL_COMMAND " %h %p");
+    static const char *const programs[] = {"ssh", "scp", "sftp"};
+    for (size_t i = 0; i < COUNT(programs); i++)
+        add_wrapper(start, programs[i], NULL, &arguments);
+}
+
 void agents_add_wrappers(Start *start)
 {
+    if (start->scope.network == NETWORK_FILTER && start->site.shares_loopback)
+        add_ssh_wrapper(start);
     EACH(entry, &start->merged.config)
         if (entry->key == KEY_AGENT_COMMAND)
             add_arguments(start, entry);

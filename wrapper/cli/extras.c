@@ -7,17 +7,15 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "wrapper/config/system.h"
-#include "wrapper/host/survey.h"
+#include "wrapper/scope/environment.h"
 
 enum {
     MOST_PROFILE_BYTES = 64 << 10
 };
 
-static bool append_profile(Start *start, const Entry *entry, const char *workspace, Error *error)
+static bool append_profile(Start *start, const Entry *entry, Error *error)
 {
-    autofree char *path = survey_path(start->invocation->host, entry, workspace, error);
-    if (path == NULL)
-        return false;
+    autofree char *path = environment_expand(entry, entry->value, &start->invocation->host->places);
     if (start->layers.managed.count > 0)
         return fail(error, _("cannot append %s: it could undo the managed policy"), path);
     if (ledger_exposes_way(&start->ledger, path)) {
@@ -40,7 +38,7 @@ static bool append_profile(Start *start, const Entry *entry, const char *workspa
     return true;
 }
 
-bool extras_add(Start *start, const char *workspace, Error *error)
+bool extras_add(Start *start, Error *error)
 {
     Scope *scope = &start->scope;
     EACH(entry, &start->merged.config) {
@@ -53,7 +51,7 @@ bool extras_add(Start *start, const char *workspace, Error *error)
             continue;
         if (system_selected() != SYSTEM_MACOS)
             scope_notice(scope, NOTICE_NO_EFFECT, "--append-profile");
-        else if (!append_profile(start, entry, workspace, error))
+        else if (!append_profile(start, entry, error))
             return false;
     }
     return true;

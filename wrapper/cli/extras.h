@@ -4,4 +4,4 @@
 #include "wrapper/cli/start.h"
 
 /* Takes the features' services and rules, and reads the user's own profiles. */
-bool extras_add(Start *start, const char *workspace, Error *error);
+bool extras_add(Start *start, Error *error);

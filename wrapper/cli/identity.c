@@ -72,6 +72,9 @@ static void build_environment(Start *start, const char *spelled_folder)
     }
     environment_apply(&start->merged.config, &host->environment, start->scope.network, inside);
 
+    if (start->scope.network == NETWORK_FILTER)
+        entrance_announce(&start->entrance, inside);
+
     autofree char *search_path =
         xasprintf("%s/bin:%s", start->site.session, list_value(inside, "PATH"));
     list_set(inside, "PATH", search_path);

@@ -24,9 +24,9 @@ static bool make_link(const char *binary, const char *folder, const char *link, 
 {
     autofree char *real = file_real_path(link);
     struct stat status;
-    if (text_equal(real, binary))
-        return true;
     if (lstat(link, &status) == 0 && !S_ISLNK(status.st_mode)) {
+        if (text_equal(real, binary))
+            return true;
         fail(error, _("%s exists, and is not a link"), link);
         return advise(error, "%s", _("Move it away, and try again."));
     }

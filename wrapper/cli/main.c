@@ -12,6 +12,9 @@
 #include "wrapper/cli/inside.h"
 #include "wrapper/cli/options.h"
 #include "wrapper/config/json.h"
+#include "wrapper/gate/client.h"
+#include "wrapper/gate/entrance.h"
+#include "wrapper/gate/gate.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -73,6 +76,8 @@ static int dispatch(char **words, Error *error)
         puts("scopeshelf " SCOPESHELF_VERSION);
         return 0;
     }
+    if (text_equal(name, TUNNEL_COMMAND) && words[1] != NULL && words[2] != NULL)
+        return gate_tunnel(words[1], words[2], error) ? 0 : STATUS_FAILURE;
     for (CommandId command = 0; command < COMMAND_COUNT; command++)
         if (text_equal(name, commands[command].name))
             return run_command(command, words + 1, error);
@@ -87,6 +92,9 @@ int main(int count, char **words)
         return STATUS_FAILURE;
     if (text_equal(words[1], INIT_COMMAND))
         return init_main();
+
+    if (text_equal(words[1], GATE_COMMAND))
+        return gate_main();
 
     settle_inheritance();
     choose_language(words + 1);

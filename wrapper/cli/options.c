@@ -6,6 +6,7 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"
+#include "wrapper/scope/target.h"
 
 enum {
     STARTS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN | 1U << COMMAND_DRY | 1U << COMMAND_WHY |
@@ -55,6 +56,20 @@ static bool set_variable(const Option *option, const char *value, Invocation *in
     return set_key(&chosen, value, invocation, error);
 }
 
+/* Where the network is off too, that stays so, and the start says that both cannot be. */
+static bool allow_host(const Option *option, const char *value, Invocation *invocation,
+                       Error *error)
+{
+    Target target;
+    if (!target_parse(value, &target))
+        return fail(error, _("%s cannot be \"%.*s\": %s"), option->name, (int)strlen(value), value,
+                    _("write a host as example.com, *.example.com or example.com:22"));
+    if (config_last(&invocation->layer, KEY_NETWORK_MODE) == NULL)
+        config_add(&invocation->layer, KEY_NETWORK_MODE, "filter", command_line);
+    autofree char *written = target_format(&target);
+    return set_key(option, written, invocation, error);
+}
+
 static bool set_language(const Option *option, const char *value, Invocation *invocation,
                          Error *error)
 {
@@ -84,6 +99,12 @@ const Option options[] = {
      .key = KEY_BLOCKED},
     {"--no-network", NULL, STARTS, N_("cut off the network"), set_key, .key = KEY_NETWORK_MODE,
      .value = "off"},
+    {"--allow-host", "HOST[:PORT]", STARTS, N_("allow this host, and filter out all others"),
+     allow_host, .key = KEY_ALLOW},
+    {"--publish", "PORT", STARTS, N_("under the filter, let this machine reach a server inside"),
+     set_key, .key = KEY_PUBLISH},
+    {"--host-port", "PORT", STARTS, N_("under the filter, reach a server on this machine"), set_key,
+     .key = KEY_HOST_PORTS},
     {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"), set_path,
      .key = KEY_APPENDED_PROFILES},
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},

@@ -46,6 +46,14 @@ static void add_grants(const Scope *scope, Banner *banner)
         banner->added_workspace = path_abbreviate(scope->workspace, scope->home);
 }
 
+static void add_ports(Banner *banner, const char *label, const Ports *ports)
+{
+    EACH(port, ports) {
+        autofree char *number = xasprintf("%u", *port);
+        banner_remark(banner, label, TONE_CALM, number);
+    }
+}
+
 static Banner make_banner(const Scope *scope)
 {
     static const BannerNetwork networks[] = {
@@ -57,7 +65,14 @@ static Banner make_banner(const Scope *scope)
                      .shell = path_name(scope->shell),
                      .network = networks[scope->network]};
     add_grants(scope, &banner);
-    list_extend(&banner.hosts, &scope->allowed_hosts);
+    banner.hosts = host_rules_format(&scope->filter.allow);
+    if (banner.hosts.count == 0)
+        list_add(&banner.hosts, _("no host yet"));
+    autolist denied = host_rules_format(&scope->filter.deny);
+    EACH(host, &denied)
+        banner_remark(&banner, _("But not to:"), TONE_CALM, *host);
+    add_ports(&banner, _("Published ports:"), &scope->filter.published);
+    add_ports(&banner, _("Ports of this machine:"), &scope->filter.host_ports);
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),

@@ -6,18 +6,17 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/host/ledger.h"
 
-static const char *const link_folders[] = {"/opt/homebrew/bin", "/usr/local/bin", ".local/bin"};
 static const char *const variables[] = {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"};
 
 /* Homebrew's real path has the version in it. */
-static char *lasting_path(const Host *host)
+static char *lasting_path(const Host *host, const Ledger *ledger)
 {
-    for (size_t i = 0; i < COUNT(link_folders); i++) {
-        autofree char *folder = path_join(host->home, link_folders[i]);
-        autofree char *link = path_join(folder, "scopeshelf");
+    for (const char *const *place = host_usual_links; *place != NULL; place++) {
+        autofree char *link = path_join(host->home, *place);
         autofree char *real = file_real_path(link);
-        if (text_equal(real, host->binary))
+        if (text_equal(real, host->binary) && !ledger_exposes(ledger, link))
             return steal(&link);
     }
     return xstrdup(host->binary);
@@ -32,7 +31,10 @@ bool self_open_command(const Host *host, const char *launcher, List *words, Erro
         list_add_new(words, "/usr/bin/env");
         list_take(words, xasprintf("%s=%s", variables[i], value));
     }
-    autofree char *program = lasting_path(host);
+    AUTO(ledger_free) Ledger ledger = {0};
+    if (!ledger_read(host, &ledger, error))
+        return false;
+    autofree char *program = lasting_path(host, &ledger);
     /* env(1) would take it for a variable. */
     if (words->count > 0 && strchr(program, '=') != NULL)
         LIST_ADD(words, "/bin/sh", "-c", "exec \"$0\" \"$@\"");

@@ -73,11 +73,6 @@ static void add_notices(const Start *start, Scope *scope)
         EACH(name, lists[i].names)
             scope_notice(scope, lists[i].kind, *name);
 
-    if (scope->network == NETWORK_FILTER)
-        scope_notice(scope, NOTICE_UNAVAILABLE, _("the network filter (all hosts are blocked)"));
-    if (scope->network == NETWORK_FILTER &&
-        (config_last(&merged->config, KEY_PUBLISH) || config_last(&merged->config, KEY_HOST_PORTS)))
-        scope_notice(scope, NOTICE_UNAVAILABLE, _("forwarding ports"));
     if (text_equal(config_value(&merged->config, KEY_WATCH), "true"))
         scope_notice(scope, NOTICE_UNAVAILABLE, "watch");
     if (start->site.shares_abstract_sockets && scope->network == NETWORK_OPEN)
@@ -105,6 +100,7 @@ static void build_session(Start *start)
     list_take(&start->session_texts, text);
     PUSH(&start->session.files, (Embedded){SESSION_SCOPE, text});
     start->session.site = &start->site;
+    start->session.machine = start->invocation->host->machine;
     start->session.binary = start->invocation->host->binary;
 }
 
@@ -145,14 +141,19 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
     scope->folder = xstrdup(place.real);
     scope->workspace = xstrdup(workspace ? place.real : NULL);
     scope->review = start->merged.review;
+    scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
     start->site = choose_site(scope->nesting);
     scope->guards_missing = start->site.by_name;
-    network_resolve(config, scope);
+    if (!network_resolve(config, scope, error) ||
+        (scope->network == NETWORK_FILTER &&
+         !entrance_open(&start->entrance, start->site.shares_loopback, error)))
+        return false;
+    scope->gate_port = start->entrance.port;
     if (!identity_settle(start, folder, error))
         return false;
     add_notices(start, scope);
-    if (!extras_add(start, workspace, error))
+    if (!extras_add(start, error))
         return false;
 
     autolist environment = environment_without_project(start);
@@ -185,7 +186,7 @@ bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *e
     return true;
 }
 
-int start_run(const Start *start, Error *error)
+int start_run(Start *start, Error *error)
 {
     const Invocation *invocation = start->invocation;
     if (!storage_create(&start->scope, error) ||
@@ -199,18 +200,18 @@ int start_run(const Start *start, Error *error)
     const bool has_title = is_shell && terminal_type != NULL &&
                            !text_equal(terminal_type, "dumb") &&
                            !text_equal(terminal_type, "linux");
-    autofree char *title = xasprintf("[sandbox] %s", start->scope.label);
+    autofree char *title = xasprintf(SUPERVISOR_MARK "%s", start->scope.label);
     const Launch launch = {
         .scope = &start->scope,
         .session = &start->session,
         .arguments = &start->arguments,
         .environment = &start->environment,
+        .outside = &invocation->host->environment,
+        .entrance = &start->entrance,
         .is_shell = is_shell,
         .title = has_title ? title : NULL,
         .greet = is_shell && invocation->quiet == NULL ? report_banner : NULL,
     };
-    if (launch.greet == NULL && start->scope.network == NETWORK_FILTER)
-        say(_("this version has no network filter, so all hosts are blocked"));
     return supervisor_run(&launch, error);
 }
 
@@ -222,6 +223,7 @@ void start_free(Start *start)
     merged_free(&start->merged);
     presets_free(&start->agents);
     site_free(&start->site);
+    entrance_free(&start->entrance);
     storage_free(&start->storage);
     facts_free(&start->facts);
     scope_free(&start->scope);

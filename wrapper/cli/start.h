@@ -4,6 +4,7 @@
 #include "wrapper/cli/cli.h"
 #include "wrapper/config/merge.h"
 #include "wrapper/config/preset.h"
+#include "wrapper/gate/entrance.h"
 #include "wrapper/host/project.h"
 #include "wrapper/host/storage.h"
 #include "wrapper/scope/facts.h"
@@ -26,6 +27,7 @@ typedef struct {
     Merged merged;
     Presets agents;
     Site site;
+    Entrance entrance; /* only under the filter */
     Storage storage;
     Facts facts;
     Scope scope;
@@ -39,5 +41,5 @@ typedef struct {
 
 bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error);
 /* Runs what was resolved, and gives the exit status. */
-int start_run(const Start *start, Error *error);
+int start_run(Start *start, Error *error);
 void start_free(Start *start);

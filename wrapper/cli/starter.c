@@ -84,7 +84,8 @@ static bool write_starter(const Host *host, const StarterKind *kind, const char 
                              _("Opens a terminal window with a sandboxed shell in it."), &command};
 
     autofree char *path = path_of(host, kind, launcher);
-    if (!kind->save(path, &starter))
+    /* Whatever stands there may have links in it, which saving would follow. */
+    if (!file_remove_tree(path) || !kind->save(path, &starter))
         return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
     autofree char *shown = path_abbreviate(path, host->home);
     say(_("saved %s. %s"), shown, translate(kind->next_step));

@@ -1,3 +1,6 @@
+#include "wrapper/cli/why.h"
+
+#include <stdio.h>
 #include <unistd.h>
 
 #include "banner/banner.h"
@@ -18,7 +21,7 @@ enum {
     MARGIN = 2
 };
 
-static void add_row(Page *page, const char *label, const char *text)
+void why_add_row(Page *page, const char *label, const char *text)
 {
     if (text == NULL)
         return;
@@ -27,7 +30,7 @@ static void add_row(Page *page, const char *label, const char *text)
     page_line(page, TONE_PLAIN, BANNER_VALUE_COLUMN, text);
 }
 
-static void add_verdict(Page *page, const char *subject, bool reachable, const char *verdict)
+void why_add_verdict(Page *page, const char *subject, bool reachable, const char *verdict)
 {
     autofree char *line = xasprintf("%s: %s", subject, verdict);
     page_line(page, reachable ? TONE_GOOD : TONE_BAD, 0, line);
@@ -87,34 +90,11 @@ static int explain_path(const Invocation *invocation, const Scope *scope, bool i
     autofree char *rule = rule_describe(verdict.rule, scope->home);
     autofree char *note = note_on(scope, verdict, reachable);
     Page page = page_for(stdout);
-    add_verdict(&page, shown, reachable, translate(zone_names[verdict.zone].text));
-    add_row(&page, _("Leads to:"), text_equal(shown, real) ? NULL : real);
-    add_row(&page, _("Rule:"), rule);
-    add_row(&page, _("Note:"), note);
-    add_row(&page, _("To change:"), cure);
-    page_print(&page, stdout);
-    return !reachable;
-}
-
-static int explain_host(const Invocation *invocation, const Scope *scope)
-{
-    const bool reachable = scope->network == NETWORK_OPEN;
-    if (invocation->json != NULL) {
-        autojson *json = cJSON_CreateObject();
-        json_add_string(json, "host", invocation->subject);
-        json_add_string(json, "mode", network_names[scope->network].json);
-        cJSON_AddBoolToObject(json, "reachable", reachable);
-        report_json(json);
-        return !reachable;
-    }
-    autofree char *rule = xasprintf("network.mode: %s", network_names[scope->network].json);
-    autofree char *hint = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
-    Page page = page_for(stdout);
-    add_verdict(&page, invocation->subject, reachable,
-                reachable ? _("this host is reachable") : _("this host is blocked"));
-    add_row(&page, _("Rule:"), rule);
-    add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
-    add_row(&page, _("To change:"), reachable ? NULL : _("Start with the network open."));
+    why_add_verdict(&page, shown, reachable, translate(zone_names[verdict.zone].text));
+    why_add_row(&page, _("Leads to:"), text_equal(shown, real) ? NULL : real);
+    why_add_row(&page, _("Rule:"), rule);
+    why_add_row(&page, _("Note:"), note);
+    why_add_row(&page, _("To change:"), cure);
     page_print(&page, stdout);
     return !reachable;
 }
@@ -122,9 +102,11 @@ static int explain_host(const Invocation *invocation, const Scope *scope)
 static int explain(const Invocation *invocation, const Scope *scope, bool inside, Error *error)
 {
     /* No host's name starts with a dot. */
-    if (argument_is_path(invocation->subject) || *invocation->subject == '.')
+    const char *subject = invocation->subject;
+    const bool is_address = text_starts(subject, "http://") || text_starts(subject, "https://");
+    if (!is_address && (argument_is_path(subject) || *subject == '.'))
         return explain_path(invocation, scope, inside, error);
-    return explain_host(invocation, scope);
+    return why_host(invocation, scope, inside, error);
 }
 
 int command_why(const Invocation *invocation, Error *error)

@@ -50,17 +50,24 @@ static bool type_into(const Host *host, const Emulator *emulator, const List *wo
     return open_with(host, &command, emulator->application, error);
 }
 
+/* By its name alone, macOS might pick a bundle that a sandbox has written. */
+static char *find_application(const Host *host, const Emulator *emulator, const char *terminal)
+{
+    if (terminal != NULL && strchr(terminal, '/') != NULL)
+        return path_join(host->home, terminal + (text_starts(terminal, "~/") ? 2 : 0));
+    autofree char *own = xasprintf("%s/Applications/%s.app", host->home, emulator->application);
+    return access(own, F_OK) == 0 ? steal(&own)
+                                  : xasprintf("/Applications/%s.app", emulator->application);
+}
+
 static bool start_with(const Host *host, const Emulator *emulator, const char *terminal,
                        const List *words, Error *error)
 {
-    const bool is_path = strchr(terminal, '/') != NULL;
-    autofree char *application =
-        is_path ? path_join(host->home, terminal + (text_starts(terminal, "~/") ? 2 : 0))
-                : xstrdup(emulator->application);
+    autofree char *application = find_application(host, emulator, terminal);
     AUTO(ledger_free) Ledger ledger = {0};
-    if (is_path && !ledger_read(host, &ledger, error))
+    if (!ledger_read(host, &ledger, error))
         return false;
-    if (is_path && ledger_exposes_way(&ledger, application))
+    if (ledger_exposes_way(&ledger, application))
         return fail(error, _("cannot use the terminal %s: a sandbox could have written it"),
                     application);
     autolist command = emulator_macos_command(emulator, application, words);

@@ -43,6 +43,13 @@ static const char *check_path(const char *value, Layer layer)
     return check_text(value, layer);
 }
 
+/* Relative to the workspace, a clone could bring the file. */
+static const char *check_whole_path(const char *value, Layer layer)
+{
+    return *value == '/' || *value == '~' ? check_path(value, layer)
+                                          : N_("it must start with / or ~/");
+}
+
 static const char *check_mode(const char *value, Layer layer)
 {
     if (text_equal(value, "open"))
@@ -128,7 +135,8 @@ static const char *check_trait(const char *value, Layer layer)
 {
     (void)layer;
     static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT, TRAIT_MACOS_ONLY,
-                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG};
+                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG,
+                                         TRAIT_CLIPBOARD};
     for (size_t i = 0; i < COUNT(traits); i++)
         if (text_equal(value, traits[i]))
             return NULL;
@@ -175,7 +183,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_SERVICES] = {"seatbelt.services", SHAPE_TEXTS, PRESETS, check_service},
     [KEY_ALLOWANCES] = {"seatbelt.allow", SHAPE_TEXTS, FEATURE, check_text},
     [KEY_ONLINE_ALLOWANCES] = {"seatbelt.allowOnline", SHAPE_TEXTS, FEATURE, check_text},
-    [KEY_APPENDED_PROFILES] = {"seatbelt.append", SHAPE_TEXTS, USERS, check_path},
+    [KEY_APPENDED_PROFILES] = {"seatbelt.append", SHAPE_TEXTS, USERS, check_whole_path},
     [KEY_DESCRIPTION] = {"description", SHAPE_TEXT, PRESETS, check_text},
     [KEY_AGENT_COMMAND] = {"agent.command", SHAPE_TEXT, AGENTS, check_name},
     [KEY_AGENT_ARGUMENTS] = {"agent.arguments", SHAPE_TEXTS, AGENTS, NULL},

@@ -28,6 +28,9 @@ static const struct {
     {"XDG_CACHE_HOME", ".cache"},
 };
 
+const char *const host_usual_links[] = {"/opt/homebrew/bin/scopeshelf", "/usr/local/bin/scopeshelf",
+                                        ".local/bin/scopeshelf", NULL};
+
 List host_environment(void)
 {
     List variables = {0};
@@ -95,6 +98,7 @@ static void fill_places(Host *host)
 bool host_read(Host *host, bool needs_home, Error *error)
 {
     *host = (Host){.environment = host_environment(), .places = host_environment()};
+    gethostname(host->machine, sizeof host->machine - 1);
     const struct passwd *account = getpwuid(geteuid());
     host->user = xstrdup(account ? account->pw_name : list_value(&host->environment, "USER"));
     host->account_home = xstrdup(account && *account->pw_dir == '/' ? account->pw_dir : NULL);

@@ -7,6 +7,7 @@ typedef struct {
     List environment; /* as scopeshelf was started */
     List places;      /* the same, with HOME and the XDG folders filled in */
     List defaults;    /* HOME and the XDG folders as they are when no variable moves them */
+    char machine[256];
     char *user;
     char *home; /* as spelled in $HOME */
     char *real_home;
@@ -24,6 +25,9 @@ typedef struct {
 /* Without `needs_home`, as inside a sandbox, a home that does not exist is no failure. */
 bool host_read(Host *host, bool needs_home, Error *error);
 void host_free(Host *host);
+
+/* Where a link to scopeshelf usually is, relative to home. Ends with NULL. */
+extern const char *const host_usual_links[];
 
 /* The variables of this process, as NAME=VALUE. */
 List host_environment(void);

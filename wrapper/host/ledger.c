@@ -45,6 +45,7 @@ static void read_record(const char *line, Ledger *ledger)
     if (path == NULL || *path != '/')
         return;
     Record record = {.path = xstrdup(path), .birth = xstrdup(birth ? birth : "")};
+    record.prefix = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "prefix"));
     json_read_list(json, "kept", &record.kept);
     PUSH(ledger, record);
 }
@@ -76,7 +77,7 @@ static void add_exposing(const Ledger *ledger, const char *path, const char *aro
 {
     autofree char *birth = birth_of(around);
     EACH(record, ledger)
-        if ((text_equal(record->path, around) ||
+        if (((record->prefix ? text_starts : text_equal)(around, record->path) ||
              (*birth != '\0' && text_equal(record->birth, birth))) &&
             !keeps(record, path))
             list_add_new(folders, around);
@@ -147,18 +148,20 @@ bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, E
     autobuffer lines = {0};
     EACH(rule, &scope->rules) {
         if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE ||
-            rule->purpose == PURPOSE_DEVICE || rule->purpose == PURPOSE_SIBLING)
+            rule->purpose == PURPOSE_DEVICE)
             continue;
         AUTO(record_free)
         Record now = {xstrdup(rule->path),
                       rule->identity.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup(""),
-                      kept_in(scope, rule->path)};
+                      rule_is_prefix(rule), kept_in(scope, rule->path)};
         if (is_recorded(ledger, &now))
             continue;
         autojson *json = cJSON_CreateObject();
         json_add_string(json, "path", now.path);
         json_add_string(json, "birth", now.birth);
         json_add_list(json, "kept", &now.kept);
+        if (now.prefix)
+            cJSON_AddTrueToObject(json, "prefix");
         autofree char *line = cJSON_PrintUnformatted(json);
         /* The newline comes first, so that a torn line spoils only itself. */
         buffer_printf(&lines, "\n%s", line);

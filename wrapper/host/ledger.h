@@ -10,6 +10,7 @@
 typedef struct {
     char *path;  /* real */
     char *birth; /* inode and time of creation, which a renamed folder keeps; or "" */
+    bool prefix; /* it stands for all names that start so */
     List kept;   /* what was protected in it */
 } Record;
 

@@ -48,11 +48,14 @@ static void claim_binary(const Host *host, Facts *facts)
     claim_path(facts, host->binary, pattern);
     autofree char *on_path =
         host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
-    autofree char *in_home = host_find_program(".local/bin/scopeshelf", NULL, host->home);
+
     if (on_path != NULL && !text_equal(on_path, host->binary))
         claim_path(facts, on_path, pattern);
-    if (in_home != NULL && !text_equal(in_home, on_path))
-        claim_path(facts, in_home, pattern);
+    for (const char *const *place = host_usual_links; *place != NULL; place++) {
+        autofree char *link = host_find_program(*place, NULL, host->home);
+        if (link != NULL && !text_equal(link, on_path))
+            claim_path(facts, link, pattern);
+    }
 }
 
 void claim_machinery(const Survey *survey, Facts *facts)

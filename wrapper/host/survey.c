@@ -1,6 +1,7 @@
 #include "wrapper/host/survey.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -50,6 +51,14 @@ static void add_exposures(const Ledger *ledger, const char *path, Facts *facts)
     PUSH(&facts->exposures, (Exposure){xstrdup(path), ledger_exposing(ledger, path)});
 }
 
+static void find_lock_file(const char *file, Facts *facts)
+{
+    autofree char *path = xasprintf("%s.lock", file);
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode) && status.st_size > 0)
+        list_add(&facts->lock_files, path);
+}
+
 bool survey_run(const Survey *survey, Facts *facts, Error *error)
 {
     claim_path(facts, "/", (Claim){.zone = ZONE_READ_ONLY, .purpose = PURPOSE_SYSTEM});
@@ -69,6 +78,9 @@ bool survey_run(const Survey *survey, Facts *facts, Error *error)
     EACH(claim, &facts->claims) {
         EACH(link, &claim->place.links)
             add_exposures(survey->ledger, link->path, facts);
+        if (survey->site->by_name && claim->zone == ZONE_WRITABLE &&
+            claim->place.identity.kind == KIND_FILE)
+            find_lock_file(claim->place.real, facts);
         if (claim->derived_from != NULL)
             add_exposures(survey->ledger, claim->derived_from, facts);
     }

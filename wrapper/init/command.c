@@ -8,6 +8,7 @@
 
 #include "base/process.h"
 #include "pty/pair.h"
+#include "wrapper/init/confine.h"
 #include "wrapper/init/protocol.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
@@ -44,6 +45,10 @@ bool command_receive(int channel, Command *command)
         switch (message.kind) {
         case MESSAGE_OPEN_TERMINAL:
             if (!open_terminal(channel, command))
+                return false;
+            break;
+        case MESSAGE_TAP:
+            if (!confine_serve_tap(message_take_descriptor(&message)))
                 return false;
             break;
         case MESSAGE_ARGUMENT:

@@ -11,6 +11,13 @@ bool confine_self(int channel)
     return true;
 }
 
+/* No sandbox has a network of its own here. */
+bool confine_serve_tap(int tap)
+{
+    (void)tap;
+    return false;
+}
+
 /* Not kill(-1): a profile that allows signals to the outside would let it hit all the user's. */
 bool confine_signal_all(int signal_number)
 {

@@ -4,9 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "base/process.h"
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/init/linux_seccomp.h"
 #include "wrapper/init/protocol.h"
@@ -45,6 +46,29 @@ bool confine_self(int channel)
     return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && seccomp_refuse_calls(nesting) &&
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
+}
+
+static void *serve_tap(void *context)
+{
+    const int tap = *(const int *)context;
+    for (;;) {
+        automessage request;
+        if (!message_receive(tap, &request))
+            return NULL;
+        const int type = request.kind == MESSAGE_STREAM_SOCKET ? SOCK_STREAM : SOCK_DGRAM;
+        autoclose int fd =
+            socket(request.value == AF_INET6 ? AF_INET6 : AF_INET, type | SOCK_CLOEXEC, 0);
+        message_send_descriptor(tap, request.kind, errno, fd);
+    }
+}
+
+/* In a thread, because the gate asks before the command is complete. */
+bool confine_serve_tap(int tap)
+{
+    static int kept;
+    kept = tap;
+    pthread_t thread;
+    return thread_start(&thread, serve_tap, &kept);
 }
 
 bool confine_signal_all(int signal_number)

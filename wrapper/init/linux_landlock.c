@@ -11,6 +11,8 @@
 enum {
     ASK_VERSION = 1,
     RULE_PATH_BENEATH = 1,
+    ACCESS_READ_FILE = 1 << 2,
+    ACCESS_OF_FIRST_ABI = (1 << 13) - 1,
     ACCESS_REFER = 1 << 13,
     ACCESS_RESOLVE_UNIX = 1 << 16,
     SCOPE_ABSTRACT_UNIX_SOCKET = 1,
@@ -49,6 +51,18 @@ static bool allow(int ruleset, const char *path, uint64_t access)
     autoclose int fd = open(path, O_PATH | O_CLOEXEC);
     const PathBeneath rule = {access, fd};
     return fd >= 0 && syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+bool landlock_read_only(const char *const *paths)
+{
+    if (abi_version() < 1)
+        return true;
+    const Ruleset handled = {.handled_access_fs = ACCESS_OF_FIRST_ABI};
+    autoclose int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    /* One that is missing is simply not readable. */
+    for (; *paths != NULL; paths++)
+        allow(ruleset, *paths, ACCESS_READ_FILE);
+    return ruleset >= 0 && syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
 }
 
 bool landlock_close_sockets(const List *open, bool nesting)

@@ -11,3 +11,6 @@ bool landlock_guards_path_sockets(void);     /* from Linux 7.1 */
  * that fails. Guarding paths forbids mounts, so with `nesting` only abstract sockets are closed.
  */
 bool landlock_close_sockets(const List *open, bool nesting);
+
+/* Where there is Landlock, leaves this process only reading, and only below these paths. */
+bool landlock_read_only(const char *const *paths);

@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 
@@ -44,7 +47,10 @@ static bool send_whole(int channel, Header header, const char *text, int fd)
     }
     while (rest.iov_len > 0) {
         const ssize_t sent = sendmsg(channel, &packet, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR)
+        /* With a descriptor and little room, macOS fails where it would otherwise wait. */
+        if (sent < 0 && errno == EMSGSIZE)
+            poll(NULL, 0, 1);
+        else if (sent < 0 && errno != EINTR)
             return false;
         if (sent > 0) {
             rest = (struct iovec){(char *)rest.iov_base + sent, rest.iov_len - (size_t)sent};
@@ -67,6 +73,22 @@ bool message_send(int channel, MessageKind kind, int value)
 bool message_send_text(int channel, MessageKind kind, const char *text)
 {
     return send_whole(channel, (Header){kind, 0, (uint32_t)strlen(text) + 1}, text, -1);
+}
+
+bool message_send_whole(int channel, const Message *message)
+{
+    const uint32_t length = message->text ? (uint32_t)strlen(message->text) + 1 : 0;
+    return send_whole(channel, (Header){message->kind, message->value, length},
+                      message->text ? message->text : "", message->fd);
+}
+
+void message_await_end(int channel, int milliseconds)
+{
+    char unread[4096];
+    const time_t last = time(NULL) + 1 + milliseconds / 1000;
+    while (time(NULL) <= last && poll(&(struct pollfd){channel, POLLIN, 0}, 1, milliseconds) > 0 &&
+           read(channel, unread, sizeof unread) > 0)
+        continue;
 }
 
 static bool receive_whole(int channel, void *bytes, size_t size, int *fd)

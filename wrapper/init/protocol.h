@@ -13,6 +13,8 @@
 #pragma once
 
 #include <stdbool.h>
+
+#include "base/alloc.h"
 #include <stdint.h>
 
 #define INIT_COMMAND "--init-stage"
@@ -36,6 +38,16 @@ typedef enum {
     MESSAGE_SIGNAL,      /* value */
     MESSAGE_END,         /* value: milliseconds for what still runs to answer SIGHUP */
 
+    MESSAGE_TAP, /* fd: on Linux, where the gate asks init for the next two; see gate/tap.h */
+    MESSAGE_STREAM_SOCKET, /* value: the family; answered with the fd, or errno as value */
+    MESSAGE_DATAGRAM_SOCKET,
+
+    MESSAGE_PASSWORD, /* to and from the gate; see gate/gate.h. text: USER:PASSWORD */
+    MESSAGE_ASKS,     /* value */
+    MESSAGE_RULES,    /* text: the filter as JSON */
+    MESSAGE_LISTENER, /* fd; value: the published port, or 0 for the proxy */
+    MESSAGE_REFUSED,  /* text: the target; value: the HostOutcome; fd */
+
     MESSAGE_MOUNTS, /* fd: the mount namespace, on Linux */
     MESSAGE_READY,
     MESSAGE_MASTER,         /* fd */
@@ -43,6 +55,7 @@ typedef enum {
     MESSAGE_EXITED,         /* value: the exit status, or minus the signal */
     MESSAGE_CANNOT_CONFINE, /* value: errno, here and below */
     MESSAGE_CANNOT_OPEN_TERMINAL,
+    MESSAGE_CANNOT_LISTEN,
     MESSAGE_CANNOT_ENTER,
     MESSAGE_CANNOT_RUN,
 } MessageKind;
@@ -59,6 +72,9 @@ typedef struct {
 bool message_send(int channel, MessageKind kind, int value);
 bool message_send_text(int channel, MessageKind kind, const char *text);
 bool message_send_descriptor(int channel, MessageKind kind, int value, int fd);
+bool message_send_whole(int channel, const Message *message);
+/* Discards what comes until the other side closes the channel, but no longer than this. */
+void message_await_end(int channel, int milliseconds);
 /* Blocks. False at the channel's end, or on a malformed message. */
 bool message_receive(int channel, Message *message);
 /* Frees the text and closes the descriptor. */

@@ -86,8 +86,14 @@ static List command_for(const Profile *profile, const char *binary)
     LIST_ADD(&command, SANDBOX_EXEC, "-p", profile->text);
     EACH(parameter, &profile->parameters)
         list_take(&command, xasprintf("-D%s", *parameter));
-    LIST_ADD(&command, "--", binary, INIT_COMMAND);
+    LIST_ADD(&command, "--", binary);
     return command;
+}
+
+List sandbox_for_gate(const char *binary)
+{
+    autoprofile profile = profile_for_gate(binary);
+    return command_for(&profile, binary);
 }
 
 static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command, Error *error)
@@ -122,6 +128,7 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     if (!profile_make(scope, &profile, error))
         return NULL;
     autolist command = command_for(&profile, session->binary);
+    list_add(&command, INIT_COMMAND);
 
     Sandbox *sandbox = xmalloc(sizeof *sandbox);
     *sandbox = (Sandbox){.channel = -1};
@@ -137,20 +144,11 @@ int sandbox_channel(const Sandbox *sandbox)
     return sandbox->channel;
 }
 
-static void await_end(int channel, int milliseconds)
-{
-    char unread[64];
-    for (int reads = 0; reads < 4; reads++)
-        if (poll(&(struct pollfd){channel, POLLIN, 0}, 1, milliseconds) <= 0 ||
-            read(channel, unread, sizeof unread) <= 0)
-            return;
-}
-
 /* Here the command can stop or kill init, so the last word is spoken from outside. */
 void sandbox_end(Sandbox *sandbox, int grace)
 {
     message_send(sandbox->channel, MESSAGE_END, grace);
-    await_end(sandbox->channel, grace + INITS_OWN_MILLISECONDS);
+    message_await_end(sandbox->channel, grace + INITS_OWN_MILLISECONDS);
     session_signal(sandbox->init, SIGKILL);
     kill(sandbox->init, SIGKILL);
     process_wait(sandbox->init);

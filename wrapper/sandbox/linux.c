@@ -112,6 +112,14 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     return sandbox;
 }
 
+/* The gate confines itself. */
+List sandbox_for_gate(const char *binary)
+{
+    List command = {0};
+    list_add(&command, binary);
+    return command;
+}
+
 int sandbox_channel(const Sandbox *sandbox)
 {
     return sandbox->bwrap.channel;

@@ -79,7 +79,7 @@ static int make_empty(const char *mode)
 /* Makes the mount, not yet attached anywhere. Runs in a copy of the machine's own namespace. */
 static bool prepare(const Mount *mount, int *tree)
 {
-    if (mount->kind <= MOUNT_PROC || mount->kind >= MOUNT_UNLISTED)
+    if (mount->kind <= MOUNT_PROC || mount->kind == MOUNT_COVER || mount->kind >= MOUNT_UNLISTED)
         return true;
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
         *tree = make_empty(mount->kind == MOUNT_SEALED ? "0111" : "0700");
@@ -121,6 +121,8 @@ static bool attach(const Plan *plan, size_t step, int *trees)
     if (mount->kind <= MOUNT_PROC)
         return (trees[step] = open_exactly(AT_FDCWD, mount->path)) >= 0;
 
+    if (mount->kind == MOUNT_COVER && (trees[step] = copy_from_host(mount)) < 0)
+        return false;
     const Mount *parent = &plan->items[mount->parent];
     const char *path = path_rest(mount->path, parent->path);
     const bool on_host = mount_shows_host(parent->kind);
@@ -129,6 +131,8 @@ static bool attach(const Plan *plan, size_t step, int *trees)
     if (mount->kind >= MOUNT_UNLISTED)
         return true;
     autoclose int point = open_exactly(trees[mount->parent], path);
+    if (point < 0 && errno == ENOENT && mount->kind == MOUNT_COVER)
+        return true;
     return point >= 0 && (!on_host || is_same(point, &mount->identity)) &&
            syscall(SYS_move_mount, trees[step], "", point, "",
                    MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;

@@ -14,6 +14,10 @@
 #include "base/alloc.h"
 #include "base/process.h"
 
+enum {
+    LAST_READS = 64
+};
+
 bool pump_await(const Pump *pump, int fd, short events)
 {
     /* Output that has been read is delivered whatever happens to the sandbox. */
@@ -28,7 +32,9 @@ bool pump_await(const Pump *pump, int fd, short events)
 
 static void copy(Pump *pump, int from, int to)
 {
-    while (pump_await(pump, from, POLLIN)) {
+    /* A process that has detached on macOS may never stop writing. */
+    for (int last_reads = LAST_READS; last_reads > 0 && pump_await(pump, from, POLLIN);) {
+        last_reads -= poll(&(struct pollfd){pump->stop[0], POLLIN, 0}, 1, 0) > 0;
         const ssize_t got = read(from, pump->bytes, PUMP_CHUNK);
         if (got < 0 && errno == EAGAIN)
             continue;
@@ -76,17 +82,6 @@ static bool is_harmless(int fd, const struct stat *file)
            peer.sa_family == AF_UNIX;
 }
 
-static bool start_thread(Pump *pump)
-{
-    sigset_t all;
-    sigset_t original;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &original);
-    errno = pthread_create(&pump->thread, NULL, run, pump);
-    pthread_sigmask(SIG_SETMASK, &original, NULL);
-    return errno == 0;
-}
-
 int pumps_stand_in(Pumps *pumps, int fd)
 {
     struct stat file;
@@ -106,7 +101,7 @@ int pumps_stand_in(Pumps *pumps, int fd)
     pump->file = file;
     pump->inward = inward;
     fcntl(pump->inner, F_SETFL, O_NONBLOCK);
-    if (!pipe_open(pump->stop) || !start_thread(pump)) {
+    if (!pipe_open(pump->stop) || !thread_start(&pump->thread, run, pump)) {
         close_descriptor(&ends[0]);
         close_descriptor(&ends[1]);
         free(pump);

@@ -26,6 +26,9 @@ bool sandbox_is_confined(void);
  */
 Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error);
 
+/* The start of a command that runs `binary` as confined as the gate must be. */
+List sandbox_for_gate(const char *binary);
+
 /* The socket to init; see init/protocol.h. */
 int sandbox_channel(const Sandbox *sandbox);
 

@@ -81,7 +81,7 @@ static bool add_grants(Builder *builder, Error *error)
 }
 
 /* A program saves a file by writing another beside it, and renaming that. */
-static void add_siblings(Scope *scope)
+static void add_siblings(Scope *scope, const Facts *facts)
 {
     static const char *const endings[] = {".tmp", ".lock", "~"};
     const size_t count = scope->rules.count;
@@ -94,7 +94,8 @@ static void add_siblings(Scope *scope)
             autofree char *start = xasprintf("%s%s", file.path, endings[j]);
             const Verdict so_far = scope_decide(scope, start);
             const bool decided = so_far.rule != NULL && text_equal(so_far.rule->path, start);
-            if (!decided && (so_far.zone == ZONE_INVISIBLE || so_far.zone == ZONE_READ_ONLY))
+            if (!decided && !list_has(&facts->lock_files, start) &&
+                (so_far.zone == ZONE_INVISIBLE || so_far.zone == ZONE_READ_ONLY))
                 PUSH(&scope->rules,
                      (Rule){steal(&start), ZONE_WRITABLE, PURPOSE_SIBLING, .origin = file.origin});
         }
@@ -178,7 +179,7 @@ static bool build(Builder *builder, Error *error)
         if (is_restriction(claim) && !check_restriction(scope, claim, error))
             return false;
     if (scope->guards_missing)
-        add_siblings(scope);
+        add_siblings(scope, facts);
     drop_idle_protections(scope);
     notice_what_is_hidden(scope, facts);
     return true;

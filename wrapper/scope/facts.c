@@ -18,6 +18,7 @@ void facts_free(Facts *facts)
     }
     free(facts->claims.items);
     list_free(&facts->homes);
+    list_free(&facts->lock_files);
     list_free(&facts->distrusted);
     EACH(exposure, &facts->exposures) {
         free(exposure->path);

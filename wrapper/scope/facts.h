@@ -39,6 +39,7 @@ typedef struct {
         size_t count;
     } claims;        /* of two on the same path, the later wins */
     List homes;      /* real: $HOME, the account's home, and their other mounts */
+    List lock_files; /* beside writable files, and with content: Gemfile.lock is no passing lock */
     List distrusted; /* named by a file in the workspace, without pointing back */
     struct {
         Exposure *items;

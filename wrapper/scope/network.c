@@ -1,83 +1,107 @@
 #include "wrapper/scope/network.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+#include <sys/param.h>
 
+#include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/scope/names.h"
 
-static size_t name_length(const char *rule)
+static bool only_tightens(const Entry *entry)
 {
-    const char *colon = strrchr(rule, ':');
-    return colon && !strchr(colon, ']') ? (size_t)(colon - rule) : strlen(rule);
+    return entry->origin.layer == LAYER_PROJECT || entry->origin.layer == LAYER_MANAGED;
 }
 
-bool network_rule_covers(const char *outer, const char *inner)
+static Network choose_mode(const Config *config)
 {
-    const size_t wide = name_length(outer);
-    const size_t narrow = name_length(inner);
-    const bool is_web = text_equal(inner + narrow, ":80") || text_equal(inner + narrow, ":443");
-    if (!text_equal(outer + wide, inner + narrow) && !(outer[wide] == '\0' && is_web))
-        return false;
-    if (*outer == '*')
-        return narrow >= wide && strncasecmp(outer + 1, inner + narrow - (wide - 1), wide - 1) == 0;
-    return wide == narrow && strncasecmp(outer, inner, wide) == 0;
+    Network chosen = NETWORK_OPEN;
+    Network least = NETWORK_OPEN;
+    EACH(entry, config) {
+        /* Limiting hosts means nothing on an open network. */
+        if (entry->key == KEY_ALLOW && entry->origin.layer == LAYER_MANAGED)
+            least = MAX(least, NETWORK_FILTER);
+        if (entry->key != KEY_NETWORK_MODE)
+            continue;
+        const Network mode = (Network)name_find(network_names, NETWORK_COUNT, entry->value);
+        if (only_tightens(entry))
+            least = MAX(least, mode);
+        else
+            chosen = mode;
+    }
+    return MAX(chosen, least);
 }
 
 /* Where the policy lists hosts, a rule counts only as far as it lies within them. */
-static void add_allowed(const Config *config, const char *rule, List *allowed)
+static void add_allowed(Filter *filter, const Target *rule, Origin origin)
 {
-    bool limited = false;
+    if (filter_may_allow(filter, rule))
+        host_rules_add(&filter->allow, rule, origin);
+    EACH(limit, &filter->limits) {
+        Target common = target_covers_name(rule, &limit->target) ? limit->target : *rule;
+        common.port = MAX(rule->port, limit->target.port);
+        if (!filter_may_allow(filter, rule) && target_covers(rule, &common) &&
+            target_covers(&limit->target, &common))
+            host_rules_add(&filter->allow, &common, origin);
+    }
+}
+
+static bool add_limits(const Config *config, Filter *filter, Error *error)
+{
     EACH(entry, config) {
+        Target target;
         if (entry->key != KEY_ALLOW || entry->origin.layer != LAYER_MANAGED)
             continue;
-        limited = true;
-        if (network_rule_covers(entry->value, rule))
-            list_add_new(allowed, rule);
-        else if (network_rule_covers(rule, entry->value))
-            list_add_new(allowed, entry->value);
+        if (!target_parse(entry->value, &target))
+            return fail(error, _("%s: \"%s\" is not a host"), entry->origin.source, entry->value);
+        host_rules_add(&filter->limits, &target, entry->origin);
     }
-    if (!limited)
-        list_add_new(allowed, rule);
+    return true;
 }
 
-static Network mode_of(const Entry *entry)
+static void add_entry(const Entry *entry, Scope *scope)
 {
-    /* Limiting hosts means nothing on an open network. */
-    if (entry->key == KEY_ALLOW && entry->origin.layer == LAYER_MANAGED)
-        return NETWORK_FILTER;
-    return entry->key == KEY_NETWORK_MODE
-               ? (Network)name_find(network_names, NETWORK_COUNT, entry->value)
-               : NETWORK_OPEN;
+    Filter *filter = &scope->filter;
+    if (entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS)
+        ports_add(entry->key == KEY_PUBLISH ? &filter->published : &filter->host_ports,
+                  (uint16_t)strtol(entry->value, NULL, 10));
+    if (entry->key == KEY_ASK)
+        filter->ask = text_equal(entry->value, "true") && (filter->ask || !only_tightens(entry));
+    if (entry->key != KEY_ALLOW && entry->key != KEY_DENY)
+        return;
+
+    Target target;
+    if (!target_parse(entry->value, &target))
+        scope_notice(scope, NOTICE_NO_HOST, entry->value);
+    else if (entry->key == KEY_DENY)
+        host_rules_add(&filter->deny, &target, entry->origin);
+    else if (entry->origin.layer != LAYER_MANAGED)
+        add_allowed(filter, &target, entry->origin);
 }
 
-static void add_port(Ports *ports, const char *text)
+static bool check_offline(const Config *config, Error *error)
 {
-    const uint16_t port = (uint16_t)strtol(text, NULL, 10);
-    EACH(known, ports)
-        if (*known == port)
-            return;
-    PUSH(ports, port);
+    EACH(entry, config)
+        if (entry->origin.layer == LAYER_COMMAND_LINE &&
+            (entry->key == KEY_ALLOW || entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS))
+            return fail(
+                error, _("cannot open %s: the network is off, and that allows no host and no port"),
+                entry->value);
+    return true;
 }
 
-void network_resolve(const Config *config, Scope *scope)
+bool network_resolve(const Config *config, Scope *scope, Error *error)
 {
-    scope->network = NETWORK_OPEN;
-    EACH(entry, config) {
-        const bool tightens = entry->origin.layer >= LAYER_PROJECT;
-        if (tightens ? mode_of(entry) > scope->network : entry->key == KEY_NETWORK_MODE)
-            scope->network = mode_of(entry);
-    }
-    EACH(entry, config) {
-        if (scope->network == NETWORK_FILTER && entry->key == KEY_ALLOW &&
-            entry->origin.layer != LAYER_MANAGED)
-            add_allowed(config, entry->value, &scope->allowed_hosts);
-        if (scope->network == NETWORK_FILTER && entry->key == KEY_DENY)
-            list_add_new(&scope->denied_hosts, entry->value);
-        if (scope->network == NETWORK_FILTER &&
-            (entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS))
-            add_port(entry->key == KEY_PUBLISH ? &scope->published : &scope->host_ports,
-                     entry->value);
-    }
+    scope->network = choose_mode(config);
+    if (scope->network != NETWORK_FILTER)
+        return scope->network == NETWORK_OPEN || check_offline(config, error);
+
+    scope->filter.ask = true;
+    if (!add_limits(config, &scope->filter, error))
+        return false;
+    EACH(entry, config)
+        add_entry(entry, scope);
+    EACH(port, &scope->filter.published)
+        if (ports_have(&scope->filter.host_ports, *port))
+            return fail(error, _("port %u cannot be both published and a host port"), *port);
+    return true;
 }

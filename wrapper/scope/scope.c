@@ -48,10 +48,7 @@ void scope_free(Scope *scope)
     free(scope->home);
     free(scope->workspace);
     free(scope->folder);
-    list_free(&scope->allowed_hosts);
-    list_free(&scope->denied_hosts);
-    free(scope->published.items);
-    free(scope->host_ports.items);
+    filter_free(&scope->filter);
     list_free(&scope->seatbelt.services);
     list_free(&scope->seatbelt.allowances);
     list_free(&scope->seatbelt.appended);

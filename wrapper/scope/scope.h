@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
-#include "wrapper/config/config.h"
+#include "wrapper/scope/filter.h"
 
 typedef enum {
     ZONE_INVISIBLE,
@@ -97,6 +97,7 @@ typedef enum {
     NOTICE_OPENED,
     NOTICE_DISTRUSTED,
     NOTICE_NOT_YET_BLOCKED,
+    NOTICE_NO_HOST,
     NOTICE_KERNEL,
     NOTICE_COUNT
 } NoticeKind;
@@ -115,11 +116,6 @@ typedef enum {
 } Network;
 
 typedef struct {
-    uint16_t *items;
-    size_t count;
-} Ports;
-
-typedef struct {
     char *name; /* short; the value of $SCOPESHELF */
     char *label;
     char *launcher; /* NULL for an ad hoc shell */
@@ -128,16 +124,15 @@ typedef struct {
     char *workspace; /* real; NULL if there is none */
     char *folder;    /* where the command starts */
     Network network;
-    List allowed_hosts; /* these four only under NETWORK_FILTER */
-    List denied_hosts;
-    Ports published;
-    Ports host_ports;
+    Filter filter;      /* empty unless the network is NETWORK_FILTER */
+    uint16_t gate_port; /* where the gate listens */
     struct {
         List services;   /* names for mach-lookup; a final * makes one a prefix */
         List allowances; /* the bodies of a feature's rules */
         List appended;   /* the texts of the user's own profiles */
     } seatbelt;
     bool review;         /* read-only mode */
+    bool clipboard;      /* the terminal's may be set and read */
     bool nesting;        /* the command may make namespaces of its own */
     bool guards_missing; /* the back end can protect a path that does not exist */
     List variables;      /* names only: values never enter a Scope */

@@ -7,6 +7,53 @@ enum {
     FORMAT_VERSION = 1
 };
 
+static const struct {
+    const char *texts;
+    const char *rules;
+    size_t offset;
+} host_lists[] = {
+    {"allow", "allowRules", offsetof(Filter, allow)},
+    {"deny", "denyRules", offsetof(Filter, deny)},
+    {"limits", "limitRules", offsetof(Filter, limits)},
+};
+
+static void add_origin(cJSON *json, Origin origin)
+{
+    json_add_string(json, "layer", layer_name(origin.layer));
+    json_add_string(json, "source", origin.source);
+}
+
+cJSON *host_rule_to_json(const HostRule *rule)
+{
+    cJSON *json = cJSON_CreateObject();
+    autofree char *host = target_format(&rule->target);
+    json_add_string(json, "host", host);
+    add_origin(json, rule->origin);
+    return json;
+}
+
+static void add_ports(cJSON *json, const char *name, const Ports *ports)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, name);
+    EACH(port, ports)
+        cJSON_AddItemToArray(array, cJSON_CreateNumber(*port));
+}
+
+void filter_to_json(const Filter *filter, cJSON *network)
+{
+    for (size_t i = 0; i < COUNT(host_lists); i++) {
+        const HostRules *rules = (const void *)((const char *)filter + host_lists[i].offset);
+        autolist texts = host_rules_format(rules);
+        json_add_list(network, host_lists[i].texts, &texts);
+        cJSON *array = cJSON_AddArrayToObject(network, host_lists[i].rules);
+        EACH(rule, rules)
+            cJSON_AddItemToArray(array, host_rule_to_json(rule));
+    }
+    add_ports(network, "publish", &filter->published);
+    add_ports(network, "hostPorts", &filter->host_ports);
+    cJSON_AddBoolToObject(network, "ask", filter->ask);
+}
+
 cJSON *rule_to_json(const Rule *rule)
 {
     cJSON *json = cJSON_CreateObject();
@@ -14,8 +61,7 @@ cJSON *rule_to_json(const Rule *rule)
     json_add_string(json, "zone", zone_names[rule->zone].json);
     json_add_string(json, "purpose", purpose_names[rule->purpose].json);
     json_add_string(json, "kind", kind_names[rule->identity.kind].json);
-    json_add_string(json, "layer", layer_name(rule->origin.layer));
-    json_add_string(json, "source", rule->origin.source);
+    add_origin(json, rule->origin);
     return json;
 }
 
@@ -32,8 +78,7 @@ cJSON *scope_to_json(const Scope *scope)
     json_add_string(json, "folder", scope->folder);
     cJSON *network = cJSON_AddObjectToObject(json, "network");
     json_add_string(network, "mode", network_names[scope->network].json);
-    json_add_list(network, "allow", &scope->allowed_hosts);
-    json_add_list(network, "deny", &scope->denied_hosts);
+    filter_to_json(&scope->filter, network);
     cJSON_AddBoolToObject(json, "readOnly", scope->review);
     cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->guards_missing);
     json_add_list(json, "environment", &scope->variables);
@@ -57,22 +102,55 @@ static const cJSON *first_item(const cJSON *json, const char *name)
     return cJSON_IsArray(array) ? array->child : NULL;
 }
 
+static bool read_origin(const cJSON *json, Origin *origin)
+{
+    const char *source = json_string(json, "source");
+    *origin = (Origin){0, source ? intern(source) : NULL};
+    while (origin->layer < LAYER_COUNT &&
+           !text_equal(layer_name(origin->layer), json_string(json, "layer")))
+        origin->layer++;
+    return origin->layer < LAYER_COUNT;
+}
+
+static void read_ports(const cJSON *json, const char *name, Ports *ports)
+{
+    for (const cJSON *item = first_item(json, name); item != NULL; item = item->next)
+        ports_add(ports, (uint16_t)item->valueint);
+}
+
+bool filter_from_json(const cJSON *network, Filter *filter)
+{
+    for (size_t i = 0; i < COUNT(host_lists); i++) {
+        HostRules *rules = (void *)((char *)filter + host_lists[i].offset);
+        for (const cJSON *item = first_item(network, host_lists[i].rules); item != NULL;
+             item = item->next) {
+            const char *host = json_string(item, "host");
+            HostRule rule;
+            if (host == NULL || !target_parse(host, &rule.target) ||
+                !read_origin(item, &rule.origin))
+                return false;
+            PUSH(rules, rule);
+        }
+    }
+    read_ports(network, "publish", &filter->published);
+    read_ports(network, "hostPorts", &filter->host_ports);
+    filter->ask = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(network, "ask"));
+    return network != NULL;
+}
+
 static bool read_rule(const cJSON *json, Scope *scope)
 {
     const char *path = json_string(json, "path");
-    const char *source = json_string(json, "source");
     const int zone = name_find(zone_names, ZONE_COUNT, json_string(json, "zone"));
     const int purpose = name_find(purpose_names, PURPOSE_COUNT, json_string(json, "purpose"));
     const int kind = name_find(kind_names, KIND_COUNT, json_string(json, "kind"));
-    Layer layer = 0;
-    while (layer < LAYER_COUNT && !text_equal(layer_name(layer), json_string(json, "layer")))
-        layer++;
-    if (path == NULL || zone < 0 || purpose < 0 || kind < 0 || layer == LAYER_COUNT)
+    Origin origin;
+    if (path == NULL || zone < 0 || purpose < 0 || kind < 0 || !read_origin(json, &origin))
         return false;
     PUSH(&scope->rules, (Rule){.path = xstrdup(path),
                                .zone = (Zone)zone,
                                .purpose = (Purpose)purpose,
-                               .origin = {layer, source ? intern(source) : NULL},
+                               .origin = origin,
                                .identity.kind = (Kind)kind});
     return true;
 }
@@ -104,8 +182,8 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         .guards_missing =
             cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "guardsMissingPaths")),
     };
-    json_read_list(network, "allow", &scope->allowed_hosts);
-    json_read_list(network, "deny", &scope->denied_hosts);
+    if (!filter_from_json(network, &scope->filter))
+        return false;
     json_read_list(json, "environment", &scope->variables);
     for (const cJSON *item = first_item(json, "rules"); item != NULL; item = item->next)
         if (!read_rule(item, scope))

@@ -12,7 +12,8 @@
 /* Borrows all its strings. */
 typedef struct {
     const Site *site;
-    const char *binary; /* the real path of the program that appears as SESSION_BINARY */
+    const char *machine; /* its host name */
+    const char *binary;  /* the real path of the program that appears as SESSION_BINARY */
     struct {
         Embedded *items;
         size_t count;

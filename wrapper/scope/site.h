@@ -12,6 +12,7 @@ typedef struct {
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
     List variables;       /* NAME=VALUE, for programs to find these folders */
     bool shares_abstract_sockets; /* with the machine, unless the network is its own */
+    bool shares_loopback; /* so that the gate's proxy is the only entrance, and needs a password */
     bool by_name; /* its rules match names and are no mounts, so they cover missing paths too */
     bool login_shell;
 } Site;

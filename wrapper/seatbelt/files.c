@@ -140,6 +140,29 @@ static void write_pins(Writer *writer, const Borders *borders)
     write_literals(writer, "deny file-write-unlink file-write-create", &pinned);
 }
 
+/* Ends a require-all with an exception for each writable folder that is granted below `folder`. */
+static void write_exceptions(Writer *writer, const char *folder, bool only_storage)
+{
+    EACH(rule, &writer->scope->rules) {
+        if (rule->zone != ZONE_WRITABLE || rule->identity.kind != KIND_FOLDER ||
+            !path_below(rule->path, folder) || (only_storage && rule->purpose != PURPOSE_STORAGE))
+            continue;
+        buffer_add(&writer->text, "\n    (require-not ");
+        write_filter(writer, "subpath", rule->path);
+        buffer_add(&writer->text, ")");
+    }
+    buffer_add(&writer->text, "))\n");
+}
+
+static void write_clones(Writer *writer)
+{
+    write_heading(writer,
+                  "A folder's clone would have its blocked files. Bun clones from its cache.");
+    buffer_add(&writer->text,
+               "(deny file-clone\n  (require-all (vnode-type DIRECTORY) (subpath \"/\")");
+    write_exceptions(writer, "/", true);
+}
+
 static void write_shared_temp(Writer *writer)
 {
     EACH(rule, &writer->scope->rules) {
@@ -149,6 +172,11 @@ static void write_shared_temp(Writer *writer)
         buffer_add(&writer->text, "(deny file-read-data file-write*\n  (require-all ");
         write_filter(writer, "subpath", rule->path);
         buffer_add(&writer->text, " (require-any (vnode-type FIFO) (vnode-type SOCKET))))\n");
+        buffer_add(&writer->text,
+                   ";; Moved into the private temp folder, a folder's sockets could be used.\n"
+                   "(deny file-write-unlink\n  (require-all (vnode-type DIRECTORY) ");
+        write_filter(writer, "subpath", rule->path);
+        write_exceptions(writer, rule->path, false);
     }
 }
 
@@ -161,6 +189,7 @@ void write_files(Writer *writer)
         write_border(writer, border);
     write_ways(writer, &borders);
     write_pins(writer, &borders);
+    write_clones(writer);
     write_shared_temp(writer);
     free(borders.items);
 }

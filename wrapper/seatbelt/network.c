@@ -30,14 +30,15 @@ static void write_local_sockets(Writer *writer)
 static void write_ports(Writer *writer)
 {
     const Scope *scope = writer->scope;
-    if (scope->published.count + scope->host_ports.count > 0)
-        write_heading(writer, "Single ports on the Mac's one loopback.");
-    EACH(port, &scope->published)
+    write_heading(writer, "Single ports on the Mac's one loopback; the first is the gate's.");
+    buffer_printf(&writer->text, "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
+                  scope->gate_port);
+    EACH(port, &scope->filter.published)
         buffer_printf(&writer->text,
                       "(allow network-bind network-inbound (local tcp \"localhost:%u\"))\n"
                       "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
                       *port, *port);
-    EACH(port, &scope->host_ports)
+    EACH(port, &scope->filter.host_ports)
         buffer_printf(&writer->text, "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
                       *port);
 }

@@ -80,6 +80,16 @@ bool profile_make(const Scope *scope, Profile *profile, Error *error)
     return check_size(&paths, error);
 }
 
+Profile profile_for_gate(const char *binary)
+{
+    Writer writer = {0};
+    write_part(&writer, "gate.sb");
+    write_part(&writer, "online.sb");
+    Profile profile = {.text = buffer_finish(&writer.text)};
+    list_set(&profile.parameters, "PROGRAM", binary);
+    return profile;
+}
+
 void profile_free(Profile *profile)
 {
     free(profile->text);

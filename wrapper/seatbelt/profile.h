@@ -21,6 +21,7 @@ typedef struct {
 
 /* False, with the reason, if the system would not take it. */
 bool profile_make(const Scope *scope, Profile *profile, Error *error);
+Profile profile_for_gate(const char *binary);
 void profile_free(Profile *profile);
 
 /* The site of a sandbox called `name`, which keeps its own files in the real `temp_folder`. */

@@ -18,6 +18,7 @@ Site seatbelt_site(const char *temp_folder, const char *name, uid_t user)
         .temp = path_join(temp_folder, name),
         .runtime = path_join(temp_folder, name),
         .shared_temp = xstrdup("/private/tmp"),
+        .shares_loopback = true,
         .by_name = true,
         .login_shell = true,
     };

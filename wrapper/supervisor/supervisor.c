@@ -12,7 +12,7 @@
 #include "wrapper/init/protocol.h"
 #include "wrapper/supervisor/gitwatch.h"
 #include "wrapper/supervisor/handover.h"
-#include "wrapper/supervisor/job.h"
+#include "wrapper/supervisor/state.h"
 
 /* Milliseconds that processes get to answer SIGHUP: after the command, and after the window. */
 enum {
@@ -23,19 +23,6 @@ enum {
 static const int handled_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                       SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
 static const int crash_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU, SIGXFSZ};
-
-typedef struct {
-    const Launch *launch;
-    Error *error;
-    struct event_base *loop;
-    struct event *events[COUNT(handled_signals) + 1];
-    Job job;
-    int status;
-    int grace;
-    bool owes_git_explanation;
-    bool interrupted;     /* by Ctrl-C */
-    bool interrupt_group; /* which the raw terminal has told nobody else of */
-} Supervisor;
 
 static Terminal *volatile terminal_at_crash;
 
@@ -161,26 +148,11 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         finish(supervisor, explain_failure(supervisor->launch, &message, supervisor->error));
 }
 
-static void explain_git(Supervisor *supervisor)
-{
-    say(_(
-        "git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
-    supervisor->owes_git_explanation = false;
-}
-
-/* Never across a program that draws its own screen; that waits for the end. */
 static void on_git_refusal(void *context)
 {
-    Supervisor *supervisor = context;
-    Job *job = &supervisor->job;
-    supervisor->owes_git_explanation = true;
-    if (job->relay != NULL && !relay_is_line_by_line(job->relay))
-        return;
-    if (job->relay != NULL)
-        relay_drain(job->relay);
-    explain_git(supervisor);
-    if (job->has_keyboard && terminal_is_on(job->terminal, STDERR_FILENO))
-        terminal_write(job->terminal, "\r", 1);
+    tell(
+        context, "%s",
+        _("git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
 }
 
 static struct event_base *open_loop(void)
@@ -199,7 +171,7 @@ static struct event_base *open_loop(void)
 }
 
 /* A signal that the caller ignores stays ignored, here and inside. */
-static void watch_signals(Supervisor *supervisor)
+static void watch_signals(Supervisor *supervisor, struct event **events)
 {
     atexit(restore_terminal);
     signal(SIGPIPE, SIG_IGN);
@@ -208,10 +180,9 @@ static void watch_signals(Supervisor *supervisor)
     for (size_t i = 0; i < COUNT(crash_signals); i++)
         sigaction(crash_signals[i], &on_crash, NULL);
     for (size_t i = 0; i < COUNT(handled_signals); i++) {
-        supervisor->events[i] =
-            evsignal_new(supervisor->loop, handled_signals[i], on_signal, supervisor);
+        events[i] = evsignal_new(supervisor->loop, handled_signals[i], on_signal, supervisor);
         if (!is_ignored(handled_signals[i]))
-            event_add(supervisor->events[i], NULL);
+            event_add(events[i], NULL);
     }
 }
 
@@ -234,43 +205,52 @@ static void supervise(Supervisor *supervisor, int master)
     if (titled)
         show_title(job->terminal, launch->title);
 
-    watch_signals(supervisor);
-    struct event **messages = &supervisor->events[COUNT(handled_signals)];
+    struct event *events[COUNT(handled_signals) + 1];
+    watch_signals(supervisor, events);
+    struct event **messages = &events[COUNT(handled_signals)];
     *messages =
         event_new(supervisor->loop, job->channel, EV_READ | EV_PERSIST, on_message, supervisor);
     event_add(*messages, NULL);
     if (job->terminal != NULL) {
-        job->relay =
-            relay_new(supervisor->loop, job->terminal, master, on_terminal_loss, supervisor);
+        const Policy policy = {launch->scope->clipboard, launch->session->machine, SUPERVISOR_MARK};
+        job->relay = relay_new(supervisor->loop, job->terminal, master, policy,
+                               (RelayEvents){on_terminal_loss, NULL, supervisor});
         job_begin(job, supervisor->loop, master, launch->is_shell);
     }
     GitWatch *git = gitwatch_new(supervisor->loop, launch->scope, on_git_refusal, supervisor);
+    if (supervisor->gate != NULL)
+        gatekeeper_watch(supervisor->gate, supervisor->loop, hosts_events(supervisor));
     message_send(job->channel, MESSAGE_START, job->has_keyboard);
     event_base_dispatch(supervisor->loop);
+    gatekeeper_unwatch(supervisor->gate);
 
     gitwatch_free(git);
     job_end(job);
-    if (supervisor->owes_git_explanation)
-        explain_git(supervisor);
     if (titled)
         show_title(job->terminal, NULL);
-    for (size_t i = 0; i < COUNT(supervisor->events); i++)
-        event_free(supervisor->events[i]);
+    for (size_t i = 0; i < COUNT(events); i++)
+        event_free(events[i]);
     /* A closing window sends a second SIGHUP, which must not cut the grace short. */
     signal(SIGHUP, SIG_IGN);
 }
 
 int supervisor_run(const Launch *launch, Error *error)
 {
-    Sandbox *sandbox = sandbox_start(launch->scope, launch->session, error);
-    if (sandbox == NULL)
+    const bool filters = launch->scope->network == NETWORK_FILTER;
+    Gatekeeper *gate = filters ? gatekeeper_start(launch, false, error) : NULL;
+    Sandbox *sandbox =
+        gate != NULL || !filters ? sandbox_start(launch->scope, launch->session, error) : NULL;
+    if (sandbox == NULL) {
+        gatekeeper_end(gate);
         return STATUS_FAILURE;
+    }
 
     Supervisor supervisor = {
         .launch = launch,
         .error = error,
         .loop = open_loop(),
         .job = {.channel = sandbox_channel(sandbox), .terminal = terminal_open()},
+        .gate = gate,
         .status = STATUS_FAILURE,
         .grace = LEFTOVER_GRACE,
     };
@@ -280,6 +260,7 @@ int supervisor_run(const Launch *launch, Error *error)
     if (supervisor.loop == NULL)
         fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     else if ((terminal == NULL || master >= 0) &&
+             (gate == NULL || gatekeeper_connect(gate, supervisor.job.channel, error)) &&
              handover_command(supervisor.job.channel, &pumps, launch, terminal, error))
         supervise(&supervisor, master);
 
@@ -288,6 +269,8 @@ int supervisor_run(const Launch *launch, Error *error)
     if (supervisor.loop != NULL)
         event_base_free(supervisor.loop);
     sandbox_end(sandbox, supervisor.grace);
+    gatekeeper_end(gate);
+    list_free(&supervisor.refused_hosts);
     const int cause = pumps_finish(&pumps);
     if (cause != 0)
         fail(error, _("cannot pass on the command's input or output: %s"), translate_errno(cause));

@@ -23,7 +23,8 @@ _scopeshelf_prompt() {
     local status=$?
     HISTFILE=$SCOPESHELF_HISTORY/bash_history
     builtin history -a
-
+    # Tells scopeshelf that it can show what it has to say.
+    [[ -t 2 ]] && printf '\033]7741;\a' >&2
     if [[ $PS1 != *"${SCOPESHELF_MARK-}"* ]]; then
         # The mark opens the last line, unless that line begins inside an expansion.
         local last=${PS1##*$'\n'}

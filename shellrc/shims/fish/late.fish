@@ -13,6 +13,8 @@ set -gx PATH $SCOPESHELF_SESSION/bin $SCOPESHELF_SESSION/fish/bin $PATH
 
 # Wraps whatever fish_prompt is by now, and again if a theme replaces it.
 function __scopeshelf_mark --on-event fish_prompt
+    # Tells scopeshelf that it can show what it has to say.
+    isatty stderr; and printf '\e]7741;\a' >&2
     functions fish_prompt | string match -q '*__scopeshelf_theme*'; and return
     functions -e __scopeshelf_theme
     functions -c fish_prompt __scopeshelf_theme

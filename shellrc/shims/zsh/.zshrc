@@ -24,6 +24,8 @@ _scopeshelf_precmd() {
     emulate -L zsh
     HISTFILE=$SCOPESHELF_HISTORY/zsh_history
     precmd_functions=(${precmd_functions:#$0} $0)
+    # Tells scopeshelf that it can show what it has to say.
+    [[ -t 2 ]] && print -nu2 '\e]7741;\a'
 
     local REPLY
     if [[ $PS1 == *${SCOPESHELF_MARK//\%/%%}* || $PS1 == *_scopeshelf_mark* ]]; then

@@ -1,0 +1,57 @@
+/* Which escape sequences may reach the user's terminal. docs/terminal.md has the table. No I/O. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    CONTROL_MOST_ARGUMENTS = 32
+};
+
+/* A control sequence (CSI), or with no marker and no argument a plain escape sequence. */
+typedef struct {
+    char marker;       /* as in CSI ? */
+    char intermediate; /* the last one */
+    char final;
+    size_t count; /* of arguments: at least one, and an omitted one is 0 */
+    unsigned arguments[CONTROL_MOST_ARGUMENTS];
+} Control;
+
+/* Why something is dropped. */
+typedef enum {
+    HAZARD_NONE,
+    HAZARD_CLIPBOARD,
+    HAZARD_REMOTE_CONTROL,
+    HAZARD_FILE,
+    HAZARD_PASSTHROUGH,
+    HAZARD_REPORT,
+    HAZARD_PRINTING,
+    HAZARD_GRAMMAR,
+    HAZARD_UNKNOWN,
+    HAZARD_COUNT
+} Hazard;
+
+extern const char *const hazard_names[HAZARD_COUNT];
+
+typedef struct {
+    bool clipboard;      /* may be set and read */
+    const char *machine; /* the only host name that a working folder may be reported with */
+    const char *mark;    /* that every title starts with */
+} Policy;
+
+/* Reads what follows "ESC [", up to and with the final byte. False if terminals could differ on it.
+ */
+bool control_parse(const char *bytes, size_t length, Control *control);
+
+Hazard judge_escape(const Control *escape);
+Hazard judge_control(const Policy *policy, const Control *control);
+
+/* A string is given as the byte after its ESC, and then its text: "]0;title". */
+Hazard judge_string(const Policy *policy, const char *string);
+/* Whether it has just come to the end of a head, behind which data of any length may follow. */
+bool string_has_head(const char *string, size_t length);
+/* Where a title's own text begins in the string, or 0 if it sets none. */
+size_t string_title(const char *string);
+
+/* What the shims print before each prompt. It never reaches the terminal. */
+#define STRING_PROMPT "]7741;"

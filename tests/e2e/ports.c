@@ -1,0 +1,92 @@
+/* What needs only the machine's loopback, and so runs on both systems. */
+#include "tests/support/screen.h"
+
+#define FILTER ". --allow-host example.test"
+#define SERVE(address) "python3 -m http.server --bind " address " $(cat port) 2>/dev/null >&2"
+#define FETCH "curl -fsS -m 20 http://localhost:$(cat port)/file"
+
+static void choose_port(void)
+{
+    ok("python3 -c 'import socket; print(socket.create_server((\"127.0.0.1\", 0)).getsockname()[1])' >port");
+}
+
+static void serve_outside(void)
+{
+    choose_port();
+    background("exec " SERVE("127.0.0.1"));
+    eventually(FETCH);
+}
+
+TEST(a_host_port_opens_that_port_alone)
+{
+    serve_outside();
+    refused(FILTER " --host-port 9", FETCH);
+    assert_string_equal(allowed(FILTER " --host-port $(cat port)", FETCH), "content\n");
+    ok("scopeshelf why localhost:$(cat port) " FILTER " --host-port $(cat port)");
+    fails("scopeshelf why localhost:$(cat port) " FILTER, 1, "--host-port");
+}
+
+TEST(the_proxy_takes_http_connect_and_socks)
+{
+    serve_outside();
+    const char *act = "for how in '' -p \"-x socks5h://${HTTP_PROXY#http://}\"; do "
+                      "curl -fsS --noproxy '' $how http://127.0.0.1:$(cat port)/file || exit; done";
+    assert_string_equal(allowed(". --allow-host 127.0.0.1:$(cat port)", act),
+                        "content\ncontent\ncontent\n");
+    refused(FILTER, "curl -fsS --noproxy '' http://127.0.0.1:$(cat port)/file");
+}
+
+static void publish(const char *server)
+{
+    choose_port();
+    background(server);
+    eventually(FETCH " | grep content");
+}
+
+TEST(a_published_port_reaches_a_server_inside)
+{
+    publish("exec scopeshelf run " FILTER " --publish $(cat port) -- " SERVE("127.0.0.1"));
+    if (!ON_MACOS)
+        fails("scopeshelf run " FILTER " --publish $(cat port) -- touch ran", 125,
+              "another program is listening there");
+}
+
+TEST(a_published_port_reaches_a_server_that_has_only_ipv6)
+{
+    if (sh("python3 -c 'import socket; socket.socket(socket.AF_INET6).bind((\"::1\", 0))'")
+            .status != 0)
+        skip();
+    publish("exec scopeshelf run " FILTER " --publish $(cat port) -- " SERVE("::1"));
+}
+
+TEST(no_network_allows_no_port_and_no_host)
+{
+    serve_outside();
+    ok("scopeshelf new work . --allow-host Example.test --host-port $(cat port) --publish 9");
+    assert_contains(ok("scopeshelf dry work"),
+                    "Network only to: example.test\n  Published ports: 9\n");
+    refused("work --no-network", FETCH);
+    fails("scopeshelf run . --no-network --publish 3000 -- true", 125, "the network is off");
+    fails("scopeshelf run . --allow-host a.test --no-network -- true", 125, "the network is off");
+    fails("scopeshelf run " FILTER " --publish 5 --host-port 5 -- true", 125,
+          "both published and a host port");
+    fails("scopeshelf run . --allow-host https://a.test/ -- true", 125, "write a host as");
+}
+
+TEST(the_blocked_line_waits_for_a_full_screen_program)
+{
+    put_launcher("work", "{\"network\": {\"mode\": \"filter\", \"ask\": false}}");
+    Window *window = window_open("exec scopeshelf shell work .");
+    see(window, "Network only to: no host yet");
+    enter(window, "curl -sf http://first.test/");
+    see(window, "\nscopeshelf: network blocked: first.test\ndone-1");
+    type(window, "vim -u NONE -N file\r");
+    see(window, "content\n~");
+    type(
+        window,
+        ":call setline(1, 'status ' . system('curl -so /dev/null -w %{http_code} second.test'))\r");
+    see(window, "status 403");
+    assert_lacks(transcript(window), "blocked: second");
+    type(window, ":q!\r");
+    see(window, "\nscopeshelf: network blocked: second.test\n" MARK);
+}

@@ -1,0 +1,92 @@
+"""The test hosts. Everything that reaches one of them is written to the file named first."""
+import hashlib, http.server, select, socket, socketserver, ssl, sys, threading
+
+log = open(sys.argv[1], "a", buffering=1)
+socketserver.TCPServer.request_queue_size = 2048
+socketserver.TCPServer.allow_reuse_address = True
+socketserver.ThreadingMixIn.daemon_threads = True
+
+
+class Web(http.server.SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *arguments):
+        print("web", self.headers["Host"], self.requestline, self.headers["Proxy-Authorization"], file=log)
+
+    def reply(self, text):
+        self.send_response(200)
+        self.send_header("Content-Length", len(text))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def do_GET(self):
+        if self.path == "/":
+            self.reply(f"hello {self.headers['Host']}\n")
+        elif self.path == "/chunks":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;x\r\nab\r\n2\r\nc\n\r\n0\r\nA: b\r\n\r\n")
+        elif self.path == "/upgrade":
+            self.wfile.write(b"HTTP/1.1 101 Yes\r\nUpgrade: echo\r\nConnection: upgrade\r\n\r\n")
+            self.wfile.write(self.rfile.readline().upper())
+        else:
+            super().do_GET()
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        while self.headers["Transfer-Encoding"] and (part := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]):
+            body += part
+        self.reply(hashlib.sha256(body).hexdigest() + "\n")
+
+
+class Echo(socketserver.BaseRequestHandler):
+    def handle(self):
+        print("echo", file=log)
+        while data := self.request.recv(65536):
+            self.request.sendall(data)
+        self.request.sendall(b"end\n")
+
+
+class Company(socketserver.StreamRequestHandler):
+    rbufsize = 0
+
+    def handle(self):
+        head = b"".join(iter(self.rfile.readline, b"\r\n"))
+        print("company", *head.decode().splitlines(), file=log)
+        if b"Basic bWU6cEBzcw==" not in head:
+            self.wfile.write(b"HTTP/1.1 407 No\r\nContent-Length: %d\r\n\r\n%s" % (len(head), head))
+        elif not head.startswith(b"CONNECT"):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\nfrom the proxy\n")
+        else:
+            server = socket.create_connection(("198.51.100.1", int(head.split()[1].split(b":")[1])))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            other = {server: self.request, self.request: server}
+            while data := (source := select.select(other, [], [])[0][0]).recv(65536):
+                other[source].sendall(data)
+
+
+class Names(socketserver.BaseRequestHandler):
+    def handle(self):
+        question, line = self.request
+        print("udp", ascii(question), file=log)
+        if b"slow" not in question:
+            line.sendto(question[:2] + b"\x81\x83" + question[4:], self.client_address)
+
+
+def serve(server):
+    threading.Thread(target=server.serve_forever).start()
+
+
+for port, handler in (80, Web), (8080, Web), (7000, Echo), (3128, Company):
+    serve(socketserver.ThreadingTCPServer(("", port), handler))
+secure = socketserver.ThreadingTCPServer(("", 443), Web)
+context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+context.load_cert_chain(sys.argv[2])
+secure.socket = context.wrap_socket(secure.socket, server_side=True, do_handshake_on_connect=False)
+serve(secure)
+serve(socketserver.ThreadingUDPServer(("198.51.100.1", 53), Names))
+socketserver.TCPServer.address_family = socket.AF_INET6
+serve(socketserver.ThreadingTCPServer(("2001:db8::1", 6000), Web))
+# Over IPv6, port 80 never answers: its queue is full.
+deaf = socket.create_server(("2001:db8::1", 80), family=socket.AF_INET6, backlog=0)
+filler = socket.create_connection(("2001:db8::1", 80))
+print("ready", file=log)
+threading.Event().wait()

@@ -1,0 +1,120 @@
+#include "wrapper/cli/why.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+#include "wrapper/cli/report.h"
+#include "wrapper/gate/chain.h"
+#include "wrapper/gate/client.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/scope/names.h"
+#include "wrapper/scope/serial.h"
+
+typedef struct {
+    Target target;
+    bool reachable;
+    HostVerdict verdict; /* under the filter */
+} Finding;
+
+/* Also an address as it is copied from a browser or an error message. */
+static bool read_subject(const char *subject, Target *target)
+{
+    const char *start = strstr(subject, "://") ? strstr(subject, "://") + strlen("://") : subject;
+    autofree char *authority = xstrndup(start, strcspn(start, "/?#"));
+    if (!target_parse(authority, target) || target->wildcard)
+        return false;
+    if (target->port == 0)
+        target->port = text_starts(subject, "http:") ? 80 : 443;
+    return true;
+}
+
+/* As the gate would, this looks a name up only once it is allowed. */
+static HostVerdict decide(const Host *host, const Filter *filter, const Target *target, bool inside)
+{
+    HostVerdict verdict = filter_decide(filter, target);
+    AUTO(error_free) Error ignored = {0};
+    autochain chain = {0};
+    if (inside) {
+        gate_ask(target, &verdict.outcome);
+    } else if (verdict.outcome == HOST_ALLOWED &&
+               chain_read(&host->environment, &chain, &ignored) &&
+               chain_choose(&chain, target, true) == NULL) {
+        Addresses addresses = lookup(target);
+        verdict.outcome =
+            addresses_sift(&addresses, filter, target->port, verdict.rule->target.wildcard);
+    }
+    return verdict;
+}
+
+static Finding find(const Invocation *invocation, const Scope *scope, bool inside, bool *valid)
+{
+    Finding finding = {.reachable = scope->network == NETWORK_OPEN};
+    *valid = scope->network != NETWORK_FILTER || read_subject(invocation->subject, &finding.target);
+    if (scope->network != NETWORK_FILTER || !*valid)
+        return finding;
+    finding.verdict = decide(invocation->host, &scope->filter, &finding.target, inside);
+    const Addresses loopback = loopback_addresses();
+    const bool is_loopback =
+        text_equal(finding.target.name, "localhost") ||
+        memcmp(&finding.target.address, &loopback.items[0], sizeof(Address)) == 0 ||
+        memcmp(&finding.target.address, &loopback.items[1], sizeof(Address)) == 0;
+    finding.reachable = finding.verdict.outcome == HOST_ALLOWED ||
+                        (is_loopback && ports_have(&scope->filter.host_ports, finding.target.port));
+    return finding;
+}
+
+static char *describe_rule(const Scope *scope, const Finding *finding)
+{
+    const HostRule *rule = finding->verdict.rule;
+    if (finding->reachable && finding->verdict.outcome != HOST_ALLOWED)
+        return xasprintf("network.hostPorts: %u", finding->target.port);
+    if (rule == NULL)
+        return xasprintf("network.mode: %s", network_names[scope->network].json);
+    const bool denies = rule >= scope->filter.deny.items &&
+                        rule < scope->filter.deny.items + scope->filter.deny.count;
+    autofree char *written = target_format(&rule->target);
+    autofree char *origin = origin_describe(rule->origin, scope->home);
+    return xasprintf("network.%s: %s (%s)", denies ? "deny" : "allow", written, origin);
+}
+
+int why_host(const Invocation *invocation, const Scope *scope, bool inside, Error *error)
+{
+    bool valid;
+    const Finding finding = find(invocation, scope, inside, &valid);
+    if (!valid) {
+        fail(error, _("\"%s\" is not a host"), invocation->subject);
+        return 1;
+    }
+    autofree char *cure = NULL;
+    if (!finding.reachable)
+        cure = scope->network == NETWORK_OFF
+                   ? xstrdup(_("Start with the network open."))
+                   : filter_explain(finding.verdict.outcome, &finding.target);
+
+    if (invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "host", invocation->subject);
+        json_add_string(json, "mode", network_names[scope->network].json);
+        cJSON_AddBoolToObject(json, "reachable", finding.reachable);
+        cJSON_AddItemToObject(json, "rule",
+                              finding.verdict.rule ? host_rule_to_json(finding.verdict.rule)
+                                                   : cJSON_CreateNull());
+        json_add_string(json, "change", cure);
+        report_json(json);
+        return !finding.reachable;
+    }
+
+    autofree char *rule = describe_rule(scope, &finding);
+    autofree char *hint = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
+    Page page = page_for(stdout);
+    why_add_verdict(&page, invocation->subject, finding.reachable,
+                    finding.reachable ? _("this host is reachable") : _("this host is blocked"));
+    why_add_row(&page, _("Rule:"), rule);
+    why_add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
+    why_add_row(&page, _("To change:"), cure);
+    page_print(&page, stdout);
+    return !finding.reachable;
+}

@@ -1,0 +1,85 @@
+#include "wrapper/gate/client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/gate.h"
+
+static int request(const char *method, const Target *target, Head *answer)
+{
+    const char *url = getenv("SCOPESHELF_GATE");
+    Proxy gate = {0};
+    errno = EINVAL;
+    if (url == NULL || !proxy_parse(url, &gate) || !gate.target.is_address)
+        return -1;
+    /* It may be waiting for the user. */
+    gate.patient = true;
+    const Addresses address = lookup(&gate.target);
+    int fd = dial(&address, gate.target.port, machine_socket, -1);
+    if (fd >= 0 && !dial_request(fd, &gate, method, target, answer))
+        close_descriptor(&fd);
+    free(gate.credentials);
+    return fd;
+}
+
+bool gate_ask(const Target *target, HostOutcome *outcome)
+{
+    autohead answer = {0};
+    autoclose int fd = request(GATE_VERDICT_METHOD, target, &answer);
+    const char *field = head_field(&answer, GATE_VERDICT_FIELD);
+    uint64_t number;
+    if (fd < 0 || field == NULL || !text_number(field, HOST_OUTCOME_COUNT - 1, &number))
+        return false;
+    *outcome = (HostOutcome)number;
+    return true;
+}
+
+static void copy(int from, int to)
+{
+    char bytes[32768];
+    for (ssize_t got;
+         (got = read(from, bytes, sizeof bytes)) > 0 && file_write_all(to, bytes, (size_t)got);)
+        continue;
+}
+
+static void *send_input(void *context)
+{
+    const int *fd = context;
+    copy(STDIN_FILENO, *fd);
+    shutdown(*fd, SHUT_WR);
+    return NULL;
+}
+
+bool gate_tunnel(const char *name, const char *port, Error *error)
+{
+    static int fd;
+    Target target;
+    uint64_t number;
+    if (!text_number(port, UINT16_MAX, &number) ||
+        !target_from_name(name, (uint16_t)number, &target))
+        return fail(error, _("\"%s\" is not a host"), name);
+    autohead answer = {0};
+    if ((fd = request("CONNECT", &target, &answer)) < 0)
+        return fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
+
+    fcntl(fd, F_SETFL, 0);
+    if (response_status(&answer) != 200) {
+        autofree char *text = file_read_descriptor(fd, HTTP_MOST_HEAD_BYTES, NULL);
+        return advise_lines(error,
+                            text && strchr(text, ' ') ? strchr(text, ' ') + 1 : answer.third);
+    }
+    pthread_t thread;
+    if ((errno = pthread_create(&thread, NULL, send_input, &fd)) != 0)
+        return fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
+    copy(fd, STDOUT_FILENO);
+    return true;
+}

@@ -1,0 +1,107 @@
+#include "wrapper/gate/dial.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+
+#include "wrapper/gate/wire.h"
+
+enum {
+    HEAD_START_MILLISECONDS = 250
+};
+
+int machine_socket(int family)
+{
+    return socket(family, SOCK_STREAM, 0);
+}
+
+Addresses loopback_addresses(void)
+{
+    return (Addresses){{address_from_ipv4((uint8_t[]){127, 0, 0, 1}), {{[15] = 1}}}, 2};
+}
+
+static int begin(const Address *address, uint16_t port, SocketMaker *make)
+{
+    const SocketAddress remote = socket_address(address, port);
+    int fd = make(remote.storage.ss_family);
+    if (fd < 0)
+        return -1;
+    wire_prepare(fd);
+    if (connect(fd, (const struct sockaddr *)&remote.storage, remote.length) != 0 &&
+        errno != EINPROGRESS)
+        close_descriptor(&fd);
+    return fd;
+}
+
+/* Closes the attempts that have failed, and takes out one that has succeeded. */
+static int harvest(struct pollfd *attempts, size_t count, int *cause)
+{
+    for (struct pollfd *attempt = attempts; attempt < attempts + count; attempt++) {
+        int error = 0;
+        if (attempt->fd < 0 || attempt->revents == 0)
+            continue;
+        if (getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) ==
+                0 &&
+            error == 0) {
+            const int fd = attempt->fd;
+            attempt->fd = -1;
+            return fd;
+        }
+        *cause = error;
+        close_descriptor(&attempt->fd);
+    }
+    return -1;
+}
+
+static bool any_open(const struct pollfd *attempts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (attempts[i].fd >= 0)
+            return true;
+    return false;
+}
+
+int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partner)
+{
+    struct pollfd watched[1 + LOOKUP_MOST_ADDRESSES] = {{partner, 0, 0}};
+    struct pollfd *attempts = watched + 1;
+    const int64_t deadline = wire_now() + DIAL_MILLISECONDS;
+    size_t begun = 0;
+    int fd = -1;
+    int cause = 0;
+    while (fd < 0 && watched[0].revents == 0 && wire_now() < deadline &&
+           (begun < addresses->count || any_open(attempts, begun))) {
+        if (begun < addresses->count) {
+            attempts[begun] =
+                (struct pollfd){begin(&addresses->items[begun], port, make), POLLOUT, 0};
+            /* A family that this machine lacks says less than a refusal. */
+            if (attempts[begun++].fd < 0) {
+                cause = cause != 0 ? cause : errno;
+                continue;
+            }
+        }
+        const int64_t patience =
+            begun < addresses->count ? HEAD_START_MILLISECONDS : deadline - wire_now();
+        poll(watched, (nfds_t)(1 + begun), (int)MAX(patience, 0));
+        fd = harvest(attempts, begun, &cause);
+    }
+    cause = any_open(attempts, begun) ? ETIMEDOUT : cause;
+    for (size_t i = 0; i < begun; i++)
+        close_descriptor(&attempts[i].fd);
+    errno = cause;
+    return fd;
+}
+
+bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *target,
+                  Head *answer)
+{
+    autofree char *authority = target_format(target);
+    autobuffer request = {0};
+    buffer_printf(&request, "%s %s HTTP/1.1\r\nHost: %s\r\n", method, authority, authority);
+    if (proxy->credentials != NULL)
+        buffer_printf(&request, "Proxy-Authorization: %s\r\n", proxy->credentials);
+    buffer_add(&request, "\r\n");
+    const Wire wire = {fd, proxy->patient ? WIRE_FOREVER : wire_now() + DIAL_MILLISECONDS, -1};
+    return wire_write_text(wire, request.data) && wire_read_head(wire, answer);
+}

@@ -1,0 +1,204 @@
+#include "wrapper/gate/http.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#define LONGEST_BODY (UINT64_C(1) << 60)
+
+static size_t token_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] > ' ' && text[length] < 0x7f &&
+           strchr("\"(),/:;<=>?@[\\]{}", text[length]) == NULL)
+        length++;
+    return length;
+}
+
+/* One line without its end, or NULL if it holds a control character or has no end. */
+static char *take_line(const char **text)
+{
+    size_t length = 0;
+    while ((unsigned char)(*text)[length] >= ' ' || (*text)[length] == '\t')
+        length++;
+    const char *end = *text + length + ((*text)[length] == '\r');
+    if (*end != '\n')
+        return NULL;
+    char *line = xstrndup(*text, length);
+    *text = end + 1;
+    return line;
+}
+
+static char *take_word(const char **text)
+{
+    char *word = xstrndup(*text, strcspn(*text, " "));
+    *text += strlen(word);
+    *text += **text == ' ';
+    return word;
+}
+
+bool head_parse(const char *text, Head *head)
+{
+    autofree char *start = take_line(&text);
+    if (start == NULL)
+        return false;
+    const char *rest = start;
+    head->first = take_word(&rest);
+    head->second = take_word(&rest);
+    head->third = xstrdup(rest);
+
+    while (head->fields.count <= HTTP_MOST_FIELDS) {
+        autofree char *line = take_line(&text);
+        if (line == NULL || *line == '\0')
+            return line != NULL && *text == '\0' && *head->first != '\0' && *head->second != '\0';
+        const size_t name = token_length(line);
+        if (name == 0 || line[name] != ':')
+            return false;
+        for (size_t end = strlen(line); line[end - 1] == ' ' || line[end - 1] == '\t';)
+            line[--end] = '\0';
+        list_take(&head->fields, steal(&line));
+    }
+    return false;
+}
+
+void head_free(Head *head)
+{
+    free(head->first);
+    free(head->second);
+    free(head->third);
+    list_free(&head->fields);
+    *head = (Head){0};
+}
+
+static const char *value_of(const char *field, const char *name)
+{
+    const size_t length = strlen(name);
+    if (strncasecmp(field, name, length) != 0 || field[length] != ':')
+        return NULL;
+    return field + length + 1 + strspn(field + length + 1, " \t");
+}
+
+const char *head_field(const Head *head, const char *name)
+{
+    EACH(field, &head->fields)
+        if (value_of(*field, name) != NULL)
+            return value_of(*field, name);
+    return NULL;
+}
+
+void head_drop(Head *head, const char *name)
+{
+    autolist all = head->fields;
+    head->fields = (List){0};
+    EACH(field, &all)
+        if (value_of(*field, name) == NULL)
+            list_add(&head->fields, *field);
+}
+
+char *head_format(const Head *head)
+{
+    Buffer text = {0};
+    buffer_printf(&text, "%s %s %s\r\n", head->first, head->second, head->third);
+    EACH(field, &head->fields)
+        buffer_printf(&text, "%s\r\n", *field);
+    buffer_add(&text, "\r\n");
+    return buffer_finish(&text);
+}
+
+static bool is_version(const char *text)
+{
+    return text_equal(text, "HTTP/1.1") || text_equal(text, "HTTP/1.0");
+}
+
+bool request_target(const Head *head, bool tunnel, Target *target, const char **path)
+{
+    static const char scheme[] = "http://";
+    if (head->first[token_length(head->first)] != '\0' || !is_version(head->third) ||
+        strchr(head->second, '\t') != NULL ||
+        (!tunnel && strncasecmp(head->second, scheme, strlen(scheme)) != 0))
+        return false;
+    const char *start = head->second + (tunnel ? 0 : strlen(scheme));
+    autofree char *authority = xstrndup(start, strcspn(start, tunnel ? "" : "/?"));
+    *path = start + strlen(authority);
+    if (!target_parse(authority, target) || target->wildcard)
+        return false;
+    if (target->port == 0 && !tunnel)
+        target->port = 80;
+    return target->port != 0;
+}
+
+static Body declared_body(const Head *head, Body otherwise)
+{
+    Body body = otherwise;
+    size_t declarations = 0;
+    EACH(field, &head->fields) {
+        const char *length = value_of(*field, "Content-Length");
+        const char *coding = value_of(*field, "Transfer-Encoding");
+        declarations += length != NULL || coding != NULL;
+        if (length != NULL)
+            body.kind =
+                text_number(length, LONGEST_BODY, &body.length) ? BODY_COUNTED : BODY_INVALID;
+        if (coding != NULL)
+            body.kind = strcasecmp(coding, "chunked") == 0 ? BODY_CHUNKED : BODY_INVALID;
+    }
+    return declarations > 1 ? (Body){BODY_INVALID, 0} : body;
+}
+
+Body request_body(const Head *head)
+{
+    const Body body = declared_body(head, (Body){BODY_COUNTED, 0});
+    return body.kind == BODY_CHUNKED && !text_equal(head->third, "HTTP/1.1")
+               ? (Body){BODY_INVALID, 0}
+               : body;
+}
+
+unsigned response_status(const Head *head)
+{
+    uint64_t status;
+    return is_version(head->first) && text_number(head->second, 999, &status) && status >= 100
+               ? (unsigned)status
+               : 0;
+}
+
+Body response_body(const Head *head, const char *method)
+{
+    const unsigned status = response_status(head);
+    if (text_equal(method, "HEAD") || status < 200 || status == 204 || status == 304)
+        return (Body){BODY_COUNTED, 0};
+    /* What cannot be framed is the client's to judge; the connection is not used again. */
+    const Body body = declared_body(head, (Body){BODY_UNTIL_END, 0});
+    return body.kind == BODY_INVALID ? (Body){BODY_UNTIL_END, 0} : body;
+}
+
+bool chunk_size(const char *line, uint64_t *size)
+{
+    const char *after = line;
+    autofree char *whole = take_line(&after);
+    const size_t digits = strspn(line, "0123456789abcdefABCDEF");
+    if (whole == NULL || digits == 0 || digits > 15 || strchr("; \t\r", line[digits]) == NULL ||
+        !text_ends(line, "\r\n"))
+        return false;
+    *size = strtoull(line, NULL, 16);
+    return true;
+}
+
+char *basic_credentials(const char *user_and_password)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Buffer text = {0};
+    buffer_add(&text, "Basic ");
+    const size_t length = strlen(user_and_password);
+    for (size_t at = 0; at < length; at += 3) {
+        const size_t count = MIN(length - at, 3);
+        uint8_t three[3] = {0};
+        memcpy(three, user_and_password + at, count);
+        const uint32_t bits = (uint32_t)(three[0] << 16 | three[1] << 8 | three[2]);
+        for (size_t i = 0; i < 4; i++)
+            buffer_append(&text, i <= count ? &digits[bits >> (18 - 6 * i) & 0x3f] : "=", 1);
+    }
+    return buffer_finish(&text);
+}

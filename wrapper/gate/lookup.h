@@ -1,0 +1,22 @@
+/* Names to addresses, through the system's resolver. Safe in any thread. */
+#pragma once
+
+#include <stddef.h>
+
+#include "wrapper/scope/filter.h"
+
+enum {
+    LOOKUP_MOST_ADDRESSES = 16
+};
+
+typedef struct {
+    Address items[LOOKUP_MOST_ADDRESSES];
+    size_t count;
+} Addresses;
+
+/* Blocks. Those who ask for the same name share one lookup, and its answer for a few seconds. */
+Addresses lookup(const Target *target);
+
+/* Drops the addresses that the filter refuses. If that leaves none, says why. */
+HostOutcome addresses_sift(Addresses *addresses, const Filter *filter, uint16_t port,
+                           bool by_wildcard);

@@ -1,0 +1,193 @@
+#include "wrapper/gate/resolver.h"
+
+#include <arpa/inet.h>
+#include <event2/dns.h>
+#include <event2/dns_struct.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "wrapper/gate/confine.h"
+#include "wrapper/gate/connection.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/serve.h"
+#include "wrapper/gate/tap.h"
+#include "wrapper/gate/wire.h"
+
+enum {
+    DNS_PORT = 53,
+    SECONDS_TO_LIVE = 30,
+    MOST_NAMES = 512,
+    MOST_WAITING = 64,
+    FIRST_ADDRESS = 0x7f400002,
+    ADDRESSES = 0x3ffff0,
+};
+
+/* Here a refusal can be explained. No program inside may bind these, so listening harms none. */
+static const uint16_t usual_ports[] = {22, 80, 443};
+static const struct timeval report_patience = {1, 0};
+
+typedef struct {
+    Target target;
+    Address address;
+    uint64_t last_use;
+    Ports ports;
+    struct {
+        Listener **items;
+        size_t count;
+    } listeners;
+} Name;
+
+struct Resolver {
+    Gate *gate;
+    struct {
+        Name *items;
+        size_t count;
+    } names;
+    uint64_t uses;
+    uint32_t addresses_given;
+    size_t waiting;
+};
+
+typedef struct {
+    Resolver *resolver;
+    struct evdns_server_request *request;
+} Refusal;
+
+static void listen_on(Resolver *resolver, Name *name, uint16_t port)
+{
+    if (ports_have(&name->ports, port))
+        return;
+    const int fd = wire_listen(tap_stream_socket(address_ipv4(&name->address) ? AF_INET : AF_INET6),
+                               &name->address, port);
+    if (fd < 0)
+        return;
+    Target target = name->target;
+    target.port = port;
+    ports_add(&name->ports, port);
+    PUSH(&name->listeners, listener_new(resolver->gate, fd, serve_direct, &target));
+}
+
+/* Only the main thread changes the filter, so this one reads it without the lock. */
+static void open_ports(Resolver *resolver, Name *name)
+{
+    const Filter *filter = &resolver->gate->filter;
+    const bool unlisted = filter_decide_name(filter, &name->target) != HOST_ALLOWED;
+    for (size_t i = 0; i < COUNT(usual_ports); i++)
+        listen_on(resolver, name, usual_ports[i]);
+    EACH(rule, &filter->allow)
+        if (rule->target.port != 0 && (target_covers_name(&rule->target, &name->target) ||
+                                       (unlisted && !name->target.is_address)))
+            listen_on(resolver, name, rule->target.port);
+}
+
+static Name *make_room(Resolver *resolver)
+{
+    Name *oldest = NULL;
+    EACH(name, &resolver->names)
+        if (!name->target.is_address && (oldest == NULL || name->last_use < oldest->last_use))
+            oldest = name;
+    if (oldest == NULL || resolver->names.count < MOST_NAMES) {
+        PUSH(&resolver->names, (Name){0});
+        return &resolver->names.items[resolver->names.count - 1];
+    }
+    EACH(listener, &oldest->listeners)
+        listener_free(*listener);
+    free(oldest->listeners.items);
+    free(oldest->ports.items);
+    return oldest;
+}
+
+/* A forgotten name's address is not given again, so a client that kept it reaches no other host. */
+static const Name *admit(Resolver *resolver, const Target *target)
+{
+    Name *name = NULL;
+    EACH(known, &resolver->names)
+        if (text_equal(known->target.name, target->name))
+            name = known;
+    if (name == NULL) {
+        const uint32_t number = htonl(FIRST_ADDRESS + resolver->addresses_given++ % ADDRESSES);
+        name = make_room(resolver);
+        *name = (Name){*target, .address = target->is_address ? target->address
+                                                              : address_from_ipv4(&number)};
+        if (target->is_address)
+            confine_add_address(&target->address);
+    }
+    name->last_use = ++resolver->uses;
+    open_ports(resolver, name);
+    return name;
+}
+
+static void finish_refusal(evutil_socket_t line, short what, void *context)
+{
+    (void)what;
+    autofree Refusal *refusal = context;
+    close(line);
+    refusal->resolver->waiting--;
+    evdns_server_request_respond(refusal->request, DNS_ERR_NOTEXIST);
+}
+
+static void refuse(Resolver *resolver, struct evdns_server_request *request, const Target *target,
+                   HostOutcome outcome)
+{
+    const int line = resolver->waiting < MOST_WAITING ? route_report(target, outcome) : -1;
+    if (line < 0) {
+        evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
+        return;
+    }
+    Refusal *refusal = xmalloc(sizeof *refusal);
+    *refusal = (Refusal){resolver, request};
+    resolver->waiting++;
+    event_base_once(resolver->gate->loop, line, EV_READ, finish_refusal, refusal, &report_patience);
+}
+
+static void on_question(struct evdns_server_request *request, void *context)
+{
+    Resolver *resolver = context;
+    const struct evdns_server_question *question =
+        request->nquestions == 1 ? request->questions[0] : NULL;
+    Target target;
+    if (question == NULL || !target_from_name(question->name, 0, &target) || target.is_address ||
+        question->type == EVDNS_TYPE_PTR) {
+        evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
+        return;
+    }
+
+    const HostOutcome outcome = filter_decide_name(&resolver->gate->filter, &target);
+    const bool exists =
+        outcome == HOST_ALLOWED || (outcome == HOST_UNLISTED && resolver->gate->asks);
+    if (question->type != EVDNS_TYPE_A) {
+        evdns_server_request_respond(request, exists ? DNS_ERR_NONE : DNS_ERR_NOTEXIST);
+    } else if (exists) {
+        evdns_server_request_add_a_reply(request, question->name, 1,
+                                         address_ipv4(&admit(resolver, &target)->address),
+                                         SECONDS_TO_LIVE);
+        evdns_server_request_respond(request, DNS_ERR_NONE);
+    } else {
+        refuse(resolver, request, &target, outcome);
+    }
+}
+
+Resolver *resolver_new(Gate *gate)
+{
+    const int fd =
+        wire_listen(tap_socket(AF_INET, SOCK_DGRAM), loopback_addresses().items, DNS_PORT);
+    if (fd < 0)
+        return NULL;
+    Resolver *resolver = xcalloc(1, sizeof *resolver);
+    resolver->gate = gate;
+    evdns_add_server_port_with_base(gate->loop, fd, 0, on_question, resolver);
+    resolver_update(resolver);
+    return resolver;
+}
+
+void resolver_update(Resolver *resolver)
+{
+    EACH(name, &resolver->names)
+        open_ports(resolver, name);
+    /* An address is never looked up, so it has to be there beforehand. */
+    EACH(rule, &resolver->gate->filter.allow)
+        if (rule->target.is_address)
+            admit(resolver, &rule->target);
+}

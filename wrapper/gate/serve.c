@@ -1,0 +1,112 @@
+#include "wrapper/gate/serve.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "wrapper/gate/connection.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/flow.h"
+#include "wrapper/gate/socks.h"
+#include "wrapper/gate/tap.h"
+#include "wrapper/gate/wire.h"
+
+bool serve_admits(const Gate *gate, const char *credentials)
+{
+    if (gate->credentials == NULL)
+        return true;
+    if (credentials == NULL || strlen(credentials) != strlen(gate->credentials))
+        return false;
+    int difference = 0;
+    for (size_t i = 0; credentials[i] != '\0'; i++)
+        difference |= credentials[i] ^ gate->credentials[i];
+    return difference == 0;
+}
+
+static bool read_socks(Wire client, SocksMessage message, uint8_t bytes[SOCKS_LONGEST_MESSAGE])
+{
+    for (size_t have = 0, want; (want = socks_length(message, bytes, have)) > have; have = want)
+        if (!wire_read(client, bytes + have, want - have))
+            return false;
+    return true;
+}
+
+static bool greet_socks(const Gate *gate, Wire client, uint8_t bytes[SOCKS_LONGEST_MESSAGE])
+{
+    if (!read_socks(client, SOCKS_GREETING, bytes))
+        return false;
+    const SocksMethod method = socks_choose_method(bytes, gate->credentials != NULL);
+    if (!wire_write(client, (uint8_t[]){SOCKS_VERSION, (uint8_t)method}, 2) ||
+        method == SOCKS_NO_METHOD)
+        return false;
+    if (method == SOCKS_NO_LOGIN)
+        return true;
+    if (!read_socks(client, SOCKS_LOGIN, bytes))
+        return false;
+    autofree char *login = socks_credentials(bytes);
+    autofree char *credentials = basic_credentials(login);
+    const bool admitted = serve_admits(gate, credentials);
+    return wire_write(client, (uint8_t[]){1, !admitted}, 2) && admitted;
+}
+
+static void serve_socks(Connection *connection, Wire client)
+{
+    uint8_t bytes[SOCKS_LONGEST_MESSAGE];
+    if (!greet_socks(connection->gate, client, bytes) || !read_socks(client, SOCKS_REQUEST, bytes))
+        return;
+    Target target;
+    autoroute route = {0};
+    SocksReply reply = socks_target(bytes, &target);
+    if (reply == SOCKS_GRANTED &&
+        !(route_judge(connection, &target, &route) && route_dial(connection, true, &route)))
+        reply = route.outcome == HOST_ALLOWED ? SOCKS_UNREACHABLE : SOCKS_NOT_ALLOWED;
+    const uint8_t answer[10] = {SOCKS_VERSION, (uint8_t)reply, 0, 1};
+    if (wire_write(client, answer, sizeof answer) && reply == SOCKS_GRANTED)
+        flow_tunnel(connection->client, connection->server, &connection->sending);
+}
+
+void serve_proxy(Connection *connection)
+{
+    const Wire client = {connection->client, wire_now() + HANDSHAKE_MILLISECONDS, -1};
+    uint8_t first;
+    if (!wire_await(client, POLLIN) || recv(client.fd, &first, 1, MSG_PEEK) != 1)
+        return;
+    if (first == SOCKS_VERSION)
+        serve_socks(connection, client);
+    else
+        serve_http(connection);
+}
+
+void serve_direct(Connection *connection)
+{
+    const Target target = connection->target;
+    autoroute route = {0};
+    if (route_judge(connection, &target, &route) && route_dial(connection, true, &route))
+        flow_tunnel(connection->client, connection->server, &connection->sending);
+    else if (target.port == 80)
+        serve_refusal(connection, &route);
+    else
+        wire_spoil(connection->client);
+}
+
+static bool dial_loopback(Connection *connection, SocketMaker *make)
+{
+    const Addresses loopback = loopback_addresses();
+    connection_set_server(connection,
+                          dial(&loopback, connection->target.port, make, connection->client));
+    if (connection->server < 0)
+        wire_spoil(connection->client);
+    return connection->server >= 0;
+}
+
+void serve_host_port(Connection *connection)
+{
+    if (dial_loopback(connection, machine_socket))
+        flow_tunnel(connection->client, connection->server, &connection->sending);
+}
+
+void serve_published(Connection *connection)
+{
+    if (dial_loopback(connection, tap_stream_socket))
+        flow_tunnel(connection->server, connection->client, &connection->sending);
+}

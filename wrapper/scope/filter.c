@@ -1,0 +1,133 @@
+#include "wrapper/scope/filter.h"
+
+#include <stdlib.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+
+static const HostRule *find_denial(const Filter *filter, const Target *target)
+{
+    EACH(rule, &filter->deny)
+        if (target_covers_name(&rule->target, target) &&
+            (rule->target.port == 0 || rule->target.port == target->port))
+            return rule;
+    return NULL;
+}
+
+/* An exact rule allows more than a wildcard, so it is preferred. */
+static const HostRule *find_cover(const HostRules *rules, const Target *target)
+{
+    const HostRule *found = NULL;
+    EACH(rule, rules)
+        if (target_covers(&rule->target, target) && (found == NULL || found->target.wildcard))
+            found = rule;
+    return found;
+}
+
+bool filter_may_allow(const Filter *filter, const Target *rule)
+{
+    return filter->limits.count == 0 || find_cover(&filter->limits, rule) != NULL;
+}
+
+HostVerdict filter_decide(const Filter *filter, const Target *target)
+{
+    const HostRule *denial = find_denial(filter, target);
+    const HostRule *allowance = find_cover(&filter->allow, target);
+    if (denial != NULL)
+        return (HostVerdict){HOST_DENIED, denial};
+    if (text_equal(target->name, "localhost") || text_ends(target->name, ".localhost"))
+        return (HostVerdict){HOST_LOCAL, allowance};
+    if (allowance != NULL)
+        return (HostVerdict){HOST_ALLOWED, allowance};
+    if (!filter_may_allow(filter, target))
+        return (HostVerdict){HOST_BEYOND_POLICY, NULL};
+    const bool local = target->is_address && address_reach(&target->address) == REACH_LOCAL;
+    return (HostVerdict){local ? HOST_LOCAL : HOST_UNLISTED, NULL};
+}
+
+HostOutcome filter_decide_address(const Filter *filter, const Target *address, bool by_wildcard)
+{
+    const HostOutcome own = filter_decide(filter, address).outcome;
+    if (own == HOST_ALLOWED || own == HOST_DENIED)
+        return own;
+    const Reach reach = address_reach(&address->address);
+    if (reach == REACH_LOCAL)
+        return HOST_LOCAL;
+    return reach == REACH_PRIVATE && by_wildcard ? HOST_PRIVATE : HOST_ALLOWED;
+}
+
+HostOutcome filter_decide_name(const Filter *filter, const Target *target)
+{
+    Target asked = *target;
+    asked.port = 443;
+    HostOutcome best = filter_decide(filter, &asked).outcome;
+    EACH(rule, &filter->allow) {
+        asked.port = rule->target.port != 0 ? rule->target.port : 80;
+        if (target_covers_name(&rule->target, target) &&
+            filter_decide(filter, &asked).outcome == HOST_ALLOWED)
+            best = HOST_ALLOWED;
+    }
+    return best;
+}
+
+char *filter_explain(HostOutcome outcome, const Target *target)
+{
+    const Target rule = target_as_rule(target);
+    autofree char *written = target_format(&rule);
+    autofree char *word = text_shell_word(written);
+    if (outcome == HOST_DENIED)
+        return xstrdup(
+            _("A rule in network.deny names it, or its address. To allow it, take that rule out."));
+    if (outcome == HOST_BEYOND_POLICY)
+        return xstrdup(
+            _("The managed policy does not list it. Only your administrator can change that."));
+    if (outcome == HOST_LOCAL)
+        return xasprintf(
+            _("It leads to this machine or its link. For a server on this machine, start with --host-port %u and use localhost."),
+            target->port);
+    if (outcome == HOST_PRIVATE)
+        return xasprintf(
+            _("It leads to a private network, which no wildcard opens. To allow it, start with --allow-host %s"),
+            word);
+    return xasprintf(_("No rule allows it. To allow it, start with --allow-host %s"), word);
+}
+
+void host_rules_add(HostRules *rules, const Target *target, Origin origin)
+{
+    EACH(rule, rules)
+        if (target_covers(&rule->target, target) && target_covers(target, &rule->target))
+            return;
+    PUSH(rules, (HostRule){*target, origin});
+}
+
+List host_rules_format(const HostRules *rules)
+{
+    List texts = {0};
+    EACH(rule, rules)
+        list_take(&texts, target_format(&rule->target));
+    return texts;
+}
+
+bool ports_have(const Ports *ports, uint16_t port)
+{
+    EACH(known, ports)
+        if (*known == port)
+            return true;
+    return false;
+}
+
+void ports_add(Ports *ports, uint16_t port)
+{
+    if (!ports_have(ports, port))
+        PUSH(ports, port);
+}
+
+void filter_free(Filter *filter)
+{
+    free(filter->allow.items);
+    free(filter->deny.items);
+    free(filter->limits.items);
+    free(filter->published.items);
+    free(filter->host_ports.items);
+    *filter = (Filter){0};
+}
