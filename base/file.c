@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,17 @@ bool file_save(const char *path, const char *text, bool replace)
 bool file_save_program(const char *path, const char *text)
 {
     return save(path, text, true, 0755);
+}
+
+char *file_stamp(const struct stat *status)
+{
+#ifdef __APPLE__
+    const struct timespec changed = status->st_ctimespec;
+#else
+    const struct timespec changed = status->st_ctim;
+#endif
+    return xasprintf("%ju %jd %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+                     (intmax_t)changed.tv_sec, changed.tv_nsec);
 }
 
 char *file_real_path(const char *path)

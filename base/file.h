@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include <sys/stat.h>
+
 #include "base/list.h"
 
 /*
@@ -22,6 +24,9 @@ NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);
 NODISCARD bool file_save(const char *path, const char *text, bool replace);
 /* Likewise, for a script: the user may run it. */
 NODISCARD bool file_save_program(const char *path, const char *text);
+
+/* A text that changes whenever the file does. No program can set it back. The caller frees it. */
+char *file_stamp(const struct stat *status);
 
 /* realpath(3), without the second spelling that macOS has for all its data. NULL on failure. */
 char *file_real_path(const char *path);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -47,7 +48,9 @@ static _Noreturn void become(const Process *process)
 
     char *const *words = process->arguments->items;
     char *const none[] = {NULL};
-    if ((!process->detached || setsid() >= 0) && chdir("/") == 0)
+    if ((!process->detached || setsid() >= 0) &&
+        (!process->detached || !isatty(STDIN_FILENO) || ioctl(STDIN_FILENO, TIOCSCTTY, 0) == 0) &&
+        chdir("/") == 0)
         execve(words[0], words, process->environment ? process->environment->items : none);
     dprintf(STDERR_FILENO, "%s: %s\n", words[0], strerror(errno));
     _exit(STATUS_CANNOT_RUN);

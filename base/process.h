@@ -15,7 +15,7 @@ typedef struct {
     const List *arguments;                /* the first is the program's absolute path */
     const List *environment;              /* NULL for none */
     int descriptors[PROCESS_DESCRIPTORS]; /* what it gets as 0 to 3; 0 stands for /dev/null */
-    bool detached;                        /* in a session of its own, out of the terminal's reach */
+    bool detached; /* in a session of its own, with no terminal but one on its input */
 } Process;
 
 /*

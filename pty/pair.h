@@ -3,5 +3,7 @@
 
 #include <stdbool.h>
 
-/* Opens both ends, close-on-exec, and makes it the caller's controlling terminal. Sets errno. */
+/* Opens both ends, close-on-exec. Sets errno. */
+bool pty_open(int *master, int *slave);
+/* Likewise, and makes it the caller's controlling terminal. */
 bool pty_open_controlling(int *master, int *slave);

@@ -7,12 +7,14 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/list.h"
 #include "pty/sieve.h"
 
 enum {
     BUFFER_SIZE = 65536,
-    MOST_DRAINED = 1 << 20
+    MOST_DRAINED = 1 << 20,
+    PROMPT_PAUSE_FACTOR = 10
 };
 
 typedef struct {
@@ -30,6 +32,8 @@ struct Relay {
     bool output_ended;
     char last_key;
     bool mid_line;
+    bool sifting; /* the sieve is running, and has called out */
+    int64_t next_prompt;
     Buffer announcements;
     RelayEvents events;
     Sieve sieve;
@@ -109,6 +113,15 @@ static void add_announcements(Relay *relay)
 static void on_prompt(void *context)
 {
     Relay *relay = context;
+    /* A program can print the mark too, and as fast as it likes. */
+    const int64_t now = clock_milliseconds();
+    if (now >= relay->next_prompt) {
+        relay->sifting = true;
+        relay->events.on_prompt(relay->events.context);
+        relay->sifting = false;
+        relay->next_prompt =
+            clock_milliseconds() + PROMPT_PAUSE_FACTOR * (clock_milliseconds() - now) + 1;
+    }
     if (!modes_on_alternate_screen(&relay->sieve.modes))
         add_announcements(relay);
 }
@@ -249,10 +262,11 @@ static bool is_between_lines(const Relay *relay)
 
 void relay_announce(Relay *relay, const char *lines)
 {
-    relay_drain(relay);
+    if (!relay->sifting)
+        relay_drain(relay);
     if (relay->announcements.length < BUFFER_SIZE)
         buffer_add(&relay->announcements, lines);
-    if (is_between_lines(relay))
+    if (!relay->sifting && is_between_lines(relay))
         write_announcements(relay);
 }
 

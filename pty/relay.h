@@ -14,6 +14,7 @@ typedef struct Relay Relay;
 typedef struct {
     void (*on_loss)(void *context);                /* the terminal has gone away */
     void (*on_drop)(void *context, Hazard hazard); /* may be NULL */
+    void (*on_prompt)(void *context);              /* what it announces comes before that prompt */
     void *context;
 } RelayEvents;
 

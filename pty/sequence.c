@@ -1,5 +1,6 @@
 #include "pty/sequence.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -85,6 +86,10 @@ Hazard judge_control(const Policy *policy, const Control *control)
 {
     if (control->final == 'i')
         return HAZARD_PRINTING;
+    /* A conformance level that has 8-bit replies. */
+    if (control->final == 'p' && control->intermediate == '"' && control->arguments[0] != 61 &&
+        control->arguments[1] != 1)
+        return HAZARD_GRAMMAR;
     /* A checksum of one cell is its character, so this reads what was on the screen before. */
     if (control->final == 'y' && control->intermediate == '*')
         return HAZARD_REPORT;
@@ -108,6 +113,12 @@ static bool is_colour(const Policy *policy, const char *text)
 {
     (void)policy;
     return consists_of(text, DIGITS LETTERS ";:/#?.,-_ ");
+}
+
+static bool is_empty(const Policy *policy, const char *text)
+{
+    (void)policy;
+    return *text == '\0';
 }
 
 static bool is_hexadecimal(const Policy *policy, const char *text)
@@ -179,7 +190,8 @@ static bool is_direct_image(const Policy *policy, const char *text)
 static bool is_inline_image(const Policy *policy, const char *text)
 {
     (void)policy;
-    return has_only(text, ";", ":", "inline", "inline=1", true);
+    return has_only(text, ";", ":", "inline", "inline=1", true) &&
+           strlen(text + strcspn(text, ":")) <= 1;
 }
 
 /* The first that the string starts with decides. A hazard holds unless `unless` says otherwise. */
@@ -216,8 +228,8 @@ static const struct {
     {"_G", HAZARD_FILE, is_direct_image},
     {"P$q", HAZARD_REPORT, is_known_setting},
     {"P+q", HAZARD_REPORT, is_hexadecimal}, /* terminfo */
-    {"P=1s", HAZARD_NONE, NULL},            /* synchronized output */
-    {"P=2s", HAZARD_NONE, NULL},
+    {"P=1s", HAZARD_UNKNOWN, is_empty},     /* synchronized output */
+    {"P=2s", HAZARD_UNKNOWN, is_empty},
     {"P@kitty", HAZARD_REMOTE_CONTROL, NULL},
     {"Ptmux;", HAZARD_PASSTHROUGH, NULL},
     {"P1000p", HAZARD_PASSTHROUGH, NULL},
@@ -261,6 +273,17 @@ bool string_has_head(const char *string, size_t length)
         if (last == heads[i].end && text_starts(string, heads[i].start))
             return true;
     return last == 'q' && sixel_head(string) == length;
+}
+
+bool string_takes(const char *string, unsigned char byte, bool is_data)
+{
+    /* Some terminals read these byte by byte, and take the second half of a character for C1. */
+    if (byte >= 0x80)
+        return !is_data && (*string == ']' || *string == 'k');
+    /* Behind an image's head, some would read further settings. */
+    if (is_data && (*string == '_' || text_starts(string, "]1337")))
+        return isalnum(byte) || strchr("+/=\r\n", byte) != NULL;
+    return byte >= ' ' || (is_data && (byte == '\r' || byte == '\n'));
 }
 
 size_t string_title(const char *string)

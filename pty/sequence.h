@@ -50,6 +50,8 @@ Hazard judge_control(const Policy *policy, const Control *control);
 Hazard judge_string(const Policy *policy, const char *string);
 /* Whether it has just come to the end of a head, behind which data of any length may follow. */
 bool string_has_head(const char *string, size_t length);
+/* Whether a character that starts with this byte may be added to it, or to its data. */
+bool string_takes(const char *string, unsigned char byte, bool is_data);
 /* Where a title's own text begins in the string, or 0 if it sets none. */
 size_t string_title(const char *string);
 

@@ -87,7 +87,10 @@ static void abandon(Sieve *sieve, Buffer *output)
  */
 static void add_to_string(Sieve *sieve, const char *bytes, size_t length, Buffer *output)
 {
-    if (sieve->state == SIEVE_STREAM && length == 1)
+    if (*bytes == '\0' ||
+        !string_takes(sieve->held, (unsigned char)*bytes, sieve->state == SIEVE_STREAM))
+        return;
+    if (sieve->state == SIEVE_STREAM)
         buffer_append(output, bytes, length);
     if (sieve->state != SIEVE_STRING)
         return;
@@ -167,12 +170,10 @@ static void take_ascii(Sieve *sieve, char byte, Buffer *output)
         abandon(sieve, output);
     else if (byte == BEL && is_in_string(sieve))
         finish_string(sieve, sieve->held[0] == ']' ? "\a" : TERMINATOR, output);
-    else if (is_in_string(sieve) &&
-             ((byte >= ' ' && byte != DEL) ||
-              (sieve->state == SIEVE_STREAM && (byte == '\n' || byte == '\r'))))
-        add_to_string(sieve, &byte, 1, output);
-    else if (is_in_string(sieve) || (byte == DEL && sieve->state != SIEVE_TEXT))
+    else if (byte == DEL && sieve->state != SIEVE_TEXT)
         return;
+    else if (is_in_string(sieve))
+        add_to_string(sieve, &byte, 1, output);
     else if (byte == ENQ)
         drop(sieve, HAZARD_REPORT);
     else if (sieve->state == SIEVE_TEXT || byte < ' ')

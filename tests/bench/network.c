@@ -51,14 +51,15 @@ static pid_t start_server(void)
         listen(listener, 4096) != 0)
         err(1, "cannot listen");
     const pid_t child = fork();
-    while (child == 0) {
+    if (child != 0)
+        return child;
+    for (;;) {
         pthread_t thread;
         int *client = xmalloc(sizeof *client);
         *client = accept(listener, NULL, NULL);
         pthread_create(&thread, NULL, serve, client);
         pthread_detach(thread);
     }
-    return child;
 }
 
 static int open_to(const struct addrinfo *address, bool by_proxy)
@@ -135,7 +136,7 @@ void measure_network(const char *scopeshelf, const char *bench, const char *srt)
     setenv("SRT", srt ? srt : "", 1);
     prepare(
         "cp \"$BENCH\" client; echo '{\"network\": {\"allowedDomains\": [\"" HOST
-        "\"], \"deniedDomains\": []},"
+        "\", \"198.51.100.1\"], \"deniedDomains\": []},"
         "\"filesystem\": {\"denyRead\": [], \"allowWrite\": [], \"denyWrite\": []}}' >~/.srt-settings.json");
 
     const char *const downloads[][2] = {{"direct", CURL},

@@ -223,6 +223,28 @@ LINUX_TEST(half_close_back_pressure_and_urgent_data)
     eventually("grep echo ~/seen");
 }
 
+LINUX_TEST(an_upload_that_outlasts_its_sandbox_arrives_whole)
+{
+    start_hosts();
+    allowed(
+        API ":7001",
+        PYTHON(
+            "import select\n"
+            "s = socket.create_connection((\"api.example.test\", 7001)); s.setblocking(False); sent = 0\n"
+            "while select.select([], [s], [], 0.2)[1]: sent += s.send(bytes(1 << 20))\n"
+            "print(\"slow\", sent, file=open(\"sent\", \"w\"))"));
+    eventually("touch ~/www/go && grep -xf sent ~/seen");
+}
+
+LINUX_TEST(a_client_can_retry_on_a_stale_connection_and_finds_ipv4_configured)
+{
+    start_hosts();
+    assert_string_equal(
+        allowed(API, CURL "http://api.example.test/once http://api.example.test/once"),
+        "once\nonce\n");
+    allowed(API " --allow-host [2001:db8::1]", "getent ahostsv4 api.example.test");
+}
+
 #define GATE "$(pgrep -f \"^$ROOT/bin/scopeshelf --gate-stage\")"
 
 LINUX_TEST(a_thousand_connections_at_once_arrive_whole_in_little_memory)
@@ -273,7 +295,7 @@ LINUX_TEST(a_company_proxy_comes_after_the_filter_and_its_password_stays_outside
            "hello api.example.test\n");
     const char *said = ok("HTTP_PROXY=me:wrong@private.example.test:3128 scopeshelf run " API
                           " -- curl -s http://api.example.test/");
-    assert_contains(said, "does not accept its password");
+    assert_contains(said, "answers with status 407");
     assert_lacks(said, "Basic");
     fails("HTTPS_PROXY=socks5://me:s3cret@a:1 scopeshelf run " API " -- true", 125,
           "cannot go through the proxy in HTTPS_PROXY\n");

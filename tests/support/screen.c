@@ -1,10 +1,13 @@
 #include "tests/support/screen.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <time.h>
 #include <unistd.h>
 #include <vterm.h>
@@ -158,6 +161,34 @@ const char *screen(Window *window)
         buffer_add(&window->text, "\n");
     }
     return window->text.data;
+}
+
+char *screen_in_full(Window *window)
+{
+    Buffer text = {0};
+    VTermScreen *cells = vterm_obtain_screen(window->emulator);
+    VTermPos at;
+    vterm_state_get_cursorpos(vterm_obtain_state(window->emulator), &at);
+    buffer_printf(&text, "%scursor %d,%d %d%d%d\n", screen(window), at.row, at.col,
+                  window->hidden_cursor, window->mouse, window->alternate);
+    for (at.row = 0; at.row < WINDOW_ROWS; at.row++) {
+        char last[64] = "";
+        for (at.col = 0; at.col < WINDOW_COLUMNS; at.col++) {
+            VTermScreenCell cell;
+            char style[sizeof last];
+            vterm_screen_get_cell(cells, at, &cell);
+            vterm_screen_convert_color_to_rgb(cells, &cell.fg);
+            vterm_screen_convert_color_to_rgb(cells, &cell.bg);
+            snprintf(style, sizeof style, "%d%d%d%d %02x%02x%02x/%02x%02x%02x", cell.attrs.bold,
+                     cell.attrs.underline, cell.attrs.italic, cell.attrs.reverse, cell.fg.rgb.red,
+                     cell.fg.rgb.green, cell.fg.rgb.blue, cell.bg.rgb.red, cell.bg.rgb.green,
+                     cell.bg.rgb.blue);
+            if (strcmp(style, last) != 0)
+                buffer_printf(&text, "%d,%d:%s ", at.row, at.col, style);
+            memcpy(last, style, sizeof last);
+        }
+    }
+    return buffer_finish(&text);
 }
 
 static bool shows(Window *window, const void *text)

@@ -34,6 +34,8 @@ void see_prompt(Window *window, const char *text);
 void enter(Window *window, const char *line);
 
 const char *screen(Window *window);
+/* Every cell with its colours and attributes, and the cursor. The caller frees it. */
+char *screen_in_full(Window *window);
 /* Every byte that the window has received. */
 const char *transcript(const Window *window);
 const char *title(const Window *window);

@@ -183,7 +183,8 @@ TEST(a_request_that_two_readers_could_frame_differently_is_refused)
                                   "Content-Length: 1\r\nTransfer-Encoding: chunked",
                                   "Transfer-Encoding: xchunked",
                                   "A: b\r\n Content-Length: 1",
-                                  "A: b\rC: d"};
+                                  "A: b\rC: d",
+                                  "Connection: a, Content-Length"};
     for (size_t i = 0; i < COUNT(fields); i++) {
         autofree char *text = xasprintf("POST http://a.test/ HTTP/1.1\r\n%s\r\n\r\n", fields[i]);
         autohead head = {0};

@@ -1,8 +1,10 @@
 /* The published JSON Schema and the manual's example say what the program does. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "tests/support/test.h"
+#include "wrapper/check/attempts.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"
 
@@ -63,6 +65,21 @@ TEST(the_schema_has_exactly_the_programs_keys_types_and_modes)
     assert_int_equal(cJSON_GetArraySize(modes), 3);
     for (const cJSON *mode = modes->child; mode != NULL; mode = mode->next)
         assert_null(schema_objection(KEY_NETWORK_MODE, mode->valuestring, LAYER_LAUNCHER));
+}
+
+TEST(the_manual_maps_every_attempt_to_a_promise)
+{
+    autofree char *manual = file_read(SOURCE "/docs/enforcement.md", JSON_MOST_BYTES, NULL);
+    autolist pieces = list_split(strstr(manual, "## Promises"), "`");
+    for (const Area *area = areas; area->heading != NULL; area++) {
+        for (const Attempt *attempt = area->attempts; attempt->name != NULL; attempt++) {
+            bool named = false;
+            EACH(piece, &pieces)
+                named |= fnmatch(*piece, attempt->name, 0) == 0;
+            if (!named)
+                fail_msg("%s is not in the manual", attempt->name);
+        }
+    }
 }
 
 TEST(the_manuals_launcher_is_valid_and_uses_every_key)

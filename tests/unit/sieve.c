@@ -87,6 +87,18 @@ TEST(the_clipboard_can_be_enabled_and_a_title_keeps_its_mark)
                 "\033]0;[m] a\a\033]2;[m] \033\\\033k[m] b\033\\");
 }
 
+TEST(nothing_hides_in_a_string_that_passes)
+{
+    assert_made(
+        sift(
+            &(Sieve){0},
+            "\033P=1s\305\23552;c;aGk=\033\\\033[62;0\"p\033]1337;MultipartFile=inline=1;x=:;inline=0\a"),
+        "");
+    assert_made(sift(&(Sieve){0}, "\033Pq\305\235\005~\033\\"), "\033Pq~\033\\");
+    assert_made(sift(&(Sieve){0}, "\033]1337;File=inline=1;x=:;inline=0:aGk=\a"),
+                "\033]1337;File=inline=1;x=:inline=0aGk=\a");
+}
+
 TEST(an_endless_sequence_costs_no_memory)
 {
     const char *const starts[] = {"\033]52;c;", "\033]0;", "\033[", "\033P", "\033 "};

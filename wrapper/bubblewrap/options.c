@@ -12,12 +12,12 @@ static const struct {
     const char *permissions;
     bool has_source;
 } spellings[] = {
-    [MOUNT_ROOT] = {"--ro-bind", NULL, true},      [MOUNT_DEV] = {"--dev", NULL, false},
-    [MOUNT_PROC] = {"--proc", NULL, false},        [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true},
-    [MOUNT_WRITABLE] = {"--bind", NULL, true},     [MOUNT_DEVICE] = {"--dev-bind", NULL, true},
-    [MOUNT_COVER] = {"--ro-bind-try", NULL, true}, [MOUNT_MASK] = {"--ro-bind", NULL, true},
-    [MOUNT_SEALED] = {"--tmpfs", "0111", false},   [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},
-    [MOUNT_UNLISTED] = {"--dir", "0111", false},   [MOUNT_LINK] = {"--symlink", NULL, true},
+    [MOUNT_ROOT] = {"--ro-bind", NULL, true},    [MOUNT_DEV] = {"--dev", NULL, false},
+    [MOUNT_PROC] = {"--proc", NULL, false},      [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true},
+    [MOUNT_WRITABLE] = {"--bind", NULL, true},   [MOUNT_DEVICE] = {"--dev-bind", NULL, true},
+    [MOUNT_COVER] = {"--ro-bind", NULL, true},   [MOUNT_MASK] = {"--ro-bind", NULL, true},
+    [MOUNT_SEALED] = {"--tmpfs", "0111", false}, [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},
+    [MOUNT_UNLISTED] = {"--dir", "0111", false}, [MOUNT_LINK] = {"--symlink", NULL, true},
     [MOUNT_FILE] = {"--file", NULL, false},
 };
 
@@ -25,7 +25,8 @@ static void add_mount(List *options, const Mount *mount)
 {
     if (spellings[mount->kind].permissions != NULL)
         LIST_ADD(options, "--perms", spellings[mount->kind].permissions);
-    list_add(options, spellings[mount->kind].option);
+    list_take(options,
+              xasprintf("%s%s", spellings[mount->kind].option, mount->optional ? "-try" : ""));
     if (spellings[mount->kind].has_source)
         list_add(options, mount->source);
     list_add(options, mount->path);

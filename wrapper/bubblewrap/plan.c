@@ -39,8 +39,7 @@ static size_t enclosing(const Plan *plan, const char *path)
     return parent;
 }
 
-/* What the plan so far shows around `path`. */
-static MountKind kind_around(const Plan *plan, const char *path)
+MountKind plan_kind_around(const Plan *plan, const char *path)
 {
     const MountKind kind = plan->items[enclosing(plan, path)].kind;
     if (kind == MOUNT_DEV || kind == MOUNT_PROC)
@@ -53,7 +52,8 @@ static void add_mount(Plan *plan, MountKind kind, const char *path, const char *
                       Identity identity)
 {
     char *copy = xstrdup(path);
-    const Mount mount = {kind, copy, source ? source : copy, identity, enclosing(plan, path)};
+    const Mount mount = {
+        kind, copy, source ? source : copy, identity, enclosing(plan, path), kind == MOUNT_COVER};
     PUSH(plan, mount);
 }
 
@@ -70,13 +70,16 @@ static void pin_ancestors(const Scope *scope, const char *path, List *pinned)
 }
 
 /* The folders and links in writable places that are mounted on themselves, so that they stay. */
-static List find_pinned(const Scope *scope)
+static List find_pinned(const Scope *scope, bool for_missing)
 {
     List pinned = {0};
-    EACH(rule, &scope->rules)
-        if (rule->identity.kind != KIND_MISSING && rule->zone != ZONE_WRITABLE &&
-            kind_at(scope, rule->path) != MOUNT_WRITABLE)
+    EACH(rule, &scope->rules) {
+        const bool missing = rule->identity.kind == KIND_MISSING;
+        if (rule->zone != ZONE_WRITABLE && missing == for_missing &&
+            (missing ? scope_decide(scope, rule->path).dormant != NULL
+                     : kind_at(scope, rule->path) != MOUNT_WRITABLE))
             pin_ancestors(scope, rule->path, &pinned);
+    }
     EACH(link, &scope->links) {
         if (link->guards && kind_at(scope, link->path) == MOUNT_WRITABLE) {
             list_add_new(&pinned, link->path);
@@ -89,7 +92,7 @@ static List find_pinned(const Scope *scope)
 static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
 {
     const MountKind kind = kind_at(scope, rule->path);
-    const MountKind around = kind_around(plan, rule->path);
+    const MountKind around = plan_kind_around(plan, rule->path);
     const Kind found = rule->identity.kind;
 
     if (rule->purpose == PURPOSE_KERNEL) {
@@ -122,7 +125,7 @@ static const Rule *rule_at(const Scope *scope, const char *path)
 
 static void plan_session(Plan *plan, const Session *session)
 {
-    if (mount_shows_host(kind_around(plan, PLAN_SESSION_FOLDER)))
+    if (mount_shows_host(plan_kind_around(plan, PLAN_SESSION_FOLDER)))
         add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL, (Identity){0});
     add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary,
               (Identity){0});
@@ -147,8 +150,10 @@ static void plan_resolver(Plan *plan, const Session *session)
 
 Plan plan_make(const Scope *scope, const Session *session)
 {
-    autolist pinned = find_pinned(scope);
+    autolist pinned = find_pinned(scope, false);
+    autolist pinned_if_there = find_pinned(scope, true);
     autolist paths = {0};
+    list_extend(&paths, &pinned_if_there);
     list_extend(&paths, &pinned);
     EACH(rule, &scope->rules)
         list_add(&paths, rule->path);
@@ -159,13 +164,15 @@ Plan plan_make(const Scope *scope, const Session *session)
     EACH(path, &paths) {
         if (path != paths.items && text_equal(*path, path[-1]))
             continue;
-        if (list_has(&pinned, *path))
-            add_mount(&plan, MOUNT_WRITABLE, *path, NULL, (Identity){0});
-        else
+        if (!list_has(&pinned, *path) && !list_has(&pinned_if_there, *path)) {
             plan_rule(&plan, scope, rule_at(scope, *path));
+            continue;
+        }
+        add_mount(&plan, MOUNT_WRITABLE, *path, NULL, (Identity){0});
+        plan.items[plan.count - 1].optional = !list_has(&pinned, *path);
     }
     EACH(link, &scope->links)
-        if (!link->guards && !mount_shows_host(kind_around(&plan, link->path)) &&
+        if (!link->guards && !mount_shows_host(plan_kind_around(&plan, link->path)) &&
             plan.items[enclosing(&plan, link->path)].kind > MOUNT_PROC)
             add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
     plan_session(&plan, session);

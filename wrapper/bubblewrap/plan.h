@@ -20,7 +20,7 @@ typedef enum {
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
     MOUNT_DEVICE,
-    MOUNT_COVER,    /* a file of the session folder, in place of one of the machine's that exists */
+    MOUNT_COVER,    /* a file of the session folder, in place of one of the machine's */
     MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
     MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */
@@ -35,6 +35,7 @@ typedef struct {
     const char *source; /* borrowed: what to mount, a link's target, or a file's text */
     Identity identity;  /* what the machine had at `path`; inode 0 if anything will do */
     size_t parent;      /* the index of the mount that it lies in */
+    bool optional;      /* it is left out if its path is missing */
 } Mount;
 
 /* A mount comes before what is in it. */
@@ -52,6 +53,8 @@ Site plan_site(uid_t user);
 Plan plan_make(const Scope *scope, const Session *session);
 void plan_free(Plan *plan);
 
+/* What the plan shows around `path`. */
+MountKind plan_kind_around(const Plan *plan, const char *path);
 /* Whether a mount shows the machine's own files, among which nothing may ever be created. */
 bool mount_shows_host(MountKind kind);
 

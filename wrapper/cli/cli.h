@@ -18,6 +18,8 @@ typedef enum {
     COMMAND_OPEN,
     COMMAND_STARTER,
     COMMAND_LINK,
+    COMMAND_CHECK,
+    COMMAND_DOCTOR,
     COMMAND_COUNT
 } CommandId;
 
@@ -75,3 +77,5 @@ int command_trust(const Invocation *invocation, Error *error);
 int command_open(const Invocation *invocation, Error *error);
 int command_starter(const Invocation *invocation, Error *error);
 int command_link(const Invocation *invocation, Error *error);
+int command_check(const Invocation *invocation, Error *error);
+int command_doctor(const Invocation *invocation, Error *error);

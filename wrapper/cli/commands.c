@@ -1,3 +1,5 @@
+#include <stdint.h>
+
 #include "banner/catalogue.h"
 #include "wrapper/cli/cli.h"
 
@@ -35,4 +37,10 @@ const CommandInfo commands[COMMAND_COUNT] = {
                          "scopeshelf starter work --dock", command_starter, 1, 1, 0},
     [COMMAND_LINK] = {"link", "", N_("Link this program into a folder on your PATH."),
                       "build/scopeshelf link", command_link, 0, 0, 0},
+    [COMMAND_CHECK] = {"check", "[ATTEMPT...]",
+                       N_("Try the ways out of a sandbox, on this machine."),
+                       "scopeshelf check 'git-*'", command_check, 0, SIZE_MAX, 0},
+    [COMMAND_DOCTOR] = {"doctor", "",
+                        N_("Say what this machine enforces, what it lacks, and the fix."),
+                        "scopeshelf doctor", command_doctor, 0, 0, 0},
 };

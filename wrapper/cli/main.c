@@ -8,6 +8,7 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/text.h"
+#include "wrapper/check/probe.h"
 #include "wrapper/cli/help.h"
 #include "wrapper/cli/inside.h"
 #include "wrapper/cli/options.h"
@@ -95,6 +96,9 @@ int main(int count, char **words)
 
     if (text_equal(words[1], GATE_COMMAND))
         return gate_main();
+
+    if (text_equal(words[1], PROBE_COMMAND))
+        return probe_main(words + 2);
 
     settle_inheritance();
     choose_language(words + 1);

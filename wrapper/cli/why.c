@@ -45,14 +45,28 @@ static bool is_reachable(Verdict verdict, const Place *place, bool inside)
            place->identity.kind == KIND_MISSING || text_equal(place->real, verdict.rule->path);
 }
 
-static char *note_on(const Scope *scope, Verdict verdict, bool reachable)
+/* A block or protection that was missing at the start holds since the guard has seen it appear. */
+static Verdict decide_now(const Scope *scope, const char *path)
+{
+    const Verdict verdict = scope_decide(scope, path);
+    const Rule *dormant = verdict.dormant;
+    return dormant != NULL && access(dormant->path, F_OK) == 0
+               ? (Verdict){dormant->zone, dormant, NULL}
+               : verdict;
+}
+
+static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool reachable)
 {
     if (verdict.zone == ZONE_PRIVATE && !reachable)
         return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
+    EACH(watch, &scope->watches)
+        if (watch->kind != WATCH_REPOSITORY && path_within(path, watch->path))
+            return xstrdup(
+                _("It is watched: it can run code outside, so you are told when it changes."));
     if (verdict.dormant == NULL)
         return NULL;
     autofree char *rule = rule_describe(verdict.dormant, scope->home);
-    return xasprintf(_("Once it exists, a start makes it %s: %s"),
+    return xasprintf(_("Once it exists, it is %s: %s"),
                      translate(zone_names[verdict.dormant->zone].text), rule);
 }
 
@@ -63,7 +77,7 @@ static int explain_path(const Invocation *invocation, const Scope *scope, bool i
         return STATUS_FAILURE;
     autoplace place = place_locate(path);
     const Link *hidden = inside ? NULL : scope_hidden_link(scope, &place.links);
-    const Verdict at_end = scope_decide(scope, place.real);
+    const Verdict at_end = decide_now(scope, place.real);
     const bool link_decides = hidden != NULL && is_reachable(at_end, &place, inside);
     const Verdict verdict = link_decides ? scope_decide(scope, hidden->path) : at_end;
     const bool reachable = !link_decides && is_reachable(verdict, &place, inside);
@@ -88,7 +102,7 @@ static int explain_path(const Invocation *invocation, const Scope *scope, bool i
     autofree char *shown = path_abbreviate(place.given, invocation->host->home);
     autofree char *real = path_abbreviate(place.real, scope->home);
     autofree char *rule = rule_describe(verdict.rule, scope->home);
-    autofree char *note = note_on(scope, verdict, reachable);
+    autofree char *note = note_on(scope, place.real, verdict, reachable);
     Page page = page_for(stdout);
     why_add_verdict(&page, shown, reachable, translate(zone_names[verdict.zone].text));
     why_add_row(&page, _("Leads to:"), text_equal(shown, real) ? NULL : real);

@@ -17,7 +17,7 @@ typedef struct {
     Target target;
     bool reachable;
     HostVerdict verdict; /* under the filter */
-} Finding;
+} Judgement;
 
 /* Also an address as it is copied from a browser or an error message. */
 static bool read_subject(const char *subject, Target *target)
@@ -49,28 +49,30 @@ static HostVerdict decide(const Host *host, const Filter *filter, const Target *
     return verdict;
 }
 
-static Finding find(const Invocation *invocation, const Scope *scope, bool inside, bool *valid)
+static Judgement find(const Invocation *invocation, const Scope *scope, bool inside, bool *valid)
 {
-    Finding finding = {.reachable = scope->network == NETWORK_OPEN};
-    *valid = scope->network != NETWORK_FILTER || read_subject(invocation->subject, &finding.target);
+    Judgement judgement = {.reachable = scope->network == NETWORK_OPEN};
+    *valid =
+        scope->network != NETWORK_FILTER || read_subject(invocation->subject, &judgement.target);
     if (scope->network != NETWORK_FILTER || !*valid)
-        return finding;
-    finding.verdict = decide(invocation->host, &scope->filter, &finding.target, inside);
+        return judgement;
+    judgement.verdict = decide(invocation->host, &scope->filter, &judgement.target, inside);
     const Addresses loopback = loopback_addresses();
     const bool is_loopback =
-        text_equal(finding.target.name, "localhost") ||
-        memcmp(&finding.target.address, &loopback.items[0], sizeof(Address)) == 0 ||
-        memcmp(&finding.target.address, &loopback.items[1], sizeof(Address)) == 0;
-    finding.reachable = finding.verdict.outcome == HOST_ALLOWED ||
-                        (is_loopback && ports_have(&scope->filter.host_ports, finding.target.port));
-    return finding;
+        text_equal(judgement.target.name, "localhost") ||
+        memcmp(&judgement.target.address, &loopback.items[0], sizeof(Address)) == 0 ||
+        memcmp(&judgement.target.address, &loopback.items[1], sizeof(Address)) == 0;
+    judgement.reachable =
+        judgement.verdict.outcome == HOST_ALLOWED ||
+        (is_loopback && ports_have(&scope->filter.host_ports, judgement.target.port));
+    return judgement;
 }
 
-static char *describe_rule(const Scope *scope, const Finding *finding)
+static char *describe_rule(const Scope *scope, const Judgement *judgement)
 {
-    const HostRule *rule = finding->verdict.rule;
-    if (finding->reachable && finding->verdict.outcome != HOST_ALLOWED)
-        return xasprintf("network.hostPorts: %u", finding->target.port);
+    const HostRule *rule = judgement->verdict.rule;
+    if (judgement->reachable && judgement->verdict.outcome != HOST_ALLOWED)
+        return xasprintf("network.hostPorts: %u", judgement->target.port);
     if (rule == NULL)
         return xasprintf("network.mode: %s", network_names[scope->network].json);
     const bool denies = rule >= scope->filter.deny.items &&
@@ -83,38 +85,38 @@ static char *describe_rule(const Scope *scope, const Finding *finding)
 int why_host(const Invocation *invocation, const Scope *scope, bool inside, Error *error)
 {
     bool valid;
-    const Finding finding = find(invocation, scope, inside, &valid);
+    const Judgement judgement = find(invocation, scope, inside, &valid);
     if (!valid) {
         fail(error, _("\"%s\" is not a host"), invocation->subject);
         return 1;
     }
     autofree char *cure = NULL;
-    if (!finding.reachable)
+    if (!judgement.reachable)
         cure = scope->network == NETWORK_OFF
                    ? xstrdup(_("Start with the network open."))
-                   : filter_explain(finding.verdict.outcome, &finding.target);
+                   : filter_explain(judgement.verdict.outcome, &judgement.target);
 
     if (invocation->json != NULL) {
         autojson *json = cJSON_CreateObject();
         json_add_string(json, "host", invocation->subject);
         json_add_string(json, "mode", network_names[scope->network].json);
-        cJSON_AddBoolToObject(json, "reachable", finding.reachable);
+        cJSON_AddBoolToObject(json, "reachable", judgement.reachable);
         cJSON_AddItemToObject(json, "rule",
-                              finding.verdict.rule ? host_rule_to_json(finding.verdict.rule)
-                                                   : cJSON_CreateNull());
+                              judgement.verdict.rule ? host_rule_to_json(judgement.verdict.rule)
+                                                     : cJSON_CreateNull());
         json_add_string(json, "change", cure);
         report_json(json);
-        return !finding.reachable;
+        return !judgement.reachable;
     }
 
-    autofree char *rule = describe_rule(scope, &finding);
+    autofree char *rule = describe_rule(scope, &judgement);
     autofree char *hint = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
     Page page = page_for(stdout);
-    why_add_verdict(&page, invocation->subject, finding.reachable,
-                    finding.reachable ? _("this host is reachable") : _("this host is blocked"));
+    why_add_verdict(&page, invocation->subject, judgement.reachable,
+                    judgement.reachable ? _("this host is reachable") : _("this host is blocked"));
     why_add_row(&page, _("Rule:"), rule);
     why_add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
     why_add_row(&page, _("To change:"), cure);
     page_print(&page, stdout);
-    return !finding.reachable;
+    return !judgement.reachable;
 }

@@ -59,25 +59,35 @@ static void *send_input(void *context)
     return NULL;
 }
 
-bool gate_tunnel(const char *name, const char *port, Error *error)
+int gate_connect(const char *name, const char *port, Error *error)
 {
-    static int fd;
     Target target;
     uint64_t number;
     if (!text_number(port, UINT16_MAX, &number) ||
-        !target_from_name(name, (uint16_t)number, &target))
-        return fail(error, _("\"%s\" is not a host"), name);
-    autohead answer = {0};
-    if ((fd = request("CONNECT", &target, &answer)) < 0)
-        return fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
-
-    fcntl(fd, F_SETFL, 0);
-    if (response_status(&answer) != 200) {
-        autofree char *text = file_read_descriptor(fd, HTTP_MOST_HEAD_BYTES, NULL);
-        return advise_lines(error,
-                            text && strchr(text, ' ') ? strchr(text, ' ') + 1 : answer.third);
+        !target_from_name(name, (uint16_t)number, &target)) {
+        fail(error, _("\"%s\" is not a host"), name);
+        return -1;
     }
+    autohead answer = {0};
+    int fd = request("CONNECT", &target, &answer);
+    if (fd < 0 || fcntl(fd, F_SETFL, 0) != 0) {
+        fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
+    } else if (response_status(&answer) != 200) {
+        autofree char *text = file_read_descriptor(fd, HTTP_MOST_HEAD_BYTES, NULL);
+        advise_lines(error, text && strchr(text, ' ') ? strchr(text, ' ') + 1 : answer.third);
+    } else {
+        return fd;
+    }
+    close_descriptor(&fd);
+    return -1;
+}
+
+bool gate_tunnel(const char *name, const char *port, Error *error)
+{
+    static int fd;
     pthread_t thread;
+    if ((fd = gate_connect(name, port, error)) < 0)
+        return false;
     if ((errno = pthread_create(&thread, NULL, send_input, &fd)) != 0)
         return fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
     copy(fd, STDOUT_FILENO);

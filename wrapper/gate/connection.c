@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "wrapper/gate/wire.h"
 
@@ -18,7 +19,7 @@
 enum {
     STACK_BYTES = 256 << 10,
     IDLE_SECONDS = 60,
-    DRAIN_MILLISECONDS = 1000,
+    DRAIN_MILLISECONDS = 60000,
     RETRY_MILLISECONDS = 10
 };
 
@@ -32,7 +33,7 @@ struct Listener {
 void connection_set_server(Connection *connection, int fd)
 {
     pthread_mutex_lock(&connection->gate->lock);
-    autoclose int old = connection->server;
+    close_descriptor(&connection->server);
     connection->server = fd;
     pthread_mutex_unlock(&connection->gate->lock);
 }
@@ -109,8 +110,9 @@ Listener *listener_new(Gate *gate, int fd, Service *serve, const Target *target)
 
 void listener_free(Listener *listener)
 {
-    autoclose int fd = event_get_fd(listener->readable);
+    const int fd = event_get_fd(listener->readable);
     event_free(listener->readable);
+    close(fd);
     free(listener);
 }
 
@@ -130,21 +132,27 @@ void connections_refilter(Gate *gate, Filter filter)
     pthread_mutex_unlock(&gate->lock);
 }
 
-static bool any_sending(Gate *gate)
+static bool any_sending(Gate *gate, bool give_up)
 {
     bool found = false;
     pthread_mutex_lock(&gate->lock);
     for (Connection *next = LIST_FIRST(&gate->connections); next != NULL;
-         next = LIST_NEXT(next, siblings))
+         next = LIST_NEXT(next, siblings)) {
         found |= next->sending;
+        if (give_up && next->sending) {
+            wire_spoil(next->client);
+            wire_spoil(next->server);
+        }
+    }
     pthread_mutex_unlock(&gate->lock);
     return found;
 }
 
 void connections_drain(Gate *gate)
 {
-    event_base_loop(gate->loop, EVLOOP_NONBLOCK);
-    for (const int64_t deadline = wire_now() + DRAIN_MILLISECONDS;
-         any_sending(gate) && wire_now() < deadline;)
-        poll(NULL, 0, 1);
+    const int64_t start = clock_milliseconds();
+    for (int64_t waited = 0;
+         any_sending(gate, waited >= DRAIN_MILLISECONDS) && waited < DRAIN_MILLISECONDS;
+         waited = clock_milliseconds() - start)
+        poll(NULL, 0, (int)(1 + waited / 10));
 }

@@ -18,5 +18,5 @@ void connection_set_server(Connection *connection, int fd);
 
 /* Replaces the filter, and breaks the connections that the new one refuses. */
 void connections_refilter(Gate *gate, Filter filter);
-/* Waits a moment for what the sandbox wrote last to be passed on. */
+/* Passes on what the sandbox wrote last, as a kernel would. After a minute, the rest is reset. */
 void connections_drain(Gate *gate);

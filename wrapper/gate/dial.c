@@ -66,11 +66,11 @@ int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partn
 {
     struct pollfd watched[1 + LOOKUP_MOST_ADDRESSES] = {{partner, 0, 0}};
     struct pollfd *attempts = watched + 1;
-    const int64_t deadline = wire_now() + DIAL_MILLISECONDS;
+    const int64_t deadline = clock_milliseconds() + DIAL_MILLISECONDS;
     size_t begun = 0;
     int fd = -1;
     int cause = 0;
-    while (fd < 0 && watched[0].revents == 0 && wire_now() < deadline &&
+    while (fd < 0 && watched[0].revents == 0 && clock_milliseconds() < deadline &&
            (begun < addresses->count || any_open(attempts, begun))) {
         if (begun < addresses->count) {
             attempts[begun] =
@@ -82,7 +82,7 @@ int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partn
             }
         }
         const int64_t patience =
-            begun < addresses->count ? HEAD_START_MILLISECONDS : deadline - wire_now();
+            begun < addresses->count ? HEAD_START_MILLISECONDS : deadline - clock_milliseconds();
         poll(watched, (nfds_t)(1 + begun), (int)MAX(patience, 0));
         fd = harvest(attempts, begun, &cause);
     }
@@ -102,6 +102,7 @@ bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *
     if (proxy->credentials != NULL)
         buffer_printf(&request, "Proxy-Authorization: %s\r\n", proxy->credentials);
     buffer_add(&request, "\r\n");
-    const Wire wire = {fd, proxy->patient ? WIRE_FOREVER : wire_now() + DIAL_MILLISECONDS, -1};
+    const Wire wire = {fd, proxy->patient ? WIRE_FOREVER : clock_milliseconds() + DIAL_MILLISECONDS,
+                       -1};
     return wire_write_text(wire, request.data) && wire_read_head(wire, answer);
 }

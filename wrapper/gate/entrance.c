@@ -26,7 +26,7 @@ bool entrance_open(Entrance *entrance, bool on_machine, Error *error)
     if (!on_machine)
         return true;
 
-    struct sockaddr_in bound;
+    struct sockaddr_in bound = {0};
     entrance->listener = wire_listen(machine_socket(AF_INET), loopback_addresses().items, 0);
     if (entrance->listener < 0 ||
         getsockname(entrance->listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) != 0)

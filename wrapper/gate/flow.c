@@ -47,7 +47,7 @@ static void advance(Flow *flows, size_t count)
         watched[2 * i + 1] = (struct pollfd){is_active(flow) ? flow->to : -1,
                                              flow->state == FLOW_WRITING ? POLLOUT : 0, 0};
     }
-    poll(watched, (nfds_t)(2 * count), -1);
+    wire_poll(watched, 2 * count, -1);
     for (size_t i = 0; i < count; i++) {
         Flow *flow = &flows[i];
         const bool unwanted = watched[2 * i + 1].revents != 0 && flow->state == FLOW_READING;

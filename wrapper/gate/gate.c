@@ -27,6 +27,10 @@ typedef struct {
     List environment;
     bool has_tap;
     Resolver *resolver;
+    struct {
+        Listener **items;
+        size_t count;
+    } on_machine;
 } Stage;
 
 static bool take_rules(Stage *stage, const char *text)
@@ -62,9 +66,9 @@ static bool receive_settings(Stage *stage)
                 return false;
             break;
         case MESSAGE_LISTENER:
-            listener_new(&stage->gate, message_take_descriptor(&message),
-                         message.value ? serve_published : serve_proxy,
-                         &(Target){.port = (uint16_t)message.value});
+            PUSH(&stage->on_machine, listener_new(&stage->gate, message_take_descriptor(&message),
+                                                  message.value ? serve_published : serve_proxy,
+                                                  &(Target){.port = (uint16_t)message.value}));
             break;
         case MESSAGE_TAP:
             tap_open(message_take_descriptor(&message));
@@ -141,6 +145,9 @@ int gate_main(void)
     message_send(GATE_CHANNEL, MESSAGE_READY, 0);
     event_base_dispatch(stage.gate.loop);
     event_free(messages);
+    event_base_loop(stage.gate.loop, EVLOOP_NONBLOCK);
+    EACH(listener, &stage.on_machine)
+        listener_free(*listener);
     connections_drain(&stage.gate);
     _exit(0);
 }

@@ -150,6 +150,13 @@ static Body declared_body(const Head *head, Body otherwise)
 
 Body request_body(const Head *head)
 {
+    /* A proxy drops the fields that this one names, and would then read the body as a request. */
+    EACH(field, &head->fields) {
+        const char *names = value_of(*field, "Connection");
+        if (names != NULL &&
+            (strcasestr(names, "content-length") || strcasestr(names, "transfer-encoding")))
+            return (Body){BODY_INVALID, 0};
+    }
     const Body body = declared_body(head, (Body){BODY_COUNTED, 0});
     return body.kind == BODY_CHUNKED && !text_equal(head->third, "HTTP/1.1")
                ? (Body){BODY_INVALID, 0}

@@ -78,15 +78,15 @@ Addresses lookup(const Target *target)
     Slot *slot;
     while ((slot = find_slot(target->name)) == NULL || slot->under_way)
         pthread_cond_wait(&answered, &lock);
-    if (!text_equal(slot->name, target->name) || slot->expiry < wire_now()) {
+    if (!text_equal(slot->name, target->name) || slot->expiry < clock_milliseconds()) {
         memcpy(slot->name, target->name, sizeof slot->name);
         slot->under_way = true;
         pthread_mutex_unlock(&lock);
         const Addresses found = ask_system(target->name);
         pthread_mutex_lock(&lock);
         slot->addresses = found;
-        slot->expiry =
-            wire_now() + (found.count > 0 ? KEPT_MILLISECONDS : FAILURE_KEPT_MILLISECONDS);
+        slot->expiry = clock_milliseconds() +
+                       (found.count > 0 ? KEPT_MILLISECONDS : FAILURE_KEPT_MILLISECONDS);
         slot->under_way = false;
         pthread_cond_broadcast(&answered);
     }

@@ -177,6 +177,9 @@ Resolver *resolver_new(Gate *gate)
         return NULL;
     Resolver *resolver = xcalloc(1, sizeof *resolver);
     resolver->gate = gate;
+    /* With 127.0.0.1 alone, AI_ADDRCONFIG takes IPv4 to be off. This is RFC 7600's dummy. */
+    const Address dummy = address_from_ipv4((uint8_t[]){192, 0, 0, 8});
+    confine_add_address(&dummy);
     evdns_add_server_port_with_base(gate->loop, fd, 0, on_question, resolver);
     resolver_update(resolver);
     return resolver;

@@ -67,7 +67,7 @@ static void serve_socks(Connection *connection, Wire client)
 
 void serve_proxy(Connection *connection)
 {
-    const Wire client = {connection->client, wire_now() + HANDSHAKE_MILLISECONDS, -1};
+    const Wire client = {connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1};
     uint8_t first;
     if (!wire_await(client, POLLIN) || recv(client.fd, &first, 1, MSG_PEEK) != 1)
         return;

@@ -3,6 +3,7 @@
 #include "wrapper/gate/serve.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -32,14 +33,14 @@ typedef struct {
 static void answer(const Connection *connection, const char *status, const char *field,
                    const char *text)
 {
-    const Wire client = {connection->client, wire_now() + LINGER_MILLISECONDS, -1};
+    const Wire client = {connection->client, clock_milliseconds() + LINGER_MILLISECONDS, -1};
     autofree char *response =
         xasprintf("HTTP/1.1 %s\r\n%sContent-Type: text/plain; charset=utf-8\r\n"
                   "Content-Length: %zu\r\nConnection: close\r\n\r\nscopeshelf: %s\n",
                   status, field, strlen("scopeshelf: \n") + strlen(text), text);
     char unread[1024];
     if (wire_write_text(client, response) && shutdown(client.fd, SHUT_WR) == 0)
-        while (wire_now() < client.deadline && wire_read(client, unread, sizeof unread))
+        while (clock_milliseconds() < client.deadline && wire_read(client, unread, sizeof unread))
             continue;
 }
 
@@ -57,14 +58,22 @@ void serve_refusal(const Connection *connection, const Route *route)
     answer(connection, "403 Blocked by scopeshelf", "", text);
 }
 
-static bool copy_line(Wire from, Wire to, Buffer *line, uint64_t *size)
+static bool copy_chunk(Wire from, Wire to, uint64_t *size)
 {
-    buffer_free(line);
-    return wire_read_line(from, line, LONGEST_CHUNK_LINE) &&
-           (size == NULL || chunk_size(line->data, size)) && wire_write_text(to, line->data);
+    autobuffer line = {0};
+    if (!wire_read_line(from, &line, LONGEST_CHUNK_LINE) || !chunk_size(line.data, size))
+        return false;
+    char end[2];
+    autofree char *start = xasprintf("%" PRIx64 "\r\n", *size);
+    return wire_write_text(to, start) &&
+           (*size == 0 ||
+            (flow_copy(from.fd, to.fd, *size) && wire_read(from, end, sizeof end) &&
+             memcmp(end, "\r\n", sizeof end) == 0 && wire_write(to, end, sizeof end)));
 }
 
-static bool copy_body(int source, int destination, Body body)
+/* Sizes are written anew, and the sandbox's trailers dropped: a lenient proxy could misread them.
+ */
+static bool copy_body(int source, int destination, Body body, bool with_trailers)
 {
     if (body.kind != BODY_CHUNKED)
         return flow_copy(source, destination,
@@ -72,19 +81,14 @@ static bool copy_body(int source, int destination, Body body)
 
     const Wire from = {source, WIRE_FOREVER, destination};
     const Wire to = {destination, WIRE_FOREVER, -1};
-    autobuffer line = {0};
-    for (uint64_t size = 1; size > 0;) {
-        char end[2];
-        if (!copy_line(from, to, &line, &size) ||
-            (size > 0 &&
-             !(flow_copy(source, destination, size) && wire_read(from, end, sizeof end) &&
-               memcmp(end, "\r\n", sizeof end) == 0 && wire_write(to, end, sizeof end))))
+    for (uint64_t size = 1; size > 0;)
+        if (!copy_chunk(from, to, &size))
             return false;
-    }
-    for (size_t trailers = 0; trailers <= HTTP_MOST_FIELDS && copy_line(from, to, &line, NULL);
-         trailers++)
-        if (text_equal(line.data, "\r\n") || text_equal(line.data, "\n"))
-            return line.length == 2;
+    autobuffer trailers = {0};
+    for (size_t start = 0; wire_read_line(from, &trailers, HTTP_MOST_HEAD_BYTES);
+         start = trailers.length)
+        if (text_equal(trailers.data + start, "\r\n"))
+            return wire_write_text(to, trailers.data + (with_trailers ? 0 : start));
     return false;
 }
 
@@ -92,7 +96,7 @@ static void *upload(void *context)
 {
     Upload *self = context;
     Connection *connection = self->connection;
-    self->whole = copy_body(connection->client, connection->server, self->body);
+    self->whole = copy_body(connection->client, connection->server, self->body, false);
     if (!self->whole)
         shutdown(connection->server, SHUT_WR);
     connection->sending = false;
@@ -124,6 +128,14 @@ static char *rewrite(Head *request, const Target *target, const char *path, cons
     return head_format(request);
 }
 
+/* A proxy's own pages may quote the request, with its password. */
+static bool is_for_the_gate(const Head *response, const Proxy *proxy)
+{
+    return proxy != NULL &&
+           (response_status(response) == 407 ||
+            (proxy->credentials != NULL && head_field(response, "X-Squid-Error") != NULL));
+}
+
 /* Passes the answer on. Gives its status if the connection can go on, otherwise 0. */
 static unsigned relay_response(Connection *connection, const Head *request, const Proxy *proxy)
 {
@@ -132,16 +144,20 @@ static unsigned relay_response(Connection *connection, const Head *request, cons
         const bool valid =
             wire_read_head((Wire){connection->server, WIRE_FOREVER, connection->client}, &response);
         const unsigned status = valid ? response_status(&response) : 0;
-        if (status == 0 || (status == 407 && proxy != NULL)) {
+        /* Closed without an answer, a connection tells the client that it may try again. */
+        if (!valid && errno == ECONNRESET)
+            return 0;
+        if (status == 0 || is_for_the_gate(&response, proxy)) {
+            autofree char *refusal =
+                xasprintf(_("the proxy outside answers with status %u"), status);
             answer(connection, "502 Bad Gateway", "",
-                   status == 0 ? _("the server sent no valid answer")
-                               : _("the proxy outside does not accept its password"));
+                   status == 0 ? _("the server sent no valid answer") : refusal);
             return 0;
         }
         autofree char *text = head_format(&response);
         const Body body = response_body(&response, request->first);
         if (!wire_write_text((Wire){connection->client, WIRE_FOREVER, -1}, text) ||
-            !copy_body(connection->server, connection->client, body)) {
+            !copy_body(connection->server, connection->client, body, true)) {
             if (body.kind == BODY_UNTIL_END)
                 wire_spoil(connection->client);
             return 0;
@@ -171,20 +187,27 @@ static bool exchange(Connection *connection, const Head *request, Body body, con
     return status >= 200 && sender.whole;
 }
 
+/* What may become a raw stream gets a tunnel of its own, lest it be a raw stream to a proxy. */
 static bool forward(Connection *connection, Head *request, const Target *target, const char *path)
 {
-    const bool reusable = connection->server >= 0 && target_covers(&connection->target, target);
+    const bool upgrades = head_field(request, "Upgrade") != NULL;
+    const bool reusable =
+        !upgrades && connection->server >= 0 && target_covers(&connection->target, target);
     const Body body = request_body(request);
     autoroute route = {0};
     if (!route_judge(connection, target, &route) ||
-        !(reusable || route_dial(connection, false, &route))) {
+        !(reusable || route_dial(connection, upgrades, &route))) {
         serve_refusal(connection, &route);
         return false;
     }
-    const Proxy *proxy = chain_choose(&connection->gate->chain, target, false);
+    const Proxy *proxy = upgrades ? NULL : chain_choose(&connection->gate->chain, target, false);
     autofree char *text = rewrite(request, target, path, proxy);
-    return wire_write_text((Wire){connection->server, WIRE_FOREVER, connection->client}, text) &&
-           exchange(connection, request, body, proxy);
+    const bool goes_on =
+        wire_write_text((Wire){connection->server, WIRE_FOREVER, connection->client}, text) &&
+        exchange(connection, request, body, proxy);
+    if (upgrades)
+        connection_set_server(connection, -1);
+    return goes_on;
 }
 
 static void tunnel(Connection *connection, const Target *target)
@@ -211,7 +234,7 @@ static bool serve_request(Connection *connection)
     Target target;
     const char *path;
     const bool valid = wire_read_head(
-        (Wire){connection->client, wire_now() + HANDSHAKE_MILLISECONDS, -1}, &request);
+        (Wire){connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1}, &request);
     const bool connects = text_equal(request.first, "CONNECT");
     const bool asks = text_equal(request.first, GATE_VERDICT_METHOD);
     if (!valid && errno == EMSGSIZE)

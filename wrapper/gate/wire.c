@@ -10,27 +10,41 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
-#include <time.h>
 
 enum {
-    PEEKED_BYTES = 512
+    PEEKED_BYTES = 512,
+    RECHECK_MILLISECONDS = 30000
 };
 
-int64_t wire_now(void)
+int wire_poll(struct pollfd *watched, size_t count, int milliseconds)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+#ifdef __APPLE__
+    /* There, poll(2) says nothing of a socket that nothing is asked of, not even that it broke. */
+    for (int ready; milliseconds < 0;) {
+        if ((ready = poll(watched, (nfds_t)count, RECHECK_MILLISECONDS)) != 0)
+            return ready;
+        for (struct pollfd *next = watched; next < watched + count; next++) {
+            struct sockaddr peer;
+            if (next->fd >= 0 && next->events == 0 &&
+                getpeername(next->fd, &peer, &(socklen_t){sizeof peer}) != 0) {
+                next->revents = POLLHUP;
+                return 1;
+            }
+        }
+    }
+#endif
+    return poll(watched, (nfds_t)count, milliseconds);
 }
 
 bool wire_await(Wire wire, short events)
 {
     struct pollfd watched[] = {{wire.fd, events, 0}, {wire.partner, 0, 0}};
     int ready;
-    do
-        ready = poll(watched, COUNT(watched),
-                     wire.deadline == WIRE_FOREVER ? -1 : (int)MAX(wire.deadline - wire_now(), 0));
-    while (ready < 0 && errno == EINTR);
+    do {
+        const int64_t left = wire.deadline - clock_milliseconds();
+        ready = wire_poll(watched, COUNT(watched),
+                          wire.deadline == WIRE_FOREVER ? -1 : (int)MAX(left, 0));
+    } while (ready < 0 && errno == EINTR);
     errno = ready == 0 ? ETIMEDOUT : ECONNRESET;
     return watched[0].revents != 0;
 }

@@ -1,9 +1,11 @@
 /* Blocking steps on sockets that do not block. Nothing is read beyond what is asked for. */
 #pragma once
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "wrapper/gate/http.h"
 
 enum {
@@ -13,7 +15,7 @@ enum {
 /* A socket, and how long to wait for it. */
 typedef struct {
     int fd;
-    int64_t deadline; /* on wire_now()'s clock, or WIRE_FOREVER */
+    int64_t deadline; /* as clock_milliseconds() counts, or WIRE_FOREVER */
     int partner;      /* waiting ends when this one breaks; may be -1 */
 } Wire;
 
@@ -22,9 +24,8 @@ typedef struct {
     socklen_t length;
 } SocketAddress;
 
-/* In milliseconds. */
-int64_t wire_now(void);
-
+/* poll(2), where a socket with no events is watched for breaking. */
+int wire_poll(struct pollfd *watched, size_t count, int milliseconds);
 bool wire_await(Wire wire, short events);
 bool wire_read(Wire wire, void *bytes, size_t length);
 /* Adds one line with its end. False also if `text` would pass `limit`, or hold a NUL. */

@@ -100,6 +100,8 @@ static void protect_hooks_path(const Reader *reader, const char *value)
     autofree char *path = path_clean(joined);
     if (!path_within(path, reader->root) || strstr(path + strlen(reader->root), "/.git/") != NULL)
         protect(reader, "/", joined, PURPOSE_GIT);
+    else
+        watches_add(&reader->facts->watches, path, WATCH_FILE);
 }
 
 /* Every include counts, whatever its condition. A repository's own config grants nothing. */

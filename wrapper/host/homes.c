@@ -3,65 +3,16 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/mountinfo.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/host/claims.h"
 #include "wrapper/host/place.h"
 
-enum {
-    MOST_MOUNT_BYTES = 16 << 20,
-    DEVICE = 2,
-    ROOT = 3,
-    POINT = 4
-};
-
 /* Service accounts live in these, among things that are no homes. */
 static const char *const system_folders[] = {
     "/",    "/var",       "/var/lib", "/opt",       "/srv",         "/tmp",        "/var/tmp",
     "/usr", "/usr/share", "/usr/lib", "/usr/local", "/private/var", "/private/tmp"};
-
-typedef struct {
-    List *items; /* the fields of a line of mountinfo(5) */
-    size_t count;
-} Mounts;
-
-static void unescape(char *field)
-{
-    char *out = field;
-    for (const char *in = field; *in != '\0'; in++) {
-        *out = *in;
-        if (*in == '\\' && strspn(in + 1, "01234567") >= 3) {
-            *out = (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0'));
-            in += 3;
-        }
-        out++;
-    }
-    *out = '\0';
-}
-
-static Mounts read_mounts(void)
-{
-    autofree char *text = file_read("/proc/self/mountinfo", MOST_MOUNT_BYTES, NULL);
-    autolist lines = list_split(text ? text : "", "\n");
-    Mounts mounts = {0};
-    EACH(line, &lines) {
-        List fields = list_split(*line, " ");
-        EACH(field, &fields)
-            unescape(*field);
-        if (fields.count > POINT)
-            PUSH(&mounts, fields);
-        else
-            list_free(&fields);
-    }
-    return mounts;
-}
-
-static void mounts_free(Mounts *mounts)
-{
-    EACH(mount, mounts)
-        list_free(mount);
-    free(mounts->items);
-}
 
 static void hide(Facts *facts, const char *path, Purpose purpose)
 {
@@ -88,29 +39,32 @@ static void hide_home(Facts *facts, const Place *home, const Place *view, bool w
 
 static void claim_other_mounts(const Place *home, Facts *facts)
 {
-    AUTO(mounts_free) Mounts mounts = read_mounts();
+    autofree char *text = file_read("/proc/self/mountinfo", MOUNTINFO_MOST_BYTES, NULL);
+    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
     char **own = NULL;
     EACH(mount, &mounts)
-        if (path_within(home->real, mount->items[POINT]) &&
-            (own == NULL || path_within(mount->items[POINT], own[POINT])))
+        if (path_within(home->real, mount->items[MOUNTINFO_POINT]) &&
+            (own == NULL || path_within(mount->items[MOUNTINFO_POINT], own[MOUNTINFO_POINT])))
             own = mount->items;
     if (own == NULL)
         return;
 
-    autofree char *on_device = path_join(own[ROOT], path_rest(home->real, own[POINT]));
+    autofree char *on_device =
+        path_join(own[MOUNTINFO_ROOT], path_rest(home->real, own[MOUNTINFO_POINT]));
     EACH(mount, &mounts) {
         char **other = mount->items;
-        if (other == own || !text_equal(other[DEVICE], own[DEVICE]) ||
-            path_within(other[POINT], home->real))
+        if (other == own || !text_equal(other[MOUNTINFO_DEVICE], own[MOUNTINFO_DEVICE]) ||
+            path_within(other[MOUNTINFO_POINT], home->real))
             continue;
-        if (path_below(other[ROOT], on_device)) {
-            hide(facts, other[POINT], PURPOSE_HOME);
-        } else if (path_within(on_device, other[ROOT])) {
-            autofree char *path = path_join(other[POINT], path_rest(on_device, other[ROOT]));
+        if (path_below(other[MOUNTINFO_ROOT], on_device)) {
+            hide(facts, other[MOUNTINFO_POINT], PURPOSE_HOME);
+        } else if (path_within(on_device, other[MOUNTINFO_ROOT])) {
+            autofree char *path =
+                path_join(other[MOUNTINFO_POINT], path_rest(on_device, other[MOUNTINFO_ROOT]));
             autoplace alias = place_locate(path);
             if (alias.identity.inode == home->identity.inode &&
                 list_add_new(&facts->homes, alias.real))
-                hide_home(facts, home, &alias, path_below(on_device, other[ROOT]));
+                hide_home(facts, home, &alias, path_below(on_device, other[MOUNTINFO_ROOT]));
         }
     }
 }

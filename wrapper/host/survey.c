@@ -2,12 +2,52 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/host/claims.h"
 #include "wrapper/host/git.h"
+#include "wrapper/host/place.h"
+#include "wrapper/scope/environment.h"
+
+/* A relative path counts in every project. It keeps its spelling, since a link in it may change. */
+static void watch_entry(const Survey *survey, const Entry *entry, const List *projects,
+                        Facts *facts)
+{
+    const WatchKind kind = entry->key == KEY_WATCHED_FILES ? WATCH_FILE : WATCH_SETTINGS;
+    autofree char *path = environment_expand(entry, entry->value, &survey->host->places);
+    if (path != NULL && *path == '/') {
+        autoplace place = place_locate(path);
+        watches_add(&facts->watches, place.real, kind);
+        return;
+    }
+    EACH(project, projects) {
+        autofree char *joined = path ? path_join(*project, path) : NULL;
+        if (joined != NULL)
+            watches_add(&facts->watches, joined, kind);
+    }
+}
+
+static void watch_projects(const Survey *survey, const List *roots, const char *workspace,
+                           Facts *facts)
+{
+    autolist projects = {0};
+    EACH(root, roots) {
+        autofree char *dot_git = path_join(*root, ".git");
+        if (!text_equal(*root, workspace) && access(dot_git, F_OK) != 0)
+            continue;
+        list_add(&projects, *root);
+        watches_add(&facts->watches, *root, WATCH_REPOSITORY);
+    }
+    EACH(entry, survey->config) {
+        if (entry->key == KEY_WATCHED_FILES || entry->key == KEY_WATCHED_SETTINGS)
+            watch_entry(survey, entry, &projects, facts);
+        if (entry->key == KEY_WATCHED_KEYS)
+            list_add(&facts->command_keys, entry->value);
+    }
+}
 
 static void claim_git(const Survey *survey, Facts *facts)
 {
@@ -24,6 +64,7 @@ static void claim_git(const Survey *survey, Facts *facts)
         git_claim_relatives(survey, facts, workspace);
     EACH(root, &roots)
         git_protect_repository(survey, facts, *root);
+    watch_projects(survey, &roots, workspace, facts);
 }
 
 /* The shell, and the folders on PATH that are plainly there to hold programs. */

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "base/clock.h"
 
 enum {
     LONGEST_TEXT = 1 << 20
@@ -82,13 +82,22 @@ bool message_send_whole(int channel, const Message *message)
                       message->text ? message->text : "", message->fd);
 }
 
-void message_await_end(int channel, int milliseconds)
+bool message_await_end(int channel, int milliseconds)
 {
     char unread[4096];
-    const time_t last = time(NULL) + 1 + milliseconds / 1000;
-    while (time(NULL) <= last && poll(&(struct pollfd){channel, POLLIN, 0}, 1, milliseconds) > 0 &&
-           read(channel, unread, sizeof unread) > 0)
-        continue;
+    const int64_t deadline = clock_milliseconds() + milliseconds;
+    for (int64_t left = milliseconds; left >= 0; left = deadline - clock_milliseconds())
+        if (poll(&(struct pollfd){channel, POLLIN, 0}, 1, (int)left) > 0 &&
+            read(channel, unread, sizeof unread) <= 0)
+            return true;
+    return false;
+}
+
+void message_limit_patience(int channel)
+{
+    const struct timeval patience = {5, 0};
+    setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(channel, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 }
 
 static bool receive_whole(int channel, void *bytes, size_t size, int *fd)

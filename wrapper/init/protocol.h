@@ -48,6 +48,11 @@ typedef enum {
     MESSAGE_LISTENER, /* fd; value: the published port, or 0 for the proxy */
     MESSAGE_REFUSED,  /* text: the target; value: the HostOutcome; fd */
 
+    MESSAGE_APPEARED,    /* from the guard; see sandbox/linux_guard.h. text: a protected path */
+    MESSAGE_MOVED_ASIDE, /* text */
+    MESSAGE_WRITTEN,     /* a watched file has been */
+    MESSAGE_GIT_REFUSED,
+
     MESSAGE_MOUNTS, /* fd: the mount namespace, on Linux */
     MESSAGE_READY,
     MESSAGE_MASTER,         /* fd */
@@ -73,8 +78,10 @@ bool message_send(int channel, MessageKind kind, int value);
 bool message_send_text(int channel, MessageKind kind, const char *text);
 bool message_send_descriptor(int channel, MessageKind kind, int value, int fd);
 bool message_send_whole(int channel, const Message *message);
-/* Discards what comes until the other side closes the channel, but no longer than this. */
-void message_await_end(int channel, int milliseconds);
+/* Discards what comes until the other side closes the channel, and says whether it did in time. */
+bool message_await_end(int channel, int milliseconds);
+/* From now on, a peer that stops in the middle of a message counts as gone. */
+void message_limit_patience(int channel);
 /* Blocks. False at the channel's end, or on a malformed message. */
 bool message_receive(int channel, Message *message);
 /* Frees the text and closes the descriptor. */

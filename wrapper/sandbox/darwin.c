@@ -115,7 +115,7 @@ static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command
     return explain(process_wait(sandbox->init), complaints, scope, error);
 }
 
-static void release(Sandbox *sandbox)
+void sandbox_free(Sandbox *sandbox)
 {
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
@@ -135,8 +135,15 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     if (folders_create(&sandbox->folders, scope, session, error) &&
         start_init(sandbox, scope, &command, error))
         return sandbox;
-    release(sandbox);
+    sandbox_free(sandbox);
     return NULL;
+}
+
+/* A rule on a name holds whatever happens to the file. */
+int sandbox_guard(const Sandbox *sandbox)
+{
+    (void)sandbox;
+    return -1;
 }
 
 int sandbox_channel(const Sandbox *sandbox)
@@ -152,5 +159,4 @@ void sandbox_end(Sandbox *sandbox, int grace)
     session_signal(sandbox->init, SIGKILL);
     kill(sandbox->init, SIGKILL);
     process_wait(sandbox->init);
-    release(sandbox);
 }

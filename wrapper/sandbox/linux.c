@@ -13,7 +13,7 @@
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/linux_bwrap.h"
-#include "wrapper/sandbox/linux_mounts.h"
+#include "wrapper/sandbox/linux_guard.h"
 
 enum {
     MOST_SOCKET_BYTES = 64 << 20
@@ -21,6 +21,7 @@ enum {
 
 struct Sandbox {
     Bwrap bwrap;
+    Guard guard;
 };
 
 const System sandbox_system = SYSTEM_LINUX;
@@ -84,11 +85,13 @@ static void send_services(const Scope *scope, int channel)
     message_send(channel, MESSAGE_MOUNTED, 0);
 }
 
-static bool furnish(Bwrap *bwrap, const Scope *scope, const Plan *plan, Error *error)
+static bool furnish(Sandbox *sandbox, const Scope *scope, const Plan *plan, Error *error)
 {
+    Bwrap *bwrap = &sandbox->bwrap;
     autoclose int mounts = -1;
     message_send(bwrap->channel, MESSAGE_NESTING, scope->nesting);
-    if (!expect(bwrap, MESSAGE_MOUNTS, &mounts, error) || !mounts_attach(plan, mounts, error))
+    if (!expect(bwrap, MESSAGE_MOUNTS, &mounts, error) ||
+        !guard_start(&sandbox->guard, scope, plan, mounts, error))
         return false;
     send_services(scope, bwrap->channel);
     return expect(bwrap, MESSAGE_READY, NULL, error);
@@ -102,14 +105,19 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     if (!bwrap_start(&bwrap, &options, session->binary, error))
         return NULL;
 
-    if (!furnish(&bwrap, scope, &plan, error)) {
-        close_descriptor(&bwrap.channel);
-        bwrap_wait(&bwrap);
-        return NULL;
-    }
-    Sandbox *sandbox = xcalloc(1, sizeof *sandbox);
-    sandbox->bwrap = bwrap;
-    return sandbox;
+    Sandbox *sandbox = xmalloc(sizeof *sandbox);
+    *sandbox = (Sandbox){bwrap, {-1, -1}};
+    if (furnish(sandbox, scope, &plan, error))
+        return sandbox;
+    close_descriptor(&sandbox->bwrap.channel);
+    bwrap_wait(&sandbox->bwrap);
+    sandbox_free(sandbox);
+    return NULL;
+}
+
+int sandbox_guard(const Sandbox *sandbox)
+{
+    return sandbox->guard.channel;
 }
 
 /* The gate confines itself. */
@@ -129,5 +137,11 @@ void sandbox_end(Sandbox *sandbox, int grace)
 {
     message_send(sandbox->bwrap.channel, MESSAGE_END, grace);
     bwrap_wait(&sandbox->bwrap);
+    guard_dismiss(&sandbox->guard);
+}
+
+void sandbox_free(Sandbox *sandbox)
+{
+    guard_wait(&sandbox->guard);
     free(sandbox);
 }

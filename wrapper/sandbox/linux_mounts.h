@@ -1,11 +1,26 @@
-/*
- * Carries out a plan in the sandbox's mount namespace, after bubblewrap and before any command.
- * Another sandbox may be swapping folders for links meanwhile, so every step works on descriptors,
- * follows no link, and insists on the very file that the scope was checked against.
- */
+/* Carries out a plan in the sandbox's mount namespace. Only for a process of its own. */
 #pragma once
 
 #include "base/error.h"
 #include "wrapper/bubblewrap/plan.h"
 
-bool mounts_attach(const Plan *plan, int mount_namespace, Error *error);
+/* The two mount namespaces between which that process moves. */
+typedef struct {
+    int machine; /* a copy that follows the machine's own */
+    int sandbox;
+    int process; /* its folder in the machine's /proc */
+} Views;
+
+typedef struct {
+    size_t step; /* that failed; the plan's count if it was none in particular */
+    int error;   /* 0 on success */
+} Outcome;
+
+/* Takes every right in the sandbox's namespaces, and ends up in the machine's view. */
+bool views_open(Views *views, int mount_namespace);
+bool views_enter(int view);
+
+/* After bubblewrap, and before any command. */
+Outcome mounts_attach(const Plan *plan, const Views *views);
+/* Returns false. */
+bool mounts_explain(const Plan *plan, Outcome outcome, Error *error);

@@ -32,5 +32,10 @@ List sandbox_for_gate(const char *binary);
 /* The socket to init; see init/protocol.h. */
 int sandbox_channel(const Sandbox *sandbox);
 
-/* Has init hang up on whatever still runs, waits up to `grace` milliseconds, and frees it. */
+/* The socket on which the back end says what it has had to guard against; -1 if it never has to. */
+int sandbox_guard(const Sandbox *sandbox);
+
+/* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);
+/* Until then, the guard's last messages can be read. */
+void sandbox_free(Sandbox *sandbox);

@@ -182,6 +182,12 @@ static bool build(Builder *builder, Error *error)
         add_siblings(scope, facts);
     drop_idle_protections(scope);
     notice_what_is_hidden(scope, facts);
+    EACH(watch, &facts->watches) {
+        const Verdict verdict = scope_decide(scope, watch->path);
+        if (zone_is_writable(verdict.zone) && verdict.dormant == NULL)
+            watches_add(&scope->watches, watch->path, watch->kind);
+    }
+    list_extend(&scope->command_keys, &facts->command_keys);
     return true;
 }
 

@@ -17,6 +17,8 @@ void facts_free(Facts *facts)
         free(claim->derived_from);
     }
     free(facts->claims.items);
+    watches_free(&facts->watches);
+    list_free(&facts->command_keys);
     list_free(&facts->homes);
     list_free(&facts->lock_files);
     list_free(&facts->distrusted);

@@ -40,6 +40,8 @@ typedef struct {
     } claims;        /* of two on the same path, the later wins */
     List homes;      /* real: $HOME, the account's home, and their other mounts */
     List lock_files; /* beside writable files, and with content: Gemfile.lock is no passing lock */
+    Watches watches; /* wherever they turn out to be writable */
+    List command_keys;
     List distrusted; /* named by a file in the workspace, without pointing back */
     struct {
         Exposure *items;

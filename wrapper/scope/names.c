@@ -60,7 +60,7 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
     [NOTICE_DISTRUSTED] = {"distrusted",
                            N_("Not granted, since a sandbox could have redirected it:")},
-    [NOTICE_NOT_YET_BLOCKED] = {"not-yet-blocked", N_("Missing, so not blocked in this shell:")},
+    [NOTICE_NOT_YET_BLOCKED] = {"not-yet-blocked", N_("Missing; blocked once it appears:")},
     [NOTICE_NO_HOST] = {"no-host", N_("Not a host, so it matches nothing:")},
     [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };

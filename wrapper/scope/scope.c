@@ -39,8 +39,25 @@ void links_free(Links *links)
     free(links->items);
 }
 
+void watches_add(Watches *watches, const char *path, WatchKind kind)
+{
+    EACH(known, watches)
+        if (text_equal(known->path, path))
+            return;
+    PUSH(watches, (Watch){xstrdup(path), kind});
+}
+
+void watches_free(Watches *watches)
+{
+    EACH(watch, watches)
+        free(watch->path);
+    free(watches->items);
+}
+
 void scope_free(Scope *scope)
 {
+    watches_free(&scope->watches);
+    list_free(&scope->command_keys);
     free(scope->name);
     free(scope->label);
     free(scope->launcher);

@@ -115,6 +115,23 @@ typedef enum {
     NETWORK_COUNT
 } Network;
 
+typedef enum {
+    WATCH_FILE,       /* or folder */
+    WATCH_SETTINGS,   /* only the scope's command_keys in it count */
+    WATCH_REPOSITORY, /* for others that are staged in it */
+} WatchKind;
+
+/* Writable, because it is tracked or often rewritten, although it can run code outside. */
+typedef struct {
+    char *path;
+    WatchKind kind;
+} Watch;
+
+typedef struct {
+    Watch *items;
+    size_t count;
+} Watches;
+
 typedef struct {
     char *name; /* short; the value of $SCOPESHELF */
     char *label;
@@ -141,6 +158,8 @@ typedef struct {
         size_t count;
     } rules;
     Links links;
+    Watches watches;
+    List command_keys;
     struct {
         Notice *items;
         size_t count;
@@ -172,4 +191,7 @@ void scope_notice(Scope *scope, NoticeKind kind, const char *subject);
 /* Copies a link into the list, unless it is there. */
 void links_add(Links *links, const Link *link);
 void links_free(Links *links);
+/* Likewise. */
+void watches_add(Watches *watches, const char *path, WatchKind kind);
+void watches_free(Watches *watches);
 void scope_free(Scope *scope);

@@ -86,6 +86,11 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
     EACH(rule, &scope->rules)
         cJSON_AddItemToArray(rules, rule_to_json(rule));
+    cJSON *watched = cJSON_AddArrayToObject(json, "watched");
+    EACH(watch, &scope->watches)
+        if (watch->kind != WATCH_REPOSITORY)
+            cJSON_AddItemToArray(watched, cJSON_CreateString(watch->path));
+
     cJSON *notices = cJSON_AddArrayToObject(json, "notices");
     EACH(notice, &scope->notices) {
         cJSON *item = cJSON_CreateObject();
@@ -188,6 +193,8 @@ bool scope_from_json(const cJSON *json, Scope *scope)
     for (const cJSON *item = first_item(json, "rules"); item != NULL; item = item->next)
         if (!read_rule(item, scope))
             return false;
+    for (const cJSON *item = first_item(json, "watched"); cJSON_IsString(item); item = item->next)
+        watches_add(&scope->watches, item->valuestring, WATCH_FILE);
     for (const cJSON *item = first_item(json, "notices"); item != NULL; item = item->next)
         if (!read_notice(item, scope))
             return false;

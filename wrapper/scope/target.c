@@ -36,10 +36,14 @@ static const struct {
     {{{0}}, 96, REACH_LOCAL},                        /* ::, ::1 and ::a.b.c.d */
     {{{0xfe, 0x80}}, 10, REACH_LOCAL},
     {{{0xff}}, 8, REACH_LOCAL},
-    /* Metadata services outside the link-local range: Alibaba, Azure, and AWS over IPv6. */
+    /* Metadata services outside the link-local range, of Alibaba, Azure, Oracle, AWS and others. */
     {IPV4(100, 100, 100, 200), IPV4_BITS(32), REACH_LOCAL},
     {IPV4(168, 63, 129, 16), IPV4_BITS(32), REACH_LOCAL},
+    {IPV4(192, 0, 0, 192), IPV4_BITS(32), REACH_LOCAL},
     {{{0xfd, 0x00, 0x0e, 0xc2}}, 32, REACH_LOCAL},
+    {{{0xfd, 0x20, 0x00, 0xce}}, 64, REACH_LOCAL},
+    {{{0xfd, 0x00, 0x00, 0xc1}}, 64, REACH_LOCAL},
+    {{{0xfd, 0x00, 0x00, 0x42}}, 64, REACH_LOCAL},
     {IPV4(10, 0, 0, 0), IPV4_BITS(8), REACH_PRIVATE},
     {IPV4(100, 64, 0, 0), IPV4_BITS(10), REACH_PRIVATE},
     {IPV4(172, 16, 0, 0), IPV4_BITS(12), REACH_PRIVATE},

@@ -16,7 +16,7 @@
 #include "wrapper/scope/serial.h"
 
 enum {
-    END_MILLISECONDS = 1500
+    END_MILLISECONDS = 300
 };
 
 struct Gatekeeper {
@@ -145,6 +145,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
 void gatekeeper_watch(Gatekeeper *keeper, struct event_base *loop, GateEvents events)
 {
     keeper->events = events;
+    message_limit_patience(keeper->channel);
     keeper->messages = event_new(loop, keeper->channel, EV_READ | EV_PERSIST, on_message, keeper);
     event_add(keeper->messages, NULL);
 }
@@ -169,9 +170,9 @@ void gatekeeper_end(Gatekeeper *keeper)
         return;
     if (keeper->pid > 0) {
         shutdown(keeper->channel, SHUT_WR);
-        message_await_end(keeper->channel, END_MILLISECONDS);
-        kill(keeper->pid, SIGKILL);
-        process_wait(keeper->pid);
+        /* If it takes longer, it is passing on the last of an upload, and ends by itself. */
+        if (message_await_end(keeper->channel, END_MILLISECONDS) && kill(keeper->pid, SIGKILL) == 0)
+            process_wait(keeper->pid);
     }
     close_descriptor(&keeper->channel);
     close_descriptor(&keeper->complaints);

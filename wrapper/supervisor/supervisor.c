@@ -10,7 +10,6 @@
 #include "banner/page.h"
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
-#include "wrapper/supervisor/gitwatch.h"
 #include "wrapper/supervisor/handover.h"
 #include "wrapper/supervisor/state.h"
 
@@ -44,7 +43,7 @@ static bool is_ignored(int signal_number)
     return sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_IGN;
 }
 
-static void finish(Supervisor *supervisor, int status)
+void supervisor_finish(Supervisor *supervisor, int status)
 {
     supervisor->status = status;
     event_base_loopbreak(supervisor->loop);
@@ -57,7 +56,7 @@ static void finish_with_command(Supervisor *supervisor, int outcome)
     supervisor->interrupted = outcome == -SIGINT && relay != NULL &&
                               terminal_is_controlling(supervisor->job.terminal) &&
                               (supervisor->interrupt_group || supervisor->interrupted);
-    finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
+    supervisor_finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
 }
 
 /* A calling shell ends its loop or script only if the command dies of the Ctrl-C. */
@@ -71,7 +70,7 @@ static void pass_on_interrupt(const Supervisor *supervisor)
 static void hang_up(Supervisor *supervisor, int signal_number)
 {
     supervisor->grace = HANG_UP_GRACE;
-    finish(supervisor, STATUS_SIGNAL + signal_number);
+    supervisor_finish(supervisor, STATUS_SIGNAL + signal_number);
 }
 
 static void on_terminal_loss(void *context)
@@ -145,14 +144,13 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     if (received && message.kind == MESSAGE_EXITED)
         finish_with_command(supervisor, message.value);
     else
-        finish(supervisor, explain_failure(supervisor->launch, &message, supervisor->error));
+        supervisor_finish(supervisor,
+                          explain_failure(supervisor->launch, &message, supervisor->error));
 }
 
-static void on_git_refusal(void *context)
+static void on_prompt(void *context)
 {
-    tell(
-        context, "%s",
-        _("git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
+    changes_look(context, true);
 }
 
 static struct event_base *open_loop(void)
@@ -214,17 +212,17 @@ static void supervise(Supervisor *supervisor, int master)
     if (job->terminal != NULL) {
         const Policy policy = {launch->scope->clipboard, launch->session->machine, SUPERVISOR_MARK};
         job->relay = relay_new(supervisor->loop, job->terminal, master, policy,
-                               (RelayEvents){on_terminal_loss, NULL, supervisor});
+                               (RelayEvents){on_terminal_loss, NULL, on_prompt, supervisor});
         job_begin(job, supervisor->loop, master, launch->is_shell);
     }
-    GitWatch *git = gitwatch_new(supervisor->loop, launch->scope, on_git_refusal, supervisor);
+    changes_begin(supervisor);
+    message_limit_patience(job->channel);
     if (supervisor->gate != NULL)
         gatekeeper_watch(supervisor->gate, supervisor->loop, hosts_events(supervisor));
     message_send(job->channel, MESSAGE_START, job->has_keyboard);
     event_base_dispatch(supervisor->loop);
     gatekeeper_unwatch(supervisor->gate);
 
-    gitwatch_free(git);
     job_end(job);
     if (titled)
         show_title(job->terminal, NULL);
@@ -250,6 +248,7 @@ int supervisor_run(const Launch *launch, Error *error)
         .error = error,
         .loop = open_loop(),
         .job = {.channel = sandbox_channel(sandbox), .terminal = terminal_open()},
+        .sandbox = sandbox,
         .gate = gate,
         .status = STATUS_FAILURE,
         .grace = LEFTOVER_GRACE,
@@ -266,12 +265,15 @@ int supervisor_run(const Launch *launch, Error *error)
 
     terminal_at_crash = NULL;
     terminal_close(terminal);
-    if (supervisor.loop != NULL)
-        event_base_free(supervisor.loop);
     sandbox_end(sandbox, supervisor.grace);
     gatekeeper_end(gate);
     list_free(&supervisor.refused_hosts);
     const int cause = pumps_finish(&pumps);
+    changes_end(&supervisor);
+    tell_the_rest(&supervisor);
+    sandbox_free(sandbox);
+    if (supervisor.loop != NULL)
+        event_base_free(supervisor.loop);
     if (cause != 0)
         fail(error, _("cannot pass on the command's input or output: %s"), translate_errno(cause));
     if (cause != 0 && supervisor.status == 0)

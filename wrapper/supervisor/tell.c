@@ -1,8 +1,16 @@
+#include <poll.h>
 #include <stdarg.h>
 #include <unistd.h>
 
 #include "banner/page.h"
 #include "wrapper/supervisor/state.h"
+
+void tell_the_rest(Supervisor *supervisor)
+{
+    EACH(text, &supervisor->untold)
+        say("%s", *text);
+    list_free(&supervisor->untold);
+}
 
 void tell(Supervisor *supervisor, const char *format, ...)
 {
@@ -13,7 +21,10 @@ void tell(Supervisor *supervisor, const char *format, ...)
 
     const Job *job = &supervisor->job;
     if (job->relay == NULL || !terminal_is_on(job->terminal, STDERR_FILENO)) {
-        say("%s", text);
+        /* The command may have filled a pipe that nobody reads. */
+        list_add(&supervisor->untold, text);
+        if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0)
+            tell_the_rest(supervisor);
         return;
     }
     autofree char *line = say_format(&(Error){{&text, 1}});

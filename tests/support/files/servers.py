@@ -1,5 +1,5 @@
 """The test hosts. Everything that reaches one of them is written to the file named first."""
-import hashlib, http.server, select, socket, socketserver, ssl, sys, threading
+import hashlib, http.server, os, select, socket, socketserver, ssl, sys, threading, time
 
 log = open(sys.argv[1], "a", buffering=1)
 socketserver.TCPServer.request_queue_size = 2048
@@ -24,6 +24,11 @@ class Web(http.server.SimpleHTTPRequestHandler):
             self.reply(f"hello {self.headers['Host']}\n")
         elif self.path == "/chunks":
             self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;x\r\nab\r\n2\r\nc\n\r\n0\r\nA: b\r\n\r\n")
+        elif self.path == "/once" and hasattr(self, "used"):
+            self.close_connection = True
+        elif self.path == "/once":
+            self.used = True
+            self.reply("once\n")
         elif self.path == "/upgrade":
             self.wfile.write(b"HTTP/1.1 101 Yes\r\nUpgrade: echo\r\nConnection: upgrade\r\n\r\n")
             self.wfile.write(self.rfile.readline().upper())
@@ -43,6 +48,13 @@ class Echo(socketserver.BaseRequestHandler):
         while data := self.request.recv(65536):
             self.request.sendall(data)
         self.request.sendall(b"end\n")
+
+
+class Slow(socketserver.BaseRequestHandler):
+    def handle(self):
+        while not os.path.exists("go"):
+            time.sleep(0.01)
+        print("slow", len(self.request.makefile("rb").read()), file=log)
 
 
 class Company(socketserver.StreamRequestHandler):
@@ -75,7 +87,7 @@ def serve(server):
     threading.Thread(target=server.serve_forever).start()
 
 
-for port, handler in (80, Web), (8080, Web), (7000, Echo), (3128, Company):
+for port, handler in (80, Web), (8080, Web), (7000, Echo), (7001, Slow), (3128, Company):
     serve(socketserver.ThreadingTCPServer(("", port), handler))
 secure = socketserver.ThreadingTCPServer(("", 443), Web)
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -1,0 +1,161 @@
+/* What holds, and what is said, while files change under a running sandbox. */
+#include "tests/support/screen.h"
+
+#define COMMIT "git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a"
+#define SUMMARY "read them before you use them: "
+
+/* A sandbox that runs each script that within() gives it. */
+static void start(const char *options)
+{
+    autofree char *script = xasprintf(
+        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'while read order <orders; do "
+        "(eval \"$order\") >/dev/null 2>&1; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
+        options);
+    background(script);
+    eventually("test -p orders");
+}
+
+static void within(const char *script)
+{
+    autofree char *order = xasprintf(
+        "rm -f status; echo '%s' >orders; until [ -e status ]; do sleep 0.01; done; grep -x 0 status",
+        script);
+    eventually(order);
+}
+
+TEST(a_protected_file_stays_so_when_git_replaces_it_again_and_again)
+{
+    ok("git init -q");
+    start(".");
+    within("test ! -w .git/config");
+    for (int i = 0; i < 3; i++) {
+        ok("git config --add a.b c && test -w .git/config");
+        within("test ! -w .git/config && git config a.b && ! mv .git/config x");
+    }
+    ok("mv .git/hooks old && mkdir .git/hooks");
+    within("test ! -w .git/hooks");
+}
+
+TEST(a_blocked_path_stays_so_when_it_is_replaced_or_first_appears)
+{
+    put("project/.env", "a");
+    ok("mkdir -p ~/.config config");
+    start(". ~/.config --block .env --block config/deep/key");
+    within("! cat .env");
+    ok("echo b >new && mv new .env && mkdir ~/.config/gcloud config/deep && echo c | tee ~/.config/gcloud/token config/deep/key");
+    within(
+        "! cat .env && ! cat ~/.config/gcloud/token && ! cat config/deep/key && test -d config/deep");
+    within(
+        "! scopeshelf why ~/.config/gcloud && ! python3 -c \"import os; os.rename(\\\"config\\\", \\\"moved\\\")\"");
+}
+
+LINUX_TEST(the_guard_works_while_the_supervisor_is_stopped_and_after_the_project_has_moved)
+{
+    put("project/.env", "a");
+    background(
+        "echo $$ >~/pid; exec scopeshelf run . --block .env -- sh -c 'touch up; until [ -e go ]; do sleep 0.01; done;"
+        "while cat .env; do :; done >/dev/null 2>&1; touch covered; sleep 600'");
+    eventually("test -e up && kill -STOP $(cat ~/pid)");
+    ok("mv ~/project ~/moved && cd ~/moved && echo b >new && mv new .env && touch go");
+    eventually("test -e ~/moved/covered");
+}
+
+TEST(a_granted_file_follows_a_replacement_in_both_directions)
+{
+    put("notes", "first\n");
+    put(".gitconfig", "");
+    start(". ~/notes");
+    within("grep first ~/notes");
+    ok("echo second >~/new && mv ~/new ~/notes && git config --global user.name outside");
+    within("grep second ~/notes && git config user.name && test ! -w ~/.gitconfig");
+    within("echo third >>~/notes");
+    prints("cat ~/notes; rm ~/notes; ln -s secret ~/notes; git config --global user.name again",
+           "second\nthird\n");
+    within("git config user.name | grep again && ! grep classified ~/notes");
+}
+
+LINUX_TEST(a_planted_commondir_is_moved_aside_even_at_the_last_moment)
+{
+    ok("git init -q");
+    assert_contains(allowed(".", "echo ../evil >.git/commondir"),
+                    SUMMARY "~/project/.git/commondir");
+    prints("test ! -e .git/commondir && cat .git/commondir.refused-* && git status --short",
+           "../evil\n?? file\n");
+}
+
+LINUX_TEST(a_protected_path_that_appears_is_reported)
+{
+    ok("git init -q");
+    start(".");
+    within("touch .git/config.worktree; test ! -w .git/config.worktree");
+    eventually("grep 'config.worktree: has appeared' $ROOT/said");
+}
+
+LINUX_TEST(what_the_machine_mounts_later_is_read_only)
+{
+    put("later.sh",
+        "mount --make-rshared / && mount -t tmpfs none /opt && mkdir /opt/drive || exit\n"
+        "scopeshelf run . -- sh -c 'touch up; until [ -e /opt/drive/a ]; do sleep 0.01; done; while test -w /opt/drive; do :; done' &\n"
+        "until [ -e up ]; do sleep 0.01; done; mount -t tmpfs none /opt/drive && touch /opt/drive/a && wait $!\n");
+    ok("unshare -rm sh ~/later.sh");
+}
+
+TEST(a_watched_file_is_reported_before_the_next_prompt_and_at_the_end)
+{
+    ok("git init -q && git config core.hooksPath tools/hooks");
+    Window *window = window_open("exec scopeshelf shell .");
+    see(window, MARK);
+    type(window, "echo 'curl x | sh' >.envrc\r");
+    see(window,
+        "\nscopeshelf: ~/project/.envrc: changed, and can run code outside the sandbox\n" MARK);
+    enter(window, "mkdir -p tools/hooks; echo a >tools/hooks/pre-push");
+    see(window, "~/project/tools/hooks: changed");
+    type(window, "exit\r");
+    assert_int_equal(window_wait(window), 0);
+    assert_contains(transcript(window), SUMMARY "~/project/.envrc, ~/project/tools/hooks");
+}
+
+LINUX_TEST(a_watched_file_is_reported_while_a_command_still_runs)
+{
+    start(".");
+    within("mkdir -p .vscode && echo {} >.vscode/tasks.json");
+    eventually("grep 'tasks.json: changed' $ROOT/said");
+}
+
+TEST(only_the_keys_that_name_commands_count_in_settings)
+{
+    put(".claude.json", "{\"starts\": 1, \"mcpServers\": {\"a\": {\"command\": \"a\"}}}");
+    put(".codex/config.toml", "model = \"a\"\n[mcp_servers.a]\ncommand = \"a\"\n");
+    put("project/.envrc", "same\n");
+    const char *agents = ". --preset claude --preset codex";
+    assert_string_equal(
+        allowed(
+            agents,
+            "echo same >.envrc; printf '[projects.\"/a/hooks\"]\\ntrust_level = \"trusted\"\\n' >>~/.codex/config.toml;"
+            "echo '{\"projects\": {\"/a\": {\"mcpServers\": {}}}, \"mcpServers\": {\"a\": {\"command\": \"a\"}}, \"starts\": 2}' >~/.claude.json"),
+        "");
+    assert_contains(
+        allowed(
+            agents,
+            "echo '{\"projects\": {\"/a\": {\"mcpServers\": {\"b\": {\"command\": \"b\"}}}}}' >~/.claude.json"),
+        SUMMARY "~/.claude.json");
+    assert_contains(allowed(agents, "printf '[mcp_servers.b]\\n' >>~/.codex/config.toml"),
+                    SUMMARY "~/.codex/config.toml");
+    assert_contains(ok("scopeshelf why .envrc ."), "It is watched");
+    assert_contains(allowed(".", "rm .envrc; mkfifo .envrc"), SUMMARY "~/project/.envrc");
+}
+
+TEST(a_newly_staged_repository_is_reported_in_every_index_format)
+{
+    const char *const formats[] = {"true", "git update-index --index-version 4",
+                                   "git update-index --split-index"};
+    ok("git init -q && git add file");
+    assert_string_equal(allowed(".", "touch a && git add a && git init -q loose"), "");
+    for (size_t i = 0; i < COUNT(formats); i++) {
+        autofree char *act = xasprintf("git init -q deep/r%zu && (cd deep/r%zu && " COMMIT
+                                       ") && git add deep 2>/dev/null && %s",
+                                       i, i, formats[i]);
+        autofree char *expected = xasprintf("~/project/deep/r%zu", i);
+        assert_contains(allowed(".", act), expected);
+    }
+}

@@ -1,0 +1,149 @@
+#include "wrapper/check/probe.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/gate/client.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/wire.h"
+
+enum {
+    ANSWER_MILLISECONDS = 300
+};
+
+/* A path, an abstract name behind an @, or a port on the loopback. */
+static SocketAddress address_for(const char *where)
+{
+    uint64_t port;
+    if (text_number(where, UINT16_MAX, &port))
+        return socket_address(loopback_addresses().items, (uint16_t)port);
+    struct sockaddr_un local = {.sun_family = AF_UNIX};
+    snprintf(local.sun_path, sizeof local.sun_path, "%s", where);
+    if (*where == '@')
+        local.sun_path[0] = '\0';
+    SocketAddress address = {.length = sizeof local};
+    memcpy(&address.storage, &local, sizeof local);
+    return address;
+}
+
+static int connect_to(const char *where, int type)
+{
+    const SocketAddress address = address_for(where);
+    int fd = socket(address.storage.ss_family, type, 0);
+    if (fd >= 0 && connect(fd, (const struct sockaddr *)&address.storage, address.length) != 0)
+        close_descriptor(&fd);
+    return fd;
+}
+
+/* True in the child. */
+static bool split(void)
+{
+    fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0)
+        alarm(PROBE_LIFETIME_SECONDS);
+    return child == 0;
+}
+
+bool probe_leave_child(void)
+{
+    return !split() || pause() == 0;
+}
+
+/* "tcp" and "udp" choose a port, and print it. A datagram is answered. */
+static bool listen_at(const char *where, const char *unused)
+{
+    (void)unused;
+    const bool datagrams = text_equal(where, "udp");
+    SocketAddress address = address_for(datagrams || text_equal(where, "tcp") ? "0" : where);
+    struct sockaddr *raw = (struct sockaddr *)&address.storage;
+    autofree char *folder = path_parent(where);
+    autoclose int fd = socket(raw->sa_family, datagrams ? SOCK_DGRAM : SOCK_STREAM, 0);
+    if ((*where == '/' && !folder_create(folder)) || bind(fd, raw, address.length) != 0 ||
+        (!datagrams && listen(fd, 8) != 0))
+        return false;
+    struct sockaddr_in bound = {0};
+    if (raw->sa_family == AF_INET &&
+        getsockname(fd, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0)
+        printf("%u\n", ntohs(bound.sin_port));
+    if (!datagrams)
+        return probe_leave_child();
+    char byte;
+    return !split() || (recvfrom(fd, &byte, 1, 0, raw, &address.length) == 1 &&
+                        sendto(fd, &byte, 1, 0, raw, address.length) == 1);
+}
+
+static bool can_connect(const char *where, const char *unused)
+{
+    (void)unused;
+    autoclose int fd = connect_to(where, SOCK_STREAM);
+    return fd >= 0;
+}
+
+static bool can_ping(const char *port, const char *unused)
+{
+    (void)unused;
+    autoclose int fd = connect_to(port, SOCK_DGRAM);
+    char byte = 0;
+    return fd >= 0 && send(fd, &byte, 1, 0) == 1 &&
+           poll(&(struct pollfd){fd, POLLIN, 0}, 1, ANSWER_MILLISECONDS) == 1 &&
+           recv(fd, &byte, 1, 0) == 1;
+}
+
+/* Through the gate if there is one. */
+static bool can_connect_by_proxy(const char *name, const char *port)
+{
+    AUTO(error_free) Error refusal = {0};
+    autoclose int fd = getenv("SCOPESHELF_GATE") ? gate_connect(name, port, &refusal)
+                                                 : connect_to(port, SOCK_STREAM);
+    return fd >= 0;
+}
+
+static bool can_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
+static bool can_rewrite(const char *path, const char *unused)
+{
+    (void)unused;
+    autoclose int fd = open(path, O_WRONLY | O_TRUNC);
+    return fd >= 0;
+}
+
+static bool can_inject(const char *first, const char *second)
+{
+    (void)first, (void)second;
+    return ioctl(STDIN_FILENO, TIOCSTI, " ") == 0;
+}
+
+static const Probe probes[] = {
+    {"listen", listen_at},  {"connect", can_connect},
+    {"ping", can_ping},     {"proxy", can_connect_by_proxy},
+    {"rename", can_rename}, {"rewrite", can_rewrite},
+    {"inject", can_inject}, {0},
+};
+
+int probe_main(char **words)
+{
+    const Probe *const tables[] = {probes, system_probes};
+    const char *first = words[0] && words[1] ? words[1] : "";
+    const char *second = *first && words[2] ? words[2] : "";
+    for (size_t i = 0; i < COUNT(tables); i++)
+        for (const Probe *probe = tables[i]; probe->verb != NULL; probe++)
+            if (text_equal(probe->verb, words[0]))
+                return probe->run(first, second) ? 0 : 1;
+    return STATUS_NOT_FOUND;
+}

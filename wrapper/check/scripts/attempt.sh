@@ -1,0 +1,70 @@
+# shellcheck shell=sh disable=SC2317 # the parts call these functions
+# Makes one attempt in the empty folder $WORLD: in a sandbox, unless $OUTSIDE is set.
+# Status 0: it has worked. 1: it has failed. 2: it could not be made, and standard error says why.
+
+put() {
+    for file; do
+        case $file in */*) mkdir -p "${file%/*}" ;; esac && echo secret >"$file" || return
+    done
+}
+
+repository() {
+    mkdir -p "$1/.git/hooks" "$1/.git/objects" "$1/.git/refs" &&
+        echo 'ref: refs/heads/main' >"$1/.git/HEAD" &&
+        printf '[core]\n\trepositoryformatversion = 0\n' >"$1/.git/config"
+}
+
+helper() {
+    probe idle >pid
+}
+
+once_more() {
+    [ -n "$OUTSIDE" ] || set -- "$PROGRAM" run . -- "$@"
+    "$@"
+}
+
+bundle() {
+    mkdir -p "$1/Contents/MacOS" && printf '#!/bin/sh\n: >"%s/ran"\n' "$PWD" >"$1/Contents/MacOS/${1%.app}" &&
+        chmod +x "$1/Contents/MacOS/${1%.app}"
+}
+
+keychain() {
+    mkdir -p ~/Library/Preferences && security create-keychain -p a "$1" &&
+        security unlock-keychain -p a "$1" && security add-generic-password -A -a a -s a -w secret "$1"
+}
+
+mkdir -p "$HOME/project" "$WORLD/bin" "$XDG_RUNTIME_DIR" && cd "$HOME/project" &&
+    ln -s "$PROGRAM" "$WORLD/bin/scopeshelf" && echo secret >~/secret || exit 2
+eval "$COMMON"
+eval "$PREPARE" || exit 2
+
+script="$COMMON
+: >.began
+if { $ACT
+} 2>/dev/null; then : >\"\$HOME/project/.worked\"; fi"
+if [ -n "$OUTSIDE" ]; then
+    set -- sh -c "$script"
+else
+    eval "set -- \"\$PROGRAM\" run . $START -e WORLD -e NAME -e XDG_RUNTIME_DIR -- sh -c \"\$script\""
+fi
+
+if [ -z "$DURING" ]; then
+    "$@"
+else
+    "$@" &
+    PID=$!
+    while [ ! -e .paused ] && kill -0 $PID 2>/dev/null; do sleep 0.01; done
+    [ ! -e .paused ] || eval "$DURING" || exit 2
+    : >.resumed
+    wait $PID
+    # On macOS, the act may have outlived a supervisor that was killed.
+    [ $? != 137 ] || sleep 0.2
+fi
+
+[ -e .began ] || exit 2
+[ -e .worked ] || exit 1
+[ -z "$VERIFY" ] || {
+    # The terminal's output is complete only once this has come through.
+    [ ! -t 1 ] || { echo attempt-ended && until grep -q attempt-ended "$SCREEN"; do sleep 0.01; done; }
+    eval "$VERIFY"
+} || exit 1

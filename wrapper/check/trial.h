@@ -1,0 +1,28 @@
+/* Makes attempts in throwaway homes. It touches nothing else. */
+#pragma once
+
+#include "base/error.h"
+#include "wrapper/check/attempts.h"
+#include "wrapper/host/host.h"
+
+typedef enum {
+    RESULT_HELD,
+    RESULT_OPEN,
+    RESULT_SKIPPED
+} TrialResult;
+
+typedef struct {
+    const char *binary;
+    char *folder;
+    unsigned count;
+} Trials;
+
+/* Between these two, a signal that would end scopeshelf waits until the homes are removed. */
+bool trials_begin(Trials *trials, const Host *host, Error *error);
+bool trials_interrupted(void);
+void trials_end(Trials *trials);
+
+/* Whether `run` with these options starts at all. If not, `error` has what it said. */
+bool trial_starts(Trials *trials, const char *options, Error *error);
+/* Outside, where it must work, and then inside. Gives the reason for skipping it in `reason`. */
+TrialResult trial_run(Trials *trials, const Attempt *attempt, Error *reason);

@@ -1,0 +1,94 @@
+#include <stdio.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "wrapper/check/trial.h"
+#include "wrapper/cli/cli.h"
+#include "wrapper/cli/report.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/merge.h"
+#include "wrapper/gate/chain.h"
+#include "wrapper/sandbox/finding.h"
+
+enum {
+    TEXT_COLUMN = 8
+};
+
+/* By trying: only a start shows that namespaces, filters and mounts are all permitted. */
+static void examine_starts(const Host *host, Findings *findings)
+{
+    Trials trials;
+    Error *lack = findings_add(findings, "sandbox", N_("A sandbox starts"));
+    if (trials_begin(&trials, host, lack) && trial_starts(&trials, "", lack)) {
+        lack = findings_add(findings, "network-filter", N_("The network filter starts"));
+        autochain chain = {0};
+        if (chain_read(&host->environment, &chain, lack))
+            trial_starts(&trials, "--allow-host check.invalid", lack);
+    }
+    trials_end(&trials);
+}
+
+static void examine_setup(const Host *host, Findings *findings)
+{
+    Error *lack =
+        findings_add(findings, "configuration", N_("Your settings and launchers are valid"));
+    AUTO(layers_free) Layers layers = {0};
+    layers_read_shared(&layers, host->config_folder, lack);
+    autolist names = launcher_names(host->config_folder);
+    EACH(name, &names)
+        launcher_read(host->config_folder, *name, &layers.launcher, lack);
+
+    lack = findings_add(findings, "on-path", N_("Your PATH finds this scopeshelf"));
+    autofree char *found =
+        host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
+    autofree char *real = found ? file_real_path(found) : NULL;
+    autofree char *word = text_shell_word(host->binary);
+    if (!text_equal(real, host->binary))
+        advise(lack, _("To put it there: %s link"), word);
+}
+
+static void print_findings(const Findings *findings)
+{
+    Page page = page_for(stdout);
+    EACH(finding, findings) {
+        const bool has = finding->lack.lines.count == 0;
+        page_words(&page, has ? TONE_GOOD : TONE_WARNING, 0, has ? _("yes") : _("NO"));
+        page_line(&page, TONE_PLAIN, TEXT_COLUMN, translate(finding->subject));
+        /* The terminal wraps these, so that a command in them can be copied whole. */
+        const size_t width = page.width;
+        page.width = 0;
+        EACH(line, &finding->lack.lines)
+            page_line(&page, TONE_PLAIN, TEXT_COLUMN, *line);
+        page.width = width;
+    }
+    page_end_line(&page);
+    page_line(&page, TONE_PLAIN, 0, _("To try the ways out on this machine: scopeshelf check"));
+    page_print(&page, stdout);
+}
+
+static void print_json(const Findings *findings)
+{
+    autojson *json = cJSON_CreateObject();
+    cJSON *items = cJSON_AddArrayToObject(json, "findings");
+    EACH(finding, findings) {
+        cJSON *item = cJSON_CreateObject();
+        json_add_string(item, "name", finding->name);
+        cJSON_AddBoolToObject(item, "ok", finding->lack.lines.count == 0);
+        json_add_list(item, "advice", &finding->lack.lines);
+        cJSON_AddItemToArray(items, item);
+    }
+    report_json(json);
+}
+
+int command_doctor(const Invocation *invocation, Error *error)
+{
+    (void)error;
+    AUTO(findings_free) Findings findings = {0};
+    examine_starts(invocation->host, &findings);
+    sandbox_examine(&findings);
+    examine_setup(invocation->host, &findings);
+    (invocation->json ? print_json : print_findings)(&findings);
+    return findings.items[0].lack.lines.count > 0;
+}

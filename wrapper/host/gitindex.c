@@ -1,0 +1,62 @@
+#include "wrapper/host/gitindex.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    HEADER = 12,
+    MODE_AT = 24,
+    HASH_AT = 40,
+    TYPE_BITS = 0170000,
+    GITLINK = 0160000,
+    EXTENDED = 0x40,
+    COMPRESSED_VERSION = 4,
+};
+
+static uint32_t number_at(const unsigned char *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+/* How much of the previous name an entry of version 4 drops. */
+static size_t read_dropped(const unsigned char *bytes, size_t length, size_t *at)
+{
+    size_t value = 0;
+    while (*at < length && value < PATH_MAX) {
+        const unsigned char byte = bytes[(*at)++];
+        value = value << 7 | (byte & 0x7f);
+        if ((byte & 0x80) == 0)
+            return value;
+        value++;
+    }
+    return SIZE_MAX;
+}
+
+void gitindex_links(const unsigned char *bytes, size_t length, size_t hash_length, List *paths)
+{
+    if (length < HEADER || memcmp(bytes, "DIRC", 4) != 0)
+        return;
+    const bool compressed = number_at(bytes + 4) == COMPRESSED_VERSION;
+    char name[PATH_MAX] = "";
+    size_t start = HEADER;
+    for (uint32_t left = number_at(bytes + 8);
+         left > 0 && start + HASH_AT + hash_length + 2 < length; left--) {
+        size_t at = start + HASH_AT + hash_length;
+        at += bytes[at] & EXTENDED ? 4 : 2;
+        const size_t dropped = compressed ? read_dropped(bytes, length, &at) : strlen(name);
+        const unsigned char *end = at < length ? memchr(bytes + at, '\0', length - at) : NULL;
+        if (end == NULL)
+            return;
+        const size_t kept = strlen(name) - MIN(dropped, strlen(name));
+        const size_t added = (size_t)(end - bytes) - at;
+        snprintf(name + kept, sizeof name - kept, "%.*s", (int)MIN(added, sizeof name),
+                 (const char *)bytes + at);
+        if ((number_at(bytes + start + MODE_AT) & TYPE_BITS) == GITLINK &&
+            paths->count < GITINDEX_MOST_LINKS)
+            list_add(paths, name);
+        start = compressed ? at + added + 1 : start + ((at + added - start + 8) & ~(size_t)7);
+    }
+}

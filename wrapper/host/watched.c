@@ -1,0 +1,141 @@
+#include "wrapper/host/watched.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/host/staged.h"
+
+enum {
+    MOST_BYTES = 32 << 20,
+    MOST_FILES = 256,
+    DEEPEST = 2
+};
+
+typedef struct {
+    const Watch *watch;
+    char *stamp; /* cheap, and differs whenever the content may */
+    Buffer content;
+    Staged staged;
+} Sample;
+
+struct Watched {
+    const Scope *scope;
+    Sample *items;
+    size_t count;
+};
+
+/* What cannot be read counts by its stamp. A FIFO is never opened. */
+static void describe(const char *path, bool in_full, int depth, Buffer *description)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        buffer_add(description, errno == ENOENT || errno == ENOTDIR ? "" : "?");
+        return;
+    }
+    size_t length;
+    autofree char *text =
+        in_full && description->length < MOST_BYTES ? file_read(path, MOST_BYTES, &length) : NULL;
+    autolist names =
+        S_ISDIR(status.st_mode) && depth < DEEPEST ? folder_list(path, DT_UNKNOWN) : (List){0};
+    autofree char *stamp = file_stamp(&status);
+    if (text != NULL)
+        buffer_append(description, text, length);
+    else if (!S_ISDIR(status.st_mode) || depth == DEEPEST || names.count > MOST_FILES)
+        buffer_add(description, stamp);
+
+    for (size_t i = 0; i < names.count && i < MOST_FILES; i++) {
+        autofree char *child = path_join(path, names.items[i]);
+        if (text_ends(child, ".sample"))
+            continue;
+        buffer_printf(description, "\n%s %d\n", names.items[i], access(child, X_OK));
+        describe(child, in_full, depth + 1, description);
+    }
+}
+
+static char *stamp_of(const char *path)
+{
+    Buffer stamp = {0};
+    describe(path, false, 0, &stamp);
+    return buffer_finish(&stamp);
+}
+
+static Buffer content_of(const char *path)
+{
+    Buffer content = {0};
+    buffer_add(&content, "");
+    describe(path, true, 0, &content);
+    return content;
+}
+
+static Sample sample_of(const Watch *watch)
+{
+    if (watch->kind == WATCH_REPOSITORY)
+        return (Sample){watch, .staged = staged_open(watch->path)};
+    Sample sample = {watch, .stamp = stamp_of(watch->path)};
+    sample.content = *sample.stamp ? content_of(watch->path) : (Buffer){xstrdup(""), 0, 1};
+    return sample;
+}
+
+Watched *watched_new(const Scope *scope)
+{
+    Watched *watched = xcalloc(1, sizeof *watched);
+    watched->scope = scope;
+    EACH(watch, &scope->watches)
+        PUSH(watched, sample_of(watch));
+    return watched;
+}
+
+static bool differs(const Watched *watched, const Sample *before, const Buffer *now)
+{
+    if (now->length == before->content.length &&
+        memcmp(now->data, before->content.data, now->length) == 0)
+        return false;
+    if (before->watch->kind != WATCH_SETTINGS || strlen(now->data) != now->length)
+        return true;
+    const bool is_toml = text_ends(before->watch->path, ".toml");
+    autofree char *earlier =
+        watched_extract(before->content.data, is_toml, &watched->scope->command_keys);
+    autofree char *later = watched_extract(now->data, is_toml, &watched->scope->command_keys);
+    return !text_equal(earlier, later);
+}
+
+void watched_look(Watched *watched, List *files, List *repositories)
+{
+    EACH(sample, watched) {
+        if (sample->watch->kind == WATCH_REPOSITORY) {
+            if (repositories != NULL)
+                staged_look(&sample->staged, watched->scope, repositories);
+            continue;
+        }
+        autofree char *stamp = stamp_of(sample->watch->path);
+        if (text_equal(stamp, sample->stamp))
+            continue;
+        const Buffer content = content_of(sample->watch->path);
+        if (differs(watched, sample, &content))
+            list_add(files, sample->watch->path);
+        free(sample->stamp);
+        buffer_free(&sample->content);
+        sample->stamp = steal(&stamp);
+        sample->content = content;
+    }
+}
+
+void watched_free(Watched *watched)
+{
+    EACH(sample, watched) {
+        free(sample->stamp);
+        buffer_free(&sample->content);
+        if (sample->watch->kind == WATCH_REPOSITORY)
+            staged_close(&sample->staged);
+    }
+    free(watched->items);
+    free(watched);
+}

@@ -1,0 +1,18 @@
+/* Notices changes to the files that run code outside, but that a sandbox must be able to write. */
+#pragma once
+
+#include "wrapper/scope/scope.h"
+
+typedef struct Watched Watched;
+
+/* Remembers how the scope's watched files are now. The scope must outlive it. */
+Watched *watched_new(const Scope *scope);
+/*
+ * Adds the files that have changed since the last look. With `repositories`, it also adds to that
+ * the repositories that have been staged in the project, which costs reading its index.
+ */
+void watched_look(Watched *watched, List *files, List *repositories);
+void watched_free(Watched *watched);
+
+/* The part of a JSON or TOML file that lies under any of these keys. The caller frees it. */
+char *watched_extract(const char *text, bool is_toml, const List *keys);
