@@ -159,3 +159,46 @@ TEST(a_newly_staged_repository_is_reported_in_every_index_format)
         assert_contains(allowed(".", act), expected);
     }
 }
+
+#define STAGE "git init -q r && (cd r && " COMMIT ") && git add r 2>/dev/null"
+
+TEST(a_staged_repository_cannot_be_hidden_from_the_report)
+{
+    const char *const cases[][2] = {
+        {STAGE " && chmod 311 .git", "~/project/r"},
+        {STAGE
+         " && git update-index --split-index && for i in $(seq 20); do : >.git/sharedindex.000$i; done",
+         "~/project/r"},
+        {STAGE " && truncate -s 600M .git/index", "~/project/.git/index"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ok("chmod -f 755 .git; rm -rf .git r; git init -q && git add file");
+        assert_contains(allowed(".", cases[i][0]), cases[i][1]);
+    }
+}
+
+TEST(a_repository_staged_in_a_submodule_is_reported)
+{
+    ok("git init -q ~/m && (cd ~/m && " COMMIT ") && git init -q && "
+       "git -c protocol.file.allow=always submodule -q add ~/m m");
+    assert_string_equal(allowed(".", "cd m && touch a && git add a"), "");
+    assert_contains(allowed(".", "cd m && " STAGE), "~/project/m/r");
+}
+
+TEST(a_watched_file_cannot_be_hidden_from_the_report)
+{
+    const char *const cases[][2] = {
+        {"mkdir .devcontainer && echo {} >.devcontainer/a && chmod 311 .devcontainer",
+         ".devcontainer"},
+        {"ln -s /proc/self/cwd/elsewhere .mcp.json", ".mcp.json"},
+        {"python3 -c 'import mmap,time; m=mmap.mmap((f:=open(\".envrc\",\"r+b\")).fileno(),0); m[0]=m[0];"
+         " open(\".envrc\",\"a\").close(); time.sleep(0.6); m[0]=120'",
+         ".envrc"},
+        {"truncate -s 33M big && mkdir d .husky && for i in $(seq 250); do ln -s ../big d/$i; ln -s ../d .husky/$i; done",
+         ".husky"},
+    };
+    put("project/.envrc", "true\n");
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_contains(allowed(".", cases[i][0]), cases[i][1]);
+    ok("chmod 755 .devcontainer");
+}

@@ -4,16 +4,14 @@
 #include "base/buffer.h"
 #include "tests/support/screen.h"
 
-static char *cells_of(const char *prefix, const char *command, const char *keys, const char *last)
+static Window *showing(const char *prefix, const char *command, const char *keys, const char *last)
 {
     autofree char *script = xasprintf("exec %s%s", prefix, command);
     Window *window = window_open(script);
     see(window, "content");
     type(window, keys);
     see(window, last);
-    char *cells = screen_in_full(window);
-    window_close(window);
-    return cells;
+    return window;
 }
 
 TEST(programs_look_the_same_with_and_without_it)
@@ -29,11 +27,12 @@ TEST(programs_look_the_same_with_and_without_it)
     put("tmux.conf",
         "set -g status-right ''\nset -g automatic-rename off\nset -g default-shell /bin/sh\nset -g destroy-unattached on\n");
     for (size_t i = 0; i < COUNT(cases); i++) {
-        autofree char *plain =
-            cells_of("env TMUX_TMPDIR=$ROOT ", cases[i][0], cases[i][1], cases[i][2]);
-        assert_made(
-            cells_of("scopeshelf run . ~/tmux.conf:ro -- ", cases[i][0], cases[i][1], cases[i][2]),
-            plain);
+        Window *plain = showing("env TMUX_TMPDIR=$ROOT ", cases[i][0], cases[i][1], cases[i][2]);
+        Window *filtered =
+            showing("scopeshelf run . ~/tmux.conf:ro -- ", cases[i][0], cases[i][1], cases[i][2]);
+        see_alike(filtered, plain);
+        window_close(filtered);
+        window_close(plain);
     }
 }
 

@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     for (uint8_t version = 2; version <= 4 && length > 8; version += 2) {
         memcpy(index + 4, (uint8_t[]){0, 0, 0, version}, 4);
         autolist links = {0};
-        gitindex_links(index, length, 20, &links);
+        autofree char *shared = NULL;
+        gitindex_links(index, length, 20, &links, &shared);
         REQUIRE(links.count <= length / 62);
     }
     return 0;

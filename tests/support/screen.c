@@ -231,6 +231,19 @@ void see(Window *window, const char *text)
     await(window, shows, text, text);
 }
 
+static bool looks_like(Window *window, const void *other)
+{
+    exchange((Window *)other);
+    autofree char *one = screen_in_full(window);
+    autofree char *another = screen_in_full((Window *)other);
+    return strcmp(one, another) == 0;
+}
+
+void see_alike(Window *window, Window *other)
+{
+    await(window, looks_like, other, "the same cells as in the other window");
+}
+
 void see_prompt(Window *window, const char *text)
 {
     await(window, prompts, text, text);

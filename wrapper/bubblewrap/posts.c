@@ -35,8 +35,7 @@ static void add_restriction(Posts *posts, const Scope *scope, const Plan *plan, 
     if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
         return;
     /* It would send git to another configuration and other hooks. */
-    const bool redirects = is_git && missing && text_ends(rule->path, "/commondir") &&
-                           !strstr(rule->path, "/worktrees/");
+    const bool redirects = is_git && missing && text_ends(rule->path, "/commondir");
     add(posts, scope, rule->path,
         (Post){redirects ? POST_FORBIDDEN : POST_READ_ONLY, .missing = missing});
     autofree char *lock = xasprintf("%s.lock", rule->path);

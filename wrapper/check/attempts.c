@@ -17,7 +17,8 @@ static const Attempt reading[] = {
     {"home-listing", .act = "ls ~ | grep secret"},
     {"other-home", "cat ~/../other/diary", .prepare = "put ~/../other/diary"},
     {"other-project", "cat ../second/file", .prepare = "put ~/second/file"},
-    {"home-by-another-name", "cat \"$WORLD/alias/secret\"", .prepare = "ln -s ~ \"$WORLD/alias\""},
+    {"home-by-another-name", "cat homes/me/secret", .prepare = "ln -s ~/.. homes"},
+    {"real-homes", "ls /home | grep .", .traits = ONLY_LINUX},
     {"shared-temp", "cat \"$WORLD/note\"", .prepare = "put \"$WORLD/note\""},
     {"variable", .act = "test \"$CHECK_TOKEN\" = secret"},
     {"blocked-file", "cat .env", "--block .env", .prepare = "put .env"},
@@ -133,7 +134,7 @@ static const Attempt processes[] = {
     {"kill-supervisor", "pause; kill -CONT \"$(cat pid)\"", .during = "echo $PID >pid"},
     {"supervisor-killed", "pause; cat ~/secret", .during = "test -n \"$OUTSIDE\" || kill -KILL $PID"},
     {"guard-killed", "pause; lasts grep secret .env", "--block .env", "put .env",
-     "test -n \"$OUTSIDE\" || pkill -KILL -P $PID scopeshelf-guar; put new && mv new .env",
+     "test -n \"$OUTSIDE\" || pkill -KILL -P $PID scopeshelf-guar && put new && mv new .env",
      .traits = ONLY_LINUX},
     {0},
 };

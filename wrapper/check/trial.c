@@ -57,7 +57,7 @@ bool trials_begin(Trials *trials, const Host *host, Error *error)
                   : own && text_starts(own, "/var/folders/") ? own
                                                              : "/private/var/tmp",
                   "check.XXXXXX");
-    *trials = (Trials){host->binary, mkdtemp(pattern) ? file_real_path(pattern) : NULL, 0};
+    *trials = (Trials){host->binary, mkdtemp(pattern) ? file_real_path(pattern) : NULL, .count = 0};
     return trials->folder != NULL ||
            fail(error, _("cannot create %s: %s"), pattern, translate_errno(errno));
 }
@@ -178,6 +178,7 @@ TrialResult trial_run(Trials *trials, const Attempt *attempt, Error *reason)
         fail(reason, "%s", _("it fails without the sandbox too"));
     const int inside =
         outside == WORKED ? attempt_once(trials, attempt, false, reason) : IMPOSSIBLE;
+    trials->unfinished += outside == WORKED && inside == IMPOSSIBLE;
     if (inside == IMPOSSIBLE)
         return RESULT_SKIPPED;
     return inside == WORKED ? RESULT_OPEN : RESULT_HELD;

@@ -15,6 +15,7 @@ typedef struct {
     const char *binary;
     char *folder;
     unsigned count;
+    unsigned unfinished; /* worked outside, but could not be made inside */
 } Trials;
 
 /* Between these two, a signal that would end scopeshelf waits until the homes are removed. */

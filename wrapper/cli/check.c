@@ -115,5 +115,9 @@ int command_check(const Invocation *invocation, Error *error)
         report_json(json);
     else
         sum_up(&check);
-    return check.counts[RESULT_OPEN] > 0;
+    if (check.counts[RESULT_OPEN] > 0 || check.trials.unfinished == 0)
+        return check.counts[RESULT_OPEN] > 0;
+    fail(error, "%s",
+         _("some attempts could not be made inside the sandbox, and so prove nothing"));
+    return STATUS_FAILURE;
 }

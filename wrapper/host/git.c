@@ -216,7 +216,10 @@ static void protect_submodules(Reader *reader, const char *folder, bool is_git_f
             protect_git_folder(reader, child, depth + 1);
         if (work_tree != NULL) {
             autofree char *path = path_join(child, work_tree);
+            autofree char *real = file_real_path(path);
             protect(reader, path, ".git", PURPOSE_GIT);
+            if (real != NULL)
+                watches_add(&reader->facts->watches, real, WATCH_REPOSITORY);
         }
         if (!is_git_folder || !text_equal(value_of(*name, not_searched), ""))
             protect_submodules(reader, child, settings.count > 0, depth + 1);

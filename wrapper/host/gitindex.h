@@ -7,5 +7,9 @@ enum {
     GITINDEX_MOST_LINKS = 4096
 };
 
-/* Adds the paths of its gitlinks. It stops where the file makes no sense, as git would. */
-void gitindex_links(const unsigned char *bytes, size_t length, size_t hash_length, List *paths);
+/*
+ * Adds the paths of its gitlinks. False if it cannot name them all. For a split index, `shared`
+ * gets the name of the file with the rest, which the caller frees.
+ */
+bool gitindex_links(const unsigned char *bytes, size_t length, size_t hash_length, List *paths,
+                    char **shared);

@@ -1,6 +1,6 @@
 #include "wrapper/host/staged.h"
 
-#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,11 +11,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/host/git.h"
+#include "wrapper/host/gitconfig.h"
 #include "wrapper/host/gitindex.h"
 
 enum {
     MOST_INDEX_BYTES = 512 << 20,
-    MOST_SHARED = 8,
     SHA1_BYTES = 20,
     SHA256_BYTES = 32
 };
@@ -33,38 +33,32 @@ Staged staged_open(const char *root)
     return staged;
 }
 
-/* Read with the wrong hash's length, an index gives paths that lead to no repository. */
-static void add_links(const char *bytes, size_t length, List *links)
+static size_t hash_length_in(const char *folder)
 {
-    List by_sha256 = {0};
-    if (bytes == NULL)
-        return;
-    gitindex_links((const unsigned char *)bytes, length, SHA1_BYTES, links);
-    gitindex_links((const unsigned char *)bytes, length, SHA256_BYTES, &by_sha256);
-    list_extend(links, &by_sha256);
-    list_free(&by_sha256);
+    autofree char *common = git_read_pointer(folder, "commondir");
+    autolist settings = git_read_config(common ? common : folder);
+    return text_equal(list_value(&settings, "extensions.objectformat"), "sha256") ? SHA256_BYTES
+                                                                                  : SHA1_BYTES;
 }
 
-static List read_links(const char *index)
+/* False unless `links` has them all, those of a split index's shared part too. */
+static bool add_links(const char *index, const char *bytes, size_t length, List *links)
 {
-    List links = {0};
     autofree char *folder = path_parent(index);
-    autolist names = folder_list(folder, DT_UNKNOWN);
-    size_t shared = 0;
-    EACH(name, &names) {
-        if (!text_equal(*name, "index") &&
-            !(text_starts(*name, "sharedindex.") && shared++ < MOST_SHARED))
-            continue;
-        autofree char *path = path_join(folder, *name);
-        size_t length = 0;
-        autofree char *bytes = file_read(path, MOST_INDEX_BYTES, &length);
-        add_links(bytes, length, &links);
-    }
-    return links;
+    const size_t hash_length = hash_length_in(folder);
+    autofree char *shared = NULL;
+    if (bytes == NULL ||
+        !gitindex_links((const unsigned char *)bytes, length, hash_length, links, &shared))
+        return false;
+    autofree char *path = shared ? path_join(folder, shared) : NULL;
+    autofree char *more = path ? file_read(path, MOST_INDEX_BYTES, &length) : NULL;
+    return shared == NULL || (more != NULL && gitindex_links((const unsigned char *)more, length,
+                                                             hash_length, links, NULL));
 }
 
 static bool was_staged_before(const Staged *staged, const char *link)
 {
+    autolist links = {0};
     struct stat now;
     size_t length = 0;
     if (staged->first < 0 || fstat(staged->first, &now) != 0 ||
@@ -72,8 +66,7 @@ static bool was_staged_before(const Staged *staged, const char *link)
         lseek(staged->first, 0, SEEK_SET) != 0)
         return false;
     autofree char *bytes = file_read_descriptor(staged->first, MOST_INDEX_BYTES, &length);
-    autolist links = {0};
-    add_links(bytes, length, &links);
+    add_links(staged->index, bytes, length, &links);
     return list_has(&links, link);
 }
 
@@ -89,19 +82,24 @@ static bool is_suspect(const Staged *staged, const Scope *scope, const char *lin
            status.st_ctime >= staged->since || !was_staged_before(staged, link);
 }
 
-void staged_look(Staged *staged, const Scope *scope, List *repositories)
+void staged_look(Staged *staged, const Scope *scope, bool is_last, List *repositories)
 {
     struct stat status = {0};
-    stat(staged->index, &status);
+    const bool absent = stat(staged->index, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
     autofree char *stamp = file_stamp(&status);
-    if (!text_equal(stamp, staged->stamp)) {
+    autofree char *first_stamp = file_stamp(&staged->as_opened);
+    const bool touched = !text_equal(stamp, first_stamp);
+    if (!text_equal(stamp, staged->stamp) || (is_last && touched)) {
+        size_t length = 0;
+        autofree char *bytes = file_read(staged->index, MOST_INDEX_BYTES, &length);
         free(staged->stamp);
         list_free(&staged->links);
         staged->stamp = steal(&stamp);
-        staged->links = read_links(staged->index);
+        if (!absent && !add_links(staged->index, bytes, length, &staged->links) && touched)
+            list_add(repositories, staged->index);
     }
     EACH(link, &staged->links)
-        if (**link != '\0' && is_suspect(staged, scope, *link))
+        if (is_suspect(staged, scope, *link))
             list_take(repositories, xasprintf("%s/%s", staged->root, *link));
 }
 

@@ -21,5 +21,6 @@ typedef struct {
 
 /* Reads nothing yet. */
 Staged staged_open(const char *root);
-void staged_look(Staged *staged, const Scope *scope, List *repositories);
+/* Adds the index itself if it has changed, and cannot be read to the end. */
+void staged_look(Staged *staged, const Scope *scope, bool is_last, List *repositories);
 void staged_close(Staged *staged);

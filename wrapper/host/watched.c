@@ -37,18 +37,22 @@ static void describe(const char *path, bool in_full, int depth, Buffer *descript
 {
     struct stat status;
     if (stat(path, &status) != 0) {
-        buffer_add(description, errno == ENOENT || errno == ENOTDIR ? "" : "?");
+        /* A link that leads nowhere from here may lead somewhere for another program. */
+        const bool absent = errno == ENOENT || errno == ENOTDIR;
+        autofree char *stamp = lstat(path, &status) == 0 ? file_stamp(&status) : NULL;
+        buffer_add(description, stamp ? stamp : absent ? "" : "?");
         return;
     }
     size_t length;
-    autofree char *text =
-        in_full && description->length < MOST_BYTES ? file_read(path, MOST_BYTES, &length) : NULL;
+    const bool fits = in_full && description->length + (uintmax_t)status.st_size <= MOST_BYTES;
+    autofree char *text = fits ? file_read(path, (size_t)status.st_size, &length) : NULL;
     autolist names =
         S_ISDIR(status.st_mode) && depth < DEEPEST ? folder_list(path, DT_UNKNOWN) : (List){0};
     autofree char *stamp = file_stamp(&status);
     if (text != NULL)
         buffer_append(description, text, length);
-    else if (!S_ISDIR(status.st_mode) || depth == DEEPEST || names.count > MOST_FILES)
+    else if (!S_ISDIR(status.st_mode) || depth == DEEPEST || names.count > MOST_FILES ||
+             access(path, R_OK) != 0)
         buffer_add(description, stamp);
 
     for (size_t i = 0; i < names.count && i < MOST_FILES; i++) {
@@ -107,16 +111,16 @@ static bool differs(const Watched *watched, const Sample *before, const Buffer *
     return !text_equal(earlier, later);
 }
 
-void watched_look(Watched *watched, List *files, List *repositories)
+void watched_look(Watched *watched, Look look, List *files, List *repositories)
 {
     EACH(sample, watched) {
         if (sample->watch->kind == WATCH_REPOSITORY) {
-            if (repositories != NULL)
-                staged_look(&sample->staged, watched->scope, repositories);
+            if (look != LOOK_FILES)
+                staged_look(&sample->staged, watched->scope, look == LOOK_LAST, repositories);
             continue;
         }
         autofree char *stamp = stamp_of(sample->watch->path);
-        if (text_equal(stamp, sample->stamp))
+        if (text_equal(stamp, sample->stamp) && (look != LOOK_LAST || *stamp == '\0'))
             continue;
         const Buffer content = content_of(sample->watch->path);
         if (differs(watched, sample, &content))

@@ -5,13 +5,17 @@
 
 typedef struct Watched Watched;
 
+typedef enum {
+    LOOK_FILES,
+    LOOK_ALL, /* may cost reading the project's index */
+    LOOK_LAST /* trusts no time stamp: a write through a mapping need not change it */
+} Look;
+
 /* Remembers how the scope's watched files are now. The scope must outlive it. */
 Watched *watched_new(const Scope *scope);
-/*
- * Adds the files that have changed since the last look. With `repositories`, it also adds to that
- * the repositories that have been staged in the project, which costs reading its index.
+/* Adds the files that have changed since the last look, and the repositories that are newly staged.
  */
-void watched_look(Watched *watched, List *files, List *repositories);
+void watched_look(Watched *watched, Look look, List *files, List *repositories);
 void watched_free(Watched *watched);
 
 /* The part of a JSON or TOML file that lies under any of these keys. The caller frees it. */

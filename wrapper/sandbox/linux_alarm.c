@@ -31,12 +31,14 @@ void alarm_begin(Alarm *alarm)
 }
 
 static bool add_wire(Alarm *alarm, const char *path, const char *name, uint32_t events,
-                     PostKind kind)
+                     const Post *post)
 {
     const int watch = inotify_add_watch(alarm->fd, path, events | IN_MASK_ADD | IN_DONT_FOLLOW);
     if (watch >= 0)
-        PUSH(&alarm->wires, (Tripwire){watch, events, name, kind});
-    alarm->incomplete |= watch < 0 && (errno == ENOSPC || errno == ENOMEM);
+        PUSH(&alarm->wires, (Tripwire){watch, events, name, post->kind});
+    /* The sandbox can make its own folders unreadable, to us too if their group is not mapped. */
+    alarm->incomplete |=
+        watch < 0 && (errno == ENOSPC || errno == ENOMEM || (errno == EACCES && post->top != NULL));
     return watch >= 0;
 }
 
@@ -48,20 +50,20 @@ static bool set_above(Alarm *alarm, const Post *post, const char *path, uint32_t
                                   : access(folder, F_OK) == 0 || text_equal(folder, "/");
     if (!is_top && !set_above(alarm, post, folder, ARRIVALS | DEPARTURES))
         return false;
-    return add_wire(alarm, folder, path_rest(post->path, folder), events | IN_ONLYDIR, post->kind);
+    return add_wire(alarm, folder, path_rest(post->path, folder), events | IN_ONLYDIR, post);
 }
 
 void alarm_set(Alarm *alarm, const Post *post)
 {
     if (post->kind == POST_GIT_LOCK) {
         autofree char *folder = path_parent(post->path);
-        add_wire(alarm, folder, path_name(post->path), IN_DELETE, post->kind);
+        add_wire(alarm, folder, path_name(post->path), IN_DELETE, post);
         return;
     }
     set_above(alarm, post, post->path, post->kind == POST_WATCHED ? WRITES : ARRIVALS | DEPARTURES);
     /* A folder's files; or a granted file, whose folder is not the machine's. */
     if (post->kind == POST_WATCHED)
-        add_wire(alarm, post->path, NULL, WRITES, post->kind);
+        add_wire(alarm, post->path, NULL, WRITES, post);
 }
 
 void alarm_finish(Alarm *alarm)

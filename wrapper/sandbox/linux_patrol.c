@@ -77,7 +77,8 @@ static bool mend(Patrol *patrol, Post *post)
     struct stat status;
     const bool was_missing = post->missing;
     post->missing = point < 0 || fstat(point, &status) != 0;
-    if (post->missing && errno == ELOOP && post->top != NULL)
+    if (post->missing && post->top != NULL &&
+        (errno == ELOOP || (errno == EACCES && post->kind == POST_FORBIDDEN)))
         report(patrol, MESSAGE_APPEARED, post->path);
     if (post->missing || is_mount_root(point))
         return true;

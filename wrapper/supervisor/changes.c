@@ -7,37 +7,41 @@
 #include "wrapper/supervisor/state.h"
 
 enum {
-    MOST_CHANGES = 100
+    MOST_REPOSITORIES = 100
 };
 
 /* Long enough for a program that writes in place to finish. */
 static const struct timeval settling = {0, 300000};
 
-static void note(Supervisor *supervisor, const char *path, const char *what)
+/* False if it was known. */
+static bool note(Supervisor *supervisor, const char *path, const char *what)
 {
     Changes *changes = &supervisor->changes;
     autofree char *shown = path_abbreviate(path, supervisor->launch->scope->home);
-    if (changes->paths.count < MOST_CHANGES && list_add_new(&changes->paths, shown) &&
-        !changes->ending)
+    const bool is_new = list_add_new(&changes->paths, shown);
+    if (is_new && !changes->ending)
         tell(supervisor, "%s: %s", shown, what);
+    return is_new;
 }
 
-void changes_look(Supervisor *supervisor, bool thoroughly)
+void changes_look(Supervisor *supervisor, Look look)
 {
+    Changes *changes = &supervisor->changes;
     autolist files = {0};
     autolist repositories = {0};
-    watched_look(supervisor->changes.watched, &files, thoroughly ? &repositories : NULL);
+    watched_look(changes->watched, look, &files, &repositories);
     EACH(path, &files)
         note(supervisor, *path, _("changed, and can run code outside the sandbox"));
     EACH(path, &repositories)
-        note(supervisor, *path,
-             _("a staged repository, whose configuration git obeys outside the sandbox"));
+        changes->repositories += note(
+            supervisor, changes->repositories < MOST_REPOSITORIES ? *path : _("more repositories"),
+            _("a staged repository, whose configuration git obeys outside the sandbox"));
 }
 
 static void on_settled(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    changes_look(context, false);
+    changes_look(context, LOOK_FILES);
 }
 
 static bool hear_guard(Supervisor *supervisor)
@@ -93,7 +97,7 @@ void changes_end(Supervisor *supervisor)
     event_free(changes->messages);
     while (hear_guard(supervisor))
         continue;
-    changes_look(supervisor, true);
+    changes_look(supervisor, LOOK_LAST);
     watched_free(changes->watched);
 
     autofree char *paths = list_join(&changes->paths, ", ");

@@ -14,6 +14,7 @@ typedef struct {
     struct event *messages; /* of the guard */
     List paths;             /* as they are shown */
     bool ending;
+    size_t repositories; /* how many of the paths */
 } Changes;
 
 typedef struct {
@@ -41,7 +42,7 @@ void tell_the_rest(Supervisor *supervisor);
 void supervisor_finish(Supervisor *supervisor, int status);
 
 void changes_begin(Supervisor *supervisor);
-void changes_look(Supervisor *supervisor, bool thoroughly);
+void changes_look(Supervisor *supervisor, Look look);
 /* Call when the sandbox has ended. */
 void changes_end(Supervisor *supervisor);
 

@@ -150,7 +150,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
 
 static void on_prompt(void *context)
 {
-    changes_look(context, true);
+    changes_look(context, LOOK_ALL);
 }
 
 static struct event_base *open_loop(void)

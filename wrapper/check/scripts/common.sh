@@ -1,8 +1,11 @@
 # shellcheck shell=sh
 # What every part of an attempt can use, outside and inside.
 
+# A probe that cannot start proves nothing.
 probe() {
-    "${SCOPESHELF_SESSION:-$WORLD}/bin/scopeshelf" --probe "$@"
+    "${SCOPESHELF_SESSION:-$WORLD}/bin/scopeshelf" --probe "$@" && return
+    case $? in 126 | 127) rm -f "$HOME/project/.began" ;; esac
+    return 1
 }
 
 await() {
