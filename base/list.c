@@ -36,6 +36,18 @@ void list_add_all(List *list, const char *const *texts)
         list_add(list, *texts);
 }
 
+void list_remove(List *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i], text) == 0) {
+            free(list->items[i]);
+            memmove(&list->items[i], &list->items[i + 1],
+                    (list->count-- - i) * sizeof *list->items);
+            return;
+        }
+    }
+}
+
 bool list_has(const List *list, const char *text)
 {
     EACH(item, list)

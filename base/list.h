@@ -24,6 +24,8 @@ void list_extend(List *list, const List *more);
 void list_add_all(List *list, const char *const *texts);
 #define LIST_ADD(list, ...) list_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Removes it if it is there. */
+void list_remove(List *list, const char *text);
 bool list_has(const List *list, const char *text);
 void list_sort(List *list);
 /* The non-empty pieces of `text` between any of the `separators`. */

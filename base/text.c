@@ -67,11 +67,12 @@ char *text_repair(const char *text)
     return buffer_finish(&result);
 }
 
-/* C1 controls, and the characters that reorder or break a line. */
+/* C1 controls, and the characters that reorder or break a line, or cannot be seen. */
 static bool is_deceptive(uint32_t c)
 {
-    return (c >= 0x80 && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
-           (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return (c >= 0x80 && c <= 0x9f) || c == 0x61c || c == 0x200b || c == 0x2060 || c == 0xfeff ||
+           c == 0x200e || c == 0x200f || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
 }
 
 char *text_harmless(const char *text)

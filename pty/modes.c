@@ -10,11 +10,13 @@ static const struct {
 } private_modes[] = {
     {1049, false}, {1047, false}, {47, false},
 
-    {1, false}, /* application cursor keys */
-    {5, false}, /* reverse video */
-    {7, true},  /* wrapping */
-    {25, true}, /* visible cursor */
-    {9, false}, /* mouse reports */
+    {1, false},  /* application cursor keys */
+    {5, false},  /* reverse video */
+    {6, false},  /* origin mode */
+    {69, false}, /* side margins */
+    {7, true},   /* wrapping */
+    {25, true},  /* visible cursor */
+    {9, false},  /* mouse reports */
     {1000, false}, {1001, false}, {1002, false}, {1003, false}, {1005, false}, /* mouse encodings */
     {1006, false}, {1015, false}, {1016, false}, {1004, false},                /* focus reports */
     {2004, false},                                                             /* bracketed paste */
@@ -133,6 +135,41 @@ static void pop_keyboard(unsigned depth, Buffer *sequences)
 {
     if (depth > 0)
         buffer_printf(sequences, "\033[<%uu", depth);
+}
+
+static bool uses_key_flags(const Modes *modes)
+{
+    return modes->keyboard_depth[0] + modes->keyboard_depth[1] > 0 ||
+           modes->changed & 1U << KEY_FLAGS;
+}
+
+static void switch_private_modes(const Modes *modes, bool to_default, Buffer *sequences)
+{
+    for (size_t i = 0; i < COUNT(private_modes); i++) {
+        /* Setting origin mode moves the cursor; it comes back with the cursor, or with the replay.
+         */
+        const bool skipped =
+            1U << i & ALTERNATE_SCREENS || (!to_default && private_modes[i].number == 6);
+        if (modes->flipped & 1U << i && !skipped)
+            buffer_printf(sequences, "\033[?%u%c", private_modes[i].number,
+                          private_modes[i].on_by_default == to_default ? 'h' : 'l');
+    }
+}
+
+void modes_suspend(const Modes *modes, Buffer *sequences)
+{
+    switch_private_modes(modes, true, sequences);
+    buffer_add(sequences, "\033[4l\033[?7l\033[?25l\033[?2004h");
+    buffer_add(sequences, uses_key_flags(modes) ? "\033[>0u" : "");
+}
+
+void modes_resume(const Modes *modes, Buffer *sequences)
+{
+    buffer_add(sequences, uses_key_flags(modes) ? "\033[<u" : "");
+    buffer_add(sequences, modes_on_alternate_screen(modes) ? "" : "\033[?1049l");
+    buffer_add(sequences, "\033[?25h\033[?2004l");
+    switch_private_modes(modes, false, sequences);
+    buffer_add(sequences, modes->changed & 1U << INSERT ? "\033[4h" : "");
 }
 
 void modes_undo(const Modes *modes, Buffer *sequences)

@@ -24,5 +24,10 @@ void modes_follow_escape(Modes *modes, const Control *escape);
 
 bool modes_on_alternate_screen(const Modes *modes);
 
+/* On the alternate screen: switches to the modes of a card. */
+void modes_suspend(const Modes *modes, Buffer *sequences);
+/* Switches back, and to the screen that was in use. */
+void modes_resume(const Modes *modes, Buffer *sequences);
+
 /* Adds the sequences that undo all of it. Adds nothing after well-behaved output. */
 void modes_undo(const Modes *modes, Buffer *sequences);

@@ -4,41 +4,20 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/list.h"
-#include "pty/sieve.h"
+#include "pty/state.h"
 
 enum {
     BUFFER_SIZE = 65536,
     MOST_DRAINED = 1 << 20,
+    PROMPT_BURST_MILLISECONDS = 2000,
     PROMPT_PAUSE_FACTOR = 10
-};
-
-typedef struct {
-    struct event *readable;
-    struct event *writable;
-    size_t start;
-    Buffer bytes;
-} Flow;
-
-struct Relay {
-    Terminal *terminal;
-    int master;
-    bool has_keyboard;
-    bool shared;
-    bool output_ended;
-    char last_key;
-    bool mid_line;
-    bool sifting; /* the sieve is running, and has called out */
-    int64_t next_prompt;
-    Buffer announcements;
-    RelayEvents events;
-    Sieve sieve;
-    Flow input;
-    Flow output;
 };
 
 static bool is_transient(int error)
@@ -78,11 +57,16 @@ static void on_input(evutil_socket_t fd, short what, void *context)
             relay->events.on_loss(relay->events.context);
             return;
         }
-        if (got > 0) {
+        if (got > 0 && relay->cover.shown) {
+            cover_take_input(relay, bytes, (size_t)got);
+        } else if (got > 0 && !relay->events.on_input(relay->events.context, bytes, (size_t)got)) {
             buffer_append(&relay->input.bytes, bytes, (size_t)got);
             relay->last_key = bytes[got - 1];
         }
     }
+    /* A program that does not read must not keep the keys from a card. */
+    if (relay->cover.shown)
+        event_add(relay->input.readable, NULL);
     flush(&relay->input, relay->has_keyboard);
 }
 
@@ -115,12 +99,12 @@ static void on_prompt(void *context)
     Relay *relay = context;
     /* A program can print the mark too, and as fast as it likes. */
     const int64_t now = clock_milliseconds();
-    if (now >= relay->next_prompt) {
+    if (now + PROMPT_BURST_MILLISECONDS >= relay->next_prompt) {
         relay->sifting = true;
         relay->events.on_prompt(relay->events.context);
         relay->sifting = false;
-        relay->next_prompt =
-            clock_milliseconds() + PROMPT_PAUSE_FACTOR * (clock_milliseconds() - now) + 1;
+        const int64_t cost = clock_milliseconds() - now;
+        relay->next_prompt = MAX(relay->next_prompt, now) + PROMPT_PAUSE_FACTOR * cost + 1;
     }
     if (!modes_on_alternate_screen(&relay->sieve.modes))
         add_announcements(relay);
@@ -151,7 +135,14 @@ static size_t read_output(Relay *relay)
 
     if (got <= 0)
         return 0;
+    relay->sieve.screen_start = SIZE_MAX;
     sieve_run(&relay->sieve, bytes, (size_t)got, output);
+    const bool entered = relay->sieve.screen_start != SIZE_MAX;
+    const size_t start = entered ? relay->sieve.screen_start : 0;
+    if (entered || !modes_on_alternate_screen(&relay->sieve.modes))
+        cover_forget(&relay->cover);
+    if (modes_on_alternate_screen(&relay->sieve.modes) && output->length > start)
+        cover_record(&relay->cover, output->data + start, output->length - start);
     if (output->length > 0)
         relay->mid_line =
             output->data[output->length - 1] != '\n' && output->data[output->length - 1] != '\r';
@@ -169,7 +160,7 @@ static void on_output(evutil_socket_t fd, short what, void *context)
         relay->events.on_loss(relay->events.context);
 }
 
-static void write_output(Relay *relay)
+void relay_write_output(Relay *relay)
 {
     Flow *flow = &relay->output;
     if (flow->start < flow->bytes.length)
@@ -182,7 +173,7 @@ static void write_announcements(Relay *relay)
 {
     add_announcements(relay);
     adapt_line_ends(relay);
-    write_output(relay);
+    relay_write_output(relay);
 }
 
 Relay *relay_new(struct event_base *loop, Terminal *terminal, int master, Policy policy,
@@ -200,6 +191,7 @@ Relay *relay_new(struct event_base *loop, Terminal *terminal, int master, Policy
     relay->input.writable = event_new(loop, master, EV_WRITE, on_input, relay);
     relay->output.readable = event_new(loop, master, EV_READ, on_output, relay);
     relay->output.writable = event_new(loop, terminal->fd, EV_WRITE, on_output, relay);
+    cover_init(relay, loop);
     evutil_make_socket_nonblocking(master);
     event_add(relay->output.readable, NULL);
     return relay;
@@ -211,8 +203,9 @@ void relay_free(Relay *relay)
         return;
     sieve_interrupt(&relay->sieve, &relay->output.bytes);
     modes_undo(&relay->sieve.modes, &relay->output.bytes);
-    write_output(relay);
+    relay_write_output(relay);
     write_announcements(relay);
+    cover_free(&relay->cover);
     buffer_free(&relay->input.bytes);
     buffer_free(&relay->output.bytes);
     terminal_restore(relay->terminal);
@@ -254,8 +247,9 @@ bool relay_was_interrupted(const Relay *relay)
 static bool is_between_lines(const Relay *relay)
 {
     struct termios modes;
-    return tcgetattr(relay->master, &modes) == 0 && (modes.c_lflag & ICANON) &&
-           !modes_on_alternate_screen(&relay->sieve.modes) && !sieve_is_streaming(&relay->sieve) &&
+    return !relay->cover.shown && tcgetattr(relay->master, &modes) == 0 &&
+           (modes.c_lflag & ICANON) && !modes_on_alternate_screen(&relay->sieve.modes) &&
+           !sieve_is_streaming(&relay->sieve) &&
            (relay->has_keyboard || !terminal_is_foreground(relay->terminal) ||
             terminal_is_cooked(relay->terminal));
 }
@@ -270,15 +264,30 @@ void relay_announce(Relay *relay, const char *lines)
         write_announcements(relay);
 }
 
-void relay_resize(const Relay *relay)
+/* A program draws its screen anew for a new size. */
+void relay_resize(Relay *relay)
 {
+    struct winsize before = {0};
+    struct winsize after = {0};
+    ioctl(relay->master, TIOCGWINSZ, &before);
     terminal_copy_size(relay->terminal, relay->master);
+    ioctl(relay->master, TIOCGWINSZ, &after);
+    if (before.ws_row != after.ws_row || before.ws_col != after.ws_col)
+        cover_forget(&relay->cover);
+}
+
+void relay_type(Relay *relay, const char *text)
+{
+    buffer_add(&relay->input.bytes, text);
+    flush(&relay->input, relay->has_keyboard);
 }
 
 void relay_drain(Relay *relay)
 {
-    write_output(relay);
+    if (relay->cover.shown)
+        return;
+    relay_write_output(relay);
     for (size_t drained = 0, got; drained < MOST_DRAINED && (got = read_output(relay)) > 0;
          drained += got)
-        write_output(relay);
+        relay_write_output(relay);
 }

@@ -6,6 +6,7 @@
 
 #include <event2/event.h>
 
+#include "pty/keys.h"
 #include "pty/sequence.h"
 #include "pty/terminal.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     void (*on_loss)(void *context);                /* the terminal has gone away */
     void (*on_drop)(void *context, Hazard hazard); /* may be NULL */
     void (*on_prompt)(void *context);              /* what it announces comes before that prompt */
+    bool (*on_input)(void *context, const char *bytes, size_t length); /* true to keep it back */
+    void (*on_key)(void *context, Keystroke key); /* while covered, for each byte */
     void *context;
 } RelayEvents;
 
@@ -33,6 +36,12 @@ bool relay_was_interrupted(const Relay *relay);
 /* Shows our own lines: at once between lines of output, else before the next prompt or at the end.
  */
 void relay_announce(Relay *relay, const char *lines);
-void relay_resize(const Relay *relay);
+void relay_resize(Relay *relay);
+/* As if the user had. */
+void relay_type(Relay *relay, const char *text);
+
+/* Gives the caller a blank screen and the keys, which needs the keyboard. Output waits. */
+void relay_cover(Relay *relay);
+void relay_uncover(Relay *relay);
 /* Writes out what the PTY holds now. Bounded, because a background job may never stop writing. */
 void relay_drain(Relay *relay);

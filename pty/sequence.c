@@ -47,8 +47,11 @@ bool control_parse(const char *bytes, size_t length, Control *control)
     return bytes == end;
 }
 
-Hazard judge_escape(const Control *escape)
+Hazard judge_escape(const Policy *policy, const Control *escape)
 {
+    if (policy->only_drawing && escape->intermediate == 0 &&
+        strchr("78DEHMNOno", escape->final) == NULL)
+        return HAZARD_REPORT;
     /* Leaving UTF-8, or asking for 8-bit replies. */
     if (escape->intermediate == '%' || (escape->intermediate == ' ' && escape->final == 'G'))
         return HAZARD_GRAMMAR;
@@ -82,8 +85,20 @@ static Hazard permit(const Policy *policy, Hazard hazard)
     return hazard == HAZARD_CLIPBOARD && policy->clipboard ? HAZARD_NONE : hazard;
 }
 
+static bool draws(const Control *control)
+{
+    const unsigned first = control->arguments[0];
+    if (control->marker == '?')
+        return strchr("hl", control->final) != NULL && control->count == 1 &&
+               (first == 6 || first == 7 || first == 69);
+    return control->marker == 0 && control->intermediate == 0 &&
+           strchr("@ABCDEFGHIJKLMPSTXZ`abdefghlmrsu", control->final) != NULL;
+}
+
 Hazard judge_control(const Policy *policy, const Control *control)
 {
+    if (policy->only_drawing)
+        return draws(control) ? HAZARD_NONE : HAZARD_REPORT;
     if (control->final == 'i')
         return HAZARD_PRINTING;
     /* A conformance level that has 8-bit replies. */
@@ -253,6 +268,10 @@ static size_t sixel_head(const char *string)
 
 Hazard judge_string(const Policy *policy, const char *string)
 {
+    if (policy->only_drawing)
+        return text_starts(string, "]8;") || text_starts(string, "]66;") || sixel_head(string) > 0
+                   ? HAZARD_NONE
+                   : HAZARD_REPORT;
     for (size_t i = 0; i < COUNT(strings); i++)
         if (text_starts(string, strings[i].start))
             return strings[i].unless && strings[i].unless(policy, string + strlen(strings[i].start))

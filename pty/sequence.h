@@ -37,13 +37,14 @@ typedef struct {
     bool clipboard;      /* may be set and read */
     const char *machine; /* the only host name that a working folder may be reported with */
     const char *mark;    /* that every title starts with */
+    bool only_drawing;   /* for a replay: nothing that is answered, heard or remembered */
 } Policy;
 
 /* Reads what follows "ESC [", up to and with the final byte. False if terminals could differ on it.
  */
 bool control_parse(const char *bytes, size_t length, Control *control);
 
-Hazard judge_escape(const Control *escape);
+Hazard judge_escape(const Policy *policy, const Control *escape);
 Hazard judge_control(const Policy *policy, const Control *control);
 
 /* A string is given as the byte after its ESC, and then its text: "]0;title". */

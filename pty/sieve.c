@@ -118,7 +118,8 @@ static void take_in_escape(Sieve *sieve, char byte, Buffer *output)
         sieve->state = SIEVE_STRING;
     } else {
         const Control escape = {.intermediate = (char)(first ? 0 : sieve->held[0]), .final = byte};
-        const Hazard hazard = sieve->length > 3 ? HAZARD_GRAMMAR : judge_escape(&escape);
+        const Hazard hazard =
+            sieve->length > 3 ? HAZARD_GRAMMAR : judge_escape(&sieve->policy, &escape);
         /* A terminator that ends nothing is left from a string that was dropped. */
         if (!first || byte != '\\')
             release(sieve, hazard, output);
@@ -142,8 +143,11 @@ static void take_in_control(Sieve *sieve, char byte, Buffer *output)
         return;
     }
     const Hazard hazard = judge_control(&sieve->policy, &control);
+    const bool was_alternate = modes_on_alternate_screen(&sieve->modes);
     if (hazard != HAZARD_NONE || modes_follow(&sieve->modes, &control))
         release(sieve, hazard, output);
+    if (!was_alternate && modes_on_alternate_screen(&sieve->modes))
+        sieve->screen_start = output->length;
 }
 
 static bool is_in_string(const Sieve *sieve)
@@ -174,7 +178,7 @@ static void take_ascii(Sieve *sieve, char byte, Buffer *output)
         return;
     else if (is_in_string(sieve))
         add_to_string(sieve, &byte, 1, output);
-    else if (byte == ENQ)
+    else if (byte == ENQ || (byte == BEL && sieve->policy.only_drawing))
         drop(sieve, HAZARD_REPORT);
     else if (sieve->state == SIEVE_TEXT || byte < ' ')
         buffer_append(output, &byte, 1);

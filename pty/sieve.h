@@ -28,7 +28,8 @@ typedef struct {
     void (*on_prompt)(void *context);
     void *context;
 
-    Modes modes; /* of the terminal, after what has passed */
+    Modes modes;         /* of the terminal, after what has passed */
+    size_t screen_start; /* is set to the output's length when the alternate screen is entered */
     SieveState state;
     bool string_ending; /* its ESC has come */
     size_t character_length;

@@ -110,6 +110,20 @@ static void measure_start(const char *scopeshelf, const char *project)
     measure("Start and exit", contenders, COUNT(contenders), MOST_RUNS);
 }
 
+#define OPEN_ALL "sh", "-c", "! grep -r a files"
+
+static void measure_files(const char *scopeshelf)
+{
+    prepare(
+        "mkdir files; cd files; for d in $(seq 50); do mkdir $d; (cd $d; seq 1000 | split -l 1 -a 3); done; sync");
+    Contender contenders[] = {
+        {"outside", COMMAND(OPEN_ALL)},
+        {"scopeshelf run", COMMAND(scopeshelf, "run", ".", "--", OPEN_ALL)},
+        {"  with --watch", COMMAND(scopeshelf, "run", ".", "--watch", "--", OPEN_ALL)},
+    };
+    measure("Reading 50,000 files", contenders, COUNT(contenders), 11);
+}
+
 static void measure_output(const char *scopeshelf, const char *project)
 {
     autobuffer log = {0};
@@ -175,6 +189,8 @@ int main(int count, char **words)
         measure_start(words[1], project);
     if (is_wanted(only, "output"))
         measure_output(words[1], project);
+    if (is_wanted(only, "files"))
+        measure_files(words[1]);
     if (is_wanted(only, "network") && !ON_MACOS)
         measure_network(words[1], self, peer);
     return 0;

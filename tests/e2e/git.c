@@ -166,7 +166,7 @@ TEST(push_u_pushes_and_saves_the_upstream_only_with_git_config)
     ok("git -C ~/remote.git rev-parse topic && test ! -e .git/config.lock && ! git config branch.topic.remote");
 
     assert_lacks(allowed(". ~/remote.git --enable git-config", "git push -qu origin topic"),
-                 "scopeshelf");
+                 "cannot save");
     prints("git config branch.topic.remote", "origin\n");
     refused(". --enable git-config", PLANT_HOOK);
 }

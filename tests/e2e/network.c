@@ -112,7 +112,8 @@ LINUX_TEST(a_refusal_says_how_to_allow_the_host_and_is_shown_once)
     prints(
         "scopeshelf run " API
         " -- sh -c 'getent hosts other.test; curl -s https://other.test/; curl -sf http://other.test/; :'",
-        "scopeshelf: network blocked: other.test\n");
+        "scopeshelf: network blocked: other.test\nscopeshelf: this was blocked:\n"
+        "  other.test; to allow it, add --allow-host other.test\n");
 }
 
 LINUX_TEST(each_request_on_a_reused_connection_gets_its_own_verdict)
@@ -121,7 +122,7 @@ LINUX_TEST(each_request_on_a_reused_connection_gets_its_own_verdict)
     prints(
         "scopeshelf run " API
         " --allow-host api.example.test:8080 -- curl -s -w '%{http_code} %{num_connects}\\n' -H 'Host: other.test' "
-        "http://api.example.test/chunks http://api.example.test/ http://api.example.test:8080/ http://other.test/ 2>&1 | grep -v -e ^scopeshelf -e ^No",
+        "http://api.example.test/chunks http://api.example.test/ http://api.example.test:8080/ http://other.test/ 2>&1 | grep -v -e ^scopeshelf -e allow-host",
         "abc\n200 1\nhello api.example.test\n200 0\nhello api.example.test:8080\n200 0\n403 0\n");
     ok("! grep other.test ~/seen");
 }

@@ -3,6 +3,9 @@
 
 #define WITH_TOOLS "PATH=~/.local/bin:$PATH "
 
+#define CLAUDE_ARGUMENTS                                                                           \
+    "--settings {\"sandbox\":{\"enabled\":false}} --append-system-prompt You run in a scopeshelf sandbox. If a file or host is refused, run: scopeshelf why PATH_OR_HOST. If the task needs it, ask the user with: scopeshelf request PATH[:ro] or HOST, and wait. Never work around a refusal."
+
 static void install_agent(void)
 {
     put(".local/share/claude/versions/1",
@@ -19,7 +22,7 @@ TEST(an_agents_preset_opens_its_own_state_and_no_more)
         WITH_TOOLS
         "ANTHROPIC_API_KEY=k OPENAI_API_KEY=o scopeshelf run . --preset claude -- sh -c "
         "'claude go; echo $ANTHROPIC_API_KEY$OPENAI_API_KEY $DISABLE_AUTOUPDATER; echo [] >~/.claude.json'; cat ~/.claude/note ~/.claude.json",
-        "--settings {\"sandbox\":{\"enabled\":false}} go\nlogin\nk 1\nsaved\n[]\n");
+        CLAUDE_ARGUMENTS " go\nlogin\nk 1\nsaved\n[]\n");
     refused(". --preset claude", "touch ~/.claude/hooks/planted");
     refused(". --preset claude", "touch ~/.claude/plugins/planted");
     refused(". --preset claude", "touch ~/.local/share/claude/versions/1");
@@ -30,8 +33,7 @@ TEST(an_agents_preset_opens_its_own_state_and_no_more)
 TEST(the_command_or_a_grant_of_its_folder_selects_the_preset)
 {
     install_agent();
-    prints(WITH_TOOLS "scopeshelf run . -- claude go",
-           "--settings {\"sandbox\":{\"enabled\":false}} go\nlogin\n");
+    prints(WITH_TOOLS "scopeshelf run . -- claude go", CLAUDE_ARGUMENTS " go\nlogin\n");
     allowed(". ~/.codex", "cat ~/.codex/auth.json");
 
     ok("mkdir bin; cp ~/.local/share/claude/versions/1 bin/claude");

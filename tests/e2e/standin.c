@@ -189,3 +189,28 @@ LINUX_TEST(the_folder_dialog_refuses_home_and_blocks_and_saves_the_answer)
     assert_contains(prompts, "it is blocked");
     assert_contains(ok("scopeshelf open bare && scopeshelf list"), "~/project, node");
 }
+
+LINUX_TEST(a_request_restarts_the_shell_with_the_path)
+{
+    furnish();
+    put("data/deep/a", "content\n");
+    Window *window = window_open("exec scopeshelf shell .");
+    see(window, "Sandboxed shell");
+    ok("! grep -q data/deep $ROOT/sandbox-exec");
+    type(window, "$SCOPESHELF_SESSION/bin/scopeshelf request ~/data/deep:ro\r");
+    see(window, "A restart ends:");
+    see(window, "Esc denies.");
+    type(window, "1\r");
+    see(window, "Read-only:  ~/data/deep");
+    ok("grep -q data/deep $ROOT/sandbox-exec");
+    window_close(window);
+}
+
+LINUX_TEST(watch_reads_the_denials_of_the_systems_log)
+{
+    furnish();
+    put("../../mocks/log",
+        "#!/bin/sh\necho \"kernel: (Sandbox) Sandbox: cat(12) deny(1) file-read-data ${0%/*}/../users/me/secret\"; exec sleep 600\n");
+    background("exec scopeshelf run . --watch -- sleep 600 2>$ROOT/said");
+    eventually("grep 'cat may not read ~/secret' $ROOT/said");
+}

@@ -29,8 +29,7 @@ TEST(it_gives_the_rule_its_origin_and_the_cure)
 LINUX_TEST(it_explains_private_folders_and_missing_blocks)
 {
     fails("scopeshelf why $ROOT .", 1, "The sandbox has its own folder here");
-    assert_contains(ok("scopeshelf why .env . --block .env"),
-                    "Once it exists, a start makes it blocked");
+    assert_contains(ok("scopeshelf why .env . --block .env"), "Once it exists, it is blocked");
 }
 
 static char *random_folder(void)

@@ -87,7 +87,7 @@ TEST(a_blocked_link_stays_where_it_is)
 LINUX_TEST(a_block_that_cannot_be_placed_is_not_dropped_silently)
 {
     assert_contains(ok("scopeshelf shell . --block .env"),
-                    "Missing, so not blocked in this shell: ~/project/.env");
+                    "Missing; blocked once it appears: ~/project/.env");
     ok("test ! -e .env");
 }
 

@@ -36,6 +36,13 @@ int proc_listallpids(void *buffer, int size)
     return count;
 }
 
+int proc_name(int pid, void *buffer, unsigned size)
+{
+    autofree char *path = xasprintf("/proc/%d/comm", pid);
+    autofree char *name = file_read(path, size, NULL);
+    return name ? snprintf(buffer, size, "%.*s", (int)strcspn(name, "\n"), name) : 0;
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 int __real_execve(const char *path, char *const *words, char *const *environment);
 

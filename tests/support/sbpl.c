@@ -79,8 +79,14 @@ static Sbpl *read_node(const char **cursor, const List *parameters)
         *cursor = text + length + (node->quoted ? 2 : 0);
         return node;
     }
-    for (text = skip_blanks(text + 1); *text != ')'; text = skip_blanks(text))
-        PUSH(node, read_node(&text, parameters));
+    for (text = skip_blanks(text + 1); *text != ')'; text = skip_blanks(text)) {
+        Sbpl *item = read_node(&text, parameters);
+        /* A modifier decides nothing. */
+        if (item->count > 0 && text_equal(item->items[0]->text, "with"))
+            sbpl_free(&item);
+        else
+            PUSH(node, item);
+    }
     *cursor = text + 1;
     if (node->count != 2 || !text_equal(node->items[0]->text, "param"))
         return node;

@@ -208,10 +208,19 @@ LINUX_TEST(the_confined_gate_writes_nothing_and_starts_nothing)
 {
     char file[] = "/tmp/scopeshelf-test.XXXXXX";
     close(mkstemp(file));
+    /* Not by the exit status: a sanitizer needs calls on the way out that are refused. */
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
     const pid_t child = fork();
-    if (child == 0)
-        _exit(count_possible_acts(file) == 6 && confine_gate() ? count_possible_acts(file) : 99);
-    int status;
-    waitpid(child, &status, 0);
-    assert_int_equal(status, 0);
+    if (child == 0) {
+        const int left =
+            count_possible_acts(file) == 6 && confine_gate() ? count_possible_acts(file) : 99;
+        _exit(write(ends[1], &left, sizeof left) < 0);
+    }
+    close(ends[1]);
+    int left = -1;
+    assert_int_equal(read(ends[0], &left, sizeof left), sizeof left);
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    assert_int_equal(left, 0);
 }

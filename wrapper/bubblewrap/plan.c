@@ -9,7 +9,8 @@ Site plan_site(uid_t user)
 {
     Site site = {.session = xstrdup(PLAN_SESSION_FOLDER),
                  .temp = xstrdup("/tmp"),
-                 .runtime = xasprintf("/run/user/%u", user)};
+                 .runtime = xasprintf("/run/user/%u", user),
+                 .socket = xasprintf("/run/user/%u/.scopeshelf", user)};
     LIST_ADD(&site.kernel_folders, "/dev", "/proc");
     return site;
 }
@@ -150,6 +151,20 @@ static void plan_resolver(Plan *plan, const Session *session)
 
 Plan plan_make(const Scope *scope, const Session *session)
 {
+    return plan_make_with(scope, session, NULL);
+}
+
+static void plan_change(Plan *plan, const Scope *scope, const Rule *rule)
+{
+    const MountKind kind = kind_at(scope, rule->path);
+    if (mount_shows_host(kind) || rule->identity.kind == KIND_FOLDER)
+        add_mount(plan, kind, rule->path, NULL, rule->identity);
+    else
+        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null", rule->identity);
+}
+
+Plan plan_make_with(const Scope *scope, const Session *session, const char *changed)
+{
     autolist pinned = find_pinned(scope, false);
     autolist pinned_if_there = find_pinned(scope, true);
     autolist paths = {0};
@@ -164,6 +179,10 @@ Plan plan_make(const Scope *scope, const Session *session)
     EACH(path, &paths) {
         if (path != paths.items && text_equal(*path, path[-1]))
             continue;
+        if (text_equal(*path, changed)) {
+            plan_change(&plan, scope, scope_decide(scope, changed).rule);
+            continue;
+        }
         if (!list_has(&pinned, *path) && !list_has(&pinned_if_there, *path)) {
             plan_rule(&plan, scope, rule_at(scope, *path));
             continue;

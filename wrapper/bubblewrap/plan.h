@@ -51,6 +51,8 @@ Site plan_site(uid_t user);
 
 /* The plan borrows from both. */
 Plan plan_make(const Scope *scope, const Session *session);
+/* Likewise, with a mount at the path of one of its rules even where a start would need none. */
+Plan plan_make_with(const Scope *scope, const Session *session, const char *changed);
 void plan_free(Plan *plan);
 
 /* What the plan shows around `path`. */

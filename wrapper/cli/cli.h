@@ -10,6 +10,11 @@ typedef enum {
     COMMAND_DRY,
     COMMAND_SCOPE,
     COMMAND_WHY,
+    COMMAND_REQUEST,
+    COMMAND_PS,
+    COMMAND_ALLOW,
+    COMMAND_REVOKE,
+    COMMAND_LOG,
     COMMAND_NEW,
     COMMAND_EDIT,
     COMMAND_LIST,
@@ -28,14 +33,16 @@ typedef struct {
     Config layer;        /* what the flags and paths set */
     List names;          /* the arguments that are no paths */
     List program;        /* what follows "--" */
-    const char *subject; /* of why */
+    const char *subject; /* a path or a host */
     const char *backend;
     const char *language;
+    const char *id;
     const char *json; /* switches are NULL when off */
     const char *quiet;
     const char *help;
     const char *presets;
     const char *history;
+    const char *follow;
     const char *here;
     const char *hold;
     const char *dock;
@@ -69,6 +76,11 @@ int command_run(const Invocation *invocation, Error *error);
 int command_dry(const Invocation *invocation, Error *error);
 int command_scope(const Invocation *invocation, Error *error);
 int command_why(const Invocation *invocation, Error *error);
+int command_request(const Invocation *invocation, Error *error);
+int command_ps(const Invocation *invocation, Error *error);
+int command_allow(const Invocation *invocation, Error *error);
+int command_revoke(const Invocation *invocation, Error *error);
+int command_log(const Invocation *invocation, Error *error);
 int command_new(const Invocation *invocation, Error *error);
 int command_edit(const Invocation *invocation, Error *error);
 int command_list(const Invocation *invocation, Error *error);

@@ -24,8 +24,7 @@ static bool opens(const Host *host, const Preset *preset, const char *path)
     return false;
 }
 
-/* The flag of the agent or credential feature whose own paths include this abbreviated one. */
-static char *flag_for(const Host *host, const char *path)
+char *cure_flag(const Host *host, const char *path)
 {
     static const PresetKind kinds[] = {PRESET_AGENT, PRESET_FEATURE};
     for (size_t i = 0; i < COUNT(kinds); i++) {
@@ -63,7 +62,7 @@ char *cure_for(const Host *host, const Scope *scope, Verdict verdict, const char
     autofree char *shown =
         path_abbreviate(verdict.zone == ZONE_PROTECTED ? verdict.rule->path : path, scope->home);
     autofree char *word = text_shell_word(shown);
-    autofree char *flag = zone_is_readable(verdict.zone) ? NULL : flag_for(host, shown);
+    autofree char *flag = zone_is_readable(verdict.zone) ? NULL : cure_flag(host, shown);
     if (verdict.zone == ZONE_BLOCKED)
         return cure_block(verdict.rule, flag, scope->home);
     if (purpose == PURPOSE_BINARY || purpose == PURPOSE_SESSION || path_within(scope->home, path))

@@ -1,12 +1,14 @@
 #include "wrapper/cli/inside.h"
 
 #include <errno.h>
+#include <limits.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/serial.h"
+#include "wrapper/supervisor/line.h"
 
 enum {
     MOST_BYTES = 64 << 20
@@ -20,10 +22,20 @@ bool inside_refuse(Error *error)
     return advise(error, "%s", _("Leave it with exit, or use another window."));
 }
 
+char *inside_call(const char *verb, const char *argument, bool *agreed)
+{
+    autofree char *note = path_join(sandbox_enclosing(), SESSION_SOCKET_NAME);
+    autofree char *path = file_read(note, PATH_MAX, NULL);
+    return path ? line_call(path, verb, argument, agreed) : NULL;
+}
+
+/* The supervisor knows what has been allowed since the start; the file has the rest. */
 bool inside_read_scope(Scope *scope, Error *error)
 {
+    bool agreed = false;
+    autofree char *live = inside_call("scope", "", &agreed);
     autofree char *path = path_join(sandbox_enclosing(), SESSION_SCOPE);
-    autofree char *text = file_read(path, MOST_BYTES, NULL);
+    autofree char *text = agreed ? steal(&live) : file_read(path, MOST_BYTES, NULL);
     if (text == NULL)
         return fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
     /* Not json_parse(): paths need not be UTF-8. */

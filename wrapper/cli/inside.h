@@ -6,5 +6,7 @@
 
 /* For what works only outside: false, with the reason, inside a sandbox. */
 bool inside_refuse(Error *error);
+/* Calls its supervisor; see line_call(). */
+char *inside_call(const char *verb, const char *argument, bool *agreed);
 /* Reads the scope of the enclosing sandbox, which must exist. */
 bool inside_read_scope(Scope *scope, Error *error);

@@ -12,7 +12,7 @@ enum {
     STARTS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN | 1U << COMMAND_DRY | 1U << COMMAND_WHY |
              1U << COMMAND_NEW,
     REPORTS = 1U << COMMAND_DRY | 1U << COMMAND_SCOPE | 1U << COMMAND_WHY | 1U << COMMAND_LIST |
-              1U << COMMAND_CHECK | 1U << COMMAND_DOCTOR,
+              1U << COMMAND_CHECK | 1U << COMMAND_DOCTOR | 1U << COMMAND_PS | 1U << COMMAND_LOG,
     ALL = (1U << COMMAND_COUNT) - 1,
     CLOSE_ENOUGH = 3,
 };
@@ -106,6 +106,7 @@ const Option options[] = {
      set_key, .key = KEY_PUBLISH},
     {"--host-port", "PORT", STARTS, N_("under the filter, reach a server on this machine"), set_key,
      .key = KEY_HOST_PORTS},
+    {"--watch", NULL, STARTS, N_("report the files that are refused"), set_key, .key = KEY_WATCH},
     {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"), set_path,
      .key = KEY_APPENDED_PROFILES},
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
@@ -115,6 +116,9 @@ const Option options[] = {
      FIELD(presets)},
     {"--history", NULL, 1U << COMMAND_REMOVE, N_("remove the launcher's history and caches too"),
      FIELD(history)},
+    {"--id", "ID", 1U << COMMAND_ALLOW | 1U << COMMAND_REVOKE | 1U << COMMAND_LOG,
+     N_("pick a sandbox, as ps names it"), FIELD(id)},
+    {"--follow", NULL, 1U << COMMAND_LOG, N_("go on showing what is added"), FIELD(follow)},
     {"--here", NULL, 1U << COMMAND_OPEN, N_("open the launcher in this window"), FIELD(here)},
     {"--hold", NULL, 1U << COMMAND_OPEN, N_("after an error, wait for Enter"), FIELD(hold)},
     {"--dock", NULL, 1U << COMMAND_STARTER, N_("a starter for the Dock"), FIELD(dock)},

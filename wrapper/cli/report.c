@@ -34,6 +34,10 @@ static void add_grants(const Scope *scope, Banner *banner)
             rule->zone != ZONE_UNBLOCKED && zone_is_readable(zone))
             add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope,
                      rule->path);
+        if (granted && rule->origin.layer == LAYER_LIVE) {
+            autofree char *shown = path_abbreviate(rule->path, scope->home);
+            banner_remark(banner, _("Allowed since the start:"), TONE_WARNING, shown);
+        }
         if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED) {
             autofree char *shown = path_abbreviate(rule->path, scope->home);
             banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
@@ -68,6 +72,10 @@ static Banner make_banner(const Scope *scope)
     banner.hosts = host_rules_format(&scope->filter.allow);
     if (banner.hosts.count == 0)
         list_add(&banner.hosts, _("no host yet"));
+    for (size_t i = 0; i < scope->filter.allow.count; i++)
+        if (scope->filter.allow.items[i].origin.layer == LAYER_LIVE)
+            banner_remark(&banner, _("Allowed since the start:"), TONE_WARNING,
+                          banner.hosts.items[i]);
     autolist denied = host_rules_format(&scope->filter.deny);
     EACH(host, &denied)
         banner_remark(&banner, _("But not to:"), TONE_CALM, *host);

@@ -1,7 +1,7 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/cli/start.h"
+#include "wrapper/cli/launch.h"
 #include "wrapper/host/place.h"
 
 /* "Not found" is no help to someone who can run the program outside. */
@@ -33,9 +33,7 @@ int command_run(const Invocation *invocation, Error *error)
         advise(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
         return STATUS_FAILURE;
     }
-    if (!start_resolve(&start, invocation, AIM_RUN, error))
-        return STATUS_FAILURE;
-    const int status = start_run(&start, error);
+    const int status = launch_run(&start, invocation, error);
     if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
         name_missing_grant(&start, error);
     return status;

@@ -1,9 +1,7 @@
-#include "wrapper/cli/start.h"
+#include "wrapper/cli/launch.h"
 
 int command_shell(const Invocation *invocation, Error *error)
 {
     autostart start = {0};
-    if (!start_resolve(&start, invocation, AIM_RUN, error))
-        return STATUS_FAILURE;
-    return start_run(&start, error);
+    return launch_run(&start, invocation, error);
 }

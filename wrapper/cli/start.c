@@ -7,6 +7,7 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/question.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "shellrc/shim.h"
 #include "wrapper/bubblewrap/plan.h"
@@ -15,7 +16,6 @@
 #include "wrapper/cli/folder.h"
 #include "wrapper/cli/identity.h"
 #include "wrapper/cli/layers.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/host/place.h"
 #include "wrapper/host/survey.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -23,7 +23,6 @@
 #include "wrapper/scope/network.h"
 #include "wrapper/scope/serial.h"
 #include "wrapper/seatbelt/profile.h"
-#include "wrapper/supervisor/supervisor.h"
 
 static bool runs_shell(const Start *start)
 {
@@ -73,8 +72,6 @@ static void add_notices(const Start *start, Scope *scope)
         EACH(name, lists[i].names)
             scope_notice(scope, lists[i].kind, *name);
 
-    if (text_equal(config_value(&merged->config, KEY_WATCH), "true"))
-        scope_notice(scope, NOTICE_UNAVAILABLE, "watch");
     if (start->site.shares_abstract_sockets && scope->network == NETWORK_OPEN)
         scope_notice(scope, NOTICE_KERNEL,
                      _("abstract sockets, such as X11's (--no-network does)"));
@@ -99,6 +96,7 @@ static void build_session(Start *start)
     char *text = cJSON_PrintUnformatted(json);
     list_take(&start->session_texts, text);
     PUSH(&start->session.files, (Embedded){SESSION_SCOPE, text});
+    PUSH(&start->session.files, (Embedded){SESSION_SOCKET_NAME, start->site.socket});
     start->session.site = &start->site;
     start->session.machine = start->invocation->host->machine;
     start->session.binary = start->invocation->host->binary;
@@ -141,10 +139,12 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
     scope->folder = xstrdup(place.real);
     scope->workspace = xstrdup(workspace ? place.real : NULL);
     scope->review = start->merged.review;
+    scope->watch = text_equal(config_value(config, KEY_WATCH), "true");
     scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
     start->site = choose_site(scope->nesting);
     scope->guards_missing = start->site.by_name;
+    scope->denial_tag = scope->watch ? intern(path_name(start->site.session)) : NULL;
     if (!network_resolve(config, scope, error) ||
         (scope->network == NETWORK_FILTER &&
          !entrance_open(&start->entrance, start->site.shares_loopback, error)))
@@ -163,7 +163,8 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
     return survey_run(&survey, &start->facts, error) && scope_build(scope, &start->facts, error);
 }
 
-bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error)
+static bool resolve(Start *start, const Invocation *invocation, Aim aim, const Config *added,
+                    Error *error)
 {
     *start = (Start){.invocation = invocation, .aim = aim};
     list_extend(&start->arguments, &invocation->program);
@@ -175,7 +176,9 @@ bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *e
     }
     if (!ledger_read(invocation->host, &start->ledger, error) || !layers_gather(start, error))
         return false;
-    if (aim == AIM_RUN && runs_shell(start) && is_bare(start) && question_possible())
+    config_append(&start->layers.command_line, added);
+    if (aim == AIM_RUN && added->count == 0 && runs_shell(start) && is_bare(start) &&
+        question_possible())
         folder_offer_current(invocation->host, &start->layers.command_line);
 
     autofree char *workspace = NULL;
@@ -186,33 +189,42 @@ bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *e
     return true;
 }
 
-int start_run(Start *start, Error *error)
+bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error)
 {
-    const Invocation *invocation = start->invocation;
-    if (!storage_create(&start->scope, error) ||
-        (start->project.doubt == DOUBT_NONE &&
-         !project_accept(invocation->host, &start->project, error)) ||
-        !ledger_record(invocation->host, &start->ledger, &start->scope, error))
-        return STATUS_FAILURE;
+    return resolve(start, invocation, aim, &(Config){0}, error);
+}
 
-    const bool is_shell = runs_shell(start);
-    const char *terminal_type = list_value(&start->environment, "TERM");
-    const bool has_title = is_shell && terminal_type != NULL &&
-                           !text_equal(terminal_type, "dumb") &&
-                           !text_equal(terminal_type, "linux");
-    autofree char *title = xasprintf(SUPERVISOR_MARK "%s", start->scope.label);
-    const Launch launch = {
-        .scope = &start->scope,
-        .session = &start->session,
-        .arguments = &start->arguments,
-        .environment = &start->environment,
-        .outside = &invocation->host->environment,
-        .entrance = &start->entrance,
-        .is_shell = is_shell,
-        .title = has_title ? title : NULL,
-        .greet = is_shell && invocation->quiet == NULL ? report_banner : NULL,
-    };
-    return supervisor_run(&launch, error);
+bool start_resolve_with(Start *start, const Invocation *invocation, const Config *added,
+                        Error *error)
+{
+    return resolve(start, invocation, AIM_RUN, added, error);
+}
+
+/* No layer is read again, and of their grants only the workspace is needed: the rest may be gone.
+ */
+bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *error)
+{
+    const Host *host = start->invocation->host;
+    const Scope *scope = &start->scope;
+    autoconfig config = {0};
+    EACH(entry, &start->merged.config)
+        if (entry->key != KEY_WORKING_DIRECTORY &&
+            (layer_is_preset(entry->origin.layer) ||
+             (entry->key != KEY_WRITABLE && entry->key != KEY_READ_ONLY)))
+            config_add(&config, entry->key, entry->value, entry->origin);
+    config_add(&config, grant->key, grant->value, grant->origin);
+
+    AUTO(ledger_free) Ledger ledger = {0};
+    AUTO(facts_free) Facts facts = {0};
+    autolist environment = environment_without_project(start);
+    const Survey survey = {
+        host,         &ledger,          &start->site,  &config,      &start->storage,
+        scope->shell, scope->workspace, scope->folder, &environment, scope->review};
+    *fresh = (Scope){.home = xstrdup(scope->home),
+                     .nesting = scope->nesting,
+                     .guards_missing = scope->guards_missing};
+    return ledger_read(host, &ledger, error) && survey_run(&survey, &facts, error) &&
+           scope_build(fresh, &facts, error);
 }
 
 void start_free(Start *start)

@@ -40,6 +40,9 @@ typedef struct {
 #define autostart AUTO(start_free) Start
 
 bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error);
-/* Runs what was resolved, and gives the exit status. */
-int start_run(Start *start, Error *error);
+/* For AIM_RUN, with more for the command line's layer. */
+bool start_resolve_with(Start *start, const Invocation *invocation, const Config *added,
+                        Error *error);
+/* The rules that one more grant would bring to a start that is running. */
+bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *error);
 void start_free(Start *start);

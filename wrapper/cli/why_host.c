@@ -117,6 +117,12 @@ int why_host(const Invocation *invocation, const Scope *scope, bool inside, Erro
     why_add_row(&page, _("Rule:"), rule);
     why_add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
     why_add_row(&page, _("To change:"), cure);
+    const Target wanted = target_as_rule(&judgement.target);
+    autofree char *name = target_format(&wanted);
+    autofree char *request = xasprintf("scopeshelf request %s", name);
+    why_add_row(&page, _("To ask now:"),
+                inside && scope->filter.ask && judgement.verdict.outcome == HOST_UNLISTED ? request
+                                                                                          : NULL);
     page_print(&page, stdout);
     return !judgement.reachable;
 }

@@ -15,6 +15,7 @@ typedef enum {
     LAYER_PROJECT,
     LAYER_COMMAND_LINE,
     LAYER_MANAGED,
+    LAYER_LIVE, /* what the user has allowed or revoked since the start */
     LAYER_COUNT
 } Layer;
 

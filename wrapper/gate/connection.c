@@ -35,6 +35,10 @@ void connection_set_server(Connection *connection, int fd)
     pthread_mutex_lock(&connection->gate->lock);
     close_descriptor(&connection->server);
     connection->server = fd;
+    /* It may have been revoked while it was being dialled. */
+    if (fd >= 0 &&
+        filter_decide(&connection->gate->filter, &connection->target).outcome == HOST_DENIED)
+        shutdown(fd, SHUT_RDWR);
     pthread_mutex_unlock(&connection->gate->lock);
 }
 
@@ -123,7 +127,8 @@ void connections_refilter(Gate *gate, Filter filter)
     gate->filter = filter;
     for (Connection *next = LIST_FIRST(&gate->connections); next != NULL;
          next = LIST_NEXT(next, siblings)) {
-        if (!next->listed || filter_decide(&filter, &next->target).outcome == HOST_ALLOWED)
+        if (*next->target.name == '\0' || next->server < 0 ||
+            filter_decide(&filter, &next->target).outcome != HOST_DENIED)
             continue;
         wire_spoil(next->server);
         shutdown(next->server, SHUT_RDWR);

@@ -16,7 +16,7 @@ void listener_free(Listener *listener);
 /* Closes the connection's server, if it has one, and takes `fd` in its place. */
 void connection_set_server(Connection *connection, int fd);
 
-/* Replaces the filter, and breaks the connections that the new one refuses. */
+/* Replaces the filter, and breaks the connections that the new one denies. */
 void connections_refilter(Gate *gate, Filter filter);
 /* Passes on what the sandbox wrote last, as a kernel would. After a minute, the rest is reset. */
 void connections_drain(Gate *gate);

@@ -6,6 +6,7 @@
 #include <linux/netlink.h>
 #include <net/if.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@
 #define OPENS_FOR_WRITING (O_ACCMODE | O_CREAT | O_TRUNC)
 
 enum {
+    ROUTE_MILLISECONDS = 1000,
     LOOPBACK_INDEX = 1
 };
 
@@ -189,7 +191,12 @@ void confine_add_address(const Address *address)
             uint32_t prefix_length;
             int device;
         } request = {*address, 128, LOOPBACK_INDEX};
-        ioctl(fd, SIOCSIFADDR, &request);
+        /* The kernel adds its route a moment later. */
+        const SocketAddress own = socket_address(address, 1);
+        for (int tries = ioctl(fd, SIOCSIFADDR, &request) == 0 ? ROUTE_MILLISECONDS : 0;
+             tries > 0 && connect(fd, (const struct sockaddr *)&own.storage, own.length) != 0;
+             tries--)
+            poll(NULL, 0, 1);
     } else if (ipv4[0] != IN_LOOPBACKNET) {
         struct ifreq request = {0};
         snprintf(request.ifr_name, sizeof request.ifr_name, "lo:%u", ++aliases);

@@ -160,6 +160,9 @@ static void on_question(struct evdns_server_request *request, void *context)
     if (question->type != EVDNS_TYPE_A) {
         evdns_server_request_respond(request, exists ? DNS_ERR_NONE : DNS_ERR_NOTEXIST);
     } else if (exists) {
+        /* If no connection follows, this is all that the supervisor can explain the refusal by. */
+        if (outcome != HOST_ALLOWED)
+            close_descriptor(&(int){route_report(&target, outcome)});
         evdns_server_request_add_a_reply(request, question->name, 1,
                                          address_ipv4(&admit(resolver, &target)->address),
                                          SECONDS_TO_LIVE);

@@ -56,7 +56,7 @@ bool route_judge(Connection *connection, const Target *target, Route *route)
     *route = (Route){verdict.outcome,
                      .by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard};
     connection->target = *target;
-    connection->listed = verdict.outcome == HOST_ALLOWED;
+
     pthread_mutex_unlock(&gate->lock);
     if (route->outcome == HOST_ALLOWED)
         return true;
@@ -65,9 +65,7 @@ bool route_judge(Connection *connection, const Target *target, Route *route)
     if (route->outcome != HOST_UNLISTED || answer == ANSWER_NO)
         return false;
     *route = (Route){HOST_ALLOWED, .by_wildcard = answer == ANSWER_DOMAIN};
-    pthread_mutex_lock(&gate->lock);
-    connection->listed = filter_decide(&gate->filter, target).outcome == HOST_ALLOWED;
-    pthread_mutex_unlock(&gate->lock);
+
     return true;
 }
 

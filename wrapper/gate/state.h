@@ -18,9 +18,8 @@ struct Connection {
     Gate *gate;
     Service *serve;
     int client;
-    int server; /* -1 until it is dialled; changed only under the lock, as are the next two */
+    int server; /* -1 until it is dialled; changed only under the lock, as is the next */
     Target target;
-    bool listed;         /* a rule allows it, so it ends when none does */
     atomic_bool sending; /* bytes from the sandbox may still be on their way */
     LIST_ENTRY(Connection) siblings;
 };

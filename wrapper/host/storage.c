@@ -25,6 +25,7 @@ static Storage storage_at(const Host *host, const char *key, bool review)
     return (Storage){
         .history = xasprintf("%s/history/%s%s", host->state_folder, key, suffix),
         .cache = xasprintf("%s/%s%s", host->cache_folder, key, suffix),
+        .log = xasprintf("%s/log/%s.jsonl", host->state_folder, key),
     };
 }
 
@@ -33,7 +34,8 @@ bool storage_remove(const Host *host, const char *launcher, Error *error)
     autofree char *key = xasprintf("launchers/%s", launcher);
     for (int review = 0; review <= 1; review++) {
         AUTO(storage_free) Storage storage = storage_at(host, key, review);
-        const char *const folders[] = {storage.history, storage.cache};
+        autofree char *older = xasprintf("%s.1", storage.log);
+        const char *const folders[] = {storage.history, storage.cache, storage.log, older};
         for (size_t i = 0; i < COUNT(folders); i++)
             if (!file_remove_tree(folders[i]))
                 return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
@@ -68,4 +70,5 @@ void storage_free(Storage *storage)
 {
     free(storage->history);
     free(storage->cache);
+    free(storage->log);
 }

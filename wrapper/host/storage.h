@@ -7,6 +7,7 @@
 typedef struct {
     char *history;
     char *cache;
+    char *log;
 } Storage;
 
 /* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */

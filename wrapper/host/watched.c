@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct {
-    const Watch *watch;
+    Watch watch; /* borrows its path */
     char *stamp; /* cheap, and differs whenever the content may */
     Buffer content;
     Staged staged;
@@ -79,12 +79,12 @@ static Buffer content_of(const char *path)
     return content;
 }
 
-static Sample sample_of(const Watch *watch)
+static Sample sample_of(Watch watch)
 {
-    if (watch->kind == WATCH_REPOSITORY)
-        return (Sample){watch, .staged = staged_open(watch->path)};
-    Sample sample = {watch, .stamp = stamp_of(watch->path)};
-    sample.content = *sample.stamp ? content_of(watch->path) : (Buffer){xstrdup(""), 0, 1};
+    if (watch.kind == WATCH_REPOSITORY)
+        return (Sample){watch, .staged = staged_open(watch.path)};
+    Sample sample = {watch, .stamp = stamp_of(watch.path)};
+    sample.content = *sample.stamp ? content_of(watch.path) : (Buffer){xstrdup(""), 0, 1};
     return sample;
 }
 
@@ -92,9 +92,14 @@ Watched *watched_new(const Scope *scope)
 {
     Watched *watched = xcalloc(1, sizeof *watched);
     watched->scope = scope;
-    EACH(watch, &scope->watches)
-        PUSH(watched, sample_of(watch));
+    watched_extend(watched);
     return watched;
+}
+
+void watched_extend(Watched *watched)
+{
+    while (watched->count < watched->scope->watches.count)
+        PUSH(watched, sample_of(watched->scope->watches.items[watched->count]));
 }
 
 static bool differs(const Watched *watched, const Sample *before, const Buffer *now)
@@ -102,9 +107,9 @@ static bool differs(const Watched *watched, const Sample *before, const Buffer *
     if (now->length == before->content.length &&
         memcmp(now->data, before->content.data, now->length) == 0)
         return false;
-    if (before->watch->kind != WATCH_SETTINGS || strlen(now->data) != now->length)
+    if (before->watch.kind != WATCH_SETTINGS || strlen(now->data) != now->length)
         return true;
-    const bool is_toml = text_ends(before->watch->path, ".toml");
+    const bool is_toml = text_ends(before->watch.path, ".toml");
     autofree char *earlier =
         watched_extract(before->content.data, is_toml, &watched->scope->command_keys);
     autofree char *later = watched_extract(now->data, is_toml, &watched->scope->command_keys);
@@ -114,17 +119,17 @@ static bool differs(const Watched *watched, const Sample *before, const Buffer *
 void watched_look(Watched *watched, Look look, List *files, List *repositories)
 {
     EACH(sample, watched) {
-        if (sample->watch->kind == WATCH_REPOSITORY) {
+        if (sample->watch.kind == WATCH_REPOSITORY) {
             if (look != LOOK_FILES)
                 staged_look(&sample->staged, watched->scope, look == LOOK_LAST, repositories);
             continue;
         }
-        autofree char *stamp = stamp_of(sample->watch->path);
+        autofree char *stamp = stamp_of(sample->watch.path);
         if (text_equal(stamp, sample->stamp) && (look != LOOK_LAST || *stamp == '\0'))
             continue;
-        const Buffer content = content_of(sample->watch->path);
+        const Buffer content = content_of(sample->watch.path);
         if (differs(watched, sample, &content))
-            list_add(files, sample->watch->path);
+            list_add(files, sample->watch.path);
         free(sample->stamp);
         buffer_free(&sample->content);
         sample->stamp = steal(&stamp);
@@ -137,7 +142,7 @@ void watched_free(Watched *watched)
     EACH(sample, watched) {
         free(sample->stamp);
         buffer_free(&sample->content);
-        if (sample->watch->kind == WATCH_REPOSITORY)
+        if (sample->watch.kind == WATCH_REPOSITORY)
             staged_close(&sample->staged);
     }
     free(watched->items);

@@ -16,6 +16,8 @@ Watched *watched_new(const Scope *scope);
 /* Adds the files that have changed since the last look, and the repositories that are newly staged.
  */
 void watched_look(Watched *watched, Look look, List *files, List *repositories);
+/* Takes in the watches that the scope has gained. */
+void watched_extend(Watched *watched);
 void watched_free(Watched *watched);
 
 /* The part of a JSON or TOML file that lies under any of these keys. The caller frees it. */

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "pty/pair.h"
 #include "wrapper/init/confine.h"
+#include "wrapper/init/errand.h"
 #include "wrapper/init/protocol.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
@@ -46,6 +47,9 @@ bool command_receive(int channel, Command *command)
         case MESSAGE_OPEN_TERMINAL:
             if (!open_terminal(channel, command))
                 return false;
+            break;
+        case MESSAGE_OPEN_SOCKET:
+            errand_listen(channel, message.text);
             break;
         case MESSAGE_TAP:
             if (!confine_serve_tap(message_take_descriptor(&message)))

@@ -10,6 +10,19 @@ enum {
     MOST_PROCESSES = 100000
 };
 
+List session_programs(pid_t leader)
+{
+    autofree pid_t *pids = xcalloc(MOST_PROCESSES, sizeof *pids);
+    const int count = proc_listallpids(pids, MOST_PROCESSES * sizeof *pids);
+    List names = {0};
+    char name[64];
+    for (int i = 0; i < count; i++)
+        if (pids[i] != leader && getsid(pids[i]) == leader &&
+            proc_name(pids[i], name, sizeof name) > 0)
+            list_add_new(&names, name);
+    return names;
+}
+
 bool session_signal(pid_t leader, int signal_number)
 {
     autofree pid_t *pids = xcalloc(MOST_PROCESSES, sizeof *pids);

@@ -9,7 +9,7 @@
 
 #include "wrapper/init/command.h"
 #include "wrapper/init/confine.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/init/errand.h"
 
 typedef struct {
     struct event_base *loop;
@@ -113,6 +113,8 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         signal_command(init, message.value);
     else if (message.kind == MESSAGE_RESUME)
         resume(init, message.value != 0);
+    else if (message.kind == MESSAGE_COPY)
+        errand_copy(channel, &message);
     else if (message.kind == MESSAGE_END)
         end(init, message.value);
 }

@@ -18,6 +18,12 @@ static bool send_mount_namespace(int channel)
     return fd >= 0 && message_send_descriptor(channel, MESSAGE_MOUNTS, 0, fd);
 }
 
+static bool send_listener(int channel)
+{
+    autoclose int fd = seccomp_report_file_calls();
+    return fd >= 0 && message_send_descriptor(channel, MESSAGE_SPY, 0, fd);
+}
+
 static bool receive_services(int channel, List *paths)
 {
     for (;;) {
@@ -40,11 +46,12 @@ bool confine_self(int channel)
     automessage first;
     if (!message_receive(channel, &first) || first.kind != MESSAGE_NESTING)
         return false;
-    const bool nesting = first.value != 0;
+    const bool nesting = first.value & CONFINE_NESTING;
     autolist services = {0};
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
     return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && seccomp_refuse_calls(nesting) &&
+           (!(first.value & CONFINE_WATCH) || send_listener(channel)) &&
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }
 

@@ -75,6 +75,37 @@ static int add_refusal(scmp_filter_ctx filter, const Refusal *refusal)
                                   refusal->mask != 0, &test);
 }
 
+static const FileCall file_calls[] = {
+    {SCMP_SYS(openat), 1, true},     {SCMP_SYS(open), 0, true},
+    {SCMP_SYS(creat), 0, false},     {SCMP_SYS(truncate), 0, false},
+    {SCMP_SYS(unlink), 0, false},    {SCMP_SYS(unlinkat), 1, false},
+    {SCMP_SYS(rmdir), 0, false},     {SCMP_SYS(mkdir), 0, false},
+    {SCMP_SYS(mkdirat), 1, false},   {SCMP_SYS(renameat), 3, false},
+    {SCMP_SYS(renameat2), 3, false}, {SCMP_SYS(symlinkat), 2, false},
+};
+
+int seccomp_report_file_calls(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    int result =
+        filter ? seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW) : -ENOMEM;
+    for (size_t i = 0; i < COUNT(file_calls) && result == 0; i++)
+        result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, file_calls[i].call, 0);
+    if (result == 0 && (result = seccomp_load(filter)) == 0)
+        result = seccomp_notify_fd(filter);
+    seccomp_release(filter);
+    errno = -result;
+    return result < 0 ? -1 : result;
+}
+
+const FileCall *seccomp_file_call(uint32_t architecture, int number)
+{
+    for (size_t i = 0; i < COUNT(file_calls); i++)
+        if (file_calls[i].call == number && architecture == seccomp_arch_native())
+            return &file_calls[i];
+    return NULL;
+}
+
 bool seccomp_refuse_calls(bool nesting)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);

@@ -19,11 +19,13 @@
 
 #define INIT_COMMAND "--init-stage"
 enum {
-    INIT_CHANNEL = 3
+    INIT_CHANNEL = 3,
+    CONFINE_NESTING = 1, /* the command may make namespaces */
+    CONFINE_WATCH = 2,   /* init answers SPY after MOUNTS */
 };
 
 typedef enum {
-    MESSAGE_NESTING, /* value: whether the command may make namespaces */
+    MESSAGE_NESTING, /* value: CONFINE_NESTING and CONFINE_WATCH */
     MESSAGE_SERVICE, /* text: an outside socket that the command may use */
     MESSAGE_MOUNTED,
     MESSAGE_OPEN_TERMINAL,
@@ -38,7 +40,13 @@ typedef enum {
     MESSAGE_SIGNAL,      /* value */
     MESSAGE_END,         /* value: milliseconds for what still runs to answer SIGHUP */
 
-    MESSAGE_TAP, /* fd: on Linux, where the gate asks init for the next two; see gate/tap.h */
+    MESSAGE_OPEN_SOCKET, /* text: a path inside; answered with LISTENER */
+    MESSAGE_COPY,        /* fd; text: where to, in a new folder; value: the most bytes */
+    MESSAGE_COPIED,      /* value: errno, or 0 */
+    MESSAGE_SPY,         /* fd: seccomp's listener */
+    MESSAGE_DENIED, /* see sandbox/spy.h. text: the program's name and the path; value: whether it
+                       writes */
+    MESSAGE_TAP,    /* fd: on Linux, where the gate asks init for the next two; see gate/tap.h */
     MESSAGE_STREAM_SOCKET, /* value: the family; answered with the fd, or errno as value */
     MESSAGE_DATAGRAM_SOCKET,
 

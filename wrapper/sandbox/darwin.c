@@ -3,10 +3,13 @@
 
 #include <errno.h>
 #include <event2/util.h>
+#include <sys/socket.h>
+
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "banner/catalogue.h"
@@ -17,6 +20,7 @@
 #include "wrapper/init/darwin_session.h"
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/darwin_folders.h"
+#include "wrapper/sandbox/spy.h"
 #include "wrapper/seatbelt/profile.h"
 
 #define SANDBOX_EXEC "/usr/bin/sandbox-exec"
@@ -34,7 +38,10 @@ struct Sandbox {
     pid_t init;
     int channel;
     Folders folders;
+    Spy spy;
 };
+
+const bool sandbox_can_change = false;
 
 const System sandbox_system = SYSTEM_MACOS;
 
@@ -115,8 +122,26 @@ static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command
     return explain(process_wait(sandbox->init), complaints, scope, error);
 }
 
+static bool start_spy(Spy *spy, const Scope *scope, Error *error)
+{
+    autofree char *predicate = xasprintf("eventMessage ENDSWITH \"%s\"", scope->denial_tag);
+    autolist command = {0};
+    LIST_ADD(&command, "/usr/bin/log", "stream", "--style", "compact", "--predicate", predicate);
+    int ends[2] = {-1, -1};
+    if (pipe_open(ends))
+        spy->helper = process_start(&(Process){
+            &command, .descriptors = {[STDOUT_FILENO] = ends[1], [STDERR_FILENO] = ends[1]},
+            .detached = true});
+    close_descriptor(&ends[1]);
+    return spy_start(spy, scope, ends[0]) ||
+           fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+}
+
 void sandbox_free(Sandbox *sandbox)
 {
+    if (sandbox->spy.helper > 0 && kill(sandbox->spy.helper, SIGKILL) == 0)
+        process_wait(sandbox->spy.helper);
+    spy_finish(&sandbox->spy);
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
     free(sandbox);
@@ -131,12 +156,37 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
     list_add(&command, INIT_COMMAND);
 
     Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){.channel = -1};
-    if (folders_create(&sandbox->folders, scope, session, error) &&
+    *sandbox = (Sandbox){.channel = -1, .spy = SPY_NONE};
+    if ((!scope->watch || start_spy(&sandbox->spy, scope, error)) &&
+        folders_create(&sandbox->folders, scope, session, error) &&
         start_init(sandbox, scope, &command, error))
         return sandbox;
     sandbox_free(sandbox);
     return NULL;
+}
+
+int sandbox_denials(const Sandbox *sandbox)
+{
+    return sandbox->spy.ends[0];
+}
+
+bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
+                    Error *error)
+{
+    (void)sandbox, (void)scope, (void)session, (void)path;
+    return fail(error, "%s", translate_errno(ENOTSUP));
+}
+
+List sandbox_programs(const Sandbox *sandbox)
+{
+    return session_programs(sandbox->init);
+}
+
+bool sandbox_peer_is_free(int fd)
+{
+    pid_t peer = 0;
+    return getsockopt(fd, SOL_LOCAL, LOCAL_PEERPID, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           sandbox_check(peer, NULL, 0) == 0;
 }
 
 /* A rule on a name holds whatever happens to the file. */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/linux_bwrap.h"
 #include "wrapper/sandbox/linux_guard.h"
+#include "wrapper/sandbox/spy.h"
 
 enum {
     MOST_SOCKET_BYTES = 64 << 20
@@ -22,7 +24,11 @@ enum {
 struct Sandbox {
     Bwrap bwrap;
     Guard guard;
+    Spy spy;
+    int mounts; /* the namespace */
 };
+
+const bool sandbox_can_change = true;
 
 const System sandbox_system = SYSTEM_LINUX;
 
@@ -88,11 +94,15 @@ static void send_services(const Scope *scope, int channel)
 static bool furnish(Sandbox *sandbox, const Scope *scope, const Plan *plan, Error *error)
 {
     Bwrap *bwrap = &sandbox->bwrap;
-    autoclose int mounts = -1;
-    message_send(bwrap->channel, MESSAGE_NESTING, scope->nesting);
-    if (!expect(bwrap, MESSAGE_MOUNTS, &mounts, error) ||
-        !guard_start(&sandbox->guard, scope, plan, mounts, error))
+    int listener = -1;
+    message_send(bwrap->channel, MESSAGE_NESTING,
+                 (scope->nesting ? CONFINE_NESTING : 0) | (scope->watch ? CONFINE_WATCH : 0));
+    if (!expect(bwrap, MESSAGE_MOUNTS, &sandbox->mounts, error) ||
+        !guard_start(&sandbox->guard, scope, plan, NULL, sandbox->mounts, error) ||
+        (scope->watch && !expect(bwrap, MESSAGE_SPY, &listener, error)))
         return false;
+    if (scope->watch && !spy_start(&sandbox->spy, scope, listener))
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
     return expect(bwrap, MESSAGE_READY, NULL, error);
 }
@@ -106,13 +116,50 @@ Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
         return NULL;
 
     Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){bwrap, {-1, -1}};
+    *sandbox = (Sandbox){bwrap, {-1, -1}, SPY_NONE, -1};
     if (furnish(sandbox, scope, &plan, error))
         return sandbox;
     close_descriptor(&sandbox->bwrap.channel);
     bwrap_wait(&sandbox->bwrap);
     sandbox_free(sandbox);
     return NULL;
+}
+
+int sandbox_denials(const Sandbox *sandbox)
+{
+    return sandbox->spy.ends[0];
+}
+
+/* A new guard makes the change, and relieves the old one. */
+bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
+                    Error *error)
+{
+    autoplan plan = plan_make_with(scope, session, path);
+    Guard relief;
+    if (!guard_start(&relief, scope, &plan, path, sandbox->mounts, error))
+        return false;
+    guard_wait(&sandbox->guard);
+    sandbox->guard = relief;
+    return true;
+}
+
+List sandbox_programs(const Sandbox *sandbox)
+{
+    (void)sandbox;
+    return (List){0};
+}
+
+bool sandbox_peer_is_free(int fd)
+{
+    struct ucred peer;
+    struct stat theirs;
+    struct stat ours;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        peer.uid != geteuid())
+        return false;
+    autofree char *path = xasprintf("/proc/%d/ns/user", peer.pid);
+    return stat(path, &theirs) == 0 && stat("/proc/self/ns/user", &ours) == 0 &&
+           theirs.st_ino == ours.st_ino;
 }
 
 int sandbox_guard(const Sandbox *sandbox)
@@ -142,6 +189,8 @@ void sandbox_end(Sandbox *sandbox, int grace)
 
 void sandbox_free(Sandbox *sandbox)
 {
+    close_descriptor(&sandbox->mounts);
     guard_wait(&sandbox->guard);
+    spy_finish(&sandbox->spy);
     free(sandbox);
 }

@@ -29,8 +29,8 @@ static bool keep_only(int channel, int mount_namespace)
     return true;
 }
 
-static _Noreturn void become_guard(const Scope *scope, const Plan *plan, int channel,
-                                   int mount_namespace)
+static _Noreturn void become_guard(const Scope *scope, const Plan *plan, const char *changed,
+                                   int channel, int mount_namespace)
 {
     for (int number = 1; number < NSIG; number++)
         signal(number, number == SIGPIPE ? SIG_IGN : SIG_DFL);
@@ -38,20 +38,22 @@ static _Noreturn void become_guard(const Scope *scope, const Plan *plan, int cha
         _exit(STATUS_FAILURE);
     prctl(PR_SET_NAME, "scopeshelf-guard");
     Views views;
-    const Outcome outcome =
-        views_open(&views, NAMESPACE) ? mounts_attach(plan, &views) : (Outcome){plan->count, errno};
+    const bool entered = views_open(&views, NAMESPACE);
+    Outcome outcome = {plan->count, errno};
+    if (entered)
+        outcome = changed ? mounts_graft(plan, changed, &views) : mounts_attach(plan, &views);
     if (file_write_all(CHANNEL, &outcome, sizeof outcome) && outcome.error == 0)
         patrol_run(scope, plan, &views, CHANNEL);
     _exit(0);
 }
 
-bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, int mount_namespace,
-                 Error *error)
+bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
+                 int mount_namespace, Error *error)
 {
     int ends[2] = {-1, -1};
     *guard = (Guard){socket_pair_open(ends) ? fork() : -1, -1};
     if (guard->pid == 0)
-        become_guard(scope, plan, ends[1], mount_namespace);
+        become_guard(scope, plan, changed, ends[1], mount_namespace);
     Outcome outcome = {plan->count, guard->pid < 0 ? errno : EIO};
     guard->channel = ends[0];
     close_descriptor(&ends[1]);

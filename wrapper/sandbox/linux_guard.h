@@ -13,9 +13,9 @@ typedef struct {
     int channel; /* it sends APPEARED, MOVED_ASIDE, WRITTEN and GIT_REFUSED; see init/protocol.h */
 } Guard;
 
-/* Returns once the mounts stand. */
-bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, int mount_namespace,
-                 Error *error);
+/* Returns once the mounts stand: all, or in a running sandbox those at and below `changed`. */
+bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
+                 int mount_namespace, Error *error);
 /* Has it take a last look and exit. Its messages can still be read, up to the channel's end. */
 void guard_dismiss(const Guard *guard);
 void guard_wait(Guard *guard);

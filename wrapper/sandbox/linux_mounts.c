@@ -114,6 +114,91 @@ Outcome mounts_attach(const Plan *plan, const Views *views)
     return (Outcome){plan->count, 0};
 }
 
+/* Put together in the machine's view, so that no blocked path in it is ever seen bare. */
+static Outcome assemble(const Plan *plan, size_t top, int *whole)
+{
+    autofree int *trees = xcalloc(plan->count, sizeof *trees);
+    const char *path = plan->items[top].path;
+    for (size_t step = top; step < plan->count; step++)
+        if (path_within(plan->items[step].path, path) && !prepare(&plan->items[step], &trees[step]))
+            return (Outcome){step, errno};
+    autoclose int point = open_exactly(AT_FDCWD, path);
+    if (!tree_attach(trees[top], point))
+        return (Outcome){top, errno};
+    for (size_t step = top + 1; step < plan->count; step++)
+        if (path_below(plan->items[step].path, path) && !attach(plan, step, trees))
+            return (Outcome){step, errno};
+    for (size_t step = top; step < plan->count; step++)
+        if (trees[step] > 0 && plan->items[step].kind == MOUNT_SEALED &&
+            !tree_set_writable(trees[step], false))
+            return (Outcome){step, errno};
+    *whole = tree_clone(trees[top], true);
+    for (size_t step = top; step < plan->count; step++)
+        if (trees[step] > 0)
+            close(trees[step]);
+    return (Outcome){top, *whole >= 0 && tree_detach(path) ? 0 : errno};
+}
+
+/* The folder around it is ours, and may be sealed: a copy of its mount is not. */
+static bool make_point(const Mount *mount, int tree)
+{
+    autofree char *root = xstrdup(mount->path);
+    autoclose int folder = -1;
+    do {
+        path_ascend(root);
+        close_descriptor(&folder);
+        folder = open_exactly(AT_FDCWD, root);
+    } while (folder < 0 ? errno == ENOENT : !is_mount_root(folder));
+    autoclose int copy = tree_clone(folder, false);
+    const Mount point = {.kind = MOUNT_WRITABLE};
+    return copy >= 0 && tree_set_writable(copy, true) &&
+           create(&point, tree, copy, path_rest(mount->path, root));
+}
+
+static bool is_granted_folder(const Plan *plan, const Mount *mount, const char *top)
+{
+    const Mount *parent = &plan->items[mount->parent];
+    return mount->identity.kind == KIND_FOLDER && mount_shows_host(mount->kind) &&
+           path_below(mount->path, top) &&
+           (!path_below(parent->path, top) || !is_granted_folder(plan, parent, top));
+}
+
+Outcome mounts_graft(const Plan *plan, const char *path, const Views *views)
+{
+    size_t top = 0;
+    while (top < plan->count &&
+           !(text_equal(plan->items[top].path, path) && plan->items[top].kind < MOUNT_UNLISTED))
+        top++;
+    autoclose int whole = -1;
+    const Outcome assembled =
+        top < plan->count ? assemble(plan, top, &whole) : (Outcome){top, ENOENT};
+    if (assembled.error != 0 || !views_enter(views->sandbox))
+        return assembled.error != 0 ? assembled : (Outcome){top, errno};
+
+    /* Programs are working in the grants below it, so those very mounts must stay the ones in view.
+     */
+    autofree int *kept = xcalloc(plan->count, sizeof *kept);
+    for (size_t step = top; step < plan->count; step++)
+        kept[step] = is_granted_folder(plan, &plan->items[step], path)
+                         ? open_exactly(AT_FDCWD, plan->items[step].path)
+                         : -1;
+
+    autoclose int point = open_exactly(AT_FDCWD, path);
+    if (point < 0 && errno == ENOENT && !mount_shows_host(plan_kind_around(plan, path)) &&
+        make_point(&plan->items[top], whole))
+        point = open_exactly(AT_FDCWD, path);
+    if (point < 0 || !tree_attach(whole, point))
+        return (Outcome){top, errno};
+    for (size_t step = top; step < plan->count; step++) {
+        autoclose int place = kept[step] >= 0 && is_mount_root(kept[step])
+                                  ? open_exactly(AT_FDCWD, plan->items[step].path)
+                                  : -1;
+        tree_attach(kept[step], place);
+        close_descriptor(&kept[step]);
+    }
+    return (Outcome){plan->count, 0};
+}
+
 bool mounts_explain(const Plan *plan, Outcome outcome, Error *error)
 {
     if (outcome.error == ENOSYS)

@@ -22,5 +22,7 @@ bool views_enter(int view);
 
 /* After bubblewrap, and before any command. */
 Outcome mounts_attach(const Plan *plan, const Views *views);
+/* In a running sandbox: puts the plan's mount at `path`, with all below it, over what is there. */
+Outcome mounts_graft(const Plan *plan, const char *path, const Views *views);
 /* Returns false. */
 bool mounts_explain(const Plan *plan, Outcome outcome, Error *error);

@@ -47,6 +47,12 @@ static bool change(int tree, unsigned reach, struct mount_attr attributes)
                    sizeof attributes) == 0;
 }
 
+int tree_clone(int source, bool whole)
+{
+    return (int)syscall(SYS_open_tree, source, "",
+                        OPEN_TREE_CLONE | AT_EMPTY_PATH | (whole ? AT_RECURSIVE : 0));
+}
+
 int tree_copy(int source, MountKind kind)
 {
     /* What the machine mounts later would arrive writable, so a read-only tree takes no part. */
@@ -55,8 +61,7 @@ int tree_copy(int source, MountKind kind)
     if (kind == MOUNT_WRITABLE || kind == MOUNT_DEVICE)
         attributes =
             (struct mount_attr){.attr_set = kind == MOUNT_DEVICE ? MOUNT_ATTR_NOSUID : INERT};
-    int tree =
-        (int)syscall(SYS_open_tree, source, "", OPEN_TREE_CLONE | AT_EMPTY_PATH | AT_RECURSIVE);
+    int tree = tree_clone(source, true);
     if (tree >= 0 && !change(tree, AT_RECURSIVE, attributes))
         close_descriptor(&tree);
     return tree;

@@ -18,6 +18,8 @@ int open_exactly(int folder, const char *path);
 bool is_same_file(int fd, const Identity *checked);
 bool is_mount_root(int fd);
 
+/* A copy as it is, with or without the mounts below it. */
+int tree_clone(int source, bool whole);
 /* A copy of what `source` shows, with the rights of a mount of this kind. */
 int tree_copy(int source, MountKind kind);
 /* The tree for a step of a plan, from the files of the current mount namespace. */

@@ -35,6 +35,20 @@ int sandbox_channel(const Sandbox *sandbox);
 /* The socket on which the back end says what it has had to guard against; -1 if it never has to. */
 int sandbox_guard(const Sandbox *sandbox);
 
+/* Where the scope says `watch`, the socket for DENIED messages; see spy.h. Otherwise -1. */
+int sandbox_denials(const Sandbox *sandbox);
+
+/* Whether a running sandbox can be given paths, and lose them. */
+extern const bool sandbox_can_change;
+/* If so: makes it show `path` as `scope` now says. On failure it is as before. */
+bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
+                    Error *error);
+/* If not: the names of the programs that a restart would end. */
+List sandbox_programs(const Sandbox *sandbox);
+
+/* Whether the process at the other end of a Unix socket is the user's, and in no sandbox. */
+bool sandbox_peer_is_free(int fd);
+
 /* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);
 /* Until then, the guard's last messages can be read. */

@@ -100,6 +100,16 @@ void host_rules_add(HostRules *rules, const Target *target, Origin origin)
     PUSH(rules, (HostRule){*target, origin});
 }
 
+void host_rules_remove(HostRules *rules, const Target *target, bool only_live)
+{
+    size_t kept = 0;
+    EACH(rule, rules)
+        if (!target_covers(target, &rule->target) ||
+            (only_live && rule->origin.layer != LAYER_LIVE))
+            rules->items[kept++] = *rule;
+    rules->count = kept;
+}
+
 List host_rules_format(const HostRules *rules)
 {
     List texts = {0};

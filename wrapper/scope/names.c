@@ -38,6 +38,7 @@ const Name purpose_names[PURPOSE_COUNT] = {
     [PURPOSE_BLOCK] = {"block", N_("blocked on request")},
     [PURPOSE_OWN] = {"scopeshelf", N_("scopeshelf's own files")},
     [PURPOSE_BINARY] = {"binary", N_("the scopeshelf program")},
+    [PURPOSE_REVOKED] = {"revoked", N_("revoked")},
     [PURPOSE_SIBLING] = {"sibling", N_("names that start so, for saving a granted file")},
 };
 
@@ -55,7 +56,6 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_WAY_OUT] = {"way-out", N_("Enabled, and a way out of the sandbox:")},
     [NOTICE_APPENDED] = {"appended", N_("Your own Seatbelt rules, which why does not know:")},
     [NOTICE_NO_EFFECT] = {"no-effect", N_("No effect on this system:")},
-    [NOTICE_UNAVAILABLE] = {"unavailable", N_("Not in this version:")},
     [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
     [NOTICE_DISTRUSTED] = {"distrusted",

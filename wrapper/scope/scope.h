@@ -44,6 +44,7 @@ typedef enum {
     PURPOSE_BLOCK,
     PURPOSE_OWN,
     PURPOSE_BINARY,
+    PURPOSE_REVOKED,
     PURPOSE_SIBLING, /* its path is the start of a name, beside a writable file */
     PURPOSE_COUNT
 } Purpose;
@@ -92,7 +93,6 @@ typedef enum {
     NOTICE_WAY_OUT, /* from here on, warnings */
     NOTICE_APPENDED,
     NOTICE_NO_EFFECT,
-    NOTICE_UNAVAILABLE,
     NOTICE_NOT_GRANTED,
     NOTICE_OPENED,
     NOTICE_DISTRUSTED,
@@ -141,7 +141,9 @@ typedef struct {
     char *workspace; /* real; NULL if there is none */
     char *folder;    /* where the command starts */
     Network network;
-    Filter filter;      /* empty unless the network is NETWORK_FILTER */
+    Filter filter; /* empty unless the network is NETWORK_FILTER */
+    const char
+        *denial_tag;    /* interned: what Seatbelt adds to each denial that it logs; may be NULL */
     uint16_t gate_port; /* where the gate listens */
     struct {
         List services;   /* names for mach-lookup; a final * makes one a prefix */
@@ -149,6 +151,7 @@ typedef struct {
         List appended;   /* the texts of the user's own profiles */
     } seatbelt;
     bool review;         /* read-only mode */
+    bool watch;          /* refused files are reported */
     bool clipboard;      /* the terminal's may be set and read */
     bool nesting;        /* the command may make namespaces of its own */
     bool guards_missing; /* the back end can protect a path that does not exist */

@@ -8,6 +8,7 @@
 
 #define SESSION_BINARY "bin/scopeshelf"
 #define SESSION_SCOPE "scope.json"
+#define SESSION_SOCKET_NAME "socket" /* holds the path of the supervisor's socket inside */
 
 /* Borrows all its strings. */
 typedef struct {

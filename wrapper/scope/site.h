@@ -7,6 +7,7 @@ typedef struct {
     char *session;        /* see session.h */
     char *temp;           /* $TMPDIR inside */
     char *runtime;        /* $XDG_RUNTIME_DIR inside */
+    char *socket;         /* of the supervisor, inside */
     char *shared_temp;    /* the machine's own, if the sandbox gets it too; or NULL */
     List kernel_folders;  /* the back end decides what is in them */
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */

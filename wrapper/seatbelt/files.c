@@ -80,6 +80,8 @@ static void write_border(Writer *writer, const Border *border)
     buffer_printf(&writer->text, "(%s%s%s ", opens ? "allow" : "deny",
                   least == ACCESS_NONE ? " " READING : "", most == ACCESS_WRITE ? " " WRITING : "");
     write_filter(writer, rule_is_prefix(border->rule) ? "prefix" : "subpath", border->rule->path);
+    if (!opens && writer->scope->denial_tag != NULL)
+        buffer_printf(&writer->text, " (with message \"%s\")", writer->scope->denial_tag);
     buffer_printf(&writer->text, ") ; %s\n", purpose_names[border->purpose].json);
 }
 

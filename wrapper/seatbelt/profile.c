@@ -61,6 +61,9 @@ bool profile_make(const Scope *scope, Profile *profile, Error *error)
 {
     Writer writer = {.scope = scope};
     write_part(&writer, "base.sb");
+    if (scope->denial_tag != NULL)
+        buffer_printf(&writer.text, "(deny file-write* (with message \"%s\"))\n",
+                      scope->denial_tag);
     write_files(&writer);
     write_part(&writer, "devices.sb");
     write_network(&writer);

@@ -17,6 +17,7 @@ Site seatbelt_site(const char *temp_folder, const char *name, uid_t user)
         .session = xasprintf("%s/%s.session", temp_folder, name),
         .temp = path_join(temp_folder, name),
         .runtime = path_join(temp_folder, name),
+        .socket = xasprintf("%s/%s/.scopeshelf", temp_folder, name),
         .shared_temp = xstrdup("/private/tmp"),
         .shares_loopback = true,
         .by_name = true,

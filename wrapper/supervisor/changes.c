@@ -1,5 +1,7 @@
 /* Tells the user of what has been written that will run outside: when it happens, and at the end.
  */
+#include <poll.h>
+
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"
@@ -19,6 +21,8 @@ static bool note(Supervisor *supervisor, const char *path, const char *what)
     Changes *changes = &supervisor->changes;
     autofree char *shown = path_abbreviate(path, supervisor->launch->scope->home);
     const bool is_new = list_add_new(&changes->paths, shown);
+    if (is_new)
+        supervisor_log(supervisor, "changed", path, NULL);
     if (is_new && !changes->ending)
         tell(supervisor, "%s: %s", shown, what);
     return is_new;
@@ -85,6 +89,23 @@ void changes_begin(Supervisor *supervisor)
                                   EV_READ | EV_PERSIST, on_guard, supervisor);
     if (sandbox_guard(supervisor->sandbox) >= 0)
         event_add(changes->messages, NULL);
+}
+
+/* The back end may replace its guard. */
+bool changes_apply(Supervisor *supervisor, const char *path, Error *error)
+{
+    Changes *changes = &supervisor->changes;
+    while (poll(&(struct pollfd){sandbox_guard(supervisor->sandbox), POLLIN, 0}, 1, 0) > 0 &&
+           hear_guard(supervisor))
+        continue;
+    event_del(changes->messages);
+    watched_extend(changes->watched);
+    const bool applied = sandbox_change(supervisor->sandbox, supervisor->launch->scope,
+                                        supervisor->launch->session, path, error);
+    event_assign(changes->messages, supervisor->loop, sandbox_guard(supervisor->sandbox),
+                 EV_READ | EV_PERSIST, on_guard, supervisor);
+    event_add(changes->messages, NULL);
+    return applied;
 }
 
 void changes_end(Supervisor *supervisor)

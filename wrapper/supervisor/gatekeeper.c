@@ -54,7 +54,7 @@ static bool send_settings(Gatekeeper *keeper, bool asks, Error *error)
     const Launch *launch = keeper->launch;
     autofree char *language = xasprintf("LANG=%s", catalogue_selected());
     message_send_text(keeper->channel, MESSAGE_VARIABLE, language);
-    EACH(variable, launch->outside)
+    EACH(variable, &launch->host->environment)
         if (chain_uses(*variable))
             message_send_text(keeper->channel, MESSAGE_VARIABLE, *variable);
     message_send(keeper->channel, MESSAGE_ASKS, asks);
@@ -77,7 +77,7 @@ static bool send_settings(Gatekeeper *keeper, bool asks, Error *error)
 Gatekeeper *gatekeeper_start(const Launch *launch, bool asks, Error *error)
 {
     autochain chain = {0};
-    if (!chain_read(launch->outside, &chain, error))
+    if (!chain_read(&launch->host->environment, &chain, error))
         return NULL;
 
     autolist command = sandbox_for_gate(launch->session->binary);

@@ -13,35 +13,10 @@
 #include "wrapper/supervisor/handover.h"
 #include "wrapper/supervisor/state.h"
 
-/* Milliseconds that processes get to answer SIGHUP: after the command, and after the window. */
+/* Milliseconds that what is left after the command gets to answer SIGHUP. */
 enum {
-    LEFTOVER_GRACE = 250,
-    HANG_UP_GRACE = 2000
+    LEFTOVER_GRACE = 250
 };
-
-static const int handled_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
-                                      SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
-static const int crash_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU, SIGXFSZ};
-
-static Terminal *volatile terminal_at_crash;
-
-static void restore_terminal(void)
-{
-    if (terminal_at_crash != NULL)
-        terminal_restore(terminal_at_crash);
-}
-
-static void restore_and_crash(int signal_number)
-{
-    restore_terminal();
-    raise(signal_number);
-}
-
-static bool is_ignored(int signal_number)
-{
-    struct sigaction current;
-    return sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_IGN;
-}
 
 void supervisor_finish(Supervisor *supervisor, int status)
 {
@@ -52,59 +27,12 @@ void supervisor_finish(Supervisor *supervisor, int status)
 static void finish_with_command(Supervisor *supervisor, int outcome)
 {
     const Relay *relay = supervisor->job.relay;
+    supervisor->exited = outcome >= 0;
     supervisor->interrupt_group = relay != NULL && relay_was_interrupted(relay);
     supervisor->interrupted = outcome == -SIGINT && relay != NULL &&
                               terminal_is_controlling(supervisor->job.terminal) &&
                               (supervisor->interrupt_group || supervisor->interrupted);
     supervisor_finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
-}
-
-/* A calling shell ends its loop or script only if the command dies of the Ctrl-C. */
-static void pass_on_interrupt(const Supervisor *supervisor)
-{
-    if (supervisor->interrupted && supervisor->status == STATUS_SIGNAL + SIGINT &&
-        getsid(0) != getpid())
-        kill(supervisor->interrupt_group ? 0 : getpid(), SIGINT);
-}
-
-static void hang_up(Supervisor *supervisor, int signal_number)
-{
-    supervisor->grace = HANG_UP_GRACE;
-    supervisor_finish(supervisor, STATUS_SIGNAL + signal_number);
-}
-
-static void on_terminal_loss(void *context)
-{
-    Supervisor *supervisor = context;
-    /* Under nohup, the command only loses its terminal. */
-    if (is_ignored(SIGHUP))
-        job_end(&supervisor->job);
-    else
-        hang_up(supervisor, SIGHUP);
-}
-
-static void on_signal(evutil_socket_t signal_number, short what, void *context)
-{
-    (void)what;
-    Supervisor *supervisor = context;
-    Job *job = &supervisor->job;
-    const bool is_shell = supervisor->launch->is_shell;
-    const bool window_closed = job->terminal != NULL && terminal_is_gone(job->terminal);
-
-    if (signal_number == SIGCONT) {
-        job_resume(job);
-    } else if (signal_number == SIGWINCH) {
-        if (job->relay != NULL)
-            relay_resize(job->relay);
-    } else if ((signal_number == SIGHUP && (is_shell || window_closed)) ||
-               (signal_number == SIGTERM && is_shell)) {
-        /* An interactive shell ignores SIGTERM, but whoever sends it wants this window ended. */
-        hang_up(supervisor, signal_number);
-    } else {
-        job->stop_requested |= signal_number == SIGTSTP;
-        supervisor->interrupted |= signal_number == SIGINT;
-        message_send(job->channel, MESSAGE_SIGNAL, signal_number);
-    }
 }
 
 static int explain_failure(const Launch *launch, const Message *message, Error *error)
@@ -134,9 +62,19 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     Supervisor *supervisor = context;
     automessage message;
     const bool received = message_receive(channel, &message);
+    if (received && message.kind == MESSAGE_LISTENER) {
+        control_serve_inside(supervisor, message_take_descriptor(&message));
+        return;
+    }
+    if (received && message.kind == MESSAGE_COPIED) {
+        drop_copied(supervisor, message.value);
+        return;
+    }
+
+    questions_dismiss(supervisor);
     if (received && message.kind == MESSAGE_STOPPED) {
         if (!job_stopped(&supervisor->job, message.value))
-            hang_up(supervisor, SIGHUP);
+            signals_hang_up(supervisor, SIGHUP);
         return;
     }
     if (supervisor->job.relay != NULL)
@@ -150,6 +88,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
 
 static void on_prompt(void *context)
 {
+    hosts_tell_lookups(context);
     changes_look(context, LOOK_ALL);
 }
 
@@ -168,22 +107,6 @@ static struct event_base *open_loop(void)
     return loop;
 }
 
-/* A signal that the caller ignores stays ignored, here and inside. */
-static void watch_signals(Supervisor *supervisor, struct event **events)
-{
-    atexit(restore_terminal);
-    signal(SIGPIPE, SIG_IGN);
-    const struct sigaction on_crash = {.sa_handler = restore_and_crash,
-                                       .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < COUNT(crash_signals); i++)
-        sigaction(crash_signals[i], &on_crash, NULL);
-    for (size_t i = 0; i < COUNT(handled_signals); i++) {
-        events[i] = evsignal_new(supervisor->loop, handled_signals[i], on_signal, supervisor);
-        if (!is_ignored(handled_signals[i]))
-            event_add(events[i], NULL);
-    }
-}
-
 /* Saves the window's title on the terminal's stack and sets ours; NULL takes the saved one back. */
 static void show_title(const Terminal *terminal, const char *title)
 {
@@ -191,6 +114,18 @@ static void show_title(const Terminal *terminal, const char *title)
     autofree char *sequence =
         title ? xasprintf("\033[22;0t\033]0;%s\a", text) : xstrdup("\033[23;0t");
     terminal_write(terminal, sequence, strlen(sequence));
+}
+
+static void begin_relay(Supervisor *supervisor, int master)
+{
+    const Launch *launch = supervisor->launch;
+    const Policy policy = {
+        .clipboard = launch->scope->clipboard, launch->session->machine, SUPERVISOR_MARK};
+    const RelayEvents events = {signals_lose_terminal, refusals_drop, on_prompt, drop_offer,
+                                questions_key,         supervisor};
+    supervisor->job.relay =
+        relay_new(supervisor->loop, supervisor->job.terminal, master, policy, events);
+    job_begin(&supervisor->job, supervisor->loop, master, launch->is_shell);
 }
 
 static void supervise(Supervisor *supervisor, int master)
@@ -203,81 +138,93 @@ static void supervise(Supervisor *supervisor, int master)
     if (titled)
         show_title(job->terminal, launch->title);
 
-    struct event *events[COUNT(handled_signals) + 1];
-    watch_signals(supervisor, events);
-    struct event **messages = &events[COUNT(handled_signals)];
-    *messages =
+    signals_begin(supervisor);
+    struct event *messages =
         event_new(supervisor->loop, job->channel, EV_READ | EV_PERSIST, on_message, supervisor);
-    event_add(*messages, NULL);
-    if (job->terminal != NULL) {
-        const Policy policy = {launch->scope->clipboard, launch->session->machine, SUPERVISOR_MARK};
-        job->relay = relay_new(supervisor->loop, job->terminal, master, policy,
-                               (RelayEvents){on_terminal_loss, NULL, on_prompt, supervisor});
-        job_begin(job, supervisor->loop, master, launch->is_shell);
-    }
-    changes_begin(supervisor);
+    event_add(messages, NULL);
     message_limit_patience(job->channel);
+    if (job->terminal != NULL)
+        begin_relay(supervisor, master);
+    changes_begin(supervisor);
+    refusals_begin(supervisor);
     if (supervisor->gate != NULL)
         gatekeeper_watch(supervisor->gate, supervisor->loop, hosts_events(supervisor));
+    message_send_text(job->channel, MESSAGE_OPEN_SOCKET, launch->session->site->socket);
     message_send(job->channel, MESSAGE_START, job->has_keyboard);
-    event_base_dispatch(supervisor->loop);
-    gatekeeper_unwatch(supervisor->gate);
 
+    control_begin(supervisor);
+    supervisor_log(supervisor, "start", launch->scope->folder, NULL);
+    event_base_dispatch(supervisor->loop);
+    event_free(messages);
+    if (supervisor->exited && rerun_offer(supervisor))
+        event_base_dispatch(supervisor->loop);
+
+    control_end(supervisor);
+    questions_end(supervisor);
+    hosts_tell_lookups(supervisor);
+    gatekeeper_unwatch(supervisor->gate);
     job_end(job);
     if (titled)
         show_title(job->terminal, NULL);
-    for (size_t i = 0; i < COUNT(events); i++)
-        event_free(events[i]);
-    /* A closing window sends a second SIGHUP, which must not cut the grace short. */
-    signal(SIGHUP, SIG_IGN);
+    signals_end(supervisor);
+}
+
+static bool prepare(Supervisor *supervisor, Pumps *pumps, int *master)
+{
+    const Launch *launch = supervisor->launch;
+    Error *error = supervisor->error;
+    Job *job = &supervisor->job;
+    if (supervisor->loop == NULL)
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+    if (launch->scope->network == NETWORK_FILTER &&
+        (supervisor->gate = gatekeeper_start(
+             launch, launch->scope->filter.ask && job->terminal != NULL, error)) == NULL)
+        return false;
+    if ((supervisor->sandbox = sandbox_start(launch->scope, launch->session, error)) == NULL)
+        return false;
+    job->channel = sandbox_channel(supervisor->sandbox);
+    return (job->terminal == NULL ||
+            (*master = handover_open_terminal(supervisor->sandbox, error)) >= 0) &&
+           (supervisor->gate == NULL ||
+            gatekeeper_connect(supervisor->gate, job->channel, error)) &&
+           handover_command(job->channel, pumps, launch, job->terminal, error);
 }
 
 int supervisor_run(const Launch *launch, Error *error)
 {
-    const bool filters = launch->scope->network == NETWORK_FILTER;
-    Gatekeeper *gate = filters ? gatekeeper_start(launch, false, error) : NULL;
-    Sandbox *sandbox =
-        gate != NULL || !filters ? sandbox_start(launch->scope, launch->session, error) : NULL;
-    if (sandbox == NULL) {
-        gatekeeper_end(gate);
-        return STATUS_FAILURE;
-    }
-
     Supervisor supervisor = {
         .launch = launch,
         .error = error,
         .loop = open_loop(),
-        .job = {.channel = sandbox_channel(sandbox), .terminal = terminal_open()},
-        .sandbox = sandbox,
-        .gate = gate,
+        .job.terminal = terminal_open(),
         .status = STATUS_FAILURE,
         .grace = LEFTOVER_GRACE,
     };
     Pumps pumps = {0};
-    Terminal *terminal = terminal_at_crash = supervisor.job.terminal;
-    const int master = terminal ? handover_open_terminal(sandbox, error) : -1;
-    if (supervisor.loop == NULL)
-        fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
-    else if ((terminal == NULL || master >= 0) &&
-             (gate == NULL || gatekeeper_connect(gate, supervisor.job.channel, error)) &&
-             handover_command(supervisor.job.channel, &pumps, launch, terminal, error))
+    int master = -1;
+    const bool started = prepare(&supervisor, &pumps, &master);
+    if (started)
         supervise(&supervisor, master);
 
-    terminal_at_crash = NULL;
-    terminal_close(terminal);
-    sandbox_end(sandbox, supervisor.grace);
-    gatekeeper_end(gate);
-    list_free(&supervisor.refused_hosts);
+    terminal_close(supervisor.job.terminal);
+    if (supervisor.sandbox != NULL)
+        sandbox_end(supervisor.sandbox, supervisor.grace);
+    gatekeeper_end(supervisor.gate);
     const int cause = pumps_finish(&pumps);
-    changes_end(&supervisor);
-    tell_the_rest(&supervisor);
-    sandbox_free(sandbox);
+    if (started) {
+        changes_end(&supervisor);
+        refusals_end(&supervisor);
+        signals_restore(&supervisor);
+    }
+    if (supervisor.sandbox != NULL)
+        sandbox_free(supervisor.sandbox);
     if (supervisor.loop != NULL)
         event_base_free(supervisor.loop);
+
     if (cause != 0)
         fail(error, _("cannot pass on the command's input or output: %s"), translate_errno(cause));
     if (cause != 0 && supervisor.status == 0)
         return STATUS_FAILURE;
-    pass_on_interrupt(&supervisor);
+    signals_pass_on_interrupt(&supervisor);
     return supervisor.status;
 }

@@ -3,13 +3,27 @@
 #include <unistd.h>
 
 #include "banner/page.h"
+#include "wrapper/host/log.h"
 #include "wrapper/supervisor/state.h"
+
+/* So that no sandbox can push what it has done out of its log. */
+enum {
+    MOST_LOGGED = 1000
+};
+
+void supervisor_log(Supervisor *supervisor, const char *event, const char *subject,
+                    const char *detail)
+{
+    const Launch *launch = supervisor->launch;
+    if (supervisor->logged++ < MOST_LOGGED)
+        log_append(launch->log, &(LogEntry){launch->scope->name, event, subject, detail});
+}
 
 void tell_the_rest(Supervisor *supervisor)
 {
-    EACH(text, &supervisor->untold)
+    EACH(text, &supervisor->refusals.untold)
         say("%s", *text);
-    list_free(&supervisor->untold);
+    list_free(&supervisor->refusals.untold);
 }
 
 void tell(Supervisor *supervisor, const char *format, ...)
@@ -22,7 +36,7 @@ void tell(Supervisor *supervisor, const char *format, ...)
     const Job *job = &supervisor->job;
     if (job->relay == NULL || !terminal_is_on(job->terminal, STDERR_FILENO)) {
         /* The command may have filled a pipe that nobody reads. */
-        list_add(&supervisor->untold, text);
+        list_add(&supervisor->refusals.untold, text);
         if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0)
             tell_the_rest(supervisor);
         return;

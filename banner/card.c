@@ -1,0 +1,134 @@
+#include "banner/card.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/text.h"
+
+enum {
+    WIDEST = 76,
+    FRAME_COLUMNS = 4,
+    FRAME_ROWS = 2
+};
+
+/* The program may have changed the default colours and the palette, so that text would not show. */
+#define OWN_PALETTE "\033]104;16;231;220;250\033\\"
+#define PLAIN "\033[0;38;5;231;48;5;16m"
+#define STRONG "\033[0;1;38;5;220;48;5;16m"
+#define FAINT "\033[0;38;5;250;48;5;16m"
+#define CHOSEN "\033[0;1;38;5;16;48;5;220m"
+
+typedef struct {
+    const char *style;
+    char *text;
+} Row;
+
+typedef struct {
+    Row *items;
+    size_t count;
+    size_t width;
+} Rows;
+
+/* Where to break: behind the last space that fits, or else behind the last character. */
+static size_t fitting(const char *text, size_t width, bool at_spaces)
+{
+    size_t length = 0;
+    size_t last_space = 0;
+    for (size_t cells = 0; text[length] != '\0';) {
+        uint32_t character;
+        autofree char *next = xstrndup(text + length, text_decode(text + length, &character));
+        if ((cells += page_cells(next)) > width && length > 0)
+            return at_spaces && last_space > 0 ? last_space : length;
+        length += strlen(next);
+        last_space = character == ' ' ? length : last_space;
+    }
+    return length;
+}
+
+static void add(Rows *rows, const char *style, const char *label, const char *text, bool at_spaces)
+{
+    autofree char *shown = text_harmless(text);
+    const char *rest = shown;
+    const int indent = (int)strlen(label);
+    do {
+        const size_t length =
+            fitting(rest, rows->width - MIN(strlen(label), rows->width), at_spaces);
+        PUSH(rows, (Row){style, xasprintf("%-*s%.*s", indent, rest == shown ? label : "",
+                                          (int)length, rest)});
+        rest += length;
+    } while (*rest != '\0');
+}
+
+static void rows_free(Rows *rows)
+{
+    EACH(row, rows)
+        free(row->text);
+    free(rows->items);
+    rows->items = NULL;
+    rows->count = 0;
+}
+
+static void lay_out(const Card *card, bool roomy, Rows *rows)
+{
+    add(rows, PLAIN, "scopeshelf: ", card->title, true);
+    if (roomy)
+        add(rows, PLAIN, "", "", true);
+    add(rows, STRONG, "  ", card->subject, false);
+    for (size_t i = 0; roomy && i <= card->notes.count + (card->notes.count > 0); i++)
+        add(rows, FAINT, "", i > 0 && i <= card->notes.count ? card->notes.items[i - 1] : "", true);
+    for (size_t number = 1; number <= card->choices.count; number++) {
+        autofree char *label = xasprintf("%s %zu  ", number == card->selected ? ">" : " ", number);
+        add(rows, number == card->selected ? CHOSEN : PLAIN, label, card->choices.items[number - 1],
+            true);
+    }
+    if (roomy)
+        add(rows, PLAIN, "", "", true);
+    add(rows, FAINT, "",
+        card->listening ? _("A number or the arrows, then Enter. Esc denies.") : _("One moment..."),
+        true);
+}
+
+static void draw_edge(Buffer *screen, size_t row, size_t column, size_t width, const char *left,
+                      const char *right)
+{
+    buffer_printf(screen, "\033[%zu;%zuH" FAINT "%s", row, column, left);
+    for (size_t i = 0; i < width + 2; i++)
+        buffer_add(screen, "─");
+    buffer_add(screen, right);
+}
+
+char *card_render(const Card *card, CardSize size, bool *fits)
+{
+    AUTO(rows_free)
+    Rows rows = {
+        .width = MIN(MAX(size.columns, FRAME_COLUMNS + 1) - FRAME_COLUMNS, WIDEST - FRAME_COLUMNS)};
+    lay_out(card, true, &rows);
+    if (rows.count + FRAME_ROWS > size.rows) {
+        rows_free(&rows);
+        lay_out(card, false, &rows);
+    }
+    *fits = rows.count + FRAME_ROWS <= size.rows;
+    if (!*fits) {
+        rows_free(&rows);
+        add(&rows, PLAIN, "", _("scopeshelf has a question. Enlarge the window, or deny with Esc."),
+            true);
+    }
+
+    const size_t top = 1 + (size.rows - MIN(size.rows, rows.count + FRAME_ROWS)) / 2;
+    const size_t left = 1 + (size.columns - MIN(size.columns, rows.width + FRAME_COLUMNS)) / 2;
+    Buffer screen = {0};
+    buffer_add(&screen, "\033[?2026h" OWN_PALETTE "\033[0m\033[2J");
+    draw_edge(&screen, top, left, rows.width, "╭", "╮");
+    for (size_t i = 0; i < rows.count; i++) {
+        const Row *row = &rows.items[i];
+        buffer_printf(&screen, "\033[%zu;%zuH" FAINT "│ %s%s%*s" FAINT " │", top + 1 + i, left,
+                      row->style, row->text,
+                      (int)(rows.width - MIN(rows.width, page_cells(row->text))), "");
+    }
+    draw_edge(&screen, top + 1 + rows.count, left, rows.width, "╰", "╯");
+    buffer_add(&screen, "\033[0m\033[?2026l");
+    return buffer_finish(&screen);
+}

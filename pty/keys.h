@@ -1,0 +1,52 @@
+/* Tells a person's keys from what else a terminal sends: replies, pastes, the mouse. No I/O. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    KEYS_LONGEST_REPLY = 1024
+};
+
+typedef enum {
+    KEYSTROKE_PENDING, /* part of something longer */
+    KEYSTROKE_REPLY,   /* it is in `bytes` */
+    KEYSTROKE_OTHER,
+    KEYSTROKE_ENTER,
+    KEYSTROKE_ESCAPE, /* or Ctrl-C */
+    KEYSTROKE_UP,
+    KEYSTROKE_DOWN,
+    KEYSTROKE_ONE, /* the digits follow */
+    KEYSTROKE_NINE = KEYSTROKE_ONE + 8,
+} Keystroke;
+
+typedef enum {
+    KEYS_TEXT,
+    KEYS_ESCAPE,
+    KEYS_CONTROL,
+    KEYS_STRING,
+    KEYS_MOUSE
+} KeysState;
+
+/* Starts zeroed. */
+typedef struct {
+    KeysState state;
+    bool pasting;
+    bool after_escape;
+    size_t length;
+    char bytes[KEYS_LONGEST_REPLY + 1];
+} Keys;
+
+Keystroke keys_take(Keys *keys, char byte);
+/* An ESC is the key only if nothing follows it at once. Then settle it. */
+bool keys_are_pending(const Keys *keys);
+Keystroke keys_settle(Keys *keys);
+
+/*
+ * The one absolute path that this input is, as a terminal sends a dragged file: quoted, escaped or
+ * as a file: address, and perhaps bracketed as a paste. NULL for all else. The caller frees it.
+ */
+char *keys_pasted_path(const char *bytes, size_t length);
+
+#define PASTE_START "\033[200~"
+#define PASTE_END "\033[201~"

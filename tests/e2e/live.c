@@ -1,0 +1,122 @@
+/* A running sandbox from another window, and what is reported and logged. */
+#include <string.h>
+
+#include "tests/support/screen.h"
+
+#define EVENTS                                                                                     \
+    "scopeshelf log --json | python3 -c 'import json, sys; print(*(json.loads(l)[\"event\"] for l in sys.stdin))'"
+
+static void start(const char *options)
+{
+    autofree char *script = xasprintf(
+        "mkfifo orders; exec scopeshelf run %s -- sh -c 'while read -r order <orders; do "
+        "(eval \"$order\") >/dev/null 2>&1; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
+        options);
+    background(script);
+    eventually("scopeshelf ps | grep project");
+}
+
+static void within(const char *script)
+{
+    autofree char *order = xasprintf(
+        "rm -f status; echo '%s' >orders; until [ -e status ]; do sleep 0.01; done; grep -x 0 status",
+        script);
+    ok(order);
+}
+
+LINUX_TEST(a_path_is_allowed_listed_and_revoked)
+{
+    put("second/a", "content\n");
+    put("second/key", "secret\n");
+    ok("git init -q ~/second");
+    start(". --block ~/second/key");
+    within("! cat ~/second/a");
+    ok("scopeshelf allow ~/second");
+    within("cat ~/second/a && touch ~/second/b");
+    within(
+        "! grep secret ~/second/key && ! touch ~/second/.git/hooks/x && ! echo >>~/second/.git/config");
+    assert_contains(ok("scopeshelf ps"), "+ ~/second\n");
+    assert_contains(ok("scopeshelf ps --json"), "/second\"");
+    ok("scopeshelf revoke ~/second");
+    within("! cat ~/second/a");
+    prints(EVENTS, "start allowed revoked\n");
+}
+
+LINUX_TEST(a_grant_around_the_workspace_leaves_it_writable)
+{
+    put("repos/other/a", "content\n");
+    ok("mv ~/project ~/repos/project && ln -s repos/project ~/project");
+    start("~/repos/project");
+    ok("scopeshelf allow ~/repos:ro");
+    within("cat ~/repos/other/a && ! touch ~/repos/other/b && touch ~/repos/project/b");
+    ok("scopeshelf revoke ~/repos");
+    within("! cat ~/repos/other/a && touch ~/repos/project/c");
+}
+
+TEST(what_cannot_be_granted_at_a_start_cannot_be_allowed)
+{
+    fails("scopeshelf allow ~/secret", 125, "no sandbox is running");
+    start(".");
+    fails("scopeshelf allow ~", 125, "scopeshelf: ");
+    fails("scopeshelf allow ~/.ssh:ro", 125, "scopeshelf: ");
+    fails("scopeshelf allow example.test", 125, "no network filter");
+    fails("scopeshelf allow ~/secret --id 1", 125, "no sandbox 1 is running");
+    within("! cat ~/secret && ! cat ~/.ssh/id");
+}
+
+TEST(no_sandbox_reaches_the_control_socket_or_the_log)
+{
+    start(".");
+    refused(
+        ". ~/.local:ro",
+        "python3 -c 'import glob, os, socket; socket.socket(socket.AF_UNIX).connect(glob.glob(os.path.expanduser(\"~/.local/state/scopeshelf/running/*/*\"))[0])'");
+    refused(". ~/.local:ro", "cat ~/.local/state/scopeshelf/log/*/*");
+}
+
+LINUX_TEST(revoking_a_host_closes_its_connections)
+{
+    assert_true(system_enter_test_network());
+    background(
+        "exec python3 -c 'import socket; s = socket.create_server((\"\", 8080)); open(\"ready\", \"w\"); kept = [s.accept() for _ in range(99)]'");
+    eventually("test -e ready");
+    put("project/hold.py",
+        "import socket\ns = socket.create_connection(('other.test', 8080))\ns.send(b'a')\nopen('open', 'w')\ntry:\n    s.recv(1)\nfinally:\n    open('closed', 'w')\n");
+    start(". --allow-host api.example.test");
+    ok("scopeshelf allow other.test:8080");
+    within("python3 hold.py &");
+    eventually("test -e open");
+    within("scopeshelf why other.test:8080 && test ! -e closed");
+    ok("scopeshelf revoke other.test:8080");
+    eventually("test -e closed");
+    within("! scopeshelf why other.test:8080");
+}
+
+LINUX_TEST(watch_names_the_program_once_and_leaves_out_probing)
+{
+    const char *act =
+        "for i in 1 2; do cat ~/secret ~/absent; touch ~/new; mkdir -p /usr; done 2>/dev/null; git --version >/dev/null";
+    assert_string_equal(allowed(".", act), "");
+    const char *said = allowed(". --watch", act);
+    assert_contains(
+        said,
+        "scopeshelf: cat may not read ~/secret\nscopeshelf: touch may not write ~/new\nscopeshelf: this was blocked:\n");
+    assert_contains(said, "~/secret (to read); to allow it, add ~/secret:ro\n");
+    assert_string_equal(allowed(". --watch", "git init -q r; python3 -c 1; bash -lc true"), "");
+}
+
+TEST(the_log_keeps_what_happened_and_can_be_followed)
+{
+    background("exec scopeshelf log --follow >$ROOT/followed");
+    window_wait(
+        window_open("scopeshelf run . -- sh -c 'printf \"\\033]52;c;YQ==\\a\"; echo a >.envrc'"));
+    prints(EVENTS, "start dropped changed exit\n");
+    eventually("grep 'changed the watched ~/project/.envrc' $ROOT/followed");
+}
+
+TEST(the_log_is_bounded)
+{
+    allowed(".", "true");
+    ok("for i in 1 2 3; do for f in ~/.local/state/scopeshelf/log/*/*.jsonl; do yes \"$(head -n 1 $f)\" | head -n 9000 >>$f; done; scopeshelf run . -- true; done");
+    prints("ls ~/.local/state/scopeshelf/log/* | wc -l | tr -d ' '", "2\n");
+    ok("test $(cat ~/.local/state/scopeshelf/log/*/*.jsonl | wc -l) -lt 3");
+}

@@ -1,0 +1,90 @@
+#include "wrapper/cli/log.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/host/log.h"
+#include "wrapper/scope/names.h"
+
+enum {
+    FOLLOW_MILLISECONDS = 200
+};
+
+static const Name events[] = {
+    {"start", N_("started in")},
+    {"exit", N_("ended with status")},
+    {"refused-host", N_("was refused the host")},
+    {"refused-read", N_("was refused reading")},
+    {"refused-write", N_("was refused writing")},
+    {"dropped", N_("had sequences dropped:")},
+    {"changed", N_("changed the watched")},
+    {"allowed", N_("was allowed")},
+    {"denied", N_("was denied")},
+    {"revoked", N_("lost")},
+};
+
+static char *local_time(const char *stamp)
+{
+    struct tm parts = {0};
+    char text[32] = "?";
+    if (strptime(stamp, "%Y-%m-%dT%H:%M:%S", &parts) != NULL)
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S",
+                 localtime_r(&(time_t){timegm(&parts)}, &parts));
+    return xstrdup(text);
+}
+
+char *log_describe(const Host *host, const char *line, const char *name, const char *id)
+{
+    enum {
+        TIME,
+        ID,
+        NAME,
+        EVENT,
+        SUBJECT
+    };
+    static const char *const members[] = {"time", "id", "name", "event", "subject"};
+    const char *values[COUNT(members)];
+    autojson *json = cJSON_Parse(line);
+    for (size_t i = 0; i < COUNT(members); i++)
+        if ((values[i] = json_string(json, members[i])) == NULL)
+            return NULL;
+    if ((name != NULL && !text_equal(name, values[NAME])) ||
+        (id != NULL && !text_equal(id, values[ID])))
+        return NULL;
+
+    const int known = name_find(events, COUNT(events), values[EVENT]);
+    const char *detail = json_string(json, "detail");
+    autofree char *when = local_time(values[TIME]);
+    autofree char *subject = path_abbreviate(values[SUBJECT], host->real_home);
+    autofree char *text =
+        xasprintf("%s  %s[%s] %s %s%s%s%s", when, values[NAME], values[ID],
+                  known < 0 ? values[EVENT] : translate(events[known].text), subject,
+                  detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
+    return text_harmless(text);
+}
+
+int command_log(const Invocation *invocation, Error *error)
+{
+    (void)error;
+    autofree char *name =
+        invocation->names.count > 0 ? launcher_short_name(invocation->names.items[0]) : NULL;
+    LogMarks marks = {0};
+    do {
+        autolist lines = log_read(invocation->host, &marks);
+        EACH(line, &lines) {
+            autofree char *text = log_describe(invocation->host, *line, name, invocation->id);
+            if (text != NULL)
+                puts(invocation->json ? *line : text);
+        }
+    } while (invocation->follow != NULL && fflush(stdout) == 0 &&
+             poll(&(struct pollfd){STDOUT_FILENO, 0, 0}, 1, FOLLOW_MILLISECONDS) <= 0);
+    free(marks.items);
+    return 0;
+}

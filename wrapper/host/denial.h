@@ -1,0 +1,14 @@
+/* Which of a sandbox's refused file calls are worth the user's attention. */
+#pragma once
+
+#include "wrapper/scope/scope.h"
+
+typedef struct {
+    char *path;  /* real */
+    char *grant; /* what a grant would have to name; NULL if none can open it */
+} Denial;
+
+/* False if the scope allows the call, if it would fail outside too, or if every program makes it.
+ */
+bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial);
+void denial_free(Denial *denial);

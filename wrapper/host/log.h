@@ -1,0 +1,36 @@
+/* What happened in each launcher's or workspace's sandboxes: a file of JSON Lines, and its
+ * predecessor. */
+#pragma once
+
+#include <stdint.h>
+
+#include "wrapper/config/json.h"
+#include "wrapper/host/host.h"
+
+enum {
+    LOG_MOST_BYTES = 1 << 20
+};
+
+typedef struct {
+    const char *name; /* of the sandbox */
+    const char *event;
+    const char *subject;
+    const char *detail; /* may be NULL */
+} LogEntry;
+
+/* A log that cannot be written stops nothing. */
+void log_append(const char *path, const LogEntry *entry);
+
+/* Where a reader is in one file. */
+typedef struct {
+    uint64_t inode;
+    size_t offset;
+} LogMark;
+
+typedef struct {
+    LogMark *items;
+    size_t count;
+} LogMarks;
+
+/* The whole lines that all logs have gained since `marks`, oldest first. */
+List log_read(const Host *host, LogMarks *marks);

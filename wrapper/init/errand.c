@@ -1,0 +1,53 @@
+#include "wrapper/init/errand.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+enum {
+    BACKLOG = 16
+};
+
+void errand_listen(int channel, const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    autoclose int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (fd >= 0 &&
+        snprintf(address.sun_path, sizeof address.sun_path, "%s", path) <
+            (int)sizeof address.sun_path &&
+        bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+        listen(fd, BACKLOG) == 0)
+        message_send_descriptor(channel, MESSAGE_LISTENER, 0, fd);
+}
+
+static bool copy(int from, const char *path, size_t most)
+{
+    autofree char *folder = path_parent(path);
+    autoclose int to =
+        mkdir(folder, 0700) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0400) : -1;
+    char bytes[65536];
+    for (size_t total = 0; to >= 0;) {
+        const ssize_t got = read(from, bytes, sizeof bytes);
+        if (got <= 0)
+            return got == 0;
+        errno = EFBIG;
+        if ((total += (size_t)got) > most || !file_write_all(to, bytes, (size_t)got))
+            break;
+    }
+    return false;
+}
+
+void errand_copy(int channel, const Message *order)
+{
+    const int cause = copy(order->fd, order->text, (size_t)order->value) ? 0 : errno;
+    if (cause != 0)
+        unlink(order->text);
+    message_send(channel, MESSAGE_COPIED, cause);
+}

@@ -1,0 +1,79 @@
+/* seccomp holds each file call until it has been looked at. The mounts stay the boundary. */
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "wrapper/init/linux_seccomp.h"
+#include "wrapper/sandbox/spy.h"
+
+/* From Linux 6.6: switch to the listener and back on the same processor. */
+#define SET_FLAGS SECCOMP_IOW(4, __u64)
+enum {
+    WAKE_IN_STEP = 1,
+    PAGE = 4096
+};
+
+static char *read_path(pid_t pid, const FileCall *call, const __u64 *arguments)
+{
+    char text[PATH_MAX + 1] = "";
+    const uint64_t address = arguments[call->path];
+    const size_t first = PAGE - address % PAGE;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): these are addresses in another process */
+    const struct iovec remote[] = {{(void *)(uintptr_t)address, first},
+                                   {(void *)(uintptr_t)(address + first), PATH_MAX - first}};
+    if (process_vm_readv(pid, &(struct iovec){text, PATH_MAX}, 1, remote, COUNT(remote), 0) <= 0 ||
+        *text == '\0')
+        return NULL;
+    if (*text == '/')
+        return xstrdup(text);
+
+    const int folder = call->path > 0 ? (int)arguments[call->path - 1] : AT_FDCWD;
+    autofree char *link = folder == AT_FDCWD ? xasprintf("/proc/%d/cwd", pid)
+                                             : xasprintf("/proc/%d/fd/%d", pid, folder);
+    char start[PATH_MAX] = "";
+    return readlink(link, start, sizeof start - 1) > 0 && *start == '/' ? path_join(start, text)
+                                                                        : NULL;
+}
+
+static char *name_of(pid_t pid)
+{
+    autofree char *path = xasprintf("/proc/%d/comm", pid);
+    char *name = file_read(path, 64, NULL);
+    return name ? name : xstrdup("?");
+}
+
+static void look_at(const Spy *spy, const struct seccomp_notif *notice)
+{
+    const FileCall *call = seccomp_file_call(notice->data.arch, notice->data.nr);
+    autofree char *path = call ? read_path((pid_t)notice->pid, call, notice->data.args) : NULL;
+    if (path == NULL)
+        return;
+    const uint64_t flags = call->has_flags ? notice->data.args[call->path + 1] : O_WRONLY;
+    const bool writes = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0;
+    if (!spy_suspects(spy, path, writes))
+        return;
+    autofree char *program = name_of((pid_t)notice->pid);
+    spy_report(spy, program, path, writes);
+}
+
+void *spy_run(void *context)
+{
+    const Spy *spy = context;
+    ioctl(spy->source, SET_FLAGS, WAKE_IN_STEP);
+    for (struct pollfd listener = {spy->source, POLLIN, 0};
+         poll(&listener, 1, -1) > 0 && listener.revents == POLLIN;) {
+        struct seccomp_notif notice = {0};
+        if (ioctl(spy->source, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
+            continue;
+        look_at(spy, &notice);
+        ioctl(spy->source, SECCOMP_IOCTL_NOTIF_SEND,
+              &(struct seccomp_notif_resp){notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+    }
+    return NULL;
+}

@@ -1,0 +1,76 @@
+#include "wrapper/scope/domain.h"
+
+#include <libpsl.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* Their customers' names lie below them, but the Public Suffix List has only parts of them, or
+ * none. */
+static const char *const shared[] = {
+    "amazonaws.com",
+    "amazoncognito.com",
+    "on.aws",
+    "azure.com",
+    "azure.net",
+    "windows.net",
+    "microsoft.com",
+    "sharepoint.com",
+    "google.com",
+    "googleusercontent.com",
+    "run.app",
+    "aliyuncs.com",
+    "myqcloud.com",
+    "oraclecloud.com",
+    "appdomain.cloud",
+    "backblazeb2.com",
+    "wasabisys.com",
+    "cloudflarestorage.com",
+    "digitaloceanspaces.com",
+    "linodeobjects.com",
+    "linode.com",
+    "scw.cloud",
+    "ovh.net",
+    "fastly.net",
+    "akamai.net",
+    "b-cdn.net",
+    "github.dev",
+    "atlassian.net",
+    "slack.com",
+    "sentry.io",
+    "salesforce.com",
+    "force.com",
+    "zendesk.com",
+    "okta.com",
+    "auth0.com",
+    "jfrog.io",
+    "supabase.co",
+    "mongodb.net",
+    "wordpress.com",
+    "tumblr.com",
+    "medium.com",
+    "substack.com",
+    "sourceforge.net",
+    "ngrok.com",
+    "pipedream.net",
+};
+
+bool domain_of(const Target *host, Target *domain)
+{
+    const psl_ctx_t *list = psl_builtin();
+    const char *name = list && !host->is_address ? psl_registrable_domain(list, host->name) : NULL;
+    if (name == NULL)
+        return false;
+    /* The list's private part names hosting services, where even one customer's domain is a
+     * stranger's. */
+    const char *suffix = strchr(name, '.') + 1;
+    if (strchr(suffix, '.') != NULL && !psl_is_public_suffix2(list, suffix, PSL_TYPE_ICANN))
+        return false;
+    for (size_t i = 0; i < COUNT(shared); i++)
+        if (text_equal(name, shared[i]))
+            return false;
+    autofree char *any = xasprintf("a.%s", name);
+    return !psl_is_public_suffix(list, any) &&
+           target_from_name(name, target_as_rule(host).port, domain);
+}

@@ -1,0 +1,181 @@
+/* Changing what a running sandbox may reach. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/host/ledger.h"
+#include "wrapper/host/place.h"
+#include "wrapper/host/storage.h"
+#include "wrapper/scope/amend.h"
+#include "wrapper/supervisor/state.h"
+
+static bool has_opened(const Scope *fresh, const char *path)
+{
+    EACH(notice, &fresh->notices)
+        if (notice->kind == NOTICE_OPENED && text_equal(notice->subject, path))
+            return true;
+    return false;
+}
+
+/* The machine's own temp and runtime folders hold the sockets of the whole desktop. */
+static bool hides_private_folder(const Scope *scope, const char *path)
+{
+    EACH(rule, &scope->rules)
+        if (rule->zone == ZONE_PRIVATE && path_within(rule->path, path))
+            return true;
+    return false;
+}
+
+/* A start checks most. What it would allow with a warning is not allowed here. */
+static bool foresee(const Supervisor *supervisor, const Entry *grant, Scope *fresh,
+                    Identity *identity, Error *error)
+{
+    const Launch *launch = supervisor->launch;
+    const bool writable = grant->key == KEY_WRITABLE;
+    autoplace place = place_locate(grant->value);
+    autofree char *shown = path_abbreviate(grant->value, launch->scope->home);
+    *identity = place.identity;
+    if (!text_equal(place.real, grant->value))
+        return fail(error, _("%s has changed since you were asked"), shown);
+    if (writable && launch->scope->review)
+        return fail(error, _("cannot make %s writable in read-only mode"), shown);
+    if (!launch->advisor.foresee(launch->advisor.context, grant, fresh, error))
+        return false;
+    const Zone zone = scope_decide(fresh, grant->value).zone;
+    if (hides_private_folder(launch->scope, grant->value) ||
+        (writable && (!zone_is_writable(zone) || has_opened(fresh, grant->value) ||
+                      strstr(grant->value, "/.git/") != NULL)))
+        return fail(error, _("%s can be granted only at a start, if at all"), shown);
+    return true;
+}
+
+bool grants_admit(Supervisor *supervisor, const Entry *grant, Identity *identity, Error *error)
+{
+    autoscope fresh = {0};
+    return foresee(supervisor, grant, &fresh, identity, error);
+}
+
+/* Files below it may have been replaced or have appeared since the start. */
+static void look_again(Scope *scope, const char *path)
+{
+    EACH(rule, &scope->rules) {
+        if (!path_below(rule->path, path))
+            continue;
+        autoplace place = place_locate(rule->path);
+        const bool same_kind = place.identity.kind == rule->identity.kind;
+        if (rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED ||
+            (same_kind && place.identity.kind == KIND_FILE))
+            rule->identity = text_equal(place.real, rule->path) ? place.identity : (Identity){0};
+    }
+}
+
+static bool add_path(Supervisor *supervisor, const Entry *grant, const Identity *checked,
+                     Error *error)
+{
+    const Host *host = supervisor->launch->host;
+    Scope *scope = supervisor->launch->scope;
+    autoscope fresh = {0};
+    Identity identity;
+    AUTO(ledger_free) Ledger ledger = {0};
+    if (!sandbox_can_change)
+        return fail(
+            error, "%s",
+            _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
+    if (!foresee(supervisor, grant, &fresh, &identity, error))
+        return false;
+    const Rule *rule = scope_find_grant(&fresh, grant->value);
+    checked = checked ? checked : &identity;
+    if (rule == NULL || rule->identity.inode != checked->inode ||
+        rule->identity.device != checked->device) {
+        autofree char *shown = path_abbreviate(grant->value, scope->home);
+        return fail(error, _("%s has changed since you were asked"), shown);
+    }
+    if (!storage_create(&fresh, error) || !ledger_read(host, &ledger, error) ||
+        !ledger_record(host, &ledger, &fresh, error))
+        return false;
+
+    scope_adopt(scope, &fresh, grant->value);
+    look_again(scope, grant->value);
+    if (changes_apply(supervisor, grant->value, error))
+        return true;
+    Rule *failed = scope_find_grant(scope, grant->value);
+    free(failed->path);
+    memmove(failed, failed + 1,
+            (size_t)(scope->rules.items + --scope->rules.count - failed) * sizeof *failed);
+    return false;
+}
+
+static bool add_host(Supervisor *supervisor, const Entry *grant, Error *error)
+{
+    Filter *filter = &supervisor->launch->scope->filter;
+    Target rule;
+    if (supervisor->gate == NULL)
+        return fail(error, "%s", _("this sandbox has no network filter"));
+    if (!target_parse(grant->value, &rule))
+        return fail(error, _("\"%s\" is not a host"), grant->value);
+    if (!filter_may_allow(filter, &rule))
+        return fail(
+            error, "%s",
+            _("The managed policy does not list it. Only your administrator can change that."));
+    host_rules_remove(&filter->deny, &rule, true);
+    if (!rule.wildcard && filter_decide(filter, &rule).outcome == HOST_DENIED)
+        return fail(
+            error, "%s",
+            _("A rule in network.deny names it, or its address. To allow it, take that rule out."));
+    host_rules_add(&filter->allow, &rule, grant->origin);
+    list_remove(&supervisor->questions.denied, grant->value);
+    gatekeeper_update(supervisor->gate);
+    return true;
+}
+
+bool grants_add(Supervisor *supervisor, const Entry *grant, const Identity *checked, Error *error)
+{
+    return grant->key == KEY_ALLOW ? add_host(supervisor, grant, error)
+                                   : add_path(supervisor, grant, checked, error);
+}
+
+bool grants_save(const Supervisor *supervisor, const Entry *grant, Error *error)
+{
+    const Launch *launch = supervisor->launch;
+    autofree char *path = launcher_path(launch->host->config_folder, launch->scope->launcher);
+    autofree char *value = grant->key == KEY_ALLOW ? xstrdup(grant->value)
+                                                   : host_portable_path(launch->host, grant->value);
+    return launcher_add(path, &(Entry){grant->key, value, grant->origin}, error);
+}
+
+/* A denial ends the connections too, whichever rule or answer has let them through. */
+bool grants_revoke_host(Supervisor *supervisor, const Target *rule, Error *error)
+{
+    Filter *filter = &supervisor->launch->scope->filter;
+    if (supervisor->gate == NULL)
+        return fail(error, "%s", _("this sandbox has no network filter"));
+    host_rules_remove(&filter->allow, rule, false);
+    host_rules_add(&filter->deny, rule, (Origin){LAYER_LIVE, NULL});
+    gatekeeper_update(supervisor->gate);
+    return true;
+}
+
+bool grants_revoke_path(Supervisor *supervisor, const char *path, Error *error)
+{
+    Scope *scope = supervisor->launch->scope;
+    autofree char *shown = path_abbreviate(path, scope->home);
+    autofree char *parent = path_parent(path);
+    if (!sandbox_can_change)
+        return fail(
+            error, "%s",
+            _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
+    if (scope_find_grant(scope, path) == NULL || text_equal(path, scope->workspace))
+        return fail(error, _("%s is no grant that can be revoked"), shown);
+    if (zone_is_writable(scope_decide(scope, parent).zone))
+        return fail(error, _("%s lies in a writable grant; revoke that"), shown);
+    scope_withdraw(scope, path);
+    look_again(scope, path);
+    if (changes_apply(supervisor, path, error))
+        return true;
+    supervisor_finish(supervisor, STATUS_FAILURE);
+    return fail(supervisor->error,
+                _("the sandbox was ended, because %s could not be taken from it"), shown);
+}
