@@ -113,7 +113,7 @@ TEST(home_secrets_and_our_own_files_are_never_offered)
         type(window, line);
         see(window, expected);
     }
-    assert_null(strstr(transcript(window), "asks for"));
+    assert_null(strstr(transcript(window), "asks to"));
     window_close(window);
 }
 
@@ -122,7 +122,7 @@ LINUX_TEST(a_request_cannot_be_disguised)
     ok("mkdir ~/other \"$HOME/$(printf 'a\\033[2Kb')\" && echo private >~/other/a && ln -s ~/data/deep link");
     Window *window = start_shell("shell .");
     type(window, "scopeshelf request ./link:ro; cat link/a ~/other/a ~/data/deep/a\r");
-    see(window, "It was asked for under another name");
+    see(window, "~/data/deep (to read)");
     ok("ln -sfn ~/other link");
     answer(window, "~/data/deep (to read)", "1\r");
     see(window, "content\n");

@@ -120,3 +120,46 @@ TEST(the_log_is_bounded)
     prints("ls ~/.local/state/scopeshelf/log/* | wc -l | tr -d ' '", "2\n");
     ok("test $(cat ~/.local/state/scopeshelf/log/*/*.jsonl | wc -l) -lt 3");
 }
+
+LINUX_TEST(a_live_grant_uncovers_no_hooks)
+{
+    ok("mkdir -p ~/tools/hooks && git init -q ~/repos/a && git -C ~/repos/a config core.hooksPath ~/tools/hooks");
+    start(". ~/repos/a");
+    fails("scopeshelf allow ~/repos", 125, "the writable folder ~/repos/a lies in it");
+    ok("scopeshelf allow ~/tools");
+    within("touch ~/tools/x && ! touch ~/tools/hooks/x");
+}
+
+LINUX_TEST(grants_can_be_raised_nested_and_revoked_in_any_order)
+{
+    put("r/sub/f", "content\n");
+    start(".");
+    ok("scopeshelf allow ~/r/sub:ro && scopeshelf allow ~/r/sub");
+    within("touch ~/r/sub/a");
+    ok("scopeshelf allow ~/r:ro && scopeshelf revoke ~/r/sub");
+    within("cat ~/r/sub/f && ! touch ~/r/sub/b");
+    ok("scopeshelf revoke ~/r");
+    within("! cat ~/r/sub/f");
+}
+
+LINUX_TEST(a_program_in_a_revoked_folder_can_no_longer_write)
+{
+    put("second/f", "content\n");
+    start(".");
+    ok("scopeshelf allow ~/second");
+    within(
+        "(cd ~/second; touch before; until [ -e ~/project/go ]; do sleep 0.01; done; touch after; touch ~/project/tried) &");
+    eventually("test -e ~/second/before");
+    ok("scopeshelf revoke ~/second && touch go");
+    eventually("test -e tried");
+    ok("test ! -e ~/second/after");
+}
+
+TEST(a_request_tells_nothing_of_hidden_folders)
+{
+    put(".ssh/there/a", "");
+    ok("ln -s ~/.ssh/there/../../project one && ln -s ~/.ssh/absent/../../project other");
+    allowed(
+        ".",
+        "scopeshelf request ./file && ! scopeshelf request ./one && ! scopeshelf request ./other");
+}

@@ -3,6 +3,7 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "wrapper/cli/inside.h"
 #include "wrapper/cli/options.h"
@@ -85,6 +86,8 @@ static int change(const Invocation *invocation, bool allows, Error *error)
         say(_("allowed %s in the sandbox %s"), what, id);
     else
         say(_("revoked %s in the sandbox %s"), what, id);
+    if (!allows && *what == '/')
+        say("%s", _("a program that works in it, or has a file open, keeps that until it ends"));
     return 0;
 }
 
@@ -109,7 +112,8 @@ int command_request(const Invocation *invocation, Error *error)
     autofree char *subject = read_subject(invocation, &suffix, error);
     if (subject == NULL)
         return STATUS_FAILURE;
-    autofree char *what = xasprintf("%s%s", subject, suffix);
+    autofree char *real = *subject == '/' ? file_real_path(subject) : NULL;
+    autofree char *what = xasprintf("%s%s", real ? real : subject, suffix);
     bool agreed = false;
     autofree char *reason = inside_call("request", what, &agreed);
     if (agreed)

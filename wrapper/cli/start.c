@@ -200,8 +200,7 @@ bool start_resolve_with(Start *start, const Invocation *invocation, const Config
     return resolve(start, invocation, AIM_RUN, added, error);
 }
 
-/* No layer is read again, and of their grants only the workspace is needed: the rest may be gone.
- */
+/* No layer is read again, and their grants may be gone by now. */
 bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *error)
 {
     const Host *host = start->invocation->host;
@@ -212,6 +211,12 @@ bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *
             (layer_is_preset(entry->origin.layer) ||
              (entry->key != KEY_WRITABLE && entry->key != KEY_READ_ONLY)))
             config_add(&config, entry->key, entry->value, entry->origin);
+    /* A repository in another grant may keep its hooks in the new one. */
+    EACH(rule, &scope->rules)
+        if (rule->zone == ZONE_WRITABLE && rule->purpose == PURPOSE_GRANT &&
+            !layer_is_preset(rule->origin.layer) && !path_within(rule->path, grant->value) &&
+            access(rule->path, F_OK) == 0)
+            config_add(&config, KEY_WRITABLE, rule->path, (Origin){LAYER_COMMAND_LINE, NULL});
     config_add(&config, grant->key, grant->value, grant->origin);
 
     AUTO(ledger_free) Ledger ledger = {0};

@@ -3,6 +3,7 @@
 #include "wrapper/sandbox/sandbox.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -136,7 +137,16 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
 {
     autoplan plan = plan_make_with(scope, session, path);
     Guard relief;
-    if (!guard_start(&relief, scope, &plan, path, sandbox->mounts, error))
+    /* By the old scope, a mount that has become writable would be one to seal. */
+    const pid_t old = sandbox->guard.pid;
+    if (old > 0)
+        kill(old, SIGSTOP);
+    const bool relieved = guard_start(&relief, scope, &plan, path, sandbox->mounts, error);
+    if (relieved)
+        shutdown(sandbox->guard.channel, SHUT_WR);
+    if (old > 0)
+        kill(old, SIGCONT);
+    if (!relieved)
         return false;
     guard_wait(&sandbox->guard);
     sandbox->guard = relief;

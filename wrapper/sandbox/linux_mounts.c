@@ -163,6 +163,15 @@ static bool is_granted_folder(const Plan *plan, const Mount *mount, const char *
            (!path_below(parent->path, top) || !is_granted_folder(plan, parent, top));
 }
 
+static bool has_writable(const Plan *plan, const char *top)
+{
+    EACH(mount, plan)
+        if (path_within(mount->path, top) && mount->kind != MOUNT_READ_ONLY &&
+            mount_shows_host(mount->kind))
+            return true;
+    return false;
+}
+
 Outcome mounts_graft(const Plan *plan, const char *path, const Views *views)
 {
     size_t top = 0;
@@ -187,6 +196,9 @@ Outcome mounts_graft(const Plan *plan, const char *path, const Views *views)
     if (point < 0 && errno == ENOENT && !mount_shows_host(plan_kind_around(plan, path)) &&
         make_point(&plan->items[top], whole))
         point = open_exactly(AT_FDCWD, path);
+    /* A program may be working in what is covered. This fails while a file is open for writing. */
+    if (point >= 0 && is_mount_root(point) && !has_writable(plan, path))
+        tree_seal_whole(point);
     if (point < 0 || !tree_attach(whole, point))
         return (Outcome){top, errno};
     for (size_t step = top; step < plan->count; step++) {

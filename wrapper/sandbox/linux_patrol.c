@@ -200,7 +200,7 @@ void patrol_run(const Scope *scope, const Plan *plan, const Views *views, int ch
              : patrol.alarm.incomplete ? UNALARMED_MILLISECONDS
                                        : -1);
         holds = react(&patrol);
-        if (watched[2].revents != 0)
+        if (watched[2].revents != 0 && poll(watched, 1, 0) == 0)
             seal_new_mounts(&patrol, mountinfo);
     }
     alarm_close(&patrol.alarm);

@@ -24,9 +24,10 @@ static char *read_path(pid_t pid, const FileCall *call, const __u64 *arguments)
     char text[PATH_MAX + 1] = "";
     const uint64_t address = arguments[call->path];
     const size_t first = PAGE - address % PAGE;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): these are addresses in another process */
+    /* NOLINTBEGIN(performance-no-int-to-ptr): these are addresses in another process */
     const struct iovec remote[] = {{(void *)(uintptr_t)address, first},
                                    {(void *)(uintptr_t)(address + first), PATH_MAX - first}};
+    /* NOLINTEND(performance-no-int-to-ptr) */
     if (process_vm_readv(pid, &(struct iovec){text, PATH_MAX}, 1, remote, COUNT(remote), 0) <= 0 ||
         *text == '\0')
         return NULL;

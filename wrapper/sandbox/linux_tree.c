@@ -93,6 +93,11 @@ bool tree_set_writable(int tree, bool writable)
                            : (struct mount_attr){.attr_set = INERT | MOUNT_ATTR_RDONLY});
 }
 
+bool tree_seal_whole(int tree)
+{
+    return change(tree, AT_RECURSIVE, (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY});
+}
+
 bool tree_attach(int tree, int point)
 {
     return tree >= 0 && point >= 0 &&

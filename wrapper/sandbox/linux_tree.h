@@ -26,6 +26,8 @@ int tree_copy(int source, MountKind kind);
 int tree_for(const Mount *mount);
 /* Changes one mount, and none below it. */
 bool tree_set_writable(int tree, bool writable);
+/* Makes it read-only, and all below it. */
+bool tree_seal_whole(int tree);
 bool tree_attach(int tree, int point);
 /* Detaches the topmost mount at a path. */
 bool tree_detach(const char *path);

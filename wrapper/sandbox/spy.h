@@ -33,4 +33,4 @@ void spy_report(const Spy *spy, const char *program, const char *path, bool writ
 void spy_finish(Spy *spy);
 
 /* `source` is seccomp's listener on Linux, and the output of log(1) on macOS. */
-void *spy_run(void *spy);
+void *spy_run(void *context);

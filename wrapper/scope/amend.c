@@ -54,4 +54,14 @@ void scope_withdraw(Scope *scope, const char *path)
         zone_is_readable(scope_decide(scope, parent).zone) ? ZONE_READ_ONLY : ZONE_INVISIBLE;
     for (Rule *rule; (rule = scope_find_grant(scope, path)) != NULL;)
         *rule = (Rule){rule->path, around, PURPOSE_REVOKED, {LAYER_LIVE, NULL}, rule->identity};
+    /* What was revoked below it has stayed readable only through this grant. */
+    EACH(rule, &scope->rules) {
+        if (rule->purpose != PURPOSE_REVOKED || !path_below(rule->path, path))
+            continue;
+        bool is_in_grant = around == ZONE_READ_ONLY;
+        EACH(other, &scope->rules)
+            is_in_grant |= other->purpose == PURPOSE_GRANT && zone_is_readable(other->zone) &&
+                           path_below(rule->path, other->path) && path_below(other->path, path);
+        rule->zone = is_in_grant ? rule->zone : ZONE_INVISIBLE;
+    }
 }

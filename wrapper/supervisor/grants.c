@@ -29,6 +29,20 @@ static bool hides_private_folder(const Scope *scope, const char *path)
     return false;
 }
 
+/* Programs are working in it, on mounts that the guard would lose sight of. */
+static bool surrounds_writable_grant(const Scope *scope, const char *path, Error *error)
+{
+    EACH(rule, &scope->rules) {
+        if (rule->zone != ZONE_WRITABLE || rule->identity.kind != KIND_FOLDER ||
+            !path_below(rule->path, path))
+            continue;
+        autofree char *shown = path_abbreviate(rule->path, scope->home);
+        return !fail(error, _("the writable folder %s lies in it, so that needs a new start"),
+                     shown);
+    }
+    return false;
+}
+
 /* A start checks most. What it would allow with a warning is not allowed here. */
 static bool foresee(const Supervisor *supervisor, const Entry *grant, Scope *fresh,
                     Identity *identity, Error *error)
@@ -42,11 +56,15 @@ static bool foresee(const Supervisor *supervisor, const Entry *grant, Scope *fre
         return fail(error, _("%s has changed since you were asked"), shown);
     if (writable && launch->scope->review)
         return fail(error, _("cannot make %s writable in read-only mode"), shown);
+    if (writable && sandbox_can_change &&
+        surrounds_writable_grant(launch->scope, grant->value, error))
+        return false;
     if (!launch->advisor.foresee(launch->advisor.context, grant, fresh, error))
         return false;
     const Zone zone = scope_decide(fresh, grant->value).zone;
     if (hides_private_folder(launch->scope, grant->value) ||
         (writable && (!zone_is_writable(zone) || has_opened(fresh, grant->value) ||
+                      scope_decide(launch->scope, grant->value).zone == ZONE_PROTECTED ||
                       strstr(grant->value, "/.git/") != NULL)))
         return fail(error, _("%s can be granted only at a start, if at all"), shown);
     return true;
@@ -108,7 +126,8 @@ static bool add_path(Supervisor *supervisor, const Entry *grant, const Identity 
     return false;
 }
 
-static bool add_host(Supervisor *supervisor, const Entry *grant, Error *error)
+/* A card does not say what has been revoked, and so does not undo it. */
+static bool add_host(Supervisor *supervisor, const Entry *grant, bool by_card, Error *error)
 {
     Filter *filter = &supervisor->launch->scope->filter;
     Target rule;
@@ -120,8 +139,9 @@ static bool add_host(Supervisor *supervisor, const Entry *grant, Error *error)
         return fail(
             error, "%s",
             _("The managed policy does not list it. Only your administrator can change that."));
-    host_rules_remove(&filter->deny, &rule, true);
-    if (!rule.wildcard && filter_decide(filter, &rule).outcome == HOST_DENIED)
+    if (!by_card)
+        host_rules_remove(&filter->deny, &rule, true);
+    if (!by_card && !rule.wildcard && filter_decide(filter, &rule).outcome == HOST_DENIED)
         return fail(
             error, "%s",
             _("A rule in network.deny names it, or its address. To allow it, take that rule out."));
@@ -133,7 +153,7 @@ static bool add_host(Supervisor *supervisor, const Entry *grant, Error *error)
 
 bool grants_add(Supervisor *supervisor, const Entry *grant, const Identity *checked, Error *error)
 {
-    return grant->key == KEY_ALLOW ? add_host(supervisor, grant, error)
+    return grant->key == KEY_ALLOW ? add_host(supervisor, grant, checked != NULL, error)
                                    : add_path(supervisor, grant, checked, error);
 }
 
@@ -171,6 +191,9 @@ bool grants_revoke_path(Supervisor *supervisor, const char *path, Error *error)
         return fail(error, _("%s is no grant that can be revoked"), shown);
     if (zone_is_writable(scope_decide(scope, parent).zone))
         return fail(error, _("%s lies in a writable grant; revoke that"), shown);
+    if (zone_is_writable(scope_decide(scope, path).zone) &&
+        surrounds_writable_grant(scope, path, error))
+        return false;
     scope_withdraw(scope, path);
     look_again(scope, path);
     if (changes_apply(supervisor, path, error))

@@ -64,7 +64,9 @@ void paths_ask(Supervisor *supervisor, const char *path, bool writable, int line
     const Scope *scope = supervisor->launch->scope;
     autoplace place = place_locate(path);
     const Zone zone = scope_decide(scope, place.real).zone;
-    if (writable ? zone_is_writable(zone) : zone_is_readable(zone)) {
+    /* Where a longer way leads depends on what it passes, which may be hidden. */
+    if (text_equal(path, place.real) &&
+        (writable ? zone_is_writable(zone) : zone_is_readable(zone))) {
         control_answer(supervisor, line, ANSWER_HOST, NULL);
         return;
     }
@@ -74,7 +76,8 @@ void paths_ask(Supervisor *supervisor, const char *path, bool writable, int line
     if (questions_join(supervisor, subject, line))
         return;
 
-    Question question = {.title = _("a program in the sandbox asks for")};
+    Question question = {.title = writable ? _("a program in the sandbox asks to read and WRITE")
+                                           : _("a program in the sandbox asks to read")};
     const char *objection = questions_objection(supervisor, subject);
     Entry grant = {writable ? KEY_WRITABLE : KEY_READ_ONLY, place.real, live};
     if (objection == NULL && (strlen(shown) > LONGEST_SHOWN ||

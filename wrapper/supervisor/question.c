@@ -70,7 +70,8 @@ static void schedule(Supervisor *supervisor)
     Questions *questions = &supervisor->questions;
     const int64_t deaf = questions->deaf_until - clock_milliseconds();
     const int64_t wait = deaf > 0 ? deaf + 1 : TICK;
-    evtimer_add(questions->tick, (&(struct timeval){wait / 1000, (int)(wait % 1000) * 1000}));
+    evtimer_add(questions->tick,
+                (&(struct timeval){wait / 1000, (suseconds_t)(wait % 1000 * 1000)}));
 }
 
 void questions_draw(Supervisor *supervisor)

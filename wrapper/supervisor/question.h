@@ -75,7 +75,7 @@ Choice *question_offer(Question *question, char *text, unsigned does, Answer ans
 /* Settles those that the rules now answer or that are no longer asked, and shows the next. */
 void questions_review(struct Supervisor *supervisor);
 void questions_draw(struct Supervisor *supervisor);
-void questions_key(void *supervisor, Keystroke key);
+void questions_key(void *context, Keystroke key);
 /* Ends all of them unanswered. */
 void questions_dismiss(struct Supervisor *supervisor);
 void questions_end(struct Supervisor *supervisor);

@@ -31,7 +31,8 @@ static void tell_once(Supervisor *supervisor, const char *line)
     if (supervisor->refusals.told++ < MOST_TOLD)
         tell(supervisor, "%s", line);
     else if (supervisor->refusals.told == MOST_TOLD + 1)
-        tell(supervisor, "%s", _("further refusals are only in scopeshelf log"));
+        tell(supervisor, _("further refusals, up to %d, are only in scopeshelf log"),
+             MOST_REFUSALS);
 }
 
 void refusals_host(Supervisor *supervisor, const Target *target, HostOutcome outcome, bool by_user)

@@ -89,7 +89,7 @@ void supervisor_log(Supervisor *supervisor, const char *event, const char *subje
 /* signals.c */
 void signals_begin(Supervisor *supervisor);
 void signals_hang_up(Supervisor *supervisor, int signal_number);
-void signals_lose_terminal(void *supervisor);
+void signals_lose_terminal(void *context);
 void signals_end(Supervisor *supervisor);
 /* Call when the sandbox has ended. */
 void signals_restore(const Supervisor *supervisor);
@@ -106,7 +106,7 @@ void changes_end(Supervisor *supervisor);
 /* refusals.c */
 void refusals_begin(Supervisor *supervisor);
 void refusals_host(Supervisor *supervisor, const Target *target, HostOutcome outcome, bool by_user);
-void refusals_drop(void *supervisor, Hazard hazard);
+void refusals_drop(void *context, Hazard hazard);
 /* Takes in the refusals of paths that have not been read yet. */
 void refusals_catch_up(Supervisor *supervisor);
 void refusals_end(Supervisor *supervisor);

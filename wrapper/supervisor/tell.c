@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "banner/page.h"
+#include "base/text.h"
 #include "wrapper/host/log.h"
 #include "wrapper/supervisor/state.h"
 
@@ -15,7 +16,9 @@ void supervisor_log(Supervisor *supervisor, const char *event, const char *subje
                     const char *detail)
 {
     const Launch *launch = supervisor->launch;
-    if (supervisor->logged++ < MOST_LOGGED)
+    const bool is_users =
+        text_equal(event, "allowed") || text_equal(event, "denied") || text_equal(event, "revoked");
+    if (is_users || text_equal(event, "exit") || supervisor->logged++ < MOST_LOGGED)
         log_append(launch->log, &(LogEntry){launch->scope->name, event, subject, detail});
 }
 
