@@ -46,6 +46,9 @@ if(NOT APPLE)
   pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 endif()
 
+# macOS has the wide one under the plain name.
+find_library(CURSES NAMES ncursesw ncurses REQUIRED)
+
 include(cmake/folders.cmake)
 
 # A folder may use only those that it lists, and it lists only earlier ones.
@@ -64,7 +67,8 @@ folder(wrapper/sandbox USES host bubblewrap seatbelt init)
 folder(wrapper/gate USES scope init)
 folder(wrapper/supervisor USES sandbox gate)
 folder(wrapper/check USES host gate)
-folder(wrapper/cli USES supervisor check integrations)
+folder(wrapper/shelf USES host ${CURSES})
+folder(wrapper/cli USES supervisor check shelf integrations)
 
 compile_catalogue(banner banner/de.po catalogue_de)
 embed_folder(shellrc shellrc/shims shim_files)
@@ -77,6 +81,8 @@ add_executable(scopeshelf wrapper/cli/main.c)
 target_compile_definitions(scopeshelf PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scopeshelf PRIVATE cli)
 warn_strictly(scopeshelf)
+
+include(integrations/packaging/install.cmake)
 
 if(SCOPESHELF_TESTS)
   enable_testing()

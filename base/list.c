@@ -61,6 +61,18 @@ static int compare(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+const char *list_nearest(const List *list, const char *text)
+{
+    const char *nearest = NULL;
+    size_t least = strlen(text) > 3 ? 3 : 2;
+    EACH(item, list) {
+        const size_t distance = text_distance(text, *item);
+        nearest = distance < least ? *item : nearest;
+        least = distance < least ? distance : least;
+    }
+    return nearest;
+}
+
 void list_sort(List *list)
 {
     if (list->count > 0)

@@ -27,6 +27,8 @@ void list_add_all(List *list, const char *const *texts);
 /* Removes it if it is there. */
 void list_remove(List *list, const char *text);
 bool list_has(const List *list, const char *text);
+/* The item that `text` is a slip of the hand for, or NULL. */
+const char *list_nearest(const List *list, const char *text);
 void list_sort(List *list);
 /* The non-empty pieces of `text` between any of the `separators`. */
 List list_split(const char *text, const char *separators);

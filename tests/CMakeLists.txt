@@ -76,5 +76,8 @@ foreach(source IN LISTS e2e_tests)
   endif()
 endforeach()
 
+embed_folder(e2e-manual integrations/completions completion_files)
+embed_folder(e2e-manual docs manual_files)
+
 add_executable(bench bench/bench.c bench/network.c)
 target_link_libraries(bench PRIVATE system)

@@ -244,6 +244,18 @@ void see_alike(Window *window, Window *other)
     await(window, looks_like, other, "the same cells as in the other window");
 }
 
+static bool differs(Window *window, const void *before)
+{
+    return strcmp(screen(window), before) != 0;
+}
+
+void see_change(Window *window, const char *before)
+{
+    await(window, differs, before, "a change");
+    while (exchange(window))
+        continue;
+}
+
 void see_prompt(Window *window, const char *text)
 {
     await(window, prompts, text, text);

@@ -28,6 +28,8 @@ void type(Window *window, const char *keys);
 void resize(Window *window, int rows, int columns, int width, int height);
 /* Waits until the screen shows the text. Lines end in "\n", without trailing blanks. */
 void see(Window *window, const char *text);
+/* Waits until screen() is no longer `before`. */
+void see_change(Window *window, const char *before);
 /* Waits until both windows agree in all that screen_in_full() has. */
 void see_alike(Window *window, Window *other);
 /* Waits until the text ends the line that the cursor is on. */

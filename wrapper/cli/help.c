@@ -1,5 +1,6 @@
 #include "wrapper/cli/help.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "banner/catalogue.h"
@@ -55,6 +56,10 @@ void help_print_overview(void)
               _("scopeshelf runs your own shell in a sandbox that shows your project and nothing "
                 "else of your home."));
     add_heading(&page, _("Usage:"));
+    static const char program[] = "scopeshelf";
+    page_line(&page, TONE_STRONG, MARGIN, program);
+    page_line(&page, TONE_PLAIN, SUMMARY_COLUMN,
+              _("Open the shelf, which lists and edits your launchers."));
     for (CommandId id = 0; id < COMMAND_COUNT; id++) {
         autofree char *usage = usage_of(&commands[id]);
         page_line(&page, TONE_STRONG, MARGIN, usage);

@@ -9,9 +9,12 @@
 #include "banner/page.h"
 #include "base/text.h"
 #include "wrapper/check/probe.h"
+#include "wrapper/cli/complete.h"
 #include "wrapper/cli/help.h"
 #include "wrapper/cli/inside.h"
+#include "wrapper/cli/manual.h"
 #include "wrapper/cli/options.h"
+#include "wrapper/cli/shelf.h"
 #include "wrapper/config/json.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/entrance.h"
@@ -68,7 +71,16 @@ static int dispatch(char **words, Error *error)
 {
     while (*words != NULL && text_starts(*words, "--lang"))
         words += text_equal(*words, "--lang") && words[1] != NULL ? 2 : 1;
+    if (*words == NULL && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
+        sandbox_enclosing() == NULL)
+        return shelf_command(error);
     const char *name = *words ? *words : "--help";
+    if (text_equal(name, COMPLETE_COMMAND))
+        return complete_main(words + 1);
+    if (text_equal(name, MANUAL_COMMAND)) {
+        manual_print();
+        return 0;
+    }
     if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
         help_print_overview();
         return 0;
@@ -79,10 +91,16 @@ static int dispatch(char **words, Error *error)
     }
     if (text_equal(name, TUNNEL_COMMAND) && words[1] != NULL && words[2] != NULL)
         return gate_tunnel(words[1], words[2], error) ? 0 : STATUS_FAILURE;
-    for (CommandId command = 0; command < COMMAND_COUNT; command++)
+    autolist names = {0};
+    for (CommandId command = 0; command < COMMAND_COUNT; command++) {
         if (text_equal(name, commands[command].name))
             return run_command(command, words + 1, error);
+        list_add(&names, commands[command].name);
+    }
     fail(error, _("unknown command \"%s\""), name);
+    const char *nearest = list_nearest(&names, name);
+    if (nearest != NULL)
+        advise(error, _("Did you mean %s?"), nearest);
     advise(error, "%s", _("See scopeshelf --help"));
     return STATUS_FAILURE;
 }

@@ -7,5 +7,8 @@
 bool linux_window_open(const Host *host, const char *terminal, const List *words, Error *error);
 bool macos_window_open(const Host *host, const char *terminal, const List *words, Error *error);
 
+/* The names of the installed terminals that those can use. */
+List linux_terminals(const Host *host);
+List macos_terminals(const Host *host);
 /* The chosen folder's path; NULL if there is none. */
 char *macos_choose_folder(const Host *host, const char *prompt, Error *error);

@@ -32,6 +32,18 @@ static char *find_installed(const Host *host, const char *name)
                              SYSTEM_FOLDERS, host->home);
 }
 
+List linux_terminals(const Host *host)
+{
+    List names = {0};
+    for (const Emulator *next = emulators; next->name != NULL; next++) {
+        autofree char *program = find_installed(host, next->name);
+        /* These two stand for the usual one. */
+        if (program != NULL && !text_starts(next->name, "x-") && !text_starts(next->name, "xdg-"))
+            list_add(&names, next->name);
+    }
+    return names;
+}
+
 static char *find_usual(const Host *host)
 {
     const char *chosen = list_value(&host->environment, "TERMINAL");

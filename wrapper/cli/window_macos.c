@@ -60,6 +60,18 @@ static char *find_application(const Host *host, const Emulator *emulator, const 
                                   : xasprintf("/Applications/%s.app", emulator->application);
 }
 
+List macos_terminals(const Host *host)
+{
+    List names = {0};
+    for (const Emulator *next = emulators; next->name != NULL; next++) {
+        autofree char *application = next->application ? find_application(host, next, NULL) : NULL;
+        if (text_equal(next->name, "terminal") ||
+            (application != NULL && access(application, F_OK) == 0))
+            list_add(&names, next->name);
+    }
+    return names;
+}
+
 static bool start_with(const Host *host, const Emulator *emulator, const char *terminal,
                        const List *words, Error *error)
 {

@@ -74,6 +74,9 @@ char *launcher_find(const char *config_folder, const char *name, Error *error)
 
     autofree char *path = launcher_path(config_folder, short_name);
     fail(error, _("there is no launcher \"%s\" (%s)"), name, path);
+    const char *nearest = list_nearest(&names, name);
+    if (nearest != NULL)
+        advise(error, _("Did you mean %s?"), nearest);
     if (names.count > 0) {
         autofree char *known = list_join(&names, ", ");
         advise(error, _("Your launchers: %s"), known);

@@ -19,6 +19,7 @@ char *schema_read_program(const Entry *entry, Config *allowance);
 /* The document that would set these entries. Only for keys that flags set. */
 cJSON *schema_write(const Config *layer);
 void schema_write_entry(cJSON *document, const Entry *entry);
+void schema_remove_key(cJSON *document, Key key);
 
 /* What is wrong with `value` as an item of `key`, translated, or NULL. */
 const char *schema_objection(Key key, const char *value, Layer layer);

@@ -44,6 +44,16 @@ void schema_write_entry(cJSON *document, const Entry *entry)
     }
 }
 
+void schema_remove_key(cJSON *document, Key key)
+{
+    autolist names = list_split(keys[key].name, ".");
+    cJSON *section =
+        names.count > 1 ? cJSON_GetObjectItemCaseSensitive(document, names.items[0]) : document;
+    cJSON_DeleteItemFromObjectCaseSensitive(section, names.items[names.count - 1]);
+    if (names.count > 1 && cJSON_GetArraySize(section) == 0)
+        cJSON_DeleteItemFromObjectCaseSensitive(document, names.items[0]);
+}
+
 cJSON *schema_write(const Config *layer)
 {
     autoconfig ordered = {0};

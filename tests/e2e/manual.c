@@ -1,0 +1,52 @@
+/* What a newcomer meets besides the shelf: hints, completions, the manual and the package. */
+#include "tests/support/screen.h"
+
+extern const Embedded completion_files[];
+extern const Embedded manual_files[];
+
+TEST(a_slip_of_the_hand_gets_a_suggestion)
+{
+    put_launcher("work", "{}");
+    fails("scopeshelf shel", 125, "Did you mean shell?");
+    fails("scopeshelf shell wrok", 125, "Did you mean work?");
+    ok("! scopeshelf frobnicate 2>&1 | grep 'Did you'");
+}
+
+TEST(each_shell_completes_commands_launchers_presets_and_paths)
+{
+    const char *const shells[] = {
+        "exec bash --rcfile ~/for-bash -i", "ZDOTDIR=~/z exec zsh -d",
+        "exec fish -N -C 'source ~/completions/scopeshelf.fish; function fish_prompt; echo -n \"ready> \"; end; set fish_autosuggestion_enabled 0'"};
+    const char *const cases[][2] = {{"scopeshelf doc\t", "scopeshelf doctor"},
+                                    {"scopeshelf shell my-\t", "shell my-work"},
+                                    {"scopeshelf run --pres\t", "run --preset"},
+                                    {"scopeshelf run --preset cla\t", "--preset claude"},
+                                    {"scopeshelf run --cd fil\t", "--cd file"}};
+    put_launcher("my-work", "{}");
+    put_launcher("my-$(touch x)", "{}");
+    put("completions/scopeshelf.bash", embedded_text(completion_files, "scopeshelf.bash"));
+    put("completions/scopeshelf.fish", embedded_text(completion_files, "scopeshelf.fish"));
+    put("completions/_scopeshelf", embedded_text(completion_files, "_scopeshelf"));
+    put("for-bash", "PS1='ready> '; . ~/completions/scopeshelf.bash\n");
+    put("z/.zshrc",
+        "PS1='ready> '; bindkey -e; fpath=(~/completions $fpath); autoload compinit; compinit -uD\n");
+    for (size_t i = 0; i < COUNT(shells); i++) {
+        Window *window = window_open(shells[i]);
+        see(window, "ready>");
+        for (size_t j = 0; j < COUNT(cases); j++) {
+            type(window, cases[j][0]);
+            see(window, cases[j][1]);
+            type(window, "\025");
+        }
+        window_close(window);
+    }
+}
+
+TEST(the_examples_for_newcomers_run)
+{
+    const char *const pages[] = {"getting-started.md", "erste-schritte.md"};
+    for (size_t i = 0; i < COUNT(pages); i++) {
+        put("page", embedded_text(manual_files, pages[i]));
+        ok("sed -n '/^```sh/,/^```$/p' ~/page | grep -v '^```' >~/examples && grep -q scopeshelf ~/examples && sh -e ~/examples");
+    }
+}

@@ -1,0 +1,165 @@
+/* The shelf, through a real PTY. */
+#include <string.h>
+
+#include "tests/support/screen.h"
+
+#define DOWN "\033OB"
+#define UP "\033OA"
+#define ESCAPE "\033"
+#define LAUNCHERS "~/.config/scopeshelf/launchers/"
+#define COMPACT(file)                                                                              \
+    "python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin), sort_keys=True, ensure_ascii=False))' <" file
+
+static Window *open_shelf(const char *before)
+{
+    autofree char *script = xasprintf("%s exec scopeshelf", before);
+    Window *window = window_open(script);
+    resize(window, 24, 80, 0, 0);
+    return window;
+}
+
+static void press(Window *window, const char *keys, const char *expected)
+{
+    type(window, keys);
+    see(window, expected);
+}
+
+static void go_to(Window *window, const char *row)
+{
+    autofree char *marked = xasprintf("\n> %s", row);
+    for (int left = 100; !strstr(screen(window), marked); left--) {
+        assert_true(left > 0);
+        autofree char *before = xstrdup(screen(window));
+        type(window, DOWN);
+        see_change(window, before);
+    }
+}
+
+TEST(it_leads_from_an_empty_home_to_a_running_shell)
+{
+    put("documents/note", "content\n");
+    put(BASH_STARTUP_FILE, "f=$(echo ~/.shell/one); [ -f \"$f\" ] && . \"$f\"\ntouch ~/traced\n");
+    put(".shell/one", ". ~/.shell/two\n");
+    put(".shell/two", "alias greet='echo hello from two'\n");
+    Window *window = open_shelf("");
+    see(window, "step 1 of 4: Terminal");
+    press(window, "\t", "Name: project");
+    press(window, "日本 Büro\r", "scopeshelf shell 日本-büro");
+    press(window, "\t", "Working folder: ~/project");
+    go_to(window, " +  A path to read\n");
+    press(window, "~/doc\t", "~/documents/");
+    press(window, "\r", "[x] ~/documents, read-only");
+    press(window, "\t", "Startup files");
+    go_to(window, "[ ] ~/.shell/one");
+    press(window, " ", "[x] ~/.shell/one");
+    go_to(window, "[ ] ~/.shell/two");
+    press(window, " \t\r", "╭─ 日本 Büro (日本-büro) ─");
+    ok("test ! -e ~/traced");
+    prints(
+        COMPACT(LAUNCHERS "日本-büro.json"),
+        "{\"grants\": {\"readOnly\": [\"~/documents\"]}, \"name\": \"日本 Büro\", \"shell\": {\"loadedFiles\": [\"~/.shell/one\", "
+        "\"~/.shell/two\"], \"workingDirectory\": \"~/project\"}, \"version\": 1}\n");
+    press(window, "\r", MARK);
+    press(window, "greet; cat ~/documents/note\r", "hello from two\ncontent\n");
+    window_close(window);
+}
+
+TEST(zsh_and_fish_are_traced_too)
+{
+    put(".zshrc", "f=$(echo ~/'for zsh'); [[ -r $f ]] && source $f\n");
+    put(".config/fish/config.fish", "set f (echo ~/'for fish'); test -f $f; and source $f\n");
+    put("for zsh", "");
+    put("for fish", "");
+    const char *const cases[][2] = {{"export SHELL=$(command -v zsh);", "[ ] ~/for zsh"},
+                                    {"export SHELL=$(command -v fish);", "[ ] ~/for fish"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Window *window = open_shelf(cases[i][0]);
+        see(window, "step 1");
+        resize(window, 40, 100, 0, 0);
+        press(window, "\t\t\t", cases[i][1]);
+        window_close(window);
+    }
+}
+
+TEST(editing_keeps_the_rest_and_refuses_what_could_not_start)
+{
+    put_launcher(
+        "work",
+        "{\"shell\": {\"workingDirectory\": \"~/project\", \"environment\": {\"A\": \"b\"}}, \"watch\": true}");
+    Window *window = open_shelf("");
+    see(window, "Network: open");
+    press(window, "e\t\t", "Working folder");
+    press(window, "~\r\t", "cannot work in ~");
+    press(window, "~/project\r", "Working folder: ~/project");
+    go_to(window, " +  A host to allow");
+    press(window, "https://x\r", "write a host as");
+    press(window, "api.example.test\r", "(*) Only named hosts");
+    press(window, ESCAPE, "Nothing is saved yet");
+    press(window, "\r\t\t\r", "Network: filtered");
+    prints(
+        COMPACT(LAUNCHERS "work.json"),
+        "{\"network\": {\"allow\": [\"api.example.test\"], \"mode\": \"filter\"}, \"shell\": {\"environment\": {\"A\": \"b\"}, "
+        "\"workingDirectory\": \"~/project\"}, \"watch\": true}\n");
+    type(window, "q");
+    assert_int_equal(window_wait(window), 0);
+    assert_false(has_odd_modes(window));
+}
+
+TEST(defaults_apply_to_all_and_are_not_stored_again)
+{
+    put(BASH_STARTUP_FILE, ". ~/.aliases\n");
+    put(".aliases", "");
+    put_launcher("work", "{}");
+    Window *window = open_shelf("");
+    see(window, "╭─ work");
+    press(window, "d", "Startup files");
+    go_to(window, "[ ] ~/.aliases");
+    press(window, " \t\r", "╭─ work");
+    prints(COMPACT("~/.config/scopeshelf/settings.json"),
+           "{\"shell\": {\"loadedFiles\": [\"~/.aliases\"]}, \"version\": 1}\n");
+    resize(window, 40, 100, 0, 0);
+    press(window, "e\t\t\t", "[=] ~/.aliases (by default)");
+    press(window, "\t\r", "╭─ work");
+    prints(COMPACT(LAUNCHERS "work.json"), "{}\n");
+    window_close(window);
+}
+
+LINUX_TEST(it_shows_running_shells_and_revokes_logs_and_removes)
+{
+    put_launcher(
+        "work",
+        "{\"name\": \"work\", \"shell\": {\"workingDirectory\": \"~/project\"}, \"network\": {\"mode\": \"filter\"}}");
+    put_launcher("zbroken", "{\"\\u001b[2J\": 1}");
+    background("exec scopeshelf run work -- sleep 600");
+    eventually("scopeshelf allow api.example.test");
+    Window *window = open_shelf("");
+    see(window, "Running: 1");
+    see(window, "╭─ zbroken");
+    press(window, "r", "api.example.test");
+    press(window, "\r", "revoked api.example.test");
+    press(window, "l", "lost api.example.test");
+    press(window, "q", "╭─ work");
+    press(window, "s", "an entry for a Linux desktop");
+    type(window, "\r");
+    eventually("ls ~/.local/share/applications/*work*");
+    window_close(window);
+
+    window = open_shelf("");
+    see(window, "╭─ zbroken");
+    press(window, DOWN "x", "Remove zbroken");
+    type(window, DOWN "\r");
+    eventually("test ! -e " LAUNCHERS "zbroken.json");
+    window_close(window);
+}
+
+TEST(it_speaks_german_without_colour_and_follows_the_size)
+{
+    put_launcher("work", "{}");
+    Window *window = open_shelf("export LANG=de_DE.UTF-8 LANGUAGE=de NO_COLOR=1;");
+    see(window, "Netzwerk: offen");
+    resize(window, 12, 30, 0, 0);
+    see(window, "\n> ╭─ work ──────────────────╮\n");
+    assert_null(strstr(transcript(window), "\033[36m"));
+    window_close(window);
+    assert_contains(ok("scopeshelf"), "Usage:");
+}

@@ -1,0 +1,207 @@
+#include "wrapper/shelf/display.h"
+
+#include <curses.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+
+enum {
+    GUTTER = 2,
+    HEAD_ROWS = 2,
+    FOOT_ROWS = 4,
+    NARROWEST = 20,
+    INTERRUPT = 0x03,
+    ESCAPE_MILLISECONDS = 50,
+    TICK_MILLISECONDS = 2000
+};
+
+static const short colours[] = {[TONE_PLAIN] = -1,
+                                [TONE_STRONG] = -1,
+                                [TONE_GOOD] = COLOR_GREEN,
+                                [TONE_CALM] = COLOR_CYAN,
+                                [TONE_WARNING] = COLOR_YELLOW,
+                                [TONE_BAD] = COLOR_RED};
+
+static const int presses[][2] = {
+    {ERR, PRESS_NOTHING},       {KEY_UP, PRESS_UP},           {KEY_DOWN, PRESS_DOWN},
+    {KEY_LEFT, PRESS_LEFT},     {KEY_BTAB, PRESS_LEFT},       {KEY_RIGHT, PRESS_RIGHT},
+    {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN}, {KEY_BACKSPACE, PRESS_ERASE},
+    {'\b', PRESS_ERASE},        {KEY_ENTER, PRESS_ENTER},     {'\n', PRESS_ENTER},
+    {INTERRUPT, PRESS_ESCAPE},
+};
+
+bool display_begin(Error *error)
+{
+    /* All text is UTF-8, whatever the locale. The second name is macOS's. */
+    if (setlocale(LC_CTYPE, "C.UTF-8") == NULL)
+        setlocale(LC_CTYPE, "UTF-8");
+    /* A terminal's own entry is often missing on a machine that is reached by ssh. */
+    if (newterm(NULL, stdout, stdin) == NULL && newterm("xterm", stdout, stdin) == NULL)
+        return fail(error, "%s", _("this terminal cannot show the shelf; see scopeshelf --help"));
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    set_escdelay(ESCAPE_MILLISECONDS);
+    if (page_for(stdout).colour && has_colors() && start_color() == OK &&
+        use_default_colors() == OK)
+        for (size_t tone = TONE_GOOD; tone < COUNT(colours); tone++)
+            init_pair((short)tone, colours[tone], -1);
+    return true;
+}
+
+void display_end(void)
+{
+    endwin();
+}
+
+size_t display_width(void)
+{
+    return (size_t)MAX(COLS, NARROWEST) - GUTTER - 1;
+}
+
+size_t display_height(void)
+{
+    return (size_t)MAX(LINES - HEAD_ROWS - FOOT_ROWS, 1);
+}
+
+char *text_fitted(const char *text, size_t width)
+{
+    autofree char *shown = text_harmless(text);
+    const bool cut = page_cells(shown) > width;
+    size_t length = 0;
+    size_t cells = cut;
+    while (shown[length] != '\0') {
+        uint32_t character;
+        autofree char *next = xstrndup(shown + length, text_decode(shown + length, &character));
+        if (cells + page_cells(next) > width)
+            break;
+        cells += page_cells(next);
+        length += strlen(next);
+    }
+    return xasprintf("%.*s%s%*s", (int)length, shown, cut ? "…" : "",
+                     (int)(width - MIN(cells, width)), "");
+}
+
+static void put(size_t row, Tone tone, attr_t more, const char *gutter, const char *text)
+{
+    autofree char *fitted = text_fitted(text, display_width());
+    mvaddstr((int)row, 0, gutter);
+    attrset((int)(more | (tone == TONE_STRONG ? A_BOLD : (attr_t)COLOR_PAIR((int)tone))));
+    mvaddstr((int)row, GUTTER, fitted);
+    attrset(A_NORMAL);
+}
+
+static void scroll_to_selection(View *view, const Lines *lines)
+{
+    const size_t height = display_height();
+    size_t first = lines->count;
+    size_t last = 0;
+    for (size_t i = 0; i < lines->count && view->selected > 0; i++) {
+        first = lines->items[i].item == view->selected && i < first ? i : first;
+        last = lines->items[i].item == view->selected ? i : last;
+    }
+    view->top = view->selected == 1 ? 0 : MIN(view->top, first);
+    view->top = last >= view->top + height ? last + 1 - height : view->top;
+    view->top = MIN(view->top, lines->count - MIN(lines->count, height));
+}
+
+/* The end of a long input is what counts. */
+static void put_input(size_t row, const char *input)
+{
+    autofree char *whole = text_harmless(input);
+    const char *shown = whole;
+    uint32_t character;
+    while (page_cells(shown) >= display_width())
+        shown += text_decode(shown, &character);
+    put(row, TONE_STRONG, A_NORMAL, ">", shown);
+    move((int)row, (int)(GUTTER + page_cells(shown)));
+}
+
+static void draw_foot(const View *view)
+{
+    const size_t row = HEAD_ROWS + display_height();
+    autolines message = {0};
+    autolines keys = {0};
+    lines_wrap(&message, TONE_WARNING, view->message ? view->message : "");
+    lines_wrap(&keys, TONE_CALM, view->keys);
+    for (size_t i = 0; i < 2; i++) {
+        if (i < message.count)
+            put(row + i, TONE_WARNING, A_NORMAL, "", message.items[i].text);
+        if (i < keys.count)
+            put(row + 2 + i, TONE_CALM, A_NORMAL, "", keys.items[i].text);
+    }
+    curs_set(view->input != NULL);
+    if (view->input != NULL)
+        put_input(row + 1, view->input);
+}
+
+void display_draw(View *view, const Lines *lines)
+{
+    scroll_to_selection(view, lines);
+    erase();
+    put(0, TONE_STRONG, A_NORMAL, "", view->title);
+    const size_t end = view->top + display_height();
+    for (size_t i = view->top; i < lines->count && i < end; i++) {
+        const Line *line = &lines->items[i];
+        const bool selected = line->item > 0 && line->item == view->selected;
+        const char *more = i + 1 == end && end < lines->count ? "↓"
+                           : i == view->top && i > 0          ? "↑"
+                                                              : "";
+        put(HEAD_ROWS + i - view->top, line->tone, selected ? A_BOLD : A_NORMAL,
+            selected ? ">" : more, line->text);
+    }
+    draw_foot(view);
+    refresh();
+}
+
+int display_key(bool ticking)
+{
+    timeout(ticking ? TICK_MILLISECONDS : -1);
+    const int key = getch();
+    if (!isatty(STDIN_FILENO))
+        exit(EXIT_FAILURE);
+    for (size_t i = 0; i < COUNT(presses); i++)
+        if (key == presses[i][0])
+            return presses[i][1];
+    return key < PRESS_NOTHING ? key : PRESS_NOTHING;
+}
+
+void display_move(View *view, int key, size_t count)
+{
+    const size_t step = key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN ? display_height() : 1;
+    size_t *place = count > 0 ? &view->selected : &view->top;
+    if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN)
+        *place += step;
+    if (key == PRESS_UP || key == PRESS_PAGE_UP)
+        *place -= MIN(*place, step);
+    view->selected = MIN(MAX(view->selected, 1), count);
+}
+
+void lines_take(Lines *lines, Tone tone, size_t item, char *text)
+{
+    PUSH(lines, (Line){tone, item, text});
+}
+
+void lines_wrap(Lines *lines, Tone tone, const char *text)
+{
+    Page page = {.width = display_width()};
+    page_line(&page, TONE_PLAIN, 0, text);
+    autofree char *wrapped = buffer_finish(&page.text);
+    autolist pieces = list_split(wrapped, "\n");
+    for (size_t i = 0; i == 0 || i < pieces.count; i++)
+        lines_take(lines, tone, 0, xstrdup(i < pieces.count ? pieces.items[i] : ""));
+}
+
+void lines_free(Lines *lines)
+{
+    EACH(line, lines)
+        free(line->text);
+    free(lines->items);
+}

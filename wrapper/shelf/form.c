@@ -1,0 +1,144 @@
+#include "wrapper/shelf/form.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/config/schema.h"
+#include "wrapper/scope/target.h"
+
+static const Origin origin = {LAYER_LAUNCHER, NULL};
+
+void form_add(Form *form, RowKind kind, Key key, const char *value, const char *label)
+{
+    EACH(row, form)
+        if (value != NULL && row->key == key && text_equal(row->value, value))
+            return;
+    PUSH(form, (Row){kind, key, xstrdup(value), xstrdup(label)});
+}
+
+void form_say(Form *form, RowKind kind, const char *text)
+{
+    form_add(form, kind, KEY_COUNT, NULL, text);
+}
+
+void form_add_values(Form *form, RowKind kind, const Config *layer, Key key, const char *suffix)
+{
+    EACH(entry, layer) {
+        autofree char *label = xasprintf("%s%s", entry->value, suffix);
+        if (entry->key == key)
+            form_add(form, kind, key, entry->value, label);
+    }
+}
+
+void form_free(Form *form)
+{
+    EACH(row, form) {
+        free(row->value);
+        free(row->label);
+    }
+    free(form->items);
+}
+
+static char *text_of(const Row *row, const Config *draft)
+{
+    const char *value = config_value(draft, row->key);
+    if (row->kind == ROW_TICK)
+        return xasprintf("[%c] %s", config_has(draft, row->key, row->value) ? 'x' : ' ',
+                         row->label);
+    if (row->kind == ROW_GIVEN)
+        return xasprintf(_("[=] %s (by default)"), row->label);
+    if (row->kind == ROW_PICK)
+        return xasprintf("(%c) %s", text_equal(value, row->value) ? '*' : ' ', row->label);
+    if (row->kind == ROW_FIELD)
+        return xasprintf("%s %s", row->label, value ? value : "___");
+    return xasprintf(row->kind == ROW_ADD ? " +  %s" : "[ %s ]", row->label);
+}
+
+size_t form_lay_out(const Form *form, const Config *draft, Lines *lines)
+{
+    size_t count = 0;
+    EACH(row, form) {
+        if ((row->kind == ROW_HEADING || row->kind == ROW_FORWARD) && lines->count > 0)
+            lines_wrap(lines, TONE_PLAIN, "");
+        if (row->kind <= ROW_NOTE)
+            lines_wrap(lines, row->kind == ROW_HEADING ? TONE_STRONG : TONE_CALM, row->label);
+        else
+            lines_take(lines, TONE_PLAIN, ++count, text_of(row, draft));
+    }
+    return count;
+}
+
+const Row *form_row(const Form *form, size_t selected)
+{
+    EACH(row, form)
+        if (row->kind > ROW_NOTE && --selected == 0)
+            return row;
+    return &form->items[form->count - 1];
+}
+
+/* With `value` NULL, all of the key's. */
+static void take_out(Config *draft, Key key, const char *value)
+{
+    Config kept = {0};
+    EACH(entry, draft)
+        if (entry->key != key || (value != NULL && !text_equal(entry->value, value)))
+            config_add(&kept, entry->key, entry->value, entry->origin);
+    config_free(draft);
+    *draft = kept;
+}
+
+static void set(Config *draft, Key key, const char *value)
+{
+    take_out(draft, key, NULL);
+    if (value != NULL)
+        config_add(draft, key, value, origin);
+}
+
+void form_toggle(const Row *row, Config *draft)
+{
+    if (row->kind == ROW_PICK)
+        set(draft, row->key, row->value);
+    else if (row->kind == ROW_TICK && config_has(draft, row->key, row->value))
+        take_out(draft, row->key, row->value);
+    else if (row->kind == ROW_TICK)
+        config_add(draft, row->key, row->value, origin);
+}
+
+bool form_takes_path(Key key)
+{
+    return key != KEY_NAME && key != KEY_ALLOW;
+}
+
+static char *value_for(const Host *host, Key key, const char *text, Error *error)
+{
+    Target target;
+    if (key == KEY_ALLOW && target_parse(text, &target))
+        return target_format(&target);
+    if (key == KEY_ALLOW) {
+        fail(error, "%s", _("write a host as example.com, *.example.com or example.com:22"));
+        return NULL;
+    }
+    if (key == KEY_NAME || key == KEY_BLOCKED)
+        return xstrdup(text);
+    autofree char *absolute = host_absolute(host, text, error);
+    autofree char *clean = absolute ? path_clean(absolute) : NULL;
+    return clean ? host_portable_path(host, clean) : NULL;
+}
+
+bool form_enter(const Host *host, const Row *row, const char *text, Config *draft, Error *error)
+{
+    autofree char *value = *text ? value_for(host, row->key, text, error) : NULL;
+    const char *objection = value ? schema_objection(row->key, value, LAYER_LAUNCHER) : NULL;
+    if (objection != NULL || (value == NULL && *text != '\0'))
+        return objection != NULL && fail(error, "%s", objection);
+    if (row->kind == ROW_FIELD)
+        set(draft, row->key, value);
+    else if (value != NULL && !config_has(draft, row->key, value))
+        config_add(draft, row->key, value, origin);
+    if (row->key == KEY_ALLOW && value != NULL)
+        set(draft, KEY_NETWORK_MODE, "filter");
+    return true;
+}

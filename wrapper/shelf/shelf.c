@@ -1,0 +1,263 @@
+#include "wrapper/shelf/shelf.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+#include "wrapper/config/json.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/schema.h"
+#include "wrapper/config/system.h"
+#include "wrapper/shelf/editor.h"
+#include "wrapper/shelf/errand.h"
+
+enum {
+    WIDEST = 76,
+    FRAME = 4
+};
+
+typedef struct {
+    const Shelf *shelf;
+    List names;
+    cJSON *running; /* as `ps --json` has it */
+    View view;
+    char *message;
+} Overview;
+
+static const cJSON *shells_of(const Overview *overview)
+{
+    return cJSON_GetObjectItemCaseSensitive(overview->running, "shells");
+}
+
+static char *describe_running(const Overview *overview, const char *name)
+{
+    autolist ids = {0};
+    const cJSON *shell;
+    cJSON_ArrayForEach(shell,
+                       shells_of(overview)) if (text_equal(json_string(shell, "launcher"), name))
+        list_add(&ids, json_string(shell, "id"));
+    autofree char *joined = list_join(&ids, ", ");
+    return ids.count > 0 ? xasprintf(_("Running: %zu (%s)"), ids.count, joined)
+                         : xstrdup(_("Not running"));
+}
+
+static List facts_of(const Overview *overview, const char *name, Config *config)
+{
+    const char *folder = overview->shelf->host->config_folder;
+    autofree char *settings = xasprintf("%s/settings.json", folder);
+    AUTO(error_free) Error ignored = {0};
+    Error fault = {0};
+    schema_read_file((Origin){LAYER_SETTINGS, settings}, config, &ignored);
+    if (!launcher_read(folder, name, config, &fault))
+        return fault.lines;
+    const char *workspace = config_value(config, KEY_WORKING_DIRECTORY);
+    const char *terminal = config_value(config, KEY_TERMINAL);
+    const char *mode = config_value(config, KEY_NETWORK_MODE);
+    autofree char *running = describe_running(overview, name);
+    List facts = {0};
+    list_add(&facts, workspace ? workspace : _("no working folder"));
+    list_take(&facts,
+              xasprintf(_("Terminal: %s   Network: %s   %s"), terminal ? terminal : _("usual"),
+                        text_equal(mode, "off")      ? _("off")
+                        : text_equal(mode, "filter") ? _("filtered")
+                                                     : _("open"),
+                        running));
+    return facts;
+}
+
+static char *edge(const char *left, const char *text, size_t width, const char *right)
+{
+    autofree char *shown = text_harmless(text);
+    const size_t cells = page_cells(shown);
+    autofree char *fitted = text_fitted(text, MIN(cells, width));
+    Buffer line = {0};
+    buffer_printf(&line, "%s─%s", left, fitted);
+    for (size_t i = MIN(cells, width); i <= width; i++)
+        buffer_add(&line, "─");
+    buffer_add(&line, right);
+    return buffer_finish(&line);
+}
+
+static void add_card(const Overview *overview, size_t item, Lines *lines)
+{
+    const char *name = overview->names.items[item - 1];
+    const size_t room = display_width();
+    const size_t width = MIN(room, WIDEST) - FRAME;
+    autoconfig config = {0};
+    autolist facts = facts_of(overview, name, &config);
+    const char *label = config_value(&config, KEY_NAME);
+    autofree char *heading = label && !text_equal(label, name) ? xasprintf(" %s (%s) ", label, name)
+                                                               : xasprintf(" %s ", name);
+    lines_take(lines, TONE_PLAIN, item, edge("╭", heading, width, "╮"));
+    EACH(fact, &facts) {
+        autofree char *fitted = text_fitted(*fact, width);
+        lines_take(lines, TONE_PLAIN, item, xasprintf("│ %s │", fitted));
+    }
+    lines_take(lines, TONE_PLAIN, item, edge("╰", "", width, "╯"));
+}
+
+static void select_name(Overview *overview, const char *name)
+{
+    list_free(&overview->names);
+    overview->names = launcher_names(overview->shelf->host->config_folder);
+    EACH(other, &overview->names)
+        if (text_equal(*other, name))
+            overview->view.selected = (size_t)(other - overview->names.items) + 1;
+}
+
+/* Takes `output`. What is too long for the foot gets a screen. */
+static void report(Overview *overview, char *output)
+{
+    autofree char *text = output;
+    autolist lines = list_split(text, "\n");
+    if (lines.count > 1 || strlen(text) > display_width())
+        dialog_show("scopeshelf", text);
+    else if (lines.count == 1)
+        overview->message = xstrdup(lines.items[0]);
+}
+
+static void create(Overview *overview, const char *name)
+{
+    (void)name;
+    autofree char *made = editor_run(overview->shelf, NULL);
+    select_name(overview, made);
+    overview->message = made ? xasprintf(_("Saved. Enter starts %s here."), made) : NULL;
+}
+
+static void edit(Overview *overview, const char *name)
+{
+    free(editor_run(overview->shelf, name));
+}
+
+static void edit_defaults(Overview *overview, const char *name)
+{
+    (void)name;
+    editor_run_defaults(overview->shelf);
+}
+
+static void open_window(Overview *overview, const char *name)
+{
+    report(overview, ERRAND(overview->shelf->host, "open", name));
+}
+
+static void make_starter(Overview *overview, const char *name)
+{
+    const bool on_macos = system_selected() == SYSTEM_MACOS;
+    const char *const flags[] = {on_macos ? "--dock" : "--desktop", "--iterm"};
+    autolist choices = {0};
+    if (on_macos)
+        LIST_ADD(&choices, _("a starter for the Dock"), _("a profile for iTerm2"));
+    else
+        list_add(&choices, _("an entry for a Linux desktop"));
+    const size_t choice = dialog_choose(_("Make a starter"), &choices);
+    if (choice > 0 && choice <= COUNT(flags))
+        report(overview, ERRAND(overview->shelf->host, "starter", name, flags[choice - 1]));
+}
+
+static void show_log(Overview *overview, const char *name)
+{
+    autofree char *title = xasprintf(_("The log of %s"), name);
+    autofree char *text = ERRAND(overview->shelf->host, "log", name);
+    dialog_show(title, *text ? text : _("Nothing has happened yet."));
+}
+
+static void revoke_grant(Overview *overview, const char *name)
+{
+    autolist ids = {0};
+    autolist grants = {0};
+    autolist choices = {0};
+    const cJSON *shell;
+    cJSON_ArrayForEach(shell, shells_of(overview))
+    {
+        if (text_equal(json_string(shell, "launcher"), name))
+            json_read_list(shell, "allowed", &grants);
+        while (ids.count < grants.count) {
+            list_take(&choices,
+                      xasprintf("%s  %s", json_string(shell, "id"), grants.items[ids.count]));
+            list_add(&ids, json_string(shell, "id"));
+        }
+    }
+    const size_t choice = grants.count > 0 ? dialog_choose(_("Revoke a grant"), &choices) : 0;
+    if (grants.count == 0)
+        overview->message =
+            xstrdup(_("No running shell of it has been allowed more since its start."));
+    else if (choice > 0)
+        report(overview, ERRAND(overview->shelf->host, "revoke", grants.items[choice - 1], "--id",
+                                ids.items[choice - 1]));
+}
+
+static void remove_launcher(Overview *overview, const char *name)
+{
+    autofree char *title = xasprintf(_("Remove %s and its starters?"), name);
+    autolist choices = {0};
+    LIST_ADD(&choices, _("Keep it"), _("Remove it, and keep its history"),
+             _("Remove it with its history and caches"));
+    const size_t choice = dialog_choose(title, &choices);
+    if (choice > 1)
+        report(overview, ERRAND(overview->shelf->host, "remove", name,
+                                choice == choices.count ? "--history" : NULL));
+}
+
+static const struct {
+    int key;
+    bool needs_launcher;
+    void (*act)(Overview *overview, const char *name);
+} actions[] = {
+    {'o', true, open_window},     {'s', true, make_starter},   {'l', true, show_log},
+    {'r', true, revoke_grant},    {'n', false, create},        {'e', true, edit},
+    {'x', true, remove_launcher}, {'d', false, edit_defaults},
+};
+
+static void draw(Overview *overview, int key)
+{
+    if (key != PRESS_UP && key != PRESS_DOWN) {
+        autofree char *text = ERRAND(overview->shelf->host, "ps", "--json");
+        json_free(&overview->running);
+        overview->running = cJSON_Parse(text);
+        autofree char *selected = overview->view.selected > 0
+                                      ? xstrdup(overview->names.items[overview->view.selected - 1])
+                                      : NULL;
+        select_name(overview, selected);
+    }
+    autolines lines = {0};
+    for (size_t item = 1; item <= overview->names.count; item++)
+        add_card(overview, item, &lines);
+    if (overview->names.count == 0)
+        lines_wrap(&lines, TONE_PLAIN,
+                   _("A launcher remembers a project and what it may reach. Press n to make one."));
+    overview->view.message = overview->message;
+    display_move(&overview->view, key, overview->names.count);
+    display_draw(&overview->view, &lines);
+}
+
+bool shelf_run(const Shelf *shelf, char **chosen, Error *error)
+{
+    if (!display_begin(error))
+        return false;
+    Overview overview = {
+        shelf, launcher_names(shelf->host->config_folder),
+        .view = {
+            "scopeshelf",
+            _("Enter starts here, o in a new window. s: starter, l: log, r: revoke, n: new, e: edit, x: remove, d: defaults, q: quit."),
+            .top = 0}};
+    if (overview.names.count == 0)
+        create(&overview, NULL);
+    for (int key = PRESS_NOTHING; key != 'q' && key != PRESS_ESCAPE && *chosen == NULL;) {
+        draw(&overview, key);
+        if ((key = display_key(true)) != PRESS_NOTHING)
+            free(steal(&overview.message));
+        const size_t selected = overview.view.selected;
+        autofree char *name = selected > 0 ? xstrdup(overview.names.items[selected - 1]) : NULL;
+        for (size_t i = 0; i < COUNT(actions); i++)
+            if (actions[i].key == key && (name != NULL || !actions[i].needs_launcher))
+                actions[i].act(&overview, name);
+        *chosen = key == PRESS_ENTER ? steal(&name) : NULL;
+    }
+    display_end();
+    list_free(&overview.names);
+    json_free(&overview.running);
+    free(overview.message);
+    return true;
+}

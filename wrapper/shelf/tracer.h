@@ -1,0 +1,9 @@
+/* Finds what a shell loads by starting it, in a sandbox that can neither write nor send anything.
+ */
+#pragma once
+
+#include "wrapper/host/host.h"
+#include "wrapper/scope/scope.h"
+
+/* For the scope's shell. Blocked files stay blocked, and so what they would load is not found. */
+List tracer_run(const Host *host, const Scope *scope);
