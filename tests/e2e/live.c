@@ -125,7 +125,7 @@ LINUX_TEST(a_live_grant_uncovers_no_hooks)
 {
     ok("mkdir -p ~/tools/hooks && git init -q ~/repos/a && git -C ~/repos/a config core.hooksPath ~/tools/hooks");
     start(". ~/repos/a");
-    fails("scopeshelf allow ~/repos", 125, "the writable folder ~/repos/a lies in it");
+    fails("scopeshelf allow ~/repos", 125, "the writable path ~/repos/a lies in it");
     ok("scopeshelf allow ~/tools");
     within("touch ~/tools/x && ! touch ~/tools/hooks/x");
 }
@@ -162,4 +162,12 @@ TEST(a_request_tells_nothing_of_hidden_folders)
     allowed(
         ".",
         "scopeshelf request ./file && ! scopeshelf request ./one && ! scopeshelf request ./other");
+}
+
+LINUX_TEST(a_repository_whose_hooks_are_writable_already_is_not_granted)
+{
+    ok("mkdir hooks && git init -q ~/a && git -C ~/a config core.hooksPath ~/project/hooks && git init -q ~/b");
+    start(".");
+    ok("scopeshelf allow ~/b");
+    fails("scopeshelf allow ~/a", 125, "only at a start");
 }

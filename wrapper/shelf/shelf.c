@@ -105,6 +105,7 @@ static void select_name(Overview *overview, const char *name)
     EACH(other, &overview->names)
         if (text_equal(*other, name))
             overview->view.selected = (size_t)(other - overview->names.items) + 1;
+    overview->view.selected = MIN(overview->view.selected, overview->names.count);
 }
 
 /* Takes `output`. What is too long for the foot gets a screen. */

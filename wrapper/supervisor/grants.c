@@ -33,12 +33,25 @@ static bool hides_private_folder(const Scope *scope, const char *path)
 static bool surrounds_writable_grant(const Scope *scope, const char *path, Error *error)
 {
     EACH(rule, &scope->rules) {
-        if (rule->zone != ZONE_WRITABLE || rule->identity.kind != KIND_FOLDER ||
-            !path_below(rule->path, path))
+        if (rule->zone != ZONE_WRITABLE || !path_below(rule->path, path))
             continue;
         autofree char *shown = path_abbreviate(rule->path, scope->home);
-        return !fail(error, _("the writable folder %s lies in it, so that needs a new start"),
-                     shown);
+        return !fail(error, _("the writable path %s lies in it, so that needs a new start"), shown);
+    }
+    return false;
+}
+
+/* Such as hooks that a repository in the grant keeps in another one. Only the grant is mounted
+ * anew. */
+static bool protects_elsewhere(const Scope *scope, const Scope *fresh, const char *path)
+{
+    EACH(rule, &fresh->rules) {
+
+        if (rule->zone == ZONE_PROTECTED && !path_within(rule->path, path) &&
+            !strstr(rule->path, "/.git/") &&
+            zone_is_writable(scope_decide(scope, rule->path).zone) &&
+            !zone_is_writable(scope_decide(fresh, rule->path).zone))
+            return true;
     }
     return false;
 }
@@ -64,6 +77,7 @@ static bool foresee(const Supervisor *supervisor, const Entry *grant, Scope *fre
     const Zone zone = scope_decide(fresh, grant->value).zone;
     if (hides_private_folder(launch->scope, grant->value) ||
         (writable && (!zone_is_writable(zone) || has_opened(fresh, grant->value) ||
+                      protects_elsewhere(launch->scope, fresh, grant->value) ||
                       scope_decide(launch->scope, grant->value).zone == ZONE_PROTECTED ||
                       strstr(grant->value, "/.git/") != NULL)))
         return fail(error, _("%s can be granted only at a start, if at all"), shown);
