@@ -205,7 +205,9 @@ LINUX_TEST(a_flood_of_hosts_ends_with_one_answer)
     Window *window = start_shell(FILTERED);
     type(window, "curl -sfZ --parallel-immediate 'http://h[1-300].test/'; echo flood $((1+1))\r");
     answer(window, "Deny, and ask nothing more", "\033[A\r");
-    see(window, "flood 2");
+    see(window, "further refusals");
+    enter(window, "true");
+    assert_contains(transcript(window), "flood 2");
     window_close(window);
 }
 

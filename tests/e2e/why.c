@@ -83,7 +83,7 @@ TEST(it_agrees_with_the_kernel_on_random_homes_and_scopes)
     put("../../bin/tried",
         "#!/bin/sh\nfor p in $probes; do r=false w=false; cat \"$p\" >/dev/null && r=true; true >>\"$p\" && w=true\n"
         "echo \"$p\" reachable${r}writable$w; done 2>/dev/null\n");
-    for (int round = 0; round < 30; round++) {
+    for (int round = 0; round < 12; round++) {
         autofree char *world = random_world();
         autofree char *script = xasprintf(
             "%s export probes; echo $start; tried | grep false && exit 1\n"

@@ -8,6 +8,12 @@
 
 #define TEMP "/private/var/folders/xy/T/ss1"
 
+#ifdef __SANITIZE_ADDRESS__
+#define RANDOM_SCOPES 300
+#else
+#define RANDOM_SCOPES 3000
+#endif
+
 static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 {
     PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .identity.kind = KIND_FOLDER});
@@ -116,7 +122,7 @@ static void compare(const Scope *scope, const Sbpl *sbpl, const char *path)
 
 TEST(the_profile_agrees_with_the_decision_for_random_scopes)
 {
-    for (int round = 0; round < 3000; round++) {
+    for (int round = 0; round < RANDOM_SCOPES; round++) {
         autoscope scope = random_scope();
         autosbpl *sbpl = compile(&scope);
         EACH(rule, &scope.rules)

@@ -191,11 +191,10 @@ void confine_add_address(const Address *address)
             uint32_t prefix_length;
             int device;
         } request = {*address, 128, LOOPBACK_INDEX};
-        /* The kernel adds its route a moment later. */
-        const SocketAddress own = socket_address(address, 1);
+        /* The address is tentative for a moment. */
+        const SocketAddress own = socket_address(address, 0);
         for (int tries = ioctl(fd, SIOCSIFADDR, &request) == 0 ? ROUTE_MILLISECONDS : 0;
-             tries > 0 && connect(fd, (const struct sockaddr *)&own.storage, own.length) != 0;
-             tries--)
+             tries > 0 && bind(fd, (const struct sockaddr *)&own.storage, own.length) != 0; tries--)
             poll(NULL, 0, 1);
     } else if (ipv4[0] != IN_LOOPBACKNET) {
         struct ifreq request = {0};

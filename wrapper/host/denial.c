@@ -32,7 +32,7 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
         return false;
 
     /* `mkdir -p` tries each folder on its way. */
-    if (writes && place.identity.kind == KIND_FOLDER && path_within(scope->folder, place.real))
+    if (writes && place.identity.kind == KIND_FOLDER)
         return false;
     /* Many programs look into every folder above their own. */
     const bool is_above = !writes && path_within(scope->folder, place.real);
