@@ -130,6 +130,9 @@ void measure_network(const char *scopeshelf, const char *bench, const char *srt)
 {
     if (!system_enter_test_network())
         err(1, "cannot make a network");
+    /* Closed connections would use up the ports, and the search for a free one would be measured.
+     */
+    prepare("echo 0 >/proc/sys/net/ipv4/tcp_max_tw_buckets");
     const pid_t server = start_server();
     setenv("SCOPESHELF_BINARY", scopeshelf, 1);
     setenv("BENCH", bench, 1);
