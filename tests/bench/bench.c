@@ -115,13 +115,13 @@ static void measure_start(const char *scopeshelf, const char *project)
 static void measure_files(const char *scopeshelf)
 {
     prepare(
-        "mkdir files; cd files; for d in $(seq 50); do mkdir $d; (cd $d; seq 1000 | split -l 1 -a 3); done; sync");
+        "mkdir files; cd files; for d in $(seq 10); do mkdir $d; (cd $d; touch $(seq 1000)); done");
     Contender contenders[] = {
         {"outside", COMMAND(OPEN_ALL)},
         {"scopeshelf run", COMMAND(scopeshelf, "run", ".", "--", OPEN_ALL)},
         {"  with --watch", COMMAND(scopeshelf, "run", ".", "--watch", "--", OPEN_ALL)},
     };
-    measure("Reading 50,000 files", contenders, COUNT(contenders), 11);
+    measure("Opening 10,000 files", contenders, COUNT(contenders), 11);
 }
 
 static void measure_output(const char *scopeshelf, const char *project)
