@@ -44,7 +44,7 @@ else()
 
   # The macOS back end, with standin/ in place of macOS. Its objects keep Linux's from being linked.
   file(GLOB darwin CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/wrapper/*/darwin*.c)
-  list(FILTER darwin EXCLUDE REGEX /check/)
+  list(REMOVE_ITEM darwin ${PROJECT_SOURCE_DIR}/wrapper/check/darwin.c)
   add_executable(standin ${PROJECT_SOURCE_DIR}/wrapper/cli/main.c ${darwin} standin/standin.c)
   target_include_directories(standin PRIVATE standin)
   target_compile_options(standin PRIVATE -include standin.h)
