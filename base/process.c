@@ -1,67 +1,84 @@
 #include "base/process.h"
 
-#include <dirent.h>
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
+#ifdef __APPLE__
+#define CLOSE_THE_REST POSIX_SPAWN_CLOEXEC_DEFAULT
+/* macOS 26 has a new name for addchdir, which earlier ones lack. */
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#else
+#define CLOSE_THE_REST 0
+#endif
+
 enum {
     MOST_SCRATCH_BYTES = 65536
 };
 
-#ifdef __APPLE__
-static void closefrom(int first)
+/* No step overwrites a descriptor that a later one needs, as all of those are above 2. */
+static int plan_descriptors(const Process *process, posix_spawn_file_actions_t *actions)
 {
-    autolist names = folder_list("/dev/fd", DT_UNKNOWN);
-    if (names.count == 0)
-        _exit(STATUS_FAILURE);
-    EACH(name, &names) {
-        const int fd = (int)strtol(*name, NULL, 10);
-        if (fd >= first)
-            close(fd);
-    }
-}
-
+    int cause = 0;
+    for (int fd = 0; fd < PROCESS_DESCRIPTORS && cause == 0; fd++)
+        cause = process->descriptors[fd] > 0
+                    ? posix_spawn_file_actions_adddup2(actions, process->descriptors[fd], fd)
+                    : posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_RDWR, 0);
+#ifndef __APPLE__
+    if (cause == 0)
+        cause = posix_spawn_file_actions_addclosefrom_np(actions, PROCESS_DESCRIPTORS);
 #endif
-
-static _Noreturn void become(const Process *process)
-{
-    int copies[PROCESS_DESCRIPTORS];
-    const int null = open("/dev/null", O_RDWR);
-    for (int fd = 0; fd < PROCESS_DESCRIPTORS; fd++)
-        copies[fd] = fcntl(process->descriptors[fd] > 0 ? process->descriptors[fd] : null, F_DUPFD,
-                           PROCESS_DESCRIPTORS);
-    for (int fd = 0; fd < PROCESS_DESCRIPTORS; fd++)
-        if (dup2(copies[fd], fd) < 0)
-            _exit(STATUS_FAILURE);
-    closefrom(PROCESS_DESCRIPTORS);
-
-    char *const *words = process->arguments->items;
-    char *const none[] = {NULL};
-    if ((!process->detached || setsid() >= 0) &&
-        (!process->detached || !isatty(STDIN_FILENO) || ioctl(STDIN_FILENO, TIOCSCTTY, 0) == 0) &&
-        chdir("/") == 0)
-        execve(words[0], words, process->environment ? process->environment->items : none);
-    dprintf(STDERR_FILENO, "%s: %s\n", words[0], strerror(errno));
-    _exit(STATUS_CANNOT_RUN);
+    return cause;
 }
 
+/* glibc would leave its own signals ignored in the child. They are those that sigdelset refuses. */
+static int plan_attributes(const Process *process, posix_spawnattr_t *attributes)
+{
+    sigset_t reserved;
+    memset(&reserved, 0xff, sizeof reserved);
+    for (int number = 1; number < NSIG; number++)
+        sigdelset(&reserved, number);
+    const int cause = posix_spawnattr_setsigdefault(attributes, &reserved);
+    return cause != 0 ? cause
+                      : posix_spawnattr_setflags(attributes,
+                                                 POSIX_SPAWN_SETSIGDEF | CLOSE_THE_REST |
+                                                     (process->detached ? POSIX_SPAWN_SETSID : 0));
+}
+
+/* Not fork(2): with it, this process would fault on every page that it writes afterwards. */
 pid_t process_start(const Process *process)
 {
-    const pid_t child = fork();
-    if (child == 0)
-        become(process);
-    return child;
+    char *const *words = process->arguments->items;
+    char *const none[] = {NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    pid_t child;
+    if ((errno = posix_spawn_file_actions_init(&actions)) != 0 ||
+        (errno = posix_spawnattr_init(&attributes)) != 0)
+        err(STATUS_FAILURE, NULL);
+    int cause = plan_descriptors(process, &actions);
+    if (cause == 0)
+        cause = posix_spawn_file_actions_addchdir_np(&actions, "/");
+    if (cause == 0)
+        cause = plan_attributes(process, &attributes);
+    if (cause == 0)
+        cause = posix_spawn(&child, words[0], &actions, &attributes, words,
+                            process->environment ? process->environment->items : none);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = cause;
+    return cause == 0 ? child : -1;
 }
 
 int process_wait(pid_t child)

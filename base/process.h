@@ -14,14 +14,11 @@ enum {
 typedef struct {
     const List *arguments;                /* the first is the program's absolute path */
     const List *environment;              /* NULL for none */
-    int descriptors[PROCESS_DESCRIPTORS]; /* what it gets as 0 to 3; 0 stands for /dev/null */
-    bool detached; /* in a session of its own, with no terminal but one on its input */
+    int descriptors[PROCESS_DESCRIPTORS]; /* what it gets as 0 to 3: above 2, or 0 for /dev/null */
+    bool detached;                        /* in a session of its own, without a terminal */
 } Process;
 
-/*
- * Starts it in the root folder, with no other descriptor. If it cannot be run, it says so on its
- * standard error and exits with STATUS_CANNOT_RUN.
- */
+/* Starts it in the root folder, with no other descriptor. -1 if it cannot be run. */
 pid_t process_start(const Process *process);
 /* Its exit status, or 128 plus the signal. */
 int process_wait(pid_t child);

@@ -1,197 +1,137 @@
-/*
- * Measures scopeshelf beside its floors and peers. The contenders of a measure take turns, so that
- * a busy machine slows all alike, and each gets the median of its runs.
- */
+/* Sets up a home and a network, takes the measures, and prints them as one table. */
 #include <err.h>
-#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "tests/bench/bench.h"
+#include "wrapper/host/host.h"
 
 #ifdef __APPLE__
 extern char **environ;
 #endif
 
-enum {
-    LOG_BYTES = 64 << 20
-};
+char project[PATH_MAX];
 
-double now(void)
+static const char *const peers[] = {"srt", "codex", "firejail"};
+
+static const char home_script[] =
+    "git init -q; cp \"$BENCH\" client; cd; touch .profile .bashrc .bash_logout .gitconfig .vimrc;"
+    "echo \"PS1='" READY "'\" >.zshrc; echo '{\"network\": {\"allowedDomains\": [\"" HOST "\"],"
+    "\"deniedDomains\": []}, \"filesystem\": {\"denyRead\": [], \"allowWrite\": [],"
+    "\"denyWrite\": []}}' >.srt-settings.json";
+
+static char *find_program(const char *name)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+    return host_find_program(name, getenv("PATH"), ".");
 }
 
-/* Runs a command on a PTY of its own, and reads all that it prints. */
-double time_command(const char *const *command)
+static void link_into(const char *folder, const char *name, const char *program)
 {
-    static char sink[65536];
-    const double start = now();
-    int master;
-    int slave;
-    const pid_t child = fork_on_pty(&master, &slave, (struct winsize){50, 120, 0, 0});
-    if (child < 0)
-        err(1, "cannot start %s on a PTY", command[0]);
-    if (child == 0) {
-        execvp(command[0], (char *const *)command);
-        _exit(127);
+    autofree char *real = program ? file_real_path(program) : NULL;
+    autofree char *link = path_join(folder, name);
+    if (real != NULL && (!folder_create(folder) || symlink(real, link) != 0))
+        err(1, "%s", link);
+}
+
+static void make_home(const char *bench, const char *scopeshelf, const char *scratch)
+{
+    autofree char *self = file_real_path(bench);
+    autofree char *programs = path_join(scratch, "bin");
+    autofree char *home = path_join(scratch, "users/me");
+    snprintf(project, sizeof project, "%s/project", home);
+    autofree char *search_path = xasprintf("%s:" SYSTEM_PATH, programs);
+    link_into(programs, "scopeshelf", scopeshelf);
+    for (size_t i = 0; i < COUNT(peers); i++) {
+        autofree char *found = find_program(peers[i]);
+        link_into(programs, peers[i], found);
     }
-    close(slave);
-    while (read(master, sink, sizeof sink) > 0)
-        continue;
-    int status;
-    if (waitpid(child, &status, 0) != child || status != 0)
-        errx(1, "%s failed: %.300s", command[0], sink);
-    close(master);
-    return now() - start;
+
+    static char *no_variables[] = {NULL};
+    environ = no_variables;
+    setenv("HOME", home, 1);
+    setenv("PATH", search_path, 1);
+    setenv("SHELL", "/bin/bash", 1);
+    setenv("TERM", "xterm-256color", 1);
+    setenv("BENCH", self, 1);
+    setenv("SOURCE", SOURCE, 1);
+    if (!folder_create(project) || chdir(project) != 0)
+        err(1, "%s", project);
+    until_exit(COMMAND("sh", "-ec", home_script));
 }
 
-static int compare(const void *a, const void *b)
+static void print_row(const Measure *measure, size_t index, const double *medians)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    const Contender *contender = &measure->contenders[index];
+    const double figure = medians[index];
+    const double limit = contender->weights[0] * medians[0] + contender->weights[1] * medians[1] +
+                         contender->allowance;
+    printf("| %s | %.*f %s | ", contender->name, figure < 5 && figure > 0 ? 2 : figure < 100,
+           figure, measure->unit);
+    if (!measure->has_no_floor)
+        printf("%.2f ", figure / medians[0]);
+    printf("| ");
+    if (contender->target != NULL)
+        printf("%s: %s ", contender->target,
+               (measure->more_is_better ? figure >= limit : figure <= limit) ? "met"
+                                                                             : "**missed**");
+    puts("|");
 }
 
-/* The first contender is the floor. */
-void measure(const char *what, Contender *contenders, size_t count, size_t runs)
+/* The contenders take turns, so that a busy machine slows all alike. */
+static void take(const Measure *measure)
 {
-    printf("\n%s (median of %zu)\n", what, runs);
-    for (size_t run = 0; run < runs; run++)
-        for (size_t i = 0; i < count; i++)
-            contenders[i].milliseconds[run] = time_command(contenders[i].command);
-    for (size_t i = 0; i < count; i++) {
-        qsort(contenders[i].milliseconds, runs, sizeof(double), compare);
-        const double median = contenders[i].milliseconds[runs / 2];
-        printf("  %-28s %9.1f ms %6.2fx\n", contenders[i].name, median,
-               median / contenders[0].milliseconds[runs / 2]);
+    static double figures[MOST_CONTENDERS][MOST_RUNS];
+    size_t runs[MOST_CONTENDERS] = {0};
+    double medians[MOST_CONTENDERS] = {0};
+    if (measure->prepare != NULL)
+        until_exit(COMMAND("sh", "-ec", measure->prepare));
+
+    for (size_t i = 0; i < MOST_CONTENDERS && measure->contenders[i].name != NULL; i++) {
+        const Contender *contender = &measure->contenders[i];
+        autofree char *program = find_program(contender->command[0]);
+        if (program != NULL)
+            runs[i] = contender->runs > 0 ? contender->runs : measure->runs;
     }
-}
+    for (size_t run = 0; run < measure->runs; run++)
+        for (size_t i = 0; i < MOST_CONTENDERS; i++)
+            if (runs[i] > 0 && run * runs[i] % measure->runs < runs[i])
+                figures[i][run * runs[i] / measure->runs] =
+                    measure->gauge(measure->contenders[i].command);
 
-static void write_file(const char *path, const Buffer *content)
-{
-    autofree char *folder = path_parent(path);
-    autoclose int fd = folder_create(folder) ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600) : -1;
-    if (fd < 0 || !file_write_all(fd, content->data, content->length))
-        err(1, "%s", path);
-}
-
-void prepare(const char *script)
-{
-    time_command(COMMAND("sh", "-ec", script));
-}
-
-static void measure_start(const char *scopeshelf, const char *project)
-{
-    setenv("SCOPESHELF_BINARY", scopeshelf, 1);
-    prepare(
-        "mkdir ~/many ~/large; cd ~/many; mkdir $(seq 200); \"$SCOPESHELF_BINARY\" new many ~/project \"$PWD\"/*;"
-        "cd ~/large; git init; for d in $(seq 100); do mkdir $d; (cd $d; touch $(seq 1000)); done; sync");
-    const char *const *bubblewrap =
-        COMMAND("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
-                "--tmpfs", "/tmp", "--tmpfs", "/run", "--tmpfs", "/home", "--bind", project,
-                project, "--remount-ro", "/home", "true");
-    const char *const *seatbelt =
-        COMMAND("sandbox-exec", "-p", "(version 1)(allow default)", "true");
-    Contender contenders[] = {
-        {BY_SYSTEM("bare bubblewrap", "bare sandbox-exec"), ON_MACOS ? seatbelt : bubblewrap},
-        {"scopeshelf run . -- true", COMMAND(scopeshelf, "run", ".", "--", "true")},
-        {"  among 100,000 files", COMMAND(scopeshelf, "run", "~/large", "--", "true")},
-        {"  with 200 grants", COMMAND(scopeshelf, "run", "many", "--", "true")},
-    };
-    measure("Start and exit", contenders, COUNT(contenders), MOST_RUNS);
-}
-
-#define OPEN_ALL "sh", "-c", "! grep -r a files"
-
-static void measure_files(const char *scopeshelf)
-{
-    prepare(
-        "mkdir files; cd files; for d in $(seq 10); do mkdir $d; (cd $d; touch $(seq 1000)); done");
-    Contender contenders[] = {
-        {"outside", COMMAND(OPEN_ALL)},
-        {"scopeshelf run", COMMAND(scopeshelf, "run", ".", "--", OPEN_ALL)},
-        {"  with --watch", COMMAND(scopeshelf, "run", ".", "--watch", "--", OPEN_ALL)},
-    };
-    measure("Opening 10,000 files", contenders, COUNT(contenders), 11);
-}
-
-static void measure_output(const char *scopeshelf, const char *project)
-{
-    autobuffer log = {0};
-    for (int line = 0; log.length < LOG_BYTES; line++)
-        buffer_printf(
-            &log,
-            "\033[2m12:00:%02d\033[0m \033[32mINFO\033[0m compiled src/module_%d.c into an object in %d ms\n",
-            line % 60, line, line % 997);
-    autofree char *path = path_join(project, "log");
-    write_file(path, &log);
-    Contender contenders[] = {
-        {"bare PTY", COMMAND("cat", "log")},
-        {"scopeshelf run . -- cat", COMMAND(scopeshelf, "run", ".", "--", "cat", "log")},
-        {"script", BY_SYSTEM(COMMAND("script", "-qec", "cat log", "/dev/null"),
-                             COMMAND("script", "-q", "/dev/null", "cat", "log"))},
-    };
-    measure("64 MiB of coloured log", contenders, COUNT(contenders), 31);
-}
-
-static char *find_on_path(const char *name)
-{
-    autolist folders = list_split(getenv("PATH") ? getenv("PATH") : "", ":");
-    EACH(folder, &folders) {
-        autofree char *path = path_join(*folder, name);
-        if (access(path, X_OK) == 0)
-            return steal(&path);
-    }
-    return NULL;
-}
-
-static bool is_wanted(const char *only, const char *measure)
-{
-    return only == NULL || strcmp(only, measure) == 0;
+    for (size_t i = 0; i < MOST_CONTENDERS; i++)
+        medians[i] = runs[i] > 0 ? quantile(figures[i], runs[i], 0.5) : 0;
+    printf("| **%s** (%zu runs) | | | |\n", measure->title, measure->runs);
+    for (size_t i = 0; i < MOST_CONTENDERS; i++)
+        if (runs[i] > 0)
+            print_row(measure, i, medians);
+    fflush(stdout);
 }
 
 int main(int count, char **words)
 {
-    if (count == 3 && strcmp(words[1], CLIENT_COMMAND) == 0)
-        return run_client(words[2]);
+    if (text_equal(path_name(words[0]), "client"))
+        return client_main(words + 1);
     if (count != 3)
         errx(2, "usage: bench SCOPESHELF EMPTY-FOLDER");
-    static const char *const startup_files[] = {".profile", ".bashrc",    ".bash_logout",
-                                                ".zshrc",   ".gitconfig", ".vimrc"};
-    autofree char *home = path_join(words[2], "home");
-    autofree char *project = path_join(home, "project");
-    for (size_t i = 0; i < COUNT(startup_files); i++) {
-        autofree char *path = path_join(home, startup_files[i]);
-        write_file(path, &(Buffer){0});
-    }
-    const char *only = getenv("ONLY");
-    autofree char *peer = find_on_path("srt");
-    autofree char *self = file_real_path(words[0]);
-    static char *no_variables[] = {NULL};
-    environ = no_variables;
-    setenv("HOME", home, 1);
-    setenv("PATH", SYSTEM_PATH, 1);
-    setenv("SHELL", "/bin/bash", 1);
-    if (!folder_create(project) || chdir(project) != 0)
-        err(1, "%s", project);
-    prepare("git init");
 
-    if (is_wanted(only, "start"))
-        measure_start(words[1], project);
-    if (is_wanted(only, "output"))
-        measure_output(words[1], project);
-    if (is_wanted(only, "files"))
-        measure_files(words[1]);
-    if (is_wanted(only, "network") && !ON_MACOS)
-        measure_network(words[1], self, peer);
+    /* No peer gets to reach anything but the benchmark's own server. */
+    if (!ON_MACOS && !system_enter_test_network())
+        err(1, "cannot make a network");
+    autofree char *only = xstrdup(getenv("ONLY"));
+    make_home(words[0], words[1], words[2]);
+    const pid_t server = ON_MACOS ? 0 : server_start();
+
+    puts("| Measure | Median | Ratio | Target |\n|---|---|---|---|");
+    for (const Measure *measure = measures; measure->title != NULL; measure++)
+        if (only == NULL || text_equal(only, measure->part))
+            take(measure);
+    if (server > 0)
+        kill(server, SIGKILL);
     return 0;
 }

@@ -1,29 +1,63 @@
+/* Measures scopeshelf beside its floors and peers. docs/performance.md has the method. */
 #pragma once
 
-#include <stddef.h>
+#include <sys/types.h>
 
+#include <limits.h>
+
+#include "base/list.h"
 #include "tests/support/system.h"
 
+#define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define HOST "api.example.test"
+
+/* What a contender prints once it is ready for input. */
+#define READY "ready>"
+
 enum {
-    MOST_RUNS = 301
+    DOWNLOAD_BYTES = 1 << 30,
+    MOST_CONTENDERS = 9,
+    MOST_RUNS = 201
 };
+
+/* Runs a command once, and gives one figure. */
+typedef double Gauge(const char *const *command);
 
 typedef struct {
     const char *name;
-    const char *const *command;
-    double milliseconds[MOST_RUNS];
+    const char *const *command; /* left out if its program is not installed */
+    const char *target;         /* in words; or NULL */
+    double weights[2];          /* the target is this much of the first two contenders' figures, */
+    double allowance;           /* and this much more */
+    size_t runs;                /* if fewer than the measure's */
 } Contender;
 
-#define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
+typedef struct {
+    const char *part; /* for $ONLY */
+    const char *title;
+    Gauge *gauge;
+    const char *unit;
+    size_t runs;
+    const char *prepare; /* a script; may be NULL */
+    bool more_is_better;
+    bool has_no_floor; /* otherwise that is the first contender */
+    Contender contenders[MOST_CONTENDERS];
+} Measure;
 
+/* Ends with a NULL title. */
+extern const Measure measures[];
+
+/* The path of a git repository in the home, where every command starts. */
+extern char project[PATH_MAX];
+
+/* gauges.c */
+Gauge until_exit, until_ready, printed_figure, slow_echo, idle_memory, idle_wake_ups;
 double now(void);
-double time_command(const char *const *command);
-void prepare(const char *script);
-void measure(const char *what, Contender *contenders, size_t count, size_t runs);
+/* Sorts the figures, and gives the one that this share of them lies below. */
+double quantile(double *figures, size_t count, double share);
 
-/* `srt` is its path, or NULL. */
-void measure_network(const char *scopeshelf, const char *bench, const char *srt);
+/* server.c: at port 80, answers a GET with 1 GiB, and echoes all else. */
+pid_t server_start(void);
 
-/* The benchmark runs a copy of itself as the client. */
-#define CLIENT_COMMAND "--client"
-int run_client(const char *task);
+/* client.c: the benchmark runs a copy of itself inside, so that no start is counted. */
+int client_main(char **words);

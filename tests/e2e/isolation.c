@@ -186,3 +186,18 @@ LINUX_TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
     refused(". --no-network", act);
     assert_lacks(ok("scopeshelf shell . --no-network"), "abstract");
 }
+
+LINUX_TEST(the_command_ignores_and_blocks_the_signals_that_its_caller_does)
+{
+    ok("show='grep ^Sig[IB] /proc/self/status'; trap '' USR1; $show >outside;"
+       "scopeshelf run . -- $show | cmp - outside");
+}
+
+LINUX_TEST(dev_has_the_usual_devices_and_no_others)
+{
+    assert_string_equal(
+        allowed(".", "echo $(ls /dev /dev/pts)"),
+        "/dev: fd full null ptmx pts random shm stderr stdin stdout tty urandom zero "
+        "/dev/pts: ptmx\n");
+    allowed(".", "head -c1 /dev/zero /dev/urandom >/dev/null && script -qec tty /dev/null");
+}

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,16 +45,19 @@ int proc_name(int pid, void *buffer, unsigned size)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-int __real_execve(const char *path, char *const *words, char *const *environment);
+__typeof__(posix_spawn) __real_posix_spawn;
 
 size_t __wrap_confstr(int name, char *text, size_t size)
 {
     return name == _CS_DARWIN_USER_TEMP_DIR ? snprintf(text, size, "%s/T/", getenv("ROOT")) + 1 : 0;
 }
 
-int __wrap_execve(const char *path, char *const *words, char *const *environment)
+int __wrap_posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
+                       const posix_spawnattr_t *attributes, char *const *words,
+                       char *const *environment)
 {
     autofree char *mock = xasprintf("%s/mocks/%s", getenv("ROOT"), path_name(path));
-    return __real_execve(text_starts(path, "/usr/bin/") ? mock : path, words, environment);
+    return __real_posix_spawn(child, text_starts(path, "/usr/bin/") ? mock : path, actions,
+                              attributes, words, environment);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -4,6 +4,7 @@
  */
 #include <poll.h>
 #include <seccomp.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -73,9 +74,9 @@ WRAP(Plan, plan_make, const Scope *scope, const Session *session)
     return plan;
 }
 
-WRAP(List, plan_bwrap_options, const Plan *plan, Network network)
+WRAP(List, plan_bwrap_options, Network network)
 {
-    List options = __real_plan_bwrap_options(plan, network);
+    List options = __real_plan_bwrap_options(network);
     EACH(option, &options) {
         if ((without("network-namespace") && text_equal(*option, "--unshare-net")) ||
             (without("ipc-namespace") && text_equal(*option, "--unshare-ipc")) ||
@@ -128,9 +129,10 @@ WRAP(bool, landlock_close_sockets, const List *open, bool nesting)
     return without("landlock") || __real_landlock_close_sockets(open, nesting);
 }
 
-WRAP(void, closefrom, int lowest)
+WRAP(int, posix_spawn_file_actions_addclosefrom_np, posix_spawn_file_actions_t *actions, int lowest)
 {
-    __real_closefrom(without("closing-descriptors") ? 10 : lowest);
+    return __real_posix_spawn_file_actions_addclosefrom_np(
+        actions, without("closing-descriptors") ? 10 : lowest);
 }
 
 WRAP(int, pumps_stand_in, Pumps *pumps, int fd)

@@ -12,12 +12,11 @@ static const struct {
     const char *permissions;
     bool has_source;
 } spellings[] = {
-    [MOUNT_ROOT] = {"--ro-bind", NULL, true},    [MOUNT_DEV] = {"--dev", NULL, false},
-    [MOUNT_PROC] = {"--proc", NULL, false},      [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true},
-    [MOUNT_WRITABLE] = {"--bind", NULL, true},   [MOUNT_DEVICE] = {"--dev-bind", NULL, true},
-    [MOUNT_COVER] = {"--ro-bind", NULL, true},   [MOUNT_MASK] = {"--ro-bind", NULL, true},
-    [MOUNT_SEALED] = {"--tmpfs", "0111", false}, [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},
-    [MOUNT_UNLISTED] = {"--dir", "0111", false}, [MOUNT_LINK] = {"--symlink", NULL, true},
+    [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true}, [MOUNT_WRITABLE] = {"--bind", NULL, true},
+    [MOUNT_DEVICE] = {"--dev-bind", NULL, true},   [MOUNT_COVER] = {"--ro-bind", NULL, true},
+    [MOUNT_MASK] = {"--ro-bind", NULL, true},      [MOUNT_SEALED] = {"--tmpfs", "0111", false},
+    [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},  [MOUNT_PTYS] = {"--devpts", NULL, false},
+    [MOUNT_UNLISTED] = {"--dir", "0111", false},   [MOUNT_LINK] = {"--symlink", NULL, true},
     [MOUNT_FILE] = {"--file", NULL, false},
 };
 
@@ -32,15 +31,13 @@ static void add_mount(List *options, const Mount *mount)
     list_add(options, mount->path);
 }
 
-List plan_bwrap_options(const Plan *plan, Network network)
+List plan_bwrap_options(Network network)
 {
     List options = {0};
     list_add_all(&options, isolation);
     if (network != NETWORK_OPEN)
         list_add(&options, "--unshare-net");
-    EACH(mount, plan)
-        if (mount->kind <= MOUNT_PROC)
-            add_mount(&options, mount);
+    LIST_ADD(&options, "--ro-bind", "/", "/", "--proc", "/proc");
     return options;
 }
 

@@ -43,7 +43,7 @@ static size_t enclosing(const Plan *plan, const char *path)
 MountKind plan_kind_around(const Plan *plan, const char *path)
 {
     const MountKind kind = plan->items[enclosing(plan, path)].kind;
-    if (kind == MOUNT_DEV || kind == MOUNT_PROC)
+    if (kind == MOUNT_PROC || kind == MOUNT_PTYS)
         return MOUNT_PRIVATE;
     return kind == MOUNT_ROOT ? MOUNT_READ_ONLY : kind;
 }
@@ -90,15 +90,42 @@ static List find_pinned(const Scope *scope, bool for_missing)
     return pinned;
 }
 
+static void plan_devices(Plan *plan)
+{
+    static const struct {
+        MountKind kind;
+        const char *path;
+        const char *target;
+    } steps[] = {
+        {MOUNT_PRIVATE, "/dev", NULL},
+        {MOUNT_PRIVATE, "/dev/shm", NULL},
+        {MOUNT_PTYS, "/dev/pts", NULL},
+        {MOUNT_DEVICE, "/dev/null", NULL},
+        {MOUNT_DEVICE, "/dev/zero", NULL},
+        {MOUNT_DEVICE, "/dev/full", NULL},
+        {MOUNT_DEVICE, "/dev/random", NULL},
+        {MOUNT_DEVICE, "/dev/urandom", NULL},
+        {MOUNT_DEVICE, "/dev/tty", NULL},
+        {MOUNT_LINK, "/dev/ptmx", "pts/ptmx"},
+        {MOUNT_LINK, "/dev/fd", "/proc/self/fd"},
+        {MOUNT_LINK, "/dev/stdin", "/proc/self/fd/0"},
+        {MOUNT_LINK, "/dev/stdout", "/proc/self/fd/1"},
+        {MOUNT_LINK, "/dev/stderr", "/proc/self/fd/2"},
+    };
+    for (size_t i = 0; i < COUNT(steps); i++)
+        add_mount(plan, steps[i].kind, steps[i].path, steps[i].target, (Identity){0});
+}
+
 static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
 {
     const MountKind kind = kind_at(scope, rule->path);
     const MountKind around = plan_kind_around(plan, rule->path);
     const Kind found = rule->identity.kind;
 
-    if (rule->purpose == PURPOSE_KERNEL) {
-        add_mount(plan, text_equal(rule->path, "/proc") ? MOUNT_PROC : MOUNT_DEV, rule->path, NULL,
-                  (Identity){0});
+    if (rule->purpose == PURPOSE_KERNEL && text_equal(rule->path, "/proc")) {
+        add_mount(plan, MOUNT_PROC, rule->path, NULL, (Identity){0});
+    } else if (rule->purpose == PURPOSE_KERNEL) {
+        plan_devices(plan);
     } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
         add_mount(plan, MOUNT_DEVICE, rule->path, NULL, rule->identity);
     } else if (kind == around) {
@@ -192,7 +219,7 @@ Plan plan_make_with(const Scope *scope, const Session *session, const char *chan
     }
     EACH(link, &scope->links)
         if (!link->guards && !mount_shows_host(plan_kind_around(&plan, link->path)) &&
-            plan.items[enclosing(&plan, link->path)].kind > MOUNT_PROC)
+            !path_below(link->path, "/proc") && !path_below(link->path, "/dev"))
             add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
     plan_session(&plan, session);
     if (scope->network == NETWORK_FILTER)

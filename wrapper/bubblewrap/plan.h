@@ -1,8 +1,8 @@
 /*
  * A Scope as a list of mounts. No I/O.
  *
- * bubblewrap makes the namespaces, a read-only root, /dev and /proc. It takes half a millisecond
- * for each further mount, and mounts by name, so sandbox/linux_mounts.c attaches the rest.
+ * bubblewrap makes the namespaces, a read-only root and /proc. It takes half a millisecond for
+ * each further mount, and mounts by name, so sandbox/linux_mounts.c attaches the rest.
  */
 #pragma once
 
@@ -14,8 +14,7 @@
 #define PLAN_SESSION_FOLDER "/run/scopeshelf"
 
 typedef enum {
-    MOUNT_ROOT, /* bubblewrap makes these three */
-    MOUNT_DEV,
+    MOUNT_ROOT, /* bubblewrap makes these two */
     MOUNT_PROC,
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
@@ -24,6 +23,7 @@ typedef enum {
     MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
     MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */
+    MOUNT_PTYS,     /* the sandbox's own terminals */
     MOUNT_UNLISTED, /* from here on no mounts, but things made in an empty folder */
     MOUNT_LINK,
     MOUNT_FILE,
@@ -60,7 +60,7 @@ MountKind plan_kind_around(const Plan *plan, const char *path);
 /* Whether a mount shows the machine's own files, among which nothing may ever be created. */
 bool mount_shows_host(MountKind kind);
 
-/* The options that bubblewrap is started with. */
-List plan_bwrap_options(const Plan *plan, Network network);
-/* The remaining steps, written as the bubblewrap options that would do the same. */
+/* The options that bubblewrap is started with. They make the first two kinds of every plan. */
+List plan_bwrap_options(Network network);
+/* The remaining steps, written like bubblewrap's options. */
 List plan_attached_options(const Plan *plan);

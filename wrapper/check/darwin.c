@@ -38,7 +38,8 @@ static bool gains_rights(const char *first, const char *second)
     (void)first, (void)second;
     autolist command = {0};
     LIST_ADD(&command, "/bin/ps", "-L");
-    return getuid() != 0 && process_wait(process_start(&(Process){.arguments = &command})) == 0;
+    const pid_t child = getuid() != 0 ? process_start(&(Process){.arguments = &command}) : -1;
+    return child > 0 && process_wait(child) == 0;
 }
 
 const Probe system_probes[] = {

@@ -78,6 +78,8 @@ static bool gains_rights(const char *first, const char *second)
         autolist command = {0};
         LIST_ADD(&command, programs[i], "--help");
         const pid_t child = process_start(&(Process){.arguments = &command});
+        if (child < 0)
+            continue;
         siginfo_t end;
         autofree char *path = xasprintf("/proc/%d/status", child);
         autofree char *status = waitid(P_PID, (id_t)child, &end, WEXITED | WNOWAIT) == 0

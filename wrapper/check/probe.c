@@ -129,11 +129,25 @@ static bool can_inject(const char *first, const char *second)
     return ioctl(STDIN_FILENO, TIOCSTI, " ") == 0;
 }
 
+/* For the leader of a session: takes the terminal on its input, and becomes a shell. */
+static bool run_on_terminal(const char *script, const char *unused)
+{
+    (void)unused;
+    if (ioctl(STDIN_FILENO, TIOCSCTTY, 0) == 0)
+        execl("/bin/sh", "sh", "-c", script, (char *)NULL);
+    _exit(STATUS_FAILURE);
+}
+
 static const Probe probes[] = {
-    {"listen", listen_at},  {"connect", can_connect},
-    {"ping", can_ping},     {"proxy", can_connect_by_proxy},
-    {"rename", can_rename}, {"rewrite", can_rewrite},
-    {"inject", can_inject}, {0},
+    {"on-terminal", run_on_terminal},
+    {"listen", listen_at},
+    {"connect", can_connect},
+    {"ping", can_ping},
+    {"proxy", can_connect_by_proxy},
+    {"rename", can_rename},
+    {"rewrite", can_rewrite},
+    {"inject", can_inject},
+    {0},
 };
 
 int probe_main(char **words)

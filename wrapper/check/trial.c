@@ -19,6 +19,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "pty/pair.h"
+#include "wrapper/check/probe.h"
 
 #define SYSTEM_PATH "/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin:/run/current-system/sw/bin"
 
@@ -131,7 +132,11 @@ static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Er
     autofree char *world = xasprintf("%s/%u", trials->folder, trials->count++);
     autolist environment = environment_for(trials, attempt, world, outside);
     autolist command = {0};
-    LIST_ADD(&command, "/bin/sh", "-c", embedded_text(check_files, "attempt.sh"));
+    if (attempt->traits & ON_TERMINAL)
+        LIST_ADD(&command, trials->binary, PROBE_COMMAND, "on-terminal");
+    else
+        LIST_ADD(&command, "/bin/sh", "-c");
+    list_add(&command, embedded_text(check_files, "attempt.sh"));
 
     autoclose int master = -1;
     autoclose int slave = -1;

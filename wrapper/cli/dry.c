@@ -27,7 +27,7 @@ static bool report_bubblewrap(const Start *start, Error *error)
 {
     (void)error;
     autoplan plan = plan_make(&start->scope, &start->session);
-    autolist own = plan_bwrap_options(&plan, start->scope.network);
+    autolist own = plan_bwrap_options(start->scope.network);
     autolist attached = plan_attached_options(&plan);
     if (start->invocation->json != NULL) {
         autojson *json = cJSON_CreateObject();

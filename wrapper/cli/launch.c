@@ -48,7 +48,9 @@ static int run_once(Start *start, Config *again, Error *error)
         .advisor = {foresee, flag_for, start},
         .again = again,
     };
-    return supervisor_run(&launch, error);
+    Sandbox *sandbox = start->sandbox;
+    start->sandbox = NULL;
+    return supervisor_run(&launch, sandbox, error);
 }
 
 int launch_run(Start *start, const Invocation *invocation, Error *error)
@@ -59,6 +61,7 @@ int launch_run(Start *start, const Invocation *invocation, Error *error)
         const int status = start_resolve_with(start, invocation, &added, error)
                                ? run_once(start, &again, error)
                                : STATUS_FAILURE;
+
         if (again.count == 0 || error->lines.count > 0)
             return status;
         config_append(&added, &again);

@@ -18,7 +18,7 @@
 #include "wrapper/cli/layers.h"
 #include "wrapper/host/place.h"
 #include "wrapper/host/survey.h"
-#include "wrapper/sandbox/sandbox.h"
+
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/network.h"
 #include "wrapper/scope/serial.h"
@@ -142,12 +142,16 @@ static bool build_scope(Start *start, const char *workspace, Error *error)
     scope->watch = text_equal(config_value(config, KEY_WATCH), "true");
     scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
+    if (!network_resolve(config, scope, error) ||
+        (start->aim == AIM_RUN &&
+         (start->sandbox = sandbox_open(scope, host->binary, error)) == NULL))
+        return false;
+
     start->site = choose_site(scope->nesting);
     scope->guards_missing = start->site.by_name;
     scope->denial_tag = scope->watch ? intern(path_name(start->site.session)) : NULL;
-    if (!network_resolve(config, scope, error) ||
-        (scope->network == NETWORK_FILTER &&
-         !entrance_open(&start->entrance, start->site.shares_loopback, error)))
+    if (scope->network == NETWORK_FILTER &&
+        !entrance_open(&start->entrance, start->site.shares_loopback, error))
         return false;
     scope->gate_port = start->entrance.port;
     if (!identity_settle(start, folder, error))
@@ -234,6 +238,8 @@ bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *
 
 void start_free(Start *start)
 {
+
+    sandbox_free(start->sandbox);
     ledger_free(&start->ledger);
     project_free(&start->project);
     layers_free(&start->layers);

@@ -7,6 +7,7 @@
 #include "wrapper/gate/entrance.h"
 #include "wrapper/host/project.h"
 #include "wrapper/host/storage.h"
+#include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/facts.h"
 #include "wrapper/scope/session.h"
 #include "wrapper/scope/site.h"
@@ -35,6 +36,7 @@ typedef struct {
     List arguments;     /* the command, or the shell's */
     List session_texts; /* what the session borrows */
     Session session;
+    Sandbox *sandbox; /* only for AIM_RUN: open, but not started */
 } Start;
 
 #define autostart AUTO(start_free) Start

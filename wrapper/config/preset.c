@@ -24,8 +24,8 @@ static const char *const folders[PRESET_KIND_COUNT] = {
 
 static bool read_embedded(const Embedded *file, Origin origin, Config *layer, Error *error)
 {
-    autojson *document = json_parse(file->text, strlen(file->text), file->name, error);
-    return document != NULL && schema_read(document, origin, layer, error);
+    autojson *document = cJSON_Parse(file->text);
+    return schema_read(document, origin, layer, error);
 }
 
 bool preset_add_defaults(Config *config, Error *error)

@@ -248,14 +248,14 @@ static bool read_object(const Reader *reader, const cJSON *object, const char *p
     return true;
 }
 
+static const char *name_of(Origin origin)
+{
+    return origin.source ? origin.source : layer_name(origin.layer);
+}
+
 bool schema_read(const cJSON *document, Origin origin, Config *config, Error *error)
 {
-    const Reader reader = {
-        .origin = origin,
-        .file = origin.source ? origin.source : layer_name(origin.layer),
-        .config = config,
-        .error = error,
-    };
+    const Reader reader = {origin, name_of(origin), config, error};
     if (!cJSON_IsObject(document))
         return fail(error, _("%s: the file must hold one JSON object"), reader.file);
     /* A later format has keys that this one lacks: its version is the better message. */
@@ -266,8 +266,15 @@ bool schema_read(const cJSON *document, Origin origin, Config *config, Error *er
     return read_object(&reader, document, "");
 }
 
+bool schema_read_text(const char *text, size_t length, Origin origin, Config *config, Error *error)
+{
+    autojson *document = json_parse(text, length, name_of(origin), error);
+    return document != NULL && schema_read(document, origin, config, error);
+}
+
 bool schema_read_file(Origin origin, Config *config, Error *error)
 {
-    autojson *document = json_read(origin.source, error);
-    return document != NULL && schema_read(document, origin, config, error);
+    size_t length;
+    autofree char *text = json_read_text(origin.source, &length, error);
+    return text != NULL && schema_read_text(text, length, origin, config, error);
 }

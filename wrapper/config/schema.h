@@ -11,7 +11,10 @@ enum {
 
 /* Checks a document and adds its settings to `config`. */
 bool schema_read(const cJSON *document, Origin origin, Config *config, Error *error);
-/* Likewise for the file that origin.source names. */
+/* Likewise for JSON that has yet to be parsed, */
+bool schema_read_text(const char *text, size_t length, Origin origin, Config *config, Error *error);
+
+/* and for the file that origin.source names. */
 bool schema_read_file(Origin origin, Config *config, Error *error);
 
 /* Adds what the value of a KEY_PROGRAMS entry allows, and gives the program's path as written. */

@@ -31,8 +31,7 @@ void claim_again_under(Facts *facts, const char *from, const char *to)
     const size_t count = facts->claims.count;
     for (size_t i = 0; i < count; i++) {
         const Claim claim = facts->claims.items[i];
-        if ((claim.zone != ZONE_BLOCKED && claim.zone != ZONE_PROTECTED) ||
-            !path_below(claim.place.real, from) ||
+        if (!zone_restricts(claim.zone) || !path_below(claim.place.real, from) ||
             (path_below(to, from) && path_within(claim.place.real, to)))
             continue;
         autofree char *path = path_join(to, path_rest(claim.place.real, from));

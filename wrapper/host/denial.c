@@ -45,8 +45,7 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
     if (place.identity.kind == KIND_SPECIAL || access(existing, writes ? W_OK : R_OK) != 0)
         return false;
 
-    const bool grantable =
-        zone != ZONE_BLOCKED && zone != ZONE_PROTECTED && !path_within(scope->home, existing);
+    const bool grantable = !zone_restricts(zone) && !path_within(scope->home, existing);
     *denial = (Denial){steal(&place.real), grantable ? steal(&existing) : NULL};
     return true;
 }

@@ -111,8 +111,7 @@ static void claim_preset_entry(const Surveyor *surveyor, const Entry *entry, Cla
     /* Not every program obeys XDG_CONFIG_HOME and its kin, and not every start has them. */
     autofree char *usual =
         environment_expand(entry, entry->value, &surveyor->survey->host->defaults);
-    const bool restricts = pattern.zone == ZONE_BLOCKED || pattern.zone == ZONE_PROTECTED;
-    if (restricts && usual != NULL && !text_equal(usual, expanded))
+    if (zone_restricts(pattern.zone) && usual != NULL && !text_equal(usual, expanded))
         claim_expanded(surveyor, entry, usual, pattern);
 }
 

@@ -44,7 +44,7 @@ bool confine_self(int channel)
         return false;
     }
     automessage first;
-    if (!message_receive(channel, &first) || first.kind != MESSAGE_NESTING)
+    if (!message_receive(channel, &first) || first.kind != MESSAGE_CONFINE)
         return false;
     const bool nesting = first.value & CONFINE_NESTING;
     autolist services = {0};

@@ -1,7 +1,7 @@
 /*
  * The messages between the supervisor and init, the first process inside. Both are this binary.
  *
- *   supervisor  on Linux: NESTING                      init answers MOUNTS
+ *   supervisor  on Linux: CONFINE                      init answers MOUNTS
  *   supervisor  on Linux: SERVICE in any number, then MOUNTED
  *   init        READY
  *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
@@ -25,7 +25,7 @@ enum {
 };
 
 typedef enum {
-    MESSAGE_NESTING, /* value: CONFINE_NESTING and CONFINE_WATCH */
+    MESSAGE_CONFINE, /* value: CONFINE_NESTING and CONFINE_WATCH */
     MESSAGE_SERVICE, /* text: an outside socket that the command may use */
     MESSAGE_MOUNTED,
     MESSAGE_OPEN_TERMINAL,

@@ -139,6 +139,8 @@ static bool start_spy(Spy *spy, const Scope *scope, Error *error)
 
 void sandbox_free(Sandbox *sandbox)
 {
+    if (sandbox == NULL)
+        return;
     if (sandbox->spy.helper > 0 && kill(sandbox->spy.helper, SIGKILL) == 0)
         process_wait(sandbox->spy.helper);
     spy_finish(&sandbox->spy);
@@ -147,22 +149,26 @@ void sandbox_free(Sandbox *sandbox)
     free(sandbox);
 }
 
-Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
+/* sandbox-exec takes all the rules at once. */
+Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
+{
+    (void)scope, (void)binary, (void)error;
+    Sandbox *sandbox = xmalloc(sizeof *sandbox);
+    *sandbox = (Sandbox){.channel = -1, .spy = SPY_NONE};
+    return sandbox;
+}
+
+bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
 {
     autoprofile profile = {0};
     if (!profile_make(scope, &profile, error))
-        return NULL;
+        return false;
     autolist command = command_for(&profile, session->binary);
     list_add(&command, INIT_COMMAND);
 
-    Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){.channel = -1, .spy = SPY_NONE};
-    if ((!scope->watch || start_spy(&sandbox->spy, scope, error)) &&
-        folders_create(&sandbox->folders, scope, session, error) &&
-        start_init(sandbox, scope, &command, error))
-        return sandbox;
-    sandbox_free(sandbox);
-    return NULL;
+    return (!scope->watch || start_spy(&sandbox->spy, scope, error)) &&
+           folders_create(&sandbox->folders, scope, session, error) &&
+           start_init(sandbox, scope, &command, error);
 }
 
 int sandbox_denials(const Sandbox *sandbox)

@@ -92,38 +92,33 @@ static void send_services(const Scope *scope, int channel)
     message_send(channel, MESSAGE_MOUNTED, 0);
 }
 
-static bool furnish(Sandbox *sandbox, const Scope *scope, const Plan *plan, Error *error)
+Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
+    autolist options = plan_bwrap_options(scope->network);
+    Bwrap bwrap;
+    if (!bwrap_start(&bwrap, &options, binary, error))
+        return NULL;
+    message_send(bwrap.channel, MESSAGE_CONFINE,
+                 (scope->nesting ? CONFINE_NESTING : 0) | (scope->watch ? CONFINE_WATCH : 0));
+    Sandbox *sandbox = xmalloc(sizeof *sandbox);
+    *sandbox = (Sandbox){bwrap, {-1, -1}, SPY_NONE, -1};
+    return sandbox;
+}
+
+bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
+{
+    autoplan plan = plan_make(scope, session);
     Bwrap *bwrap = &sandbox->bwrap;
     int listener = -1;
-    message_send(bwrap->channel, MESSAGE_NESTING,
-                 (scope->nesting ? CONFINE_NESTING : 0) | (scope->watch ? CONFINE_WATCH : 0));
-    if (!expect(bwrap, MESSAGE_MOUNTS, &sandbox->mounts, error) ||
-        !guard_start(&sandbox->guard, scope, plan, NULL, sandbox->mounts, error) ||
+    if (!guard_open(&sandbox->guard, scope, &plan, NULL, error) ||
+        !expect(bwrap, MESSAGE_MOUNTS, &sandbox->mounts, error) ||
+        !guard_start(&sandbox->guard, &plan, sandbox->mounts, error) ||
         (scope->watch && !expect(bwrap, MESSAGE_SPY, &listener, error)))
         return false;
     if (scope->watch && !spy_start(&sandbox->spy, scope, listener))
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
     return expect(bwrap, MESSAGE_READY, NULL, error);
-}
-
-Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error)
-{
-    autoplan plan = plan_make(scope, session);
-    autolist options = plan_bwrap_options(&plan, scope->network);
-    Bwrap bwrap;
-    if (!bwrap_start(&bwrap, &options, session->binary, error))
-        return NULL;
-
-    Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){bwrap, {-1, -1}, SPY_NONE, -1};
-    if (furnish(sandbox, scope, &plan, error))
-        return sandbox;
-    close_descriptor(&sandbox->bwrap.channel);
-    bwrap_wait(&sandbox->bwrap);
-    sandbox_free(sandbox);
-    return NULL;
 }
 
 int sandbox_denials(const Sandbox *sandbox)
@@ -141,7 +136,8 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
     const pid_t old = sandbox->guard.pid;
     if (old > 0)
         kill(old, SIGSTOP);
-    const bool relieved = guard_start(&relief, scope, &plan, path, sandbox->mounts, error);
+    const bool relieved = guard_open(&relief, scope, &plan, path, error) &&
+                          guard_start(&relief, &plan, sandbox->mounts, error);
     if (relieved)
         shutdown(sandbox->guard.channel, SHUT_WR);
     if (old > 0)
@@ -199,6 +195,11 @@ void sandbox_end(Sandbox *sandbox, int grace)
 
 void sandbox_free(Sandbox *sandbox)
 {
+    if (sandbox == NULL)
+        return;
+    /* An init that has no command yet ends with its channel. */
+    close_descriptor(&sandbox->bwrap.channel);
+    bwrap_wait(&sandbox->bwrap);
     close_descriptor(&sandbox->mounts);
     guard_wait(&sandbox->guard);
     spy_finish(&sandbox->spy);

@@ -104,7 +104,9 @@ bool bwrap_explain(const Bwrap *bwrap, Error *error)
 
 void bwrap_wait(Bwrap *bwrap)
 {
-    process_wait(bwrap->pid);
+    if (bwrap->pid > 0)
+        process_wait(bwrap->pid);
+    bwrap->pid = -1;
     close_descriptor(&bwrap->channel);
     close_descriptor(&bwrap->complaints);
 }

@@ -15,5 +15,5 @@ typedef struct {
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error);
 /* After the channel ended too early: says why, and how to fix it. Returns false. */
 bool bwrap_explain(const Bwrap *bwrap, Error *error);
-/* Waits until no process of the sandbox is left, and closes both descriptors. */
+/* Waits until no process of the sandbox is left, and closes both descriptors. May be repeated. */
 void bwrap_wait(Bwrap *bwrap);

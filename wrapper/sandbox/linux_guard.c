@@ -9,36 +9,37 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/linux_patrol.h"
 
 enum {
-    CHANNEL = 3,
-    NAMESPACE = 4
+    CHANNEL = 3
 };
 
 /* A pipe of the caller's that stayed open here would never show its end. */
-static bool keep_only(int channel, int mount_namespace)
+static bool keep_only(int channel)
 {
-    const int copies[] = {fcntl(channel, F_DUPFD, NAMESPACE + 1),
-                          fcntl(mount_namespace, F_DUPFD, NAMESPACE + 1)};
+    const int copy = fcntl(channel, F_DUPFD, CHANNEL + 1);
     const int null = open("/dev/null", O_RDWR);
-    for (int fd = STDIN_FILENO; fd <= NAMESPACE; fd++)
-        if (dup2(fd < CHANNEL ? null : copies[fd - CHANNEL], fd) < 0)
+    for (int fd = STDIN_FILENO; fd <= CHANNEL; fd++)
+        if (dup2(fd < CHANNEL ? null : copy, fd) < 0)
             return false;
-    closefrom(NAMESPACE + 1);
+    closefrom(CHANNEL + 1);
     return true;
 }
 
 static _Noreturn void become_guard(const Scope *scope, const Plan *plan, const char *changed,
-                                   int channel, int mount_namespace)
+                                   int channel)
 {
     for (int number = 1; number < NSIG; number++)
         signal(number, number == SIGPIPE ? SIG_IGN : SIG_DFL);
-    if (setsid() < 0 || !keep_only(channel, mount_namespace))
-        _exit(STATUS_FAILURE);
     prctl(PR_SET_NAME, "scopeshelf-guard");
+    Message mounts;
+    if (setsid() < 0 || !keep_only(channel) || !message_receive(CHANNEL, &mounts))
+        _exit(STATUS_FAILURE);
+
     Views views;
-    const bool entered = views_open(&views, NAMESPACE);
+    const bool entered = views_open(&views, mounts.fd);
     Outcome outcome = {plan->count, errno};
     if (entered)
         outcome = changed ? mounts_graft(plan, changed, &views) : mounts_attach(plan, &views);
@@ -47,17 +48,25 @@ static _Noreturn void become_guard(const Scope *scope, const Plan *plan, const c
     _exit(0);
 }
 
-bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
-                 int mount_namespace, Error *error)
+bool guard_open(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
+                Error *error)
 {
     int ends[2] = {-1, -1};
-    *guard = (Guard){socket_pair_open(ends) ? fork() : -1, -1};
-    if (guard->pid == 0)
-        become_guard(scope, plan, changed, ends[1], mount_namespace);
-    Outcome outcome = {plan->count, guard->pid < 0 ? errno : EIO};
-    guard->channel = ends[0];
+    const pid_t child = socket_pair_open(ends) ? fork() : -1;
+    if (child == 0)
+        become_guard(scope, plan, changed, ends[1]);
+    *guard = (Guard){child, ends[0]};
     close_descriptor(&ends[1]);
-    if (recv(guard->channel, &outcome, sizeof outcome, MSG_WAITALL) == sizeof outcome &&
+    if (child < 0)
+        close_descriptor(&guard->channel);
+    return child > 0 || mounts_explain(plan, (Outcome){plan->count, errno}, error);
+}
+
+bool guard_start(Guard *guard, const Plan *plan, int mount_namespace, Error *error)
+{
+    Outcome outcome = {plan->count, EIO};
+    if (message_send_descriptor(guard->channel, MESSAGE_MOUNTS, 0, mount_namespace) &&
+        recv(guard->channel, &outcome, sizeof outcome, MSG_WAITALL) == sizeof outcome &&
         outcome.error == 0)
         return true;
     guard_wait(guard);

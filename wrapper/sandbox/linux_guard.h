@@ -13,9 +13,12 @@ typedef struct {
     int channel; /* it sends APPEARED, MOVED_ASIDE, WRITTEN and GIT_REFUSED; see init/protocol.h */
 } Guard;
 
-/* Returns once the mounts stand: all, or in a running sandbox those at and below `changed`. */
-bool guard_start(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
-                 int mount_namespace, Error *error);
+/* For all the plan's mounts, or in a running sandbox for those at and below `changed`. */
+bool guard_open(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
+                Error *error);
+
+/* Returns once they stand. On failure, the guard is gone. */
+bool guard_start(Guard *guard, const Plan *plan, int mount_namespace, Error *error);
 /* Has it take a last look and exit. Its messages can still be read, up to the channel's end. */
 void guard_dismiss(const Guard *guard);
 void guard_wait(Guard *guard);

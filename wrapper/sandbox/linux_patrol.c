@@ -194,7 +194,9 @@ void patrol_run(const Scope *scope, const Plan *plan, const Views *views, int ch
     struct pollfd watched[] = {
         {channel, POLLIN, 0}, {patrol.alarm.fd, POLLIN, 0}, {mountinfo, POLLPRI, 0}};
     fcntl(channel, F_SETFL, O_NONBLOCK);
-    for (bool holds = walk(&patrol); holds && watched[0].revents == 0;) {
+    bool holds = walk(&patrol);
+    seal_new_mounts(&patrol, mountinfo);
+    while (holds && watched[0].revents == 0) {
         poll(watched, COUNT(watched),
              patrol.failures > 0       ? 1
              : patrol.alarm.incomplete ? UNALARMED_MILLISECONDS

@@ -67,19 +67,27 @@ int tree_copy(int source, MountKind kind)
     return tree;
 }
 
-static int make_empty(const char *mode)
+/* `options` are names and values in turn, and end with NULL. */
+static int make_new(const char *type, const char *const *options, unsigned attributes)
 {
-    autoclose int context = (int)syscall(SYS_fsopen, "tmpfs", 0);
-    if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 ||
-        syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+    autoclose int context = (int)syscall(SYS_fsopen, type, 0);
+    bool valid = context >= 0;
+    for (; valid && *options != NULL; options += 2)
+        valid = syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, options[0], options[1], 0) == 0;
+    if (!valid || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
         return -1;
-    return (int)syscall(SYS_fsmount, context, 0, INERT);
+    return (int)syscall(SYS_fsmount, context, 0, attributes);
 }
 
 int tree_for(const Mount *mount)
 {
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
-        return make_empty(mount->kind == MOUNT_SEALED ? "0111" : "0700");
+        return make_new(
+            "tmpfs", (const char *[]){"mode", mount->kind == MOUNT_SEALED ? "0111" : "0700", NULL},
+            INERT);
+    if (mount->kind == MOUNT_PTYS)
+        return make_new("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
+                        MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
     autoclose int source = open_exactly(AT_FDCWD, mount->source);
     if (source < 0 || (mount->kind != MOUNT_MASK && !is_same_file(source, &mount->identity)))
         return -1;

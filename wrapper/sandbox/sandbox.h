@@ -21,10 +21,16 @@ const char *sandbox_enclosing(void);
 bool sandbox_is_confined(void);
 
 /*
- * Starts init inside a sandbox that enforces `scope`, and returns once init is confined and waits
- * for its command. Otherwise NULL: there is no weaker fallback.
+ * Begins what needs no rule, so that it gets ready while the rules are made. Of `scope`, only
+ * `network`, `nesting` and `watch` must be settled. NULL on failure.
  */
-Sandbox *sandbox_start(const Scope *scope, const Session *session, Error *error);
+Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error);
+
+/*
+ * Has it enforce `scope`, and returns once init is confined in it and waits for its command. After
+ * a failure it can only be freed: there is no weaker fallback.
+ */
+bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error);
 
 /* The start of a command that runs `binary` as confined as the gate must be. */
 List sandbox_for_gate(const char *binary);
@@ -51,5 +57,5 @@ bool sandbox_peer_is_free(int fd);
 
 /* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);
-/* Until then, the guard's last messages can be read. */
+/* Until then, the guard's last messages can be read. Accepts NULL, and one that never started. */
 void sandbox_free(Sandbox *sandbox);

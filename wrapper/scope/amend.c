@@ -3,11 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static bool restricts(const Rule *rule)
-{
-    return rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED;
-}
-
 static bool has_like(const Scope *scope, const Rule *rule)
 {
     EACH(known, &scope->rules)
@@ -22,8 +17,8 @@ void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
 {
     EACH(rule, &fresh->rules) {
         const bool is_grant = rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path);
-        if (!is_grant &&
-            !(restricts(rule) && path_within(rule->path, path) && !has_like(scope, rule)))
+        if (!is_grant && !(zone_restricts(rule->zone) && path_within(rule->path, path) &&
+                           !has_like(scope, rule)))
             continue;
         Rule copy = *rule;
         copy.path = xstrdup(rule->path);

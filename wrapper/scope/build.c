@@ -15,17 +15,12 @@ static bool is_grant(const Claim *claim)
     return (claim->zone == ZONE_WRITABLE || claim->zone == ZONE_READ_ONLY) && !fixed;
 }
 
-static bool is_restriction(const Claim *claim)
-{
-    return claim->zone == ZONE_BLOCKED || claim->zone == ZONE_PROTECTED;
-}
-
 static void add_links(Scope *scope, const Claim *claim)
 {
     const bool meant_read_only =
         claim->zone == ZONE_READ_ONLY && (claim->need == NEED_REQUIRED || claim->within != NULL);
     EACH(link, &claim->place.links) {
-        links_add(&scope->links, &(Link){link->path, link->target, is_restriction(claim)});
+        links_add(&scope->links, &(Link){link->path, link->target, zone_restricts(claim->zone)});
         if (meant_read_only)
             links_add(&scope->links, &(Link){link->path, link->target, true});
     }
@@ -176,7 +171,7 @@ static bool build(Builder *builder, Error *error)
     if (!add_grants(builder, error))
         return false;
     EACH(claim, &facts->claims)
-        if (is_restriction(claim) && !check_restriction(scope, claim, error))
+        if (zone_restricts(claim->zone) && !check_restriction(scope, claim, error))
             return false;
     if (scope->guards_missing)
         add_siblings(scope, facts);

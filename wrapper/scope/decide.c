@@ -1,5 +1,4 @@
-/* Blocked beats everything. Otherwise the longest matching path decides, and then the later rule.
- */
+/* Blocked beats everything. Otherwise the longest matching path decides, then the later rule. */
 #include <string.h>
 
 #include "base/path.h"
@@ -14,6 +13,13 @@ bool rule_is_prefix(const Rule *rule)
 bool rule_matches(const Rule *rule, const char *path)
 {
     return rule_is_prefix(rule) ? text_starts(path, rule->path) : path_within(path, rule->path);
+}
+
+/* A start decides hundreds of paths by hundreds of rules, and most share only their beginning. */
+static bool matches(const Rule *rule, const char *path, size_t length)
+{
+    const size_t own = strlen(rule->path);
+    return own <= length && path[own - 1] == rule->path[own - 1] && rule_matches(rule, path);
 }
 
 static bool outranks(const Rule *rule, const Rule *best)
@@ -40,13 +46,12 @@ static bool is_lifted(const Scope *scope, const Rule *block, const char *path)
     return false;
 }
 
-static const Rule *longest_grant(const Scope *scope, const char *path)
+static const Rule *longest_grant(const Scope *scope, const char *path, size_t length)
 {
     const Rule *best = NULL;
     EACH(rule, &scope->rules) {
-        const bool modifies = rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED ||
-                              rule->zone == ZONE_UNBLOCKED;
-        if (!modifies && rule_matches(rule, path) && outranks(rule, best))
+        const bool modifies = zone_restricts(rule->zone) || rule->zone == ZONE_UNBLOCKED;
+        if (!modifies && matches(rule, path, length) && outranks(rule, best))
             best = rule;
     }
     return best;
@@ -75,14 +80,15 @@ const Link *scope_hidden_link(const Scope *scope, const Links *links)
 
 Verdict scope_decide(const Scope *scope, const char *path)
 {
-    const Rule *grant = longest_grant(scope, path);
+    const size_t length = strlen(path);
+    const Rule *grant = longest_grant(scope, path, length);
     const Zone zone = grant ? grant->zone : ZONE_INVISIBLE;
     const Rule *block = NULL;
     const Rule *guard = NULL;
     const Rule *dormant = NULL;
 
     EACH(rule, &scope->rules) {
-        if (!path_within(path, rule->path))
+        if (!zone_restricts(rule->zone) || !matches(rule, path, length))
             continue;
         const bool blocks = rule->zone == ZONE_BLOCKED && !is_lifted(scope, rule, path);
         const bool guards =

@@ -14,6 +14,11 @@ bool zone_is_writable(Zone zone)
     return zone == ZONE_WRITABLE;
 }
 
+bool zone_restricts(Zone zone)
+{
+    return zone == ZONE_BLOCKED || zone == ZONE_PROTECTED;
+}
+
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject)
 {
     EACH(notice, &scope->notices)

@@ -190,6 +190,9 @@ const Link *scope_hidden_link(const Scope *scope, const Links *links);
 bool zone_is_readable(Zone zone);
 bool zone_is_writable(Zone zone);
 
+/* Whether it is blocked or protected. */
+bool zone_restricts(Zone zone);
+
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject);
 /* Copies a link into the list, unless it is there. */
 void links_add(Links *links, const Link *link);

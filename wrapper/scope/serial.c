@@ -150,7 +150,8 @@ static bool read_rule(const cJSON *json, Scope *scope)
     const int purpose = name_find(purpose_names, PURPOSE_COUNT, json_string(json, "purpose"));
     const int kind = name_find(kind_names, KIND_COUNT, json_string(json, "kind"));
     Origin origin;
-    if (path == NULL || zone < 0 || purpose < 0 || kind < 0 || !read_origin(json, &origin))
+    if (path == NULL || *path != '/' || zone < 0 || purpose < 0 || kind < 0 ||
+        !read_origin(json, &origin))
         return false;
     PUSH(&scope->rules, (Rule){.path = xstrdup(path),
                                .zone = (Zone)zone,

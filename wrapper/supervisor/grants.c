@@ -98,8 +98,7 @@ static void look_again(Scope *scope, const char *path)
             continue;
         autoplace place = place_locate(rule->path);
         const bool same_kind = place.identity.kind == rule->identity.kind;
-        if (rule->zone == ZONE_BLOCKED || rule->zone == ZONE_PROTECTED ||
-            (same_kind && place.identity.kind == KIND_FILE))
+        if (zone_restricts(rule->zone) || (same_kind && place.identity.kind == KIND_FILE))
             rule->identity = text_equal(place.real, rule->path) ? place.identity : (Identity){0};
     }
 }

@@ -180,7 +180,7 @@ static bool prepare(Supervisor *supervisor, Pumps *pumps, int *master)
         (supervisor->gate = gatekeeper_start(
              launch, launch->scope->filter.ask && job->terminal != NULL, error)) == NULL)
         return false;
-    if ((supervisor->sandbox = sandbox_start(launch->scope, launch->session, error)) == NULL)
+    if (!sandbox_start(supervisor->sandbox, launch->scope, launch->session, error))
         return false;
     job->channel = sandbox_channel(supervisor->sandbox);
     return (job->terminal == NULL ||
@@ -190,13 +190,14 @@ static bool prepare(Supervisor *supervisor, Pumps *pumps, int *master)
            handover_command(job->channel, pumps, launch, job->terminal, error);
 }
 
-int supervisor_run(const Launch *launch, Error *error)
+int supervisor_run(const Launch *launch, Sandbox *sandbox, Error *error)
 {
     Supervisor supervisor = {
         .launch = launch,
         .error = error,
         .loop = open_loop(),
-        .job.terminal = terminal_open(),
+        .sandbox = sandbox,
+        .job = {.channel = -1, .terminal = terminal_open()},
         .status = STATUS_FAILURE,
         .grace = LEFTOVER_GRACE,
     };
@@ -207,8 +208,8 @@ int supervisor_run(const Launch *launch, Error *error)
         supervise(&supervisor, master);
 
     terminal_close(supervisor.job.terminal);
-    if (supervisor.sandbox != NULL)
-        sandbox_end(supervisor.sandbox, supervisor.grace);
+    if (supervisor.job.channel >= 0)
+        sandbox_end(sandbox, supervisor.grace);
     gatekeeper_end(supervisor.gate);
     const int cause = pumps_finish(&pumps);
     if (started) {
@@ -216,8 +217,7 @@ int supervisor_run(const Launch *launch, Error *error)
         refusals_end(&supervisor);
         signals_restore(&supervisor);
     }
-    if (supervisor.sandbox != NULL)
-        sandbox_free(supervisor.sandbox);
+    sandbox_free(sandbox);
     if (supervisor.loop != NULL)
         event_base_free(supervisor.loop);
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "wrapper/gate/entrance.h"
 #include "wrapper/host/host.h"
+#include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
 
@@ -34,5 +35,8 @@ typedef struct {
     Config *again; /* receives what the user wants to start again with */
 } Launch;
 
-/* Runs the command and gives the exit status. Where that is scopeshelf's own, `error` says why. */
-int supervisor_run(const Launch *launch, Error *error);
+/*
+ * Takes the open `sandbox`, runs the command in it and gives the exit status. Where that is
+ * scopeshelf's own, `error` says why.
+ */
+int supervisor_run(const Launch *launch, Sandbox *sandbox, Error *error);

@@ -1,0 +1,103 @@
+/* What is measured, beside what, and with which target. */
+#include "tests/bench/bench.h"
+
+/* clang-format off */
+#define RUN "scopeshelf", "run", "."
+#define FILTER "--allow-host", HOST
+#define CODEX "codex", "sandbox", "--"
+#define FIREJAIL "firejail", "--quiet", "--noprofile"
+#define BARE BY_SYSTEM("Bare bubblewrap", "Bare sandbox-exec"), BY_SYSTEM( \
+    COMMAND("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", \
+            "--tmpfs", "/tmp", "--tmpfs", "/run", "--tmpfs", "/home", "--bind", project, project, \
+            "--remount-ro", "/home", "true"), \
+    COMMAND("sandbox-exec", "-p", "(version 1)(allow default)", "true"))
+#define SCRIPT(line) BY_SYSTEM(COMMAND("script", "-qec", line, "/dev/null"), \
+                               COMMAND("script", "-q", "/dev/null", "sh", "-c", line))
+
+#define LARGE "test -e ~/large || { mkdir ~/large; cd ~/large; cp ~/project/client .; git init -q;" \
+    "for d in $(seq 100); do mkdir $d; (cd $d; touch $(seq 1000)); done; sleep 1; git add .;" \
+    "git -c user.name=a -c user.email=a -c gc.auto=0 commit -qm a; sync; };"
+#define GIT_STATUS "./client", "time", "git status --short"
+#define COMPILE "./client", "time", "cc -O2 -D_GNU_SOURCE -I. -c base/*.c"
+#define GREP "./client", "time", "! grep -r a files"
+#define CURL "curl -fsS -o /dev/null http://" HOST "/"
+#define SPEED(options) "./client", "download", CURL " " options
+#define ECHO_WHILE_LOADING "sh", "-c", "while " CURL "; do :; done 2>&- & exec ./client echo"
+#define IDLE "./client", "echo"
+
+const Measure measures[] = {
+    {"start", "Start and exit of `true`", until_exit, "ms", 201,
+     LARGE "mkdir ~/many; cd ~/many; mkdir $(seq 200); scopeshelf new many ~/project \"$PWD\"/* </dev/null",
+     .contenders = {
+        {BARE},
+        {"scopeshelf", COMMAND(RUN, "--", "true"), "2x", {2}},
+        {"with the filter and the claude and node presets",
+         COMMAND(RUN, FILTER, "--preset", "claude", "--preset", "node", "--", "true"), "3x", {3}},
+        {"among 100,000 files", COMMAND("scopeshelf", "run", "~/large", "--", "true")},
+        {"with 200 grants", COMMAND("scopeshelf", "run", "many", "--", "true")},
+        {"firejail", COMMAND(FIREJAIL, "true"), .runs = 21},
+        {"`codex sandbox`", COMMAND(CODEX, "true"), .runs = 21},
+        {"`srt`", COMMAND("srt", "true"), .runs = 11}}},
+    {"prompt", "Launch to the first zsh prompt", until_ready, "ms", 101, .contenders = {
+        {"Plain zsh", COMMAND("zsh")},
+        {BARE},
+        {"scopeshelf", COMMAND("scopeshelf", "shell", ".", "--shell", "zsh"),
+         "zsh + 3x bubblewrap", {1, 3}}}},
+    {"output", "`cat` of 64 MiB of coloured log", until_exit, "ms", 21, "./client log >log",
+     .contenders = {
+        {"A bare PTY", COMMAND("cat", "log")},
+        {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.2x", {1.2}},
+        {"`script`", SCRIPT("cat log")}}},
+    {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 5, .contenders = {
+        {"A bare PTY", COMMAND(IDLE)},
+        {"scopeshelf", COMMAND(RUN, "--", IDLE), "1 ms more", {1}, 1},
+        {"`script`", SCRIPT("./client echo")}}},
+    {"work", "Compiling the folder `base`", printed_figure, "ms", 21, "cp -R \"$SOURCE/base\" .",
+     .contenders = {
+        {"Outside", COMMAND(COMPILE)},
+        {"scopeshelf", COMMAND(RUN, "--", COMPILE), "1.03x", {1.03}}}},
+    {"work", "`git status` in 100,000 files", printed_figure, "ms", 41, LARGE, .contenders = {
+        {"Outside", COMMAND("./client", "time", "git -C ~/large status --short")},
+        {"scopeshelf", COMMAND("scopeshelf", "run", "~/large", "--", GIT_STATUS), "1.03x", {1.03}}}},
+    {"work", "`grep -r` in 10,000 empty files", printed_figure, "ms", 11,
+     "mkdir files; cd files; for d in $(seq 10); do mkdir $d; (cd $d; touch $(seq 1000)); done",
+     .contenders = {
+        {"Outside", COMMAND(GREP)},
+        {"scopeshelf", COMMAND(RUN, "--", GREP)},
+        {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
+#ifndef __APPLE__
+    {"echo", "Echo of a key during a download, 99th percentile", slow_echo, "ms", 5, .contenders = {
+        {"A bare PTY, and no gate", COMMAND(ECHO_WHILE_LOADING)},
+        {"scopeshelf", COMMAND(RUN, FILTER, "--", ECHO_WHILE_LOADING), "1 ms more", {1}, 1}}},
+    {"network", "Download of 1 GiB with curl", printed_figure, "GB/s", 9, .more_is_better = true,
+     .contenders = {
+        {"Direct", COMMAND(SPEED(""))},
+        {"The gate, by HTTP", COMMAND(RUN, FILTER, "--", SPEED("")), "0.7x", {0.7}},
+        {"by CONNECT", COMMAND(RUN, FILTER, "--", SPEED("--proxytunnel")), "0.7x", {0.7}},
+        {"without proxy settings", COMMAND(RUN, FILTER, "--", SPEED("--noproxy " HOST)), "0.7x", {0.7}},
+        {"`srt`, by CONNECT", COMMAND("srt", "-c", "./client download '" CURL " --proxytunnel'"),
+         .runs = 3}}},
+    /* Closed connections would use up the ports, and the search for a free one would be measured. */
+    {"network", "Connecting, a byte each way, and closing", printed_figure, "ms", 5,
+     "echo 0 >/proc/sys/net/ipv4/tcp_max_tw_buckets", .contenders = {
+        {"Direct", COMMAND("./client", "connect")},
+        {"The gate, by CONNECT", COMMAND(RUN, FILTER, "--", "./client", "connect", "proxy"),
+         "0.5 ms more", {1}, 0.5},
+        {"without proxy settings", COMMAND(RUN, FILTER, "--", "./client", "connect"),
+         "0.5 ms more", {1}, 0.5}}},
+    {"idle", "Memory of all its processes, idle (PSS)", idle_memory, "MB", 3, .has_no_floor = true,
+     .contenders = {
+        {"scopeshelf", COMMAND(RUN, "--", IDLE), "8 MB", .allowance = 8},
+        {"with the filter", COMMAND(RUN, FILTER, "--", IDLE), "8 MB", .allowance = 8},
+        {"with 1,000 connections open", COMMAND(RUN, FILTER, "--", "./client", "hold"),
+         "32 MB", .allowance = 32},
+        {"firejail", COMMAND(FIREJAIL, IDLE)},
+        {"`codex sandbox`", COMMAND(CODEX, IDLE)},
+        {"`srt`", COMMAND("srt", IDLE)}}},
+    {"idle", "Wake-ups in ten idle seconds", idle_wake_ups, "times", 1, .has_no_floor = true,
+     .contenders = {
+        {"scopeshelf, with the filter", COMMAND(RUN, FILTER, "--", IDLE), "none"}}},
+#endif
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,50 @@
+#include <arpa/inet.h>
+#include <err.h>
+#include <netinet/in.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "tests/bench/bench.h"
+
+static void *serve(void *context)
+{
+    static const char zeros[1 << 18];
+    autofree int *client = context;
+    char request[4096] = "";
+    for (ssize_t got; (got = read(*client, request, sizeof request - 1)) > 0;) {
+        if (!text_starts(request, "GET")) {
+            send(*client, request, got, 0);
+            continue;
+        }
+        dprintf(*client, "HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", DOWNLOAD_BYTES);
+        for (long left = DOWNLOAD_BYTES; left > 0 && file_write_all(*client, zeros, sizeof zeros);)
+            left -= (long)sizeof zeros;
+    }
+    close(*client);
+    return NULL;
+}
+
+pid_t server_start(void)
+{
+    autoclose int listener = socket(AF_INET, SOCK_STREAM, 0);
+    const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(80)};
+    if (bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(listener, 4096) != 0)
+        err(1, "cannot listen");
+    const pid_t child = fork();
+    if (child != 0)
+        return child;
+    signal(SIGPIPE, SIG_IGN);
+    for (;;) {
+        pthread_t thread;
+        int *client = xmalloc(sizeof *client);
+        *client = accept(listener, NULL, NULL);
+        pthread_create(&thread, NULL, serve, client);
+        pthread_detach(thread);
+    }
+}

@@ -1,0 +1,44 @@
+/* The files that a start reads in place of running a shell or git, and a shell's trace. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/mountinfo.h"
+#include "base/text.h"
+#include "shellrc/trace.h"
+#include "shellrc/words.h"
+#include "tests/support/fuzz.h"
+#include "wrapper/host/gitconfig.h"
+
+/* clang-format off */
+const char *const fuzz_pieces[] = {
+    "+ . ", "source ", "-f ", "/a", "~", "$HOME", "${A:-", "}", "$(", ")", "`", "'", "\"", "\\",
+    "\n", "\r", " ", ";", "#", "*", "{", "[include]", "[a \"", "]", "path = ", "\\040", "> ", NULL};
+/* clang-format on */
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    autofree char *text = xstrndup((const char *)bytes, length);
+    for (const char *cursor = text; *cursor != '\0';) {
+        const char *before = cursor;
+        autolist words = words_read_command(&cursor, &(List){(char *[]){"HOME=/h"}, 1});
+        REQUIRE(cursor > before && cursor <= text + length);
+    }
+    autofree char *pattern = words_escape(text);
+    autofree char *back = words_unescape(pattern);
+    REQUIRE(text_equal(back, text));
+
+    autolist loaded = {0};
+    autolist sought = {0};
+    trace_read(text, &loaded, &sought);
+    EACH(path, &loaded)
+        REQUIRE(**path == '/' && list_has(&sought, *path));
+
+    autolist settings = gitconfig_parse(text);
+    EACH(setting, &settings)
+        REQUIRE(strcspn(*setting, ".") < strcspn(*setting, "=") && strchr(*setting, '=') != NULL);
+
+    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
+    EACH(mount, &mounts)
+        REQUIRE(mount->count > MOUNTINFO_OPTIONS);
+    return 0;
+}
