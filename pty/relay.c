@@ -16,6 +16,7 @@
 enum {
     BUFFER_SIZE = 65536,
     MOST_DRAINED = 1 << 20,
+    MOST_READS_IN_A_ROW = 16, /* so that a key waits for a millisecond at most */
     PROMPT_BURST_MILLISECONDS = 2000,
     PROMPT_PAUSE_FACTOR = 10
 };
@@ -25,26 +26,31 @@ static bool is_transient(int error)
     return error == EAGAIN || error == EINTR;
 }
 
-/* Writes what it can, then waits for whichever side is next. False if the reader is gone. */
-static bool flush(Flow *flow, bool keep_reading)
+/* Writes what it can without waiting. False if the reader is gone. */
+static bool write_some(Flow *flow)
 {
-    if (flow->start < flow->bytes.length) {
-        const ssize_t wrote = write(event_get_fd(flow->writable), flow->bytes.data + flow->start,
-                                    flow->bytes.length - flow->start);
-        if (wrote < 0 && !is_transient(errno)) {
-            flow->start = flow->bytes.length = 0;
-            return false;
-        }
-        flow->start += wrote > 0 ? (size_t)wrote : 0;
-    }
-    if (flow->start < flow->bytes.length) {
-        event_add(flow->writable, NULL);
-    } else {
+    const size_t left = flow->bytes.length - flow->start;
+    const ssize_t wrote =
+        left > 0 ? write(event_get_fd(flow->writable), flow->bytes.data + flow->start, left) : 0;
+    const bool gone = wrote < 0 && !is_transient(errno);
+    flow->start += wrote > 0 ? (size_t)wrote : 0;
+    if (gone || flow->start == flow->bytes.length)
         flow->start = flow->bytes.length = 0;
-        if (keep_reading)
-            event_add(flow->readable, NULL);
-    }
-    return true;
+    return !gone;
+}
+
+static void await_next(const Flow *flow, bool keep_reading)
+{
+    if (flow->bytes.length > 0)
+        event_add(flow->writable, NULL);
+    else if (keep_reading)
+        event_add(flow->readable, NULL);
+}
+
+static void flush_input(Relay *relay)
+{
+    if (write_some(&relay->input))
+        await_next(&relay->input, relay->has_keyboard);
 }
 
 static void on_input(evutil_socket_t fd, short what, void *context)
@@ -67,7 +73,7 @@ static void on_input(evutil_socket_t fd, short what, void *context)
     /* A program that does not read must not keep the keys from a card. */
     if (relay->cover.shown)
         event_add(relay->input.readable, NULL);
-    flush(&relay->input, relay->has_keyboard);
+    flush_input(relay);
 }
 
 /* The PTY has turned "\n" into "\r\n", and a terminal that is not raw would do so again. */
@@ -154,10 +160,17 @@ static void on_output(evutil_socket_t fd, short what, void *context)
 {
     (void)fd;
     Relay *relay = context;
-    if (what == EV_READ)
-        read_output(relay);
-    if (!flush(&relay->output, !relay->output_ended))
-        relay->events.on_loss(relay->events.context);
+    /* In bulk, a PTY has its next 4 KiB ready by the time that these are written. */
+    for (int reads = 1; reads <= MOST_READS_IN_A_ROW; reads++) {
+        const size_t got = what == EV_READ ? read_output(relay) : 0;
+        if (!write_some(&relay->output)) {
+            relay->events.on_loss(relay->events.context);
+            return;
+        }
+        if (got == 0 || relay->output.bytes.length > 0)
+            break;
+    }
+    await_next(&relay->output, !relay->output_ended);
 }
 
 void relay_write_output(Relay *relay)
@@ -228,7 +241,7 @@ void relay_take_keyboard(Relay *relay, bool shared)
     relay->has_keyboard = true;
     relay->shared = shared;
     event_del(flow->readable);
-    flush(flow, true);
+    flush_input(relay);
 }
 
 void relay_release_keyboard(Relay *relay)
@@ -279,7 +292,7 @@ void relay_resize(Relay *relay)
 void relay_type(Relay *relay, const char *text)
 {
     buffer_add(&relay->input.bytes, text);
-    flush(&relay->input, relay->has_keyboard);
+    flush_input(relay);
 }
 
 void relay_drain(Relay *relay)

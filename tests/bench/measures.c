@@ -48,7 +48,7 @@ const Measure measures[] = {
         {"A bare PTY", COMMAND("cat", "log")},
         {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.2x", {1.2}},
         {"`script`", SCRIPT("cat log")}}},
-    {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 5, .contenders = {
+    {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 15, .contenders = {
         {"A bare PTY", COMMAND(IDLE)},
         {"scopeshelf", COMMAND(RUN, "--", IDLE), "1 ms more", {1}, 1},
         {"`script`", SCRIPT("./client echo")}}},
@@ -66,7 +66,7 @@ const Measure measures[] = {
         {"scopeshelf", COMMAND(RUN, "--", GREP)},
         {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
 #ifndef __APPLE__
-    {"echo", "Echo of a key during a download, 99th percentile", slow_echo, "ms", 5, .contenders = {
+    {"echo", "Echo of a key during a download, 99th percentile", slow_echo, "ms", 15, .contenders = {
         {"A bare PTY, and no gate", COMMAND(ECHO_WHILE_LOADING)},
         {"scopeshelf", COMMAND(RUN, FILTER, "--", ECHO_WHILE_LOADING), "1 ms more", {1}, 1}}},
     {"network", "Download of 1 GiB with curl", printed_figure, "GB/s", 9, .more_is_better = true,
