@@ -56,7 +56,7 @@ double now(void);
 /* Sorts the figures, and gives the one that this share of them lies below. */
 double quantile(double *figures, size_t count, double share);
 
-/* server.c: at port 80, answers a GET with 1 GiB, and echoes all else. */
+/* server.c: at port 80, answers a GET with 1 GiB, for /gigabit at that speed. Echoes all else. */
 pid_t server_start(void);
 
 /* client.c: the benchmark runs a copy of itself inside, so that no start is counted. */

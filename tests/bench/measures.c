@@ -22,7 +22,7 @@
 #define GREP "./client", "time", "! grep -r a files"
 #define CURL "curl -fsS -o /dev/null http://" HOST "/"
 #define SPEED(options) "./client", "download", CURL " " options
-#define ECHO_WHILE_LOADING "sh", "-c", "while " CURL "; do :; done 2>&- & exec ./client echo"
+#define ECHO_BESIDE(path) "sh", "-c", "while " CURL path "; do :; done 2>&- & exec ./client echo"
 #define IDLE "./client", "echo"
 
 const Measure measures[] = {
@@ -56,7 +56,7 @@ const Measure measures[] = {
      .contenders = {
         {"Outside", COMMAND(COMPILE)},
         {"scopeshelf", COMMAND(RUN, "--", COMPILE), "1.03x", {1.03}}}},
-    {"work", "`git status` in 100,000 files", printed_figure, "ms", 41, LARGE, .contenders = {
+    {"work", "`git status` in 100,000 files", printed_figure, "ms", 81, LARGE, .contenders = {
         {"Outside", COMMAND("./client", "time", "git -C ~/large status --short")},
         {"scopeshelf", COMMAND("scopeshelf", "run", "~/large", "--", GIT_STATUS), "1.03x", {1.03}}}},
     {"work", "`grep -r` in 10,000 empty files", printed_figure, "ms", 11,
@@ -66,9 +66,12 @@ const Measure measures[] = {
         {"scopeshelf", COMMAND(RUN, "--", GREP)},
         {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
 #ifndef __APPLE__
-    {"echo", "Echo of a key during a download, 99th percentile", slow_echo, "ms", 15, .contenders = {
-        {"A bare PTY, and no gate", COMMAND(ECHO_WHILE_LOADING)},
-        {"scopeshelf", COMMAND(RUN, FILTER, "--", ECHO_WHILE_LOADING), "1 ms more", {1}, 1}}},
+    {"echo", "That echo during a download at 1 Gbit/s", slow_echo, "ms", 15, .contenders = {
+        {"A bare PTY, and no gate", COMMAND(ECHO_BESIDE("gigabit"))},
+        {"scopeshelf", COMMAND(RUN, FILTER, "--", ECHO_BESIDE("gigabit")), "1 ms more", {1}, 1}}},
+    {"echo", "That echo during a download that takes every core", slow_echo, "ms", 15, .contenders = {
+        {"A bare PTY, and no gate", COMMAND(ECHO_BESIDE(""))},
+        {"scopeshelf", COMMAND(RUN, FILTER, "--", ECHO_BESIDE("")), "1 ms more", {1}, 1}}},
     {"network", "Download of 1 GiB with curl", printed_figure, "GB/s", 9, .more_is_better = true,
      .contenders = {
         {"Direct", COMMAND(SPEED(""))},

@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,6 +11,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "tests/bench/bench.h"
+
+enum {
+    GIGABIT_BYTES_A_MILLISECOND = 125000
+};
 
 static void *serve(void *context)
 {
@@ -22,8 +27,14 @@ static void *serve(void *context)
             continue;
         }
         dprintf(*client, "HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n", DOWNLOAD_BYTES);
-        for (long left = DOWNLOAD_BYTES; left > 0 && file_write_all(*client, zeros, sizeof zeros);)
-            left -= (long)sizeof zeros;
+        const bool paced = text_starts(request, "GET /gigabit");
+        const double start = now();
+        for (long sent = 0;
+             sent < DOWNLOAD_BYTES && file_write_all(*client, zeros, sizeof zeros);) {
+            sent += (long)sizeof zeros;
+            while (paced && (double)sent > (now() - start) * GIGABIT_BYTES_A_MILLISECOND)
+                poll(NULL, 0, 1);
+        }
     }
     close(*client);
     return NULL;

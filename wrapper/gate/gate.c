@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "banner/catalogue.h"
+#include "base/schedule.h"
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
@@ -128,6 +129,7 @@ int gate_main(void)
                   &(struct rlimit){MIN(files.rlim_max, WANTED_DESCRIPTORS), files.rlim_max});
     signal(SIGPIPE, SIG_IGN);
     json_init();
+    schedule_short_turns(true);
     if ((stage.gate.loop = event_base_new()) == NULL || !confine_gate())
         return give_up(MESSAGE_CANNOT_CONFINE);
 

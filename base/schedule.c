@@ -1,0 +1,32 @@
+#include "base/schedule.h"
+
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void schedule_short_turns(bool inherited)
+{
+#ifdef __linux__
+    enum {
+        NORMAL_POLICY = 0,
+        RESET_ON_FORK = 1,
+        SHORTEST_NANOSECONDS = 100000
+    };
+    /* See sched_setattr(2). glibc declares it only from 2.41. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != NORMAL_POLICY)
+        return;
+    attributes.flags |= inherited ? 0 : RESET_ON_FORK;
+    attributes.runtime = SHORTEST_NANOSECONDS;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+#else
+    (void)inherited;
+#endif
+}
