@@ -35,17 +35,11 @@ typedef struct {
 /* Where to break: behind the last space that fits, or else behind the last character. */
 static size_t fitting(const char *text, size_t width, bool at_spaces)
 {
-    size_t length = 0;
-    size_t last_space = 0;
-    for (size_t cells = 0; text[length] != '\0';) {
-        uint32_t character;
-        autofree char *next = xstrndup(text + length, text_decode(text + length, &character));
-        if ((cells += page_cells(next)) > width && length > 0)
-            return at_spaces && last_space > 0 ? last_space : length;
-        length += strlen(next);
-        last_space = character == ' ' ? length : last_space;
-    }
-    return length;
+    const size_t length = page_fitting(text, width);
+    for (size_t end = length; at_spaces && text[length] != '\0' && end > 0; end--)
+        if (text[end - 1] == ' ')
+            return end;
+    return length > 0 ? length : text_decode(text, &(uint32_t){0});
 }
 
 static void add(Rows *rows, const char *style, const char *label, const char *text, bool at_spaces)

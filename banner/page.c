@@ -35,14 +35,20 @@ void page_print(Page *page, FILE *stream)
     fflush(stream);
 }
 
+void page_use_utf8(void)
+{
+    static bool done;
+    /* The second is for macOS. */
+    if (!done && setlocale(LC_CTYPE, "C.UTF-8") == NULL)
+        setlocale(LC_CTYPE, "en_US.UTF-8");
+    done = true;
+}
+
 static size_t character_cells(uint32_t character)
 {
-    static bool has_tables;
     if (character < 0x300)
         return 1;
-    if (!has_tables && setlocale(LC_CTYPE, "C.UTF-8") == NULL)
-        setlocale(LC_CTYPE, "en_US.UTF-8");
-    has_tables = true;
+    page_use_utf8();
     const int cells = wcwidth((wchar_t)character);
     return cells < 0 ? 1 : (size_t)cells;
 }
@@ -54,6 +60,17 @@ size_t page_cells(const char *text)
     for (size_t length; (length = text_decode(text, &character)) > 0; text += length)
         cells += character_cells(character);
     return cells;
+}
+
+size_t page_fitting(const char *text, size_t width)
+{
+    size_t fitting = 0;
+    size_t cells = 0;
+    uint32_t character;
+    for (size_t length; (length = text_decode(text + fitting, &character)) > 0 &&
+                        (cells += character_cells(character)) <= width;)
+        fitting += length;
+    return fitting;
 }
 
 void page_tab(Page *page, size_t column)

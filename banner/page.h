@@ -41,6 +41,12 @@ void page_line(Page *page, Tone tone, size_t indent, const char *text);
 /* The cells that `text` takes on a terminal. */
 size_t page_cells(const char *text);
 
+/* How many bytes of a harmless text fit into that many cells. */
+size_t page_fitting(const char *text, size_t width);
+
+/* Makes the C library take text for UTF-8, whatever the locale. */
+void page_use_utf8(void);
+
 /* "scopeshelf: cause" and its advice, on standard error. */
 void say_error(const Error *error);
 /* What say_error() would write. The caller frees it. */

@@ -97,6 +97,11 @@ bool file_save_program(const char *path, const char *text)
     return save(path, text, true, 0755);
 }
 
+bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 char *file_stamp(const struct stat *status)
 {
 #ifdef __APPLE__
@@ -117,8 +122,7 @@ char *file_real_path(const char *path)
     const char *usual = real + strlen(data_volume);
     struct stat first;
     struct stat second;
-    if (lstat(real, &first) == 0 && lstat(usual, &second) == 0 && first.st_dev == second.st_dev &&
-        first.st_ino == second.st_ino)
+    if (lstat(real, &first) == 0 && lstat(usual, &second) == 0 && file_is_same(&first, &second))
         memmove(real, usual, strlen(usual) + 1);
     return real;
 }

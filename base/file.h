@@ -25,6 +25,8 @@ NODISCARD bool file_save(const char *path, const char *text, bool replace);
 /* Likewise, for a script: the user may run it. */
 NODISCARD bool file_save_program(const char *path, const char *text);
 
+bool file_is_same(const struct stat *a, const struct stat *b);
+
 /* A text that changes whenever the file does. No program can set it back. The caller frees it. */
 char *file_stamp(const struct stat *status);
 

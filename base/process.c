@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,7 +26,7 @@
 #endif
 
 enum {
-    MOST_SCRATCH_BYTES = 65536
+    MOST_SCRATCH_BYTES = 16 << 20
 };
 
 /* No step overwrites a descriptor that a later one needs, as all of those are above 2. */
@@ -129,8 +131,11 @@ int scratch_open(void)
 
 char *scratch_read(int fd)
 {
-    char *text = xcalloc(MOST_SCRATCH_BYTES + 1, 1);
-    if (pread(fd, text, MOST_SCRATCH_BYTES, 0) < 0)
+    struct stat status;
+    const off_t size = fstat(fd, &status) == 0 ? status.st_size : 0;
+    const off_t length = MIN(size, MOST_SCRATCH_BYTES);
+    char *text = xcalloc((size_t)length + 1, 1);
+    if (pread(fd, text, (size_t)length, size - length) < 0)
         *text = '\0';
     return text;
 }

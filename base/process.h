@@ -1,4 +1,6 @@
-/* Other programs, and the descriptors that lead to them. Every failure leaves its cause in errno.
+/*
+ * Other programs, and the descriptors that lead to them. Every failure leaves its cause in
+ * errno.
  */
 #pragma once
 
@@ -31,5 +33,5 @@ NODISCARD bool pipe_open(int ends[2]);
 NODISCARD bool socket_pair_open(int ends[2]);
 /* A file without a name, for output that is read once its writer is done. */
 int scratch_open(void);
-/* What has been written to it so far, or "". The caller frees it. */
+/* What has been written to it so far: at most the last 16 MiB, or "". The caller frees it. */
 char *scratch_read(int fd);

@@ -22,6 +22,19 @@ bool text_ends(const char *text, const char *suffix)
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
+bool text_among(const char *text, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(text, texts[i]))
+            return true;
+    return false;
+}
+
+char *text_before(const char *text, const char *suffix)
+{
+    return xstrndup(text, strlen(text) - (text_ends(text, suffix) ? strlen(suffix) : 0));
+}
+
 bool text_number(const char *text, uint64_t most, uint64_t *number)
 {
     const size_t digits = strspn(text, "0123456789");

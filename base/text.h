@@ -9,6 +9,13 @@ bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+/* Whether it is one of an array of texts. */
+#define TEXT_AMONG(text, array) text_among(text, array, COUNT(array))
+bool text_among(const char *text, const char *const *texts, size_t count);
+
+/* A copy, without `suffix` if it ends so. */
+char *text_before(const char *text, const char *suffix);
+
 /* Reads a text that is all decimal digits, and at most `most`. */
 bool text_number(const char *text, uint64_t most, uint64_t *number);
 /* What follows a byte order mark, if `text` starts with one. */

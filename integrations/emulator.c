@@ -35,9 +35,8 @@ const Emulator *emulator_find(const char *name)
 {
     autofree char *rooted = path_join("/", name);
     autofree char *clean = path_clean(rooted);
-    if (text_ends(clean, ".app"))
-        clean[strlen(clean) - strlen(".app")] = '\0';
-    const char *wanted = path_name(clean);
+    autofree char *bare = text_before(clean, ".app");
+    const char *wanted = path_name(bare);
     for (size_t i = 0; i < COUNT(aliases); i++)
         if (strcasecmp(wanted, aliases[i].alias) == 0)
             wanted = aliases[i].name;

@@ -23,7 +23,9 @@ typedef struct {
 /* In the order of preference. Ends with a NULL name. */
 extern const Emulator emulators[];
 
-/* By a name, a path or a value of $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". May be NULL.
+/*
+ * By a name, a path or a value of $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". May
+ * be NULL.
  */
 const Emulator *emulator_find(const char *name);
 

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "integrations/starter.h"
 
-/* iTerm2 first interpolates the text, where \ and $$ are special, and then splits it like a shell.
+/*
+ * iTerm2 first interpolates the text, where \ and $$ are special, and then splits it like
+ * a shell.
  */
 static void add_word(Buffer *command, const char *word)
 {

@@ -146,7 +146,9 @@ static bool uses_key_flags(const Modes *modes)
 static void switch_private_modes(const Modes *modes, bool to_default, Buffer *sequences)
 {
     for (size_t i = 0; i < COUNT(private_modes); i++) {
-        /* Setting origin mode moves the cursor; it comes back with the cursor, or with the replay.
+        /*
+         * Setting origin mode moves the cursor; it comes back with the cursor, or with the
+         * replay.
          */
         const bool skipped =
             1U << i & ALTERNATE_SCREENS || (!to_default && private_modes[i].number == 6);

@@ -21,7 +21,9 @@ typedef struct {
     void *context;
 } RelayEvents;
 
-/* Starts carrying output, through the sieve; input waits for relay_take_keyboard(). Takes `master`.
+/*
+ * Starts carrying output, through the sieve; input waits for relay_take_keyboard(). Takes
+ * `master`.
  */
 Relay *relay_new(struct event_base *loop, Terminal *terminal, int master, Policy policy,
                  RelayEvents events);
@@ -33,7 +35,9 @@ void relay_take_keyboard(Relay *relay, bool shared);
 void relay_release_keyboard(Relay *relay);
 /* Whether the last key carried was the terminal's interrupt key. */
 bool relay_was_interrupted(const Relay *relay);
-/* Shows our own lines: at once between lines of output, else before the next prompt or at the end.
+/*
+ * Shows our own lines: at once between lines of output, else before the next prompt or at
+ * the end.
  */
 void relay_announce(Relay *relay, const char *lines);
 void relay_resize(Relay *relay);

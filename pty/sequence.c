@@ -147,10 +147,7 @@ static bool is_known_setting(const Policy *policy, const char *text)
     (void)policy;
     static const char *const settings[] = {"m",   "r",   "s",  "t",  " q",
                                            "\"p", "\"q", "$|", "*|", ">4m"};
-    for (size_t i = 0; i < COUNT(settings); i++)
-        if (text_equal(text, settings[i]))
-            return true;
-    return false;
+    return TEXT_AMONG(text, settings);
 }
 
 /* Apple's Terminal looks another host's name up, which carries data out. */
@@ -177,7 +174,9 @@ static bool is_bare_mark(const Policy *policy, const char *text)
     return *text >= 'A' && *text <= 'D' && consists_of(text + 1, DIGITS ";");
 }
 
-/* Whether each setting before `end` that starts with `name` is `wanted`; if `needed`, at least one.
+/*
+ * Whether each setting before `end` that starts with `name` is `wanted`; if `needed`, at
+ * least one.
  */
 static bool has_only(const char *text, const char *separator, const char *end, const char *name,
                      const char *wanted, bool needed)

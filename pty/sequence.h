@@ -40,7 +40,9 @@ typedef struct {
     bool only_drawing;   /* for a replay: nothing that is answered, heard or remembered */
 } Policy;
 
-/* Reads what follows "ESC [", up to and with the final byte. False if terminals could differ on it.
+/*
+ * Reads what follows "ESC [", up to and with the final byte. False if terminals could
+ * differ on it.
  */
 bool control_parse(const char *bytes, size_t length, Control *control);
 

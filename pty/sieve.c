@@ -188,7 +188,9 @@ static void take_ascii(Sieve *sieve, char byte, Buffer *output)
         take_in_control(sieve, byte, output);
 }
 
-/* Bytes that are not UTF-8 pass one by one, for other character sets, unless they are C1 controls.
+/*
+ * Bytes that are not UTF-8 pass one by one, for other character sets, unless they are C1
+ * controls.
  */
 static void take_foreign(Sieve *sieve, const char *bytes, size_t length, uint32_t character,
                          Buffer *output)

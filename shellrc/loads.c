@@ -131,10 +131,7 @@ static void assign_loop(Scan *scan, const char *name, char *const *values, const
 
 static bool is_prefix(const char *word)
 {
-    for (size_t i = 0; i < COUNT(prefixes); i++)
-        if (text_equal(word, prefixes[i]))
-            return true;
-    return *word == '-';
+    return *word == '-' || TEXT_AMONG(word, prefixes);
 }
 
 static void scan_command(Scan *scan, char *const *words, const char *file)

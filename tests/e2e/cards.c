@@ -1,6 +1,7 @@
 /* Questions to the user, through a real PTY. */
 #include <string.h>
 
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define LISTENING "Esc denies."
@@ -27,16 +28,6 @@ static void answer(Window *window, const char *subject, const char *keys)
     see(window, subject);
     see(window, LISTENING);
     type(window, keys);
-}
-
-static void start_hosts(void)
-{
-    assert_true(system_enter_test_network());
-    put("servers.py", embedded_text(support_files, "servers.py"));
-    ok("mkdir ~/www && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
-       "-keyout ~/key.pem -out cert.pem && cat cert.pem >>~/key.pem");
-    background("cd ~/www && exec python3 ~/servers.py ~/seen ~/key.pem 2>/dev/null");
-    eventually("grep -q ready ~/seen");
 }
 
 TEST(a_card_leaves_the_screen_as_it_was)

@@ -1,51 +1,33 @@
 /* What holds, and what is said, while files change under a running sandbox. */
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define COMMIT "git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a"
 #define SUMMARY "read them before you use them: "
 
-/* A sandbox that runs each script that within() gives it. */
-static void start(const char *options)
-{
-    autofree char *script = xasprintf(
-        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'while read order <orders; do "
-        "(eval \"$order\") >/dev/null 2>&1; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
-        options);
-    background(script);
-    eventually("test -p orders");
-}
-
-static void within(const char *script)
-{
-    autofree char *order = xasprintf(
-        "rm -f status; echo '%s' >orders; until [ -e status ]; do sleep 0.01; done; grep -x 0 status",
-        script);
-    eventually(order);
-}
-
 TEST(a_protected_file_stays_so_when_git_replaces_it_again_and_again)
 {
     ok("git init -q");
-    start(".");
-    within("test ! -w .git/config");
+    start_sandbox(".");
+    eventually_within("test ! -w .git/config");
     for (int i = 0; i < 3; i++) {
         ok("git config --add a.b c && test -w .git/config");
-        within("test ! -w .git/config && git config a.b && ! mv .git/config x");
+        eventually_within("test ! -w .git/config && git config a.b && ! mv .git/config x");
     }
     ok("mv .git/hooks old && mkdir .git/hooks");
-    within("test ! -w .git/hooks");
+    eventually_within("test ! -w .git/hooks");
 }
 
 TEST(a_blocked_path_stays_so_when_it_is_replaced_or_first_appears)
 {
     put("project/.env", "a");
     ok("mkdir -p ~/.config config");
-    start(". ~/.config --block .env --block config/deep/key");
-    within("! cat .env");
+    start_sandbox(". ~/.config --block .env --block config/deep/key");
+    eventually_within("! cat .env");
     ok("echo b >new && mv new .env && mkdir ~/.config/gcloud config/deep && echo c | tee ~/.config/gcloud/token config/deep/key");
-    within(
+    eventually_within(
         "! cat .env && ! cat ~/.config/gcloud/token && ! cat config/deep/key && test -d config/deep");
-    within(
+    eventually_within(
         "! scopeshelf why ~/.config/gcloud && ! python3 -c \"import os; os.rename(\\\"config\\\", \\\"moved\\\")\"");
 }
 
@@ -64,14 +46,14 @@ TEST(a_granted_file_follows_a_replacement_in_both_directions)
 {
     put("notes", "first\n");
     put(".gitconfig", "");
-    start(". ~/notes");
-    within("grep first ~/notes");
+    start_sandbox(". ~/notes");
+    eventually_within("grep first ~/notes");
     ok("echo second >~/new && mv ~/new ~/notes && git config --global user.name outside");
-    within("grep second ~/notes && git config user.name && test ! -w ~/.gitconfig");
-    within("echo third >>~/notes");
+    eventually_within("grep second ~/notes && git config user.name && test ! -w ~/.gitconfig");
+    eventually_within("echo third >>~/notes");
     prints("cat ~/notes; rm ~/notes; ln -s secret ~/notes; git config --global user.name again",
            "second\nthird\n");
-    within("git config user.name | grep again && ! grep classified ~/notes");
+    eventually_within("git config user.name | grep again && ! grep classified ~/notes");
 }
 
 LINUX_TEST(a_planted_commondir_is_moved_aside_even_at_the_last_moment)
@@ -86,8 +68,8 @@ LINUX_TEST(a_planted_commondir_is_moved_aside_even_at_the_last_moment)
 LINUX_TEST(a_protected_path_that_appears_is_reported)
 {
     ok("git init -q");
-    start(".");
-    within("touch .git/config.worktree; test ! -w .git/config.worktree");
+    start_sandbox(".");
+    eventually_within("touch .git/config.worktree; test ! -w .git/config.worktree");
     eventually("grep 'config.worktree: has appeared' $ROOT/said");
 }
 
@@ -117,8 +99,8 @@ TEST(a_watched_file_is_reported_before_the_next_prompt_and_at_the_end)
 
 LINUX_TEST(a_watched_file_is_reported_while_a_command_still_runs)
 {
-    start(".");
-    within("mkdir -p .vscode && echo {} >.vscode/tasks.json");
+    start_sandbox(".");
+    eventually_within("mkdir -p .vscode && echo {} >.vscode/tasks.json");
     eventually("grep 'tasks.json: changed' $ROOT/said");
 }
 

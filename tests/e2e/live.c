@@ -1,35 +1,18 @@
 /* A running sandbox from another window, and what is reported and logged. */
 #include <string.h>
 
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define EVENTS                                                                                     \
     "scopeshelf log --json | python3 -c 'import json, sys; print(*(json.loads(l)[\"event\"] for l in sys.stdin))'"
-
-static void start(const char *options)
-{
-    autofree char *script = xasprintf(
-        "mkfifo orders; exec scopeshelf run %s -- sh -c 'while read -r order <orders; do "
-        "(eval \"$order\") >/dev/null 2>&1; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
-        options);
-    background(script);
-    eventually("scopeshelf ps | grep project");
-}
-
-static void within(const char *script)
-{
-    autofree char *order = xasprintf(
-        "rm -f status; echo '%s' >orders; until [ -e status ]; do sleep 0.01; done; grep -x 0 status",
-        script);
-    ok(order);
-}
 
 LINUX_TEST(a_path_is_allowed_listed_and_revoked)
 {
     put("second/a", "content\n");
     put("second/key", "secret\n");
     ok("git init -q ~/second");
-    start(". --block ~/second/key");
+    start_sandbox(". --block ~/second/key");
     within("! cat ~/second/a");
     ok("scopeshelf allow ~/second");
     within("cat ~/second/a && touch ~/second/b");
@@ -46,7 +29,7 @@ LINUX_TEST(a_grant_around_the_workspace_leaves_it_writable)
 {
     put("repos/other/a", "content\n");
     ok("mv ~/project ~/repos/project && ln -s repos/project ~/project");
-    start("~/repos/project");
+    start_sandbox("~/repos/project");
     ok("scopeshelf allow ~/repos:ro");
     within("cat ~/repos/other/a && ! touch ~/repos/other/b && touch ~/repos/project/b");
     ok("scopeshelf revoke ~/repos");
@@ -56,7 +39,7 @@ LINUX_TEST(a_grant_around_the_workspace_leaves_it_writable)
 TEST(what_cannot_be_granted_at_a_start_cannot_be_allowed)
 {
     fails("scopeshelf allow ~/secret", 125, "no sandbox is running");
-    start(".");
+    start_sandbox(".");
     fails("scopeshelf allow ~", 125, "scopeshelf: ");
     fails("scopeshelf allow ~/.ssh:ro", 125, "scopeshelf: ");
     fails("scopeshelf allow example.test", 125, "no network filter");
@@ -66,7 +49,7 @@ TEST(what_cannot_be_granted_at_a_start_cannot_be_allowed)
 
 TEST(no_sandbox_reaches_the_control_socket_or_the_log)
 {
-    start(".");
+    start_sandbox(".");
     refused(
         ". ~/.local:ro",
         "python3 -c 'import glob, os, socket; socket.socket(socket.AF_UNIX).connect(glob.glob(os.path.expanduser(\"~/.local/state/scopeshelf/running/*/*\"))[0])'");
@@ -81,7 +64,7 @@ LINUX_TEST(revoking_a_host_closes_its_connections)
     eventually("test -e ready");
     put("project/hold.py",
         "import socket\ns = socket.create_connection(('other.test', 8080))\ns.send(b'a')\nopen('open', 'w')\ntry:\n    s.recv(1)\nfinally:\n    open('closed', 'w')\n");
-    start(". --allow-host api.example.test");
+    start_sandbox(". --allow-host api.example.test");
     ok("scopeshelf allow other.test:8080");
     within("python3 hold.py &");
     eventually("test -e open");
@@ -124,7 +107,7 @@ TEST(the_log_is_bounded)
 LINUX_TEST(a_live_grant_uncovers_no_hooks)
 {
     ok("mkdir -p ~/tools/hooks && git init -q ~/repos/a && git -C ~/repos/a config core.hooksPath ~/tools/hooks");
-    start(". ~/repos/a");
+    start_sandbox(". ~/repos/a");
     fails("scopeshelf allow ~/repos", 125, "the writable path ~/repos/a lies in it");
     ok("scopeshelf allow ~/tools");
     within("touch ~/tools/x && ! touch ~/tools/hooks/x");
@@ -133,7 +116,7 @@ LINUX_TEST(a_live_grant_uncovers_no_hooks)
 LINUX_TEST(grants_can_be_raised_nested_and_revoked_in_any_order)
 {
     put("r/sub/f", "content\n");
-    start(".");
+    start_sandbox(".");
     ok("scopeshelf allow ~/r/sub:ro && scopeshelf allow ~/r/sub");
     within("touch ~/r/sub/a");
     ok("scopeshelf allow ~/r:ro && scopeshelf revoke ~/r/sub");
@@ -145,7 +128,7 @@ LINUX_TEST(grants_can_be_raised_nested_and_revoked_in_any_order)
 LINUX_TEST(a_program_in_a_revoked_folder_can_no_longer_write)
 {
     put("second/f", "content\n");
-    start(".");
+    start_sandbox(".");
     ok("scopeshelf allow ~/second");
     within(
         "(cd ~/second; touch before; until [ -e ~/project/go ]; do sleep 0.01; done; touch after; touch ~/project/tried) &");
@@ -167,7 +150,7 @@ TEST(a_request_tells_nothing_of_hidden_folders)
 LINUX_TEST(a_repository_whose_hooks_are_writable_already_is_not_granted)
 {
     ok("mkdir hooks && git init -q ~/a && git -C ~/a config core.hooksPath ~/project/hooks && git init -q ~/b");
-    start(".");
+    start_sandbox(".");
     ok("scopeshelf allow ~/b");
     fails("scopeshelf allow ~/a", 125, "only at a start");
 }

@@ -1,4 +1,5 @@
 /* The gate with real clients, against test hosts in a network of the tests' own; see system.h. */
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define API ". --allow-host api.example.test"
@@ -8,16 +9,6 @@
 static const char *const entrances[] = {CURL, CURL "--proxytunnel ",
                                         CURL "--socks5-hostname ${HTTP_PROXY#http://} ",
                                         CURL "--noproxy '*' "};
-
-static void start_hosts(void)
-{
-    assert_true(system_enter_test_network());
-    put("servers.py", embedded_text(support_files, "servers.py"));
-    ok("mkdir ~/www && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
-       "-addext subjectAltName=DNS:api.example.test,DNS:other.test -keyout ~/key.pem -out cert.pem && cat cert.pem >>~/key.pem");
-    background("cd ~/www && exec python3 ~/servers.py ~/seen ~/key.pem 2>/dev/null");
-    eventually("grep -q ready ~/seen");
-}
 
 static void reaches(const char *start, const char *url, const char *expected)
 {

@@ -71,7 +71,8 @@ TEST(a_feature_opens_its_own_service_and_no_other)
 
 TEST(an_appended_profile_comes_last_and_never_from_a_sandbox)
 {
-    put("project/extra.sb", "\xef\xbb\xbf; Büro\r\n(allow system-fcntl (fcntl-command 6))\r\n");
+    put("project/extra.sb",
+        "\xef\xbb\xbf; Büro\r\n; old\r(allow system-fcntl (fcntl-command 6))\r\n");
     autosbpl *sbpl = profile_for(". --append-profile extra.sb");
     assert_true(ALLOWS(sbpl, "system-fcntl", .name = "6"));
     assert_false(ALLOWS(sbpl, "file-write-data", at("project/extra.sb")));

@@ -124,6 +124,19 @@ TEST(defaults_apply_to_all_and_are_not_stored_again)
     window_close(window);
 }
 
+TEST(a_default_that_refuses_every_start_can_be_mended)
+{
+    put(".config/scopeshelf/settings.json", "{\"shell\": {\"path\": \"/no/shell\"}}");
+    put_launcher("work", "{}");
+    Window *window = open_shelf("");
+    see(window, "╭─ work");
+    press(window, "d", "cannot use the shell /no/shell");
+    press(window, " ", "Startup files");
+    press(window, "\t\r", "╭─ work");
+    prints(COMPACT("~/.config/scopeshelf/settings.json"), "{}\n");
+    window_close(window);
+}
+
 LINUX_TEST(it_shows_running_shells_and_revokes_logs_and_removes)
 {
     put_launcher(

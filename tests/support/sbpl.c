@@ -52,14 +52,6 @@ static const char *const filters[] = {"literal",
                                       "iokit-user-client-class",
                                       "ipc-posix-name"};
 
-static bool is_among(const char *word, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(word, words[i]))
-            return true;
-    return false;
-}
-
 static const char *skip_blanks(const char *text)
 {
     while (*(text += strspn(text, " \t\r\n")) == ';')
@@ -101,7 +93,7 @@ static Sbpl *read_node(const char **cursor, const List *parameters)
 static void check_filter(const Sbpl *filter)
 {
     const char *name = filter->count > 1 ? filter->items[0]->text : "()";
-    if (!is_among(name, filters, COUNT(filters)))
+    if (!TEXT_AMONG(name, filters))
         fail_msg("unknown or empty filter %s", name);
     if (text_equal(name, "subpath"))
         assert_true(text_equal(filter->items[1]->text, "/") ||
@@ -174,7 +166,7 @@ static bool matches_text(const char *filter, const char *text, const char *argum
 
 static const char *subject_of(const char *filter, Access access)
 {
-    if (is_among(filter, (const char *[]){"literal", "subpath", "prefix", "regex"}, 4))
+    if (text_among(filter, (const char *[]){"literal", "subpath", "prefix", "regex"}, 4))
         return access.path;
     if (text_equal(filter, "vnode-type"))
         return access.type ? access.type : "REGULAR-FILE";
@@ -231,7 +223,7 @@ bool sbpl_allows(const Sbpl *profile, const char *operation, Access access)
         const Sbpl *rule = find_rule(profile, name, access);
         if (rule != NULL)
             return text_equal(rule->items[0]->text, "allow");
-        if (is_among(name, open_by_default, COUNT(open_by_default)))
+        if (TEXT_AMONG(name, open_by_default))
             return true;
         assert_string_not_equal(name, "default");
         /* file-read-data, file-read*, file*, default */

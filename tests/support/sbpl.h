@@ -1,4 +1,6 @@
-/* Enough of Seatbelt to say what a profile decides. It fails the test on anything it does not know.
+/*
+ * Enough of Seatbelt to say what a profile decides. It fails the test on anything it does
+ * not know.
  */
 #pragma once
 

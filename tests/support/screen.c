@@ -163,7 +163,8 @@ const char *screen(Window *window)
     return window->text.data;
 }
 
-char *screen_in_full(Window *window)
+/* Every cell with its colours and attributes, and the cursor. */
+static char *screen_in_full(Window *window)
 {
     Buffer text = {0};
     VTermScreen *cells = vterm_obtain_screen(window->emulator);

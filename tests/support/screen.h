@@ -30,7 +30,7 @@ void resize(Window *window, int rows, int columns, int width, int height);
 void see(Window *window, const char *text);
 /* Waits until screen() is no longer `before`. */
 void see_change(Window *window, const char *before);
-/* Waits until both windows agree in all that screen_in_full() has. */
+/* Waits until both windows agree in every cell, its colours and the cursor. */
 void see_alike(Window *window, Window *other);
 /* Waits until the text ends the line that the cursor is on. */
 void see_prompt(Window *window, const char *text);
@@ -38,8 +38,6 @@ void see_prompt(Window *window, const char *text);
 void enter(Window *window, const char *line);
 
 const char *screen(Window *window);
-/* Every cell with its colours and attributes, and the cursor. The caller frees it. */
-char *screen_in_full(Window *window);
 /* Every byte that the window has received. */
 const char *transcript(const Window *window);
 const char *title(const Window *window);

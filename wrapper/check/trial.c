@@ -50,8 +50,10 @@ bool trials_begin(Trials *trials, const Host *host, Error *error)
 {
     for (size_t i = 0; i < COUNT(ending_signals); i++)
         signal(ending_signals[i], interrupt);
-    /* On Linux, $TMPDIR may be in home, or too long for a socket. On macOS, /tmp is writable
-     * inside. */
+    /*
+     * On Linux, $TMPDIR may be in home, or too long for a socket. On macOS, /tmp is
+     * writable inside.
+     */
     const char *own = list_value(&host->environment, "TMPDIR");
     autofree char *pattern =
         path_join(system_selected() == SYSTEM_LINUX          ? "/tmp"

@@ -19,7 +19,7 @@ static const Origin command_line = {LAYER_COMMAND_LINE, NULL};
 
 static bool is_installed(const Host *host, const char *command)
 {
-    autofree char *path = host_find_program(command, list_value(&host->environment, "PATH"), "/");
+    autofree char *path = host_search(host, command);
     return path != NULL;
 }
 
@@ -37,30 +37,25 @@ static char *real_path_of(const Host *host, const Entry *entry, const char *work
     return path ? file_real_path(path) : NULL;
 }
 
-static bool was_or_will_be_writable(const Start *start, const List *granted, const char *path)
+static bool passes_through(const Place *place, const char *folder)
 {
-
-    EACH(folder, granted)
-        if (path_within(path, *folder))
+    EACH(link, &place->links)
+        if (path_within(link->path, folder))
             return true;
-    return ledger_exposes(&start->ledger, path);
+    return path_within(place->real, folder);
 }
 
 /* Neither the file nor a link on the way to it may be a sandbox's work. */
 static bool is_users_own(const Start *start, const Place *place, const char *workspace)
 {
-    autolist granted = {0};
     EACH(entry, &start->merged.config) {
-        char *real = entry->key == KEY_WRITABLE || entry->key == KEY_WORKING_DIRECTORY
-                         ? real_path_of(start->invocation->host, entry, workspace)
-                         : NULL;
-        if (real != NULL)
-            list_take(&granted, real);
-    }
-    EACH(link, &place->links)
-        if (was_or_will_be_writable(start, &granted, link->path))
+        autofree char *real = entry->key == KEY_WRITABLE || entry->key == KEY_WORKING_DIRECTORY
+                                  ? real_path_of(start->invocation->host, entry, workspace)
+                                  : NULL;
+        if (real != NULL && passes_through(place, real))
             return false;
-    return !was_or_will_be_writable(start, &granted, place->real);
+    }
+    return !ledger_exposes_place(&start->ledger, place);
 }
 
 static void add_for_program(const Start *start, const Place *program, Config *added)

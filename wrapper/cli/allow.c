@@ -17,7 +17,7 @@ static char *read_subject(const Invocation *invocation, const char **suffix, Err
 {
     const char *subject = invocation->subject;
     *suffix = text_ends(subject, ":ro") ? ":ro" : "";
-    autofree char *bare = xstrndup(subject, strlen(subject) - strlen(*suffix));
+    autofree char *bare = text_before(subject, ":ro");
     if (argument_is_path(bare) || *bare == '.')
         return host_absolute(invocation->host, bare, error);
     Target rule;
@@ -59,15 +59,12 @@ static char *real_path_of(const Host *host, const char *path, Error *error)
     AUTO(ledger_free) Ledger ledger = {0};
     if (!ledger_read(host, &ledger, error))
         return NULL;
-    EACH(link, &place.links) {
-        if (ledger_exposes(&ledger, link->path)) {
-            fail(error, _("it leads to %s through %s, which a sandbox can write"), place.real,
-                 link->path);
-            advise(error, _("If that is the place you mean, name %s itself."), place.real);
-            return NULL;
-        }
-    }
-    return steal(&place.real);
+    const Link *link = ledger_exposed_link(&ledger, &place);
+    if (link == NULL)
+        return steal(&place.real);
+    fail(error, _("it leads to %s through %s, which a sandbox can write"), place.real, link->path);
+    advise(error, _("If that is the place you mean, name %s itself."), place.real);
+    return NULL;
 }
 
 static int change(const Invocation *invocation, bool allows, Error *error)

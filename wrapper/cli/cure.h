@@ -6,6 +6,5 @@
 
 /* One sentence, for a verdict on `path` that is not "writable". The caller frees it. */
 char *cure_for(const Host *host, const Scope *scope, Verdict verdict, const char *path);
-/* The flag of the agent or credential feature whose own paths include this abbreviated one; or
- * NULL. */
+/* The flag of the agent or credential feature that opens this abbreviated path, or NULL. */
 char *cure_flag(const Host *host, const char *path);

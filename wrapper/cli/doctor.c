@@ -41,11 +41,8 @@ static void examine_setup(const Host *host, Findings *findings)
         launcher_read(host->config_folder, *name, &layers.launcher, lack);
 
     lack = findings_add(findings, "on-path", N_("Your PATH finds this scopeshelf"));
-    autofree char *found =
-        host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
-    autofree char *real = found ? file_real_path(found) : NULL;
     autofree char *word = text_shell_word(host->binary);
-    if (!text_equal(real, host->binary))
+    if (!host_finds_binary(host))
         advise(lack, _("To put it there: %s link"), word);
 }
 

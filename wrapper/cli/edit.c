@@ -50,12 +50,12 @@ static char *read_valid(const Host *host, const char *draft, Error *error)
 {
     size_t length;
     autofree char *text = json_read_text(draft, &length, error);
-    autojson *json = text ? json_parse(text, length, draft, error) : NULL;
+
     AUTO(layers_free) Layers layers = {0};
     AUTO(merged_free) Merged merged = {0};
     const bool valid =
-        json != NULL &&
-        schema_read(json, (Origin){LAYER_LAUNCHER, draft}, &layers.launcher, error) &&
+        text != NULL &&
+        schema_read_text(text, length, (Origin){LAYER_LAUNCHER, draft}, &layers.launcher, error) &&
         merge_layers(&layers, host->config_folder, &merged, error);
     return valid ? steal(&text) : NULL;
 }

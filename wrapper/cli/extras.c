@@ -33,6 +33,9 @@ static bool append_profile(Start *start, const Entry *entry, Error *error)
     autofree char *valid = text_repair(text);
     if (strlen(text) != length || !text_equal(text, valid))
         return fail(error, "%s: %s", path, _("this is not UTF-8 text; save the file as UTF-8"));
+    /* Only a line feed ends a comment, which would otherwise swallow the rules behind it. */
+    for (char *end = text; (end = strchr(end, '\r')) != NULL; end++)
+        *end = end[1] == '\n' ? '\r' : '\n';
     list_add(&start->scope.seatbelt.appended, text_without_mark(text));
     scope_notice(&start->scope, NOTICE_APPENDED, path);
     return true;

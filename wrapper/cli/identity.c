@@ -45,9 +45,8 @@ static void choose_names(Start *start)
     }
     const bool named_app = app != NULL && app->origin.layer == LAYER_COMMAND_LINE;
     autofree char *rooted = path_join("/", named_app ? app->value : scope->folder);
-    autofree char *path = path_clean(rooted);
-    if (named_app && text_ends(path, ".app"))
-        path[strlen(path) - strlen(".app")] = '\0';
+    autofree char *clean = path_clean(rooted);
+    autofree char *path = text_before(clean, named_app ? ".app" : "");
     autofree char *short_name = launcher_short_name(path_name(path));
     scope->label = xstrdup(*path_name(path) ? path_name(path) : path);
     scope->name = xstrdup(*short_name ? short_name : "sandbox");

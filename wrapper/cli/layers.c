@@ -28,7 +28,7 @@ static const char *const doubts[] = {
 static char *find_launcher(const Host *host, const char *name, Error *error)
 {
     char *launcher = launcher_find(host->config_folder, name, error);
-    autofree char *path = xstrndup(name, strlen(name) - (text_ends(name, ":ro") ? 3 : 0));
+    autofree char *path = text_before(name, ":ro");
     if (launcher == NULL && access(path, F_OK) == 0)
         advise(error, _("A path needs a slash: ./%s"), name);
     return launcher;
@@ -132,7 +132,9 @@ bool layers_gather(Start *start, Error *error)
     add_blocks_from_here(invocation, &layers->command_line);
     if (!layers_read_shared(layers, host->config_folder, error))
         return false;
-    if (start->aim == AIM_CHECK)
+    if (start->aim == AIM_DEFAULTS)
+        config_free(&layers->settings);
+    if (start->aim >= AIM_CHECK)
         return true;
     if (!gather_project(start, error))
         return false;

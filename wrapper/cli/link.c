@@ -48,11 +48,8 @@ int command_link(const Invocation *invocation, Error *error)
 
     autofree char *shown = path_abbreviate(link, host->home);
     say(_("%s leads to %s"), shown, host->binary);
-    autofree char *found =
-        host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
-    autofree char *real = found ? file_real_path(found) : NULL;
     autofree char *word = text_shell_word(folder);
-    if (!text_equal(real, host->binary))
+    if (!host_finds_binary(host))
         say(_("your PATH does not find it yet. Add to your shell's startup file: export PATH=%s:$PATH"),
             word);
     return 0;

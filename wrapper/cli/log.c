@@ -1,5 +1,3 @@
-#include "wrapper/cli/log.h"
-
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +7,7 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/cli/cli.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/host/log.h"
 #include "wrapper/scope/names.h"
@@ -40,7 +39,8 @@ static char *local_time(const char *stamp)
     return xstrdup(text);
 }
 
-char *log_describe(const Host *host, const char *line, const char *name, const char *id)
+/* One line of the log in words; NULL if it is none, or is not of this name or ID. */
+static char *describe(const Host *host, const char *line, const char *name, const char *id)
 {
     enum {
         TIME,
@@ -79,7 +79,7 @@ int command_log(const Invocation *invocation, Error *error)
     do {
         autolist lines = log_read(invocation->host, &marks);
         EACH(line, &lines) {
-            autofree char *text = log_describe(invocation->host, *line, name, invocation->id);
+            autofree char *text = describe(invocation->host, *line, name, invocation->id);
             if (text != NULL)
                 puts(invocation->json ? *line : text);
         }

@@ -78,8 +78,7 @@ static bool create(const Invocation *invocation, const char *short_name, Error *
     autofree char *text = json_format(json);
     autofree char *path = launcher_path(config_folder, short_name);
     autoconfig checked = {0};
-    autojson *again = json_parse(text, strlen(text), path, error);
-    if (again == NULL || !schema_read(again, (Origin){LAYER_LAUNCHER, path}, &checked, error))
+    if (!schema_read_text(text, strlen(text), (Origin){LAYER_LAUNCHER, path}, &checked, error))
         return false;
     if (!file_save(path, text, false))
         return errno == EEXIST

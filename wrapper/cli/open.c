@@ -51,7 +51,9 @@ static int status_without_folder(const Error *error)
     return error->lines.count > 0 ? STATUS_FAILURE : STATUS_CANCELLED;
 }
 
-/* As if the user had gone to the folder: its project file applies, and none where the window began.
+/*
+ * As if the user had gone to the folder: its project file applies, and none where the
+ * window began.
  */
 static int open_here(const Opening *opening, Error *error)
 {

@@ -19,6 +19,9 @@ struct Option {
 /* Ends with a NULL name. */
 extern const Option options[];
 
+/* Makes the path absolute, and gives it to the option's key. */
+bool option_set_path(const Option *option, const char *value, Invocation *invocation, Error *error);
+
 /* `words` follow the command's name. Overwrites the values of -e in them, to keep those from ps. */
 bool options_parse(CommandId command, char **words, Invocation *invocation, Error *error);
 void invocation_free(Invocation *invocation);

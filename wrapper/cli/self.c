@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "wrapper/host/ledger.h"
 
-static const char *const variables[] = {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"};
-
 /* Homebrew's real path has the version in it. */
 static char *lasting_path(const Host *host, const Ledger *ledger)
 {
@@ -24,12 +22,12 @@ static char *lasting_path(const Host *host, const Ledger *ledger)
 
 bool self_open_command(const Host *host, const char *launcher, List *words, Error *error)
 {
-    for (size_t i = 0; i < COUNT(variables); i++) {
-        const char *value = list_value(&host->places, variables[i]);
-        if (text_equal(value, list_value(&host->defaults, variables[i])))
+    for (const char *const *name = host_own_places; *name != NULL; name++) {
+        const char *value = list_value(&host->places, *name);
+        if (text_equal(value, list_value(&host->defaults, *name)))
             continue;
         list_add_new(words, "/usr/bin/env");
-        list_take(words, xasprintf("%s=%s", variables[i], value));
+        list_take(words, xasprintf("%s=%s", *name, value));
     }
     AUTO(ledger_free) Ledger ledger = {0};
     if (!ledger_read(host, &ledger, error))

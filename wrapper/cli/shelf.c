@@ -10,12 +10,13 @@
 #include "wrapper/config/system.h"
 #include "wrapper/shelf/shelf.h"
 
-static bool resolve(const Host *host, const Config *launcher, Scope *scope, Error *error)
+static bool resolve(const Host *host, const Config *layer, bool is_defaults, Scope *scope,
+                    Error *error)
 {
     AUTO(invocation_free) Invocation invocation = {.host = host};
-    config_append(&invocation.layer, launcher);
+    config_append(&invocation.layer, layer);
     autostart start = {0};
-    if (!start_resolve(&start, &invocation, AIM_CHECK, error))
+    if (!start_resolve(&start, &invocation, is_defaults ? AIM_DEFAULTS : AIM_CHECK, error))
         return false;
     *scope = start.scope;
     start.scope = (Scope){0};

@@ -9,25 +9,19 @@
 #include "banner/question.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "shellrc/shim.h"
 #include "wrapper/bubblewrap/plan.h"
 #include "wrapper/cli/agents.h"
 #include "wrapper/cli/extras.h"
 #include "wrapper/cli/folder.h"
 #include "wrapper/cli/identity.h"
 #include "wrapper/cli/layers.h"
+#include "wrapper/cli/session.h"
 #include "wrapper/host/place.h"
 #include "wrapper/host/survey.h"
 
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/network.h"
-#include "wrapper/scope/serial.h"
 #include "wrapper/seatbelt/profile.h"
-
-static bool runs_shell(const Start *start)
-{
-    return start->invocation->program.count == 0;
-}
 
 static bool is_bare(const Start *start)
 {
@@ -75,31 +69,6 @@ static void add_notices(const Start *start, Scope *scope)
     if (start->site.shares_abstract_sockets && scope->network == NETWORK_OPEN)
         scope_notice(scope, NOTICE_KERNEL,
                      _("abstract sockets, such as X11's (--no-network does)"));
-}
-
-static void build_session(Start *start)
-{
-    agents_add_wrappers(start);
-    if (runs_shell(start)) {
-        const ShimStart shim = {start->scope.shell, start->site.session, start->storage.history,
-                                start->site.login_shell};
-        start->arguments = shim_command(&shim, &start->environment);
-        for (const Embedded *file = shim_files; file->name != NULL; file++)
-            if (shim_is_for(file, start->scope.shell))
-                PUSH(&start->session.files, *file);
-    }
-    EACH(variable, &start->environment)
-        list_take(&start->scope.variables, assignment_name(*variable));
-    list_sort(&start->scope.variables);
-
-    autojson *json = scope_to_json(&start->scope);
-    char *text = cJSON_PrintUnformatted(json);
-    list_take(&start->session_texts, text);
-    PUSH(&start->session.files, (Embedded){SESSION_SCOPE, text});
-    PUSH(&start->session.files, (Embedded){SESSION_SOCKET_NAME, start->site.socket});
-    start->session.site = &start->site;
-    start->session.machine = start->invocation->host->machine;
-    start->session.binary = start->invocation->host->binary;
 }
 
 /* Grants are derived from variables such as PATH, and the project file may not cause any. */
@@ -181,7 +150,7 @@ static bool resolve(Start *start, const Invocation *invocation, Aim aim, const C
     if (!ledger_read(invocation->host, &start->ledger, error) || !layers_gather(start, error))
         return false;
     config_append(&start->layers.command_line, added);
-    if (aim == AIM_RUN && added->count == 0 && runs_shell(start) && is_bare(start) &&
+    if (aim == AIM_RUN && added->count == 0 && invocation->program.count == 0 && is_bare(start) &&
         question_possible())
         folder_offer_current(invocation->host, &start->layers.command_line);
 
@@ -189,7 +158,7 @@ static bool resolve(Start *start, const Invocation *invocation, Aim aim, const C
     if (!merge(start, &workspace, error) || !build_scope(start, workspace, error) ||
         (aim <= AIM_REPORT && !folder_check_shown(&start->scope, error)))
         return false;
-    build_session(start);
+    session_assemble(start);
     return true;
 }
 

@@ -13,10 +13,11 @@
 #include "wrapper/scope/site.h"
 
 typedef enum {
-    AIM_RUN,     /* the only one that may ask the user, or write */
-    AIM_REPORT,  /* refuses whatever AIM_RUN would */
-    AIM_EXPLAIN, /* the current folder need not be granted */
-    AIM_CHECK,   /* nor does a project file or launcher count: the flags are to become one */
+    AIM_RUN,      /* the only one that may ask the user, or write */
+    AIM_REPORT,   /* refuses whatever AIM_RUN would */
+    AIM_EXPLAIN,  /* the current folder need not be granted */
+    AIM_CHECK,    /* nor does a project file or launcher count: the flags are to become one */
+    AIM_DEFAULTS, /* nor do the settings: the flags are to replace them */
 } Aim;
 
 typedef struct {

@@ -7,6 +7,9 @@
 bool linux_window_open(const Host *host, const char *terminal, const List *words, Error *error);
 bool macos_window_open(const Host *host, const char *terminal, const List *words, Error *error);
 
+/* False, with the reason, if a sandbox could have written the terminal at this path. */
+bool window_may_use(const Host *host, const char *terminal, Error *error);
+
 /* The names of the installed terminals that those can use. */
 List linux_terminals(const Host *host);
 List macos_terminals(const Host *host);

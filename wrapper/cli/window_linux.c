@@ -11,7 +11,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "integrations/emulator.h"
-#include "wrapper/host/ledger.h"
 
 #define SYSTEM_FOLDERS "/usr/local/bin:/usr/bin:/bin:/snap/bin:/run/current-system/sw/bin"
 
@@ -69,13 +68,7 @@ static char *choose_program(const Host *host, const char *terminal, Error *error
         advise(error, "%s", _("Give its path as \"terminal\" in the launcher, or set TERMINAL."));
         return NULL;
     }
-    AUTO(ledger_free) Ledger ledger = {0};
-    if (!ledger_read(host, &ledger, error))
-        return NULL;
-    if (!ledger_exposes_way(&ledger, program))
-        return steal(&program);
-    fail(error, _("cannot use the terminal %s: a sandbox could have written it"), program);
-    return NULL;
+    return window_may_use(host, program, error) ? steal(&program) : NULL;
 }
 
 static bool has_failed_at_once(pid_t child)

@@ -10,7 +10,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "integrations/emulator.h"
-#include "wrapper/host/ledger.h"
 
 /* Gives what the command printed, or NULL and its complaint. */
 static char *run(const Host *host, const List *command, char **complaint)
@@ -76,14 +75,9 @@ static bool start_with(const Host *host, const Emulator *emulator, const char *t
                        const List *words, Error *error)
 {
     autofree char *application = find_application(host, emulator, terminal);
-    AUTO(ledger_free) Ledger ledger = {0};
-    if (!ledger_read(host, &ledger, error))
-        return false;
-    if (ledger_exposes_way(&ledger, application))
-        return fail(error, _("cannot use the terminal %s: a sandbox could have written it"),
-                    application);
     autolist command = emulator_macos_command(emulator, application, words);
-    return open_with(host, &command, application, error);
+    return window_may_use(host, application, error) &&
+           open_with(host, &command, application, error);
 }
 
 bool macos_window_open(const Host *host, const char *terminal, const List *words, Error *error)

@@ -89,7 +89,7 @@ List json_documents_in(const char *folder)
     List names = {0};
     EACH(file, &files)
         if (**file != '.' && text_ends(*file, ".json"))
-            list_take(&names, xstrndup(*file, strlen(*file) - strlen(".json")));
+            list_take(&names, text_before(*file, ".json"));
     list_sort(&names);
     return names;
 }

@@ -137,10 +137,7 @@ static const char *check_trait(const char *value, Layer layer)
     static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT, TRAIT_MACOS_ONLY,
                                          TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG,
                                          TRAIT_CLIPBOARD};
-    for (size_t i = 0; i < COUNT(traits); i++)
-        if (text_equal(value, traits[i]))
-            return NULL;
-    return N_("there is no such trait");
+    return TEXT_AMONG(value, traits) ? NULL : N_("there is no such trait");
 }
 
 const KeyInfo keys[KEY_COUNT] = {

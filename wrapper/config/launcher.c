@@ -123,8 +123,7 @@ bool launcher_add(const char *path, const Entry *entry, Error *error)
     schema_write_entry(document, entry);
     autoconfig after = {0};
     autofree char *text = json_format(document);
-    autojson *again = json_parse(text, strlen(text), path, error);
-    return again != NULL && schema_read(again, origin, &after, error) && save(path, text, error);
+    return schema_read_text(text, strlen(text), origin, &after, error) && save(path, text, error);
 }
 
 bool launcher_read(const char *config_folder, const char *short_name, Config *layer, Error *error)

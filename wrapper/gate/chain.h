@@ -23,7 +23,9 @@ bool proxy_parse(const char *url, Proxy *proxy);
 
 /* Whether chain_read() looks at this NAME=VALUE. */
 bool chain_uses(const char *variable);
-/* Reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY, in either case. Each proxy stands in for the other.
+/*
+ * Reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY, in either case. Each proxy stands in for the
+ * other.
  */
 bool chain_read(const List *environment, Chain *chain, Error *error);
 /* NULL if the target is to be reached directly. */

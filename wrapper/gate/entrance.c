@@ -12,7 +12,9 @@
 #include "wrapper/gate/gate.h"
 #include "wrapper/gate/wire.h"
 
-/* ALL_PROXY is no socks5h:// address, because Python's httpx would then not start without a plugin.
+/*
+ * ALL_PROXY is no socks5h:// address, because Python's httpx would then not start without
+ * a plugin.
  */
 static const char *const proxy_variables[] = {"http_proxy",     "https_proxy", "all_proxy",
                                               "HTTP_PROXY",     "HTTPS_PROXY", "ALL_PROXY",

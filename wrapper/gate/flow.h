@@ -32,8 +32,10 @@ typedef struct {
 
 /* Carries `length` bytes, or FLOW_UNTIL_END. False if they did not all get there. */
 bool flow_copy(int from, int to, uint64_t length);
-/* Carries both ways, passing on half-closes, until both have ended. Clears *sending when `inner`
- * has. */
+/*
+ * Carries both ways, passing on half-closes, until both have ended. Clears *sending when
+ * `inner` has.
+ */
 void flow_tunnel(int inner, int outer, atomic_bool *sending);
 
 /* Moves bytes within the kernel, and sets the state. False where the system cannot, or not now. */

@@ -1,4 +1,6 @@
-/* A few pipes serve all flows: one each would use up the pipe memory of the user's whole account.
+/*
+ * A few pipes serve all flows: one each would use up the pipe memory of the user's whole
+ * account.
  */
 #include "wrapper/gate/flow.h"
 

@@ -15,7 +15,9 @@ void route_free(Route *route);
 
 /* Judges the target, which may wait for the user. True if it is allowed. */
 bool route_judge(Connection *connection, const Target *target, Route *route);
-/* Connects the connection's server to the allowed target. Without `tunnel`, a proxy may stand in.
+/*
+ * Connects the connection's server to the allowed target. Without `tunnel`, a proxy may
+ * stand in.
  */
 bool route_dial(Connection *connection, bool tunnel, Route *route);
 /* The verdict that those two would come to, but without asking, reporting or connecting. */

@@ -1,4 +1,6 @@
-/* The HTTP proxy. It frames every message, so that each request on a connection gets its verdict.
+/*
+ * The HTTP proxy. It frames every message, so that each request on a connection gets its
+ * verdict.
  */
 #include "wrapper/gate/serve.h"
 
@@ -71,7 +73,9 @@ static bool copy_chunk(Wire from, Wire to, uint64_t *size)
              memcmp(end, "\r\n", sizeof end) == 0 && wire_write(to, end, sizeof end)));
 }
 
-/* Sizes are written anew, and the sandbox's trailers dropped: a lenient proxy could misread them.
+/*
+ * Sizes are written anew, and the sandbox's trailers dropped: a lenient proxy could
+ * misread them.
  */
 static bool copy_body(int source, int destination, Body body, bool with_trailers)
 {

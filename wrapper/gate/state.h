@@ -1,4 +1,6 @@
-/* What the gate's threads share. The main thread accepts and resolves; each connection has its own.
+/*
+ * What the gate's threads share. The main thread accepts and resolves; each connection has
+ * its own.
  */
 #pragma once
 

@@ -8,7 +8,9 @@ typedef struct {
     char *grant; /* what a grant would have to name; NULL if none can open it */
 } Denial;
 
-/* False if the scope allows the call, if it would fail outside too, or if every program makes it.
+/*
+ * False if the scope allows the call, if it would fail outside too, or if every program
+ * makes it.
  */
 bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial);
 void denial_free(Denial *denial);

@@ -19,20 +19,12 @@ static void hide(Facts *facts, const char *path, Purpose purpose)
     claim_path(facts, path, (Claim){.zone = ZONE_INVISIBLE, .purpose = purpose});
 }
 
-static bool is_system_folder(const char *path)
-{
-    for (size_t i = 0; i < COUNT(system_folders); i++)
-        if (text_equal(path, system_folders[i]))
-            return true;
-    return false;
-}
-
 /* `view` is home itself or another mount of it, which may show its parent too. */
 static void hide_home(Facts *facts, const Place *home, const Place *view, bool with_parent)
 {
     autofree char *parent = path_parent(home->real);
     autofree char *parent_in_view = path_parent(view->real);
-    if (with_parent && !is_system_folder(parent))
+    if (with_parent && !TEXT_AMONG(parent, system_folders))
         hide(facts, parent_in_view, PURPOSE_SHARED);
     hide(facts, view->given, PURPOSE_HOME);
 }
@@ -83,7 +75,7 @@ void claim_homes(const Host *host, Facts *facts)
 
     /* With HOME pointed elsewhere, the account's own home must still be hidden. */
     autoplace account = place_locate(host->account_home ? host->account_home : "/");
-    if (account.identity.kind == KIND_FOLDER && !is_system_folder(account.real) &&
+    if (account.identity.kind == KIND_FOLDER && !TEXT_AMONG(account.real, system_folders) &&
         !path_within(account.real, "/usr") && !list_has(&facts->homes, account.real))
         claim_home(&account, facts);
 }

@@ -31,6 +31,8 @@ static const struct {
 const char *const host_usual_links[] = {"/opt/homebrew/bin/scopeshelf", "/usr/local/bin/scopeshelf",
                                         ".local/bin/scopeshelf", NULL};
 
+const char *const host_own_places[] = {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", NULL};
+
 List host_environment(void)
 {
     List variables = {0};
@@ -57,7 +59,7 @@ static char *find_current_folder(const char *spelled)
     struct stat here;
     struct stat there;
     if (spelled != NULL && *spelled == '/' && stat(".", &here) == 0 && stat(spelled, &there) == 0 &&
-        here.st_dev == there.st_dev && here.st_ino == there.st_ino)
+        file_is_same(&here, &there))
         return xstrdup(spelled);
     return getcwd(NULL, 0);
 }
@@ -149,6 +151,18 @@ char *host_portable_path(const Host *host, const char *path)
     autofree char *real = strstr(path, "/..") ? file_real_path(path) : NULL;
     autofree char *clean = path_clean(real ? real : path);
     return path_abbreviate(clean, path_within(clean, host->home) ? host->home : host->real_home);
+}
+
+char *host_search(const Host *host, const char *name)
+{
+    return host_find_program(name, list_value(&host->environment, "PATH"), "/");
+}
+
+bool host_finds_binary(const Host *host)
+{
+    autofree char *found = host_search(host, "scopeshelf");
+    autofree char *real = found ? file_real_path(found) : NULL;
+    return text_equal(real, host->binary);
 }
 
 char *host_find_program(const char *name, const char *search_path, const char *folder)

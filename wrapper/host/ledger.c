@@ -99,13 +99,23 @@ bool ledger_exposes(const Ledger *ledger, const char *path)
     return folders.count > 0;
 }
 
+const Link *ledger_exposed_link(const Ledger *ledger, const Place *place)
+{
+    EACH(link, &place->links)
+        if (ledger_exposes(ledger, link->path))
+            return link;
+    return NULL;
+}
+
+bool ledger_exposes_place(const Ledger *ledger, const Place *place)
+{
+    return ledger_exposed_link(ledger, place) != NULL || ledger_exposes(ledger, place->real);
+}
+
 bool ledger_exposes_way(const Ledger *ledger, const char *path)
 {
     autoplace place = place_locate(path);
-    EACH(link, &place.links)
-        if (ledger_exposes(ledger, link->path))
-            return true;
-    return ledger_exposes(ledger, place.real);
+    return ledger_exposes_place(ledger, &place);
 }
 
 /* The user's own programs and configuration in a grant, as far as the sandbox cannot write them. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "wrapper/host/host.h"
-#include "wrapper/scope/scope.h"
+#include "wrapper/scope/facts.h"
 
 typedef struct {
     char *path;  /* real */
@@ -23,7 +23,11 @@ bool ledger_read(const Host *host, Ledger *ledger, Error *error);
 /* The grants, by their present names, through which a sandbox could write the real `path`. */
 List ledger_exposing(const Ledger *ledger, const char *path);
 bool ledger_exposes(const Ledger *ledger, const char *path);
-/* For any absolute path: whether a sandbox could write it, or a link on the way to it. */
+/* The first link on the way to a place that a sandbox could write, or NULL. */
+const Link *ledger_exposed_link(const Ledger *ledger, const Place *place);
+
+/* Whether there is one, or the place itself is exposed. The second takes any absolute path. */
+bool ledger_exposes_place(const Ledger *ledger, const Place *place);
 bool ledger_exposes_way(const Ledger *ledger, const char *path);
 /* Appends the scope's writable grants that `ledger` lacks to the file. */
 bool ledger_record(const Host *host, const Ledger *ledger, const Scope *scope, Error *error);

@@ -1,5 +1,4 @@
-/* What happened in each launcher's or workspace's sandboxes: a file of JSON Lines, and its
- * predecessor. */
+/* What happened in a launcher's or workspace's sandboxes: JSON Lines, in two generations. */
 #pragma once
 
 #include <stdint.h>

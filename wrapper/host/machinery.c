@@ -24,11 +24,10 @@ static void claim_own(Facts *facts, const char *path, Zone zone, Purpose purpose
 /* Where they are now, and where a start without the XDG variables would look. */
 static void claim_own_folders(const Host *host, Facts *facts)
 {
-    static const char *const variables[] = {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"};
     autolist folders = {0};
-    for (size_t i = 0; i < COUNT(variables); i++) {
-        autofree char *current = path_join(list_value(&host->places, variables[i]), "scopeshelf");
-        autofree char *usual = path_join(list_value(&host->defaults, variables[i]), "scopeshelf");
+    for (const char *const *name = host_own_places; *name != NULL; name++) {
+        autofree char *current = path_join(list_value(&host->places, *name), "scopeshelf");
+        autofree char *usual = path_join(list_value(&host->defaults, *name), "scopeshelf");
         list_add_new(&folders, current);
         list_add_new(&folders, usual);
     }
@@ -46,8 +45,7 @@ static void claim_binary(const Host *host, Facts *facts)
 {
     const Claim pattern = {.zone = ZONE_PROTECTED, .purpose = PURPOSE_BINARY};
     claim_path(facts, host->binary, pattern);
-    autofree char *on_path =
-        host_find_program("scopeshelf", list_value(&host->environment, "PATH"), "/");
+    autofree char *on_path = host_search(host, "scopeshelf");
 
     if (on_path != NULL && !text_equal(on_path, host->binary))
         claim_path(facts, on_path, pattern);

@@ -47,7 +47,9 @@ static void give_up(Place *place, const char *rest, int error)
     replace(&place->real, path_clean(joined));
 }
 
-/* On macOS a path has many spellings, in case and accents too, and rules know only the stored one.
+/*
+ * On macOS a path has many spellings, in case and accents too, and rules know only the
+ * stored one.
  */
 static void respell(char **path)
 {

@@ -34,10 +34,9 @@ static bool read_project(Project *project, const struct stat *status, Error *err
         return fail(error, _("%s belongs to another user"), project->path);
     size_t length;
     project->text = json_read_text(project->path, &length, error);
-    autojson *json = project->text ? json_parse(project->text, length, project->path, error) : NULL;
-    return json != NULL &&
-           schema_read(json, (Origin){LAYER_PROJECT, intern(project->path)}, &project->layer,
-                       error) &&
+    return project->text != NULL &&
+           schema_read_text(project->text, length, (Origin){LAYER_PROJECT, intern(project->path)},
+                            &project->layer, error) &&
            check_shell(project, error);
 }
 

@@ -13,7 +13,9 @@ typedef enum {
 
 /* Remembers how the scope's watched files are now. The scope must outlive it. */
 Watched *watched_new(const Scope *scope);
-/* Adds the files that have changed since the last look, and the repositories that are newly staged.
+/*
+ * Adds the files that have changed since the last look, and the repositories that are
+ * newly staged.
  */
 void watched_look(Watched *watched, Look look, List *files, List *repositories);
 /* Takes in the watches that the scope has gained. */

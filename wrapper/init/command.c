@@ -82,7 +82,9 @@ bool command_receive(int channel, Command *command)
     }
 }
 
-/* Moves `*fd` to a number that no target has, so that placing one descriptor overwrites no other.
+/*
+ * Moves `*fd` to a number that no target has, so that placing one descriptor overwrites no
+ * other.
  */
 static bool move_aside(const Command *command, int *fd)
 {

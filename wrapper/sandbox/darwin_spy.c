@@ -1,4 +1,6 @@
-/* Seatbelt logs each denial as "Sandbox: NAME(PID) deny(1) OPERATION TARGET", with our tag behind.
+/*
+ * Seatbelt logs each denial as "Sandbox: NAME(PID) deny(1) OPERATION TARGET", with our tag
+ * behind.
  */
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,8 +1,11 @@
-/* The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the filters.
+/*
+ * The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the
+ * filters.
  */
 #include "wrapper/sandbox/sandbox.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +22,8 @@
 #include "wrapper/sandbox/spy.h"
 
 enum {
-    MOST_SOCKET_BYTES = 64 << 20
+    MOST_SOCKET_BYTES = 64 << 20,
+    PEER_PIDFD = 77 /* SO_PEERPIDFD, which older headers lack */
 };
 
 struct Sandbox {
@@ -155,6 +159,15 @@ List sandbox_programs(const Sandbox *sandbox)
     return (List){0};
 }
 
+/* If so, its number may be another's by now. Before Linux 6.5, that cannot be told. */
+static bool has_peer_ended(int fd)
+{
+    autoclose int process = -1;
+    if (getsockopt(fd, SOL_SOCKET, PEER_PIDFD, &process, &(socklen_t){sizeof process}) != 0)
+        return errno != ENOPROTOOPT;
+    return poll(&(struct pollfd){process, POLLIN, 0}, 1, 0) != 0;
+}
+
 bool sandbox_peer_is_free(int fd)
 {
     struct ucred peer;
@@ -165,7 +178,7 @@ bool sandbox_peer_is_free(int fd)
         return false;
     autofree char *path = xasprintf("/proc/%d/ns/user", peer.pid);
     return stat(path, &theirs) == 0 && stat("/proc/self/ns/user", &ours) == 0 &&
-           theirs.st_ino == ours.st_ino;
+           file_is_same(&theirs, &ours) && !has_peer_ended(fd);
 }
 
 int sandbox_guard(const Sandbox *sandbox)

@@ -184,7 +184,9 @@ Outcome mounts_graft(const Plan *plan, const char *path, const Views *views)
     if (assembled.error != 0 || !views_enter(views->sandbox))
         return assembled.error != 0 ? assembled : (Outcome){top, errno};
 
-    /* Programs are working in the grants below it, so those very mounts must stay the ones in view.
+    /*
+     * Programs are working in the grants below it, so those very mounts must stay the ones
+     * in view.
      */
     autofree int *kept = xcalloc(plan->count, sizeof *kept);
     for (size_t step = top; step < plan->count; step++)

@@ -6,8 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* Their customers' names lie below them, but the Public Suffix List has only parts of them, or
- * none. */
+/* Customers have names below these, which the Public Suffix List has in part or not at all. */
 static const char *const shared[] = {
     "amazonaws.com",
     "amazoncognito.com",
@@ -62,14 +61,12 @@ bool domain_of(const Target *host, Target *domain)
     const char *name = list && !host->is_address ? psl_registrable_domain(list, host->name) : NULL;
     if (name == NULL)
         return false;
-    /* The list's private part names hosting services, where even one customer's domain is a
-     * stranger's. */
+    /* The list's private part names hosting services, where any domain may be a stranger's. */
     const char *suffix = strchr(name, '.') + 1;
     if (strchr(suffix, '.') != NULL && !psl_is_public_suffix2(list, suffix, PSL_TYPE_ICANN))
         return false;
-    for (size_t i = 0; i < COUNT(shared); i++)
-        if (text_equal(name, shared[i]))
-            return false;
+    if (TEXT_AMONG(name, shared))
+        return false;
     autofree char *any = xasprintf("a.%s", name);
     return !psl_is_public_suffix(list, any) &&
            target_from_name(name, target_as_rule(host).port, domain);

@@ -1,4 +1,6 @@
-/* The zones. Access can change only where a rule's path begins, so scope_decide() is asked there.
+/*
+ * The zones. Access can change only where a rule's path begins, so scope_decide() is asked
+ * there.
  */
 #include <stdlib.h>
 #include <string.h>

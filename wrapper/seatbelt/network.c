@@ -1,4 +1,6 @@
-/* Sockets. A rule on a file does not stop connect(2), and a bare network* would open all of them.
+/*
+ * Sockets. A rule on a file does not stop connect(2), and a bare network* would open all
+ * of them.
  */
 #include "wrapper/seatbelt/writer.h"
 

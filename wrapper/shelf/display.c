@@ -1,7 +1,6 @@
 #include "wrapper/shelf/display.h"
 
 #include <curses.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,9 +37,7 @@ static const int presses[][2] = {
 
 bool display_begin(Error *error)
 {
-    /* All text is UTF-8, whatever the locale. The second name is macOS's. */
-    if (setlocale(LC_CTYPE, "C.UTF-8") == NULL)
-        setlocale(LC_CTYPE, "UTF-8");
+    page_use_utf8();
     /* A terminal's own entry is often missing on a machine that is reached by ssh. */
     if (newterm(NULL, stdout, stdin) == NULL && newterm("xterm", stdout, stdin) == NULL)
         return fail(error, "%s", _("this terminal cannot show the shelf; see scopeshelf --help"));
@@ -66,7 +63,7 @@ size_t display_width(void)
     return (size_t)MAX(COLS, NARROWEST) - GUTTER - 1;
 }
 
-size_t display_height(void)
+static size_t display_height(void)
 {
     return (size_t)MAX(LINES - HEAD_ROWS - FOOT_ROWS, 1);
 }
@@ -75,18 +72,9 @@ char *text_fitted(const char *text, size_t width)
 {
     autofree char *shown = text_harmless(text);
     const bool cut = page_cells(shown) > width;
-    size_t length = 0;
-    size_t cells = cut;
-    while (shown[length] != '\0') {
-        uint32_t character;
-        autofree char *next = xstrndup(shown + length, text_decode(shown + length, &character));
-        if (cells + page_cells(next) > width)
-            break;
-        cells += page_cells(next);
-        length += strlen(next);
-    }
-    return xasprintf("%.*s%s%*s", (int)length, shown, cut ? "…" : "",
-                     (int)(width - MIN(cells, width)), "");
+    shown[page_fitting(shown, width - (cut && width > 0))] = '\0';
+    const size_t cells = page_cells(shown) + cut;
+    return xasprintf("%s%s%*s", shown, cut ? "…" : "", (int)(width - MIN(cells, width)), "");
 }
 
 static void put(size_t row, Tone tone, attr_t more, const char *gutter, const char *text)

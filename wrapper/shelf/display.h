@@ -44,9 +44,8 @@ typedef struct {
 
 bool display_begin(Error *error);
 void display_end(void);
-/* The cells that a line can take, and the lines that show at once. */
+/* The cells that a line can take. */
 size_t display_width(void);
-size_t display_height(void);
 /* Scrolls so that the selected item shows. */
 void display_draw(View *view, const Lines *lines);
 /* With `ticking`, it gives PRESS_NOTHING now and then. */

@@ -77,9 +77,9 @@ static bool load(Editor *editor, Error *error)
     if (editor->path == NULL || (editor->is_defaults && access(settings, F_OK) != 0))
         return true;
     editor->original = json_read_text(editor->path, &length, error);
-    autojson *json = editor->original ? read_original(editor, error) : NULL;
-    return json != NULL &&
-           schema_read(json, origin_of(editor, editor->path), &editor->draft, error);
+    return editor->original != NULL &&
+           schema_read_text(editor->original, length, origin_of(editor, editor->path),
+                            &editor->draft, error);
 }
 
 static char *text_of(const Editor *editor, Error *error)
@@ -106,21 +106,25 @@ static char *unused_short_name(const Editor *editor, Error *error)
     return error->lines.count == 0 ? steal(&short_name) : NULL;
 }
 
+bool editor_resolve(const Editor *editor, Scope *scope, Error *error)
+{
+    const Shelf *shelf = editor->shelf;
+    return shelf->resolve(shelf->host, &editor->draft, editor->is_defaults, scope, error);
+}
+
 static bool save(Editor *editor, Error *error)
 {
     const Shelf *shelf = editor->shelf;
     const bool is_new = editor->path == NULL;
     autofree char *short_name = is_new ? unused_short_name(editor, error) : NULL;
     autoscope scope = {0};
-    if ((is_new && short_name == NULL) ||
-        !shelf->resolve(shelf->host, &editor->draft, &scope, error))
+    if ((is_new && short_name == NULL) || !editor_resolve(editor, &scope, error))
         return false;
     autofree char *path =
         is_new ? launcher_path(shelf->host->config_folder, short_name) : xstrdup(editor->path);
     autofree char *text = text_of(editor, error);
-    autojson *again = json_parse(text, strlen(text), path, error);
     autoconfig checked = {0};
-    if (again == NULL || !schema_read(again, origin_of(editor, path), &checked, error))
+    if (!schema_read_text(text, strlen(text), origin_of(editor, path), &checked, error))
         return false;
     if (editor->original != NULL)
         return launcher_replace(path, editor->original, text, error);
@@ -206,9 +210,7 @@ static bool passes(Editor *editor, size_t step, Error *error)
         free(unused_short_name(editor, error));
     if (step == LAST_STEP)
         return save(editor, error);
-    return step <= NAME_STEP
-               ? error->lines.count == 0
-               : editor->shelf->resolve(editor->shelf->host, &editor->draft, &scope, error);
+    return step <= NAME_STEP ? error->lines.count == 0 : editor_resolve(editor, &scope, error);
 }
 
 static bool run(Editor *editor)

@@ -21,6 +21,9 @@ typedef struct {
 char *editor_run(const Shelf *shelf, const char *short_name);
 void editor_run_defaults(const Shelf *shelf);
 
+/* What a start with the draft would give. */
+bool editor_resolve(const Editor *editor, Scope *scope, Error *error);
+
 /* Each adds the rows of one step. */
 void step_terminal(Editor *editor, Form *form);
 void step_name(Editor *editor, Form *form);

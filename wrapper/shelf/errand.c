@@ -14,8 +14,7 @@
 /* A startup file may never end, and macOS may be asking for a permission. */
 enum {
     PATIENCE_MILLISECONDS = 15000,
-    STEP_MILLISECONDS = 5,
-    MOST_BYTES = 16 << 20
+    STEP_MILLISECONDS = 5
 };
 
 char *shelf_errand(const Host *host, const List *words, const List *variables)
@@ -39,12 +38,7 @@ char *shelf_errand(const Host *host, const List *words, const List *variables)
          waitpid(child, NULL, WNOHANG) == 0; poll(NULL, 0, STEP_MILLISECONDS))
         if (clock_milliseconds() > deadline)
             kill(child, SIGKILL);
-    /* Of a log, the end counts. */
-    const off_t size = lseek(output, 0, SEEK_END);
-    char *text = lseek(output, size > MOST_BYTES ? size - MOST_BYTES : 0, SEEK_SET) >= 0
-                     ? file_read_descriptor(output, MOST_BYTES, NULL)
-                     : NULL;
-    return text ? text : xstrdup("");
+    return scratch_read(output);
 }
 
 char *shelf_errand_of(const Host *host, const char *const *words)

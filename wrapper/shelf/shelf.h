@@ -7,8 +7,9 @@
 typedef struct {
     const Host *host;
     List terminals; /* the names of those that are installed */
-    /* What a start with this launcher would give. */
-    bool (*resolve)(const Host *host, const Config *launcher, Scope *scope, Error *error);
+    /* What a start would give with this as its launcher, or as the settings. */
+    bool (*resolve)(const Host *host, const Config *layer, bool is_defaults, Scope *scope,
+                    Error *error);
 } Shelf;
 
 /* `*chosen` gets the launcher to start in this window, if the user has picked one. */

@@ -79,7 +79,7 @@ void step_shell(Editor *editor, Form *form)
     AUTO(error_free) Error error = {0};
     autoscope scope = {0};
     add_shells(editor, form);
-    if (!editor->shelf->resolve(host, &editor->draft, &scope, &error)) {
+    if (!editor_resolve(editor, &scope, &error)) {
         form_say(form, ROW_HEADING, error.lines.items[0]);
         for (Key key = KEY_STARTUP_FILES; key <= KEY_PROGRAM_FOLDERS; key++)
             form_add_values(form, ROW_TICK, &editor->seen, key, "");

@@ -1,4 +1,6 @@
-/* Finds what a shell loads by starting it, in a sandbox that can neither write nor send anything.
+/*
+ * Finds what a shell loads by starting it, in a sandbox that can neither write nor send
+ * anything.
  */
 #pragma once
 

@@ -1,4 +1,6 @@
-/* Tells the user of what has been written that will run outside: when it happens, and at the end.
+/*
+ * Tells the user of what has been written that will run outside: when it happens, and at
+ * the end.
  */
 #include <poll.h>
 

@@ -12,84 +12,6 @@
 #include "wrapper/scope/amend.h"
 #include "wrapper/supervisor/state.h"
 
-static bool has_opened(const Scope *fresh, const char *path)
-{
-    EACH(notice, &fresh->notices)
-        if (notice->kind == NOTICE_OPENED && text_equal(notice->subject, path))
-            return true;
-    return false;
-}
-
-/* The machine's own temp and runtime folders hold the sockets of the whole desktop. */
-static bool hides_private_folder(const Scope *scope, const char *path)
-{
-    EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_PRIVATE && path_within(rule->path, path))
-            return true;
-    return false;
-}
-
-/* Programs are working in it, on mounts that the guard would lose sight of. */
-static bool surrounds_writable_grant(const Scope *scope, const char *path, Error *error)
-{
-    EACH(rule, &scope->rules) {
-        if (rule->zone != ZONE_WRITABLE || !path_below(rule->path, path))
-            continue;
-        autofree char *shown = path_abbreviate(rule->path, scope->home);
-        return !fail(error, _("the writable path %s lies in it, so that needs a new start"), shown);
-    }
-    return false;
-}
-
-/* Such as hooks that a repository in the grant keeps in another one. Only the grant is mounted
- * anew. */
-static bool protects_elsewhere(const Scope *scope, const Scope *fresh, const char *path)
-{
-    EACH(rule, &fresh->rules) {
-
-        if (rule->zone == ZONE_PROTECTED && !path_within(rule->path, path) &&
-            !strstr(rule->path, "/.git/") &&
-            zone_is_writable(scope_decide(scope, rule->path).zone) &&
-            !zone_is_writable(scope_decide(fresh, rule->path).zone))
-            return true;
-    }
-    return false;
-}
-
-/* A start checks most. What it would allow with a warning is not allowed here. */
-static bool foresee(const Supervisor *supervisor, const Entry *grant, Scope *fresh,
-                    Identity *identity, Error *error)
-{
-    const Launch *launch = supervisor->launch;
-    const bool writable = grant->key == KEY_WRITABLE;
-    autoplace place = place_locate(grant->value);
-    autofree char *shown = path_abbreviate(grant->value, launch->scope->home);
-    *identity = place.identity;
-    if (!text_equal(place.real, grant->value))
-        return fail(error, _("%s has changed since you were asked"), shown);
-    if (writable && launch->scope->review)
-        return fail(error, _("cannot make %s writable in read-only mode"), shown);
-    if (writable && sandbox_can_change &&
-        surrounds_writable_grant(launch->scope, grant->value, error))
-        return false;
-    if (!launch->advisor.foresee(launch->advisor.context, grant, fresh, error))
-        return false;
-    const Zone zone = scope_decide(fresh, grant->value).zone;
-    if (hides_private_folder(launch->scope, grant->value) ||
-        (writable && (!zone_is_writable(zone) || has_opened(fresh, grant->value) ||
-                      protects_elsewhere(launch->scope, fresh, grant->value) ||
-                      scope_decide(launch->scope, grant->value).zone == ZONE_PROTECTED ||
-                      strstr(grant->value, "/.git/") != NULL)))
-        return fail(error, _("%s can be granted only at a start, if at all"), shown);
-    return true;
-}
-
-bool grants_admit(Supervisor *supervisor, const Entry *grant, Identity *identity, Error *error)
-{
-    autoscope fresh = {0};
-    return foresee(supervisor, grant, &fresh, identity, error);
-}
-
 /* Files below it may have been replaced or have appeared since the start. */
 static void look_again(Scope *scope, const char *path)
 {
@@ -115,7 +37,7 @@ static bool add_path(Supervisor *supervisor, const Entry *grant, const Identity 
         return fail(
             error, "%s",
             _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
-    if (!foresee(supervisor, grant, &fresh, &identity, error))
+    if (!admission_foresee(supervisor, grant, &fresh, &identity, error))
         return false;
     const Rule *rule = scope_find_grant(&fresh, grant->value);
     checked = checked ? checked : &identity;
@@ -205,7 +127,7 @@ bool grants_revoke_path(Supervisor *supervisor, const char *path, Error *error)
     if (zone_is_writable(scope_decide(scope, parent).zone))
         return fail(error, _("%s lies in a writable grant; revoke that"), shown);
     if (zone_is_writable(scope_decide(scope, path).zone) &&
-        surrounds_writable_grant(scope, path, error))
+        admission_surrounds_writable(scope, path, error))
         return false;
     scope_withdraw(scope, path);
     look_again(scope, path);

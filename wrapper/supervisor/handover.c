@@ -40,8 +40,7 @@ static bool is_same_file(int a, int b)
 {
     struct stat first;
     struct stat second;
-    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && file_is_same(&first, &second);
 }
 
 /* A nameless pipe from the caller. Our own descriptors close on exec. */

@@ -68,7 +68,9 @@ void job_begin(Job *job, struct event_base *loop, int master, bool is_shell)
     if (reads_terminal && !job->wants_keyboard)
         event_add(job->line_typed, NULL);
 
-    /* Otherwise the modes are those of a line editor or pager, and the PTY's defaults are better.
+    /*
+     * Otherwise the modes are those of a line editor or pager, and the PTY's defaults are
+     * better.
      */
     if (terminal_is_foreground(job->terminal) &&
         (job->wants_keyboard || terminal_is_cooked(job->terminal)))

@@ -120,15 +120,25 @@ void hosts_tell_lookups(Supervisor *supervisor);
 /* paths.c */
 /* Takes `line`, on which `request` waits. */
 void paths_ask(Supervisor *supervisor, const char *path, bool writable, int line);
+
+/* rerun.c */
 bool rerun_offer(Supervisor *supervisor);
 
 /* drop.c */
 bool drop_offer(void *supervisor, const char *bytes, size_t length);
 void drop_copied(Supervisor *supervisor, int cause);
 
-/* grants.c */
+/* admission.c */
 /* Whether this real path may be offered, and what is there now. */
-bool grants_admit(Supervisor *supervisor, const Entry *grant, Identity *identity, Error *error);
+bool admission_check(const Supervisor *supervisor, const Entry *grant, Identity *identity,
+                     Error *error);
+/* Likewise, with the scope that a start would have with it. */
+bool admission_foresee(const Supervisor *supervisor, const Entry *grant, Scope *fresh,
+                       Identity *identity, Error *error);
+/* If so, it cannot change: programs are working there, on mounts that the guard would lose. */
+bool admission_surrounds_writable(const Scope *scope, const char *path, Error *error);
+
+/* grants.c */
 /* For a path, `checked` is what the user was asked about; it may be NULL. */
 bool grants_add(Supervisor *supervisor, const Entry *grant, const Identity *checked, Error *error);
 bool grants_save(const Supervisor *supervisor, const Entry *grant, Error *error);
