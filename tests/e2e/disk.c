@@ -14,8 +14,8 @@ static void on_small_disk(const char *script)
 {
     put("script", script);
     put("disk/.keep", "");
-    ok(STORES SMALL_DISK "sh -exc 'refused() { \"$@\" 2>~/said && exit 1; grep \"" NO_SPACE
-                         "\" ~/said; }; . ~/script'");
+    ok(STORES SMALL_DISK "sh -ec 'refused() { \"$@\" 2>~/said && exit 1; grep \"" NO_SPACE
+                         "\" ~/said >/dev/null; }; . ~/script'");
 }
 
 LINUX_TEST(a_launcher_and_an_approval_stay_as_they_were)

@@ -87,8 +87,12 @@ static bool edit(const Host *host, const char *short_name, Error *error)
     autofree char *draft = xasprintf("%s/draft-%s.XXXXXX.json", host->state_folder, short_name);
     autoclose int fd =
         folder_create(host->state_folder) ? mkstemps(draft, (int)strlen(".json")) : -1;
-    if (fd < 0 || !file_write_all(fd, original, length))
-        return fail(error, _("cannot write %s: %s"), draft, translate_errno(errno));
+    if (fd < 0 || !file_write_all(fd, original, length)) {
+        fail(error, _("cannot write %s: %s"), draft, translate_errno(errno));
+        if (fd >= 0)
+            unlink(draft);
+        return false;
+    }
     close_descriptor(&fd);
 
     autofree char *text = edit_until_valid(host, draft, error);
