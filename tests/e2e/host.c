@@ -80,3 +80,21 @@ TEST(an_unusable_home_or_folder_is_named)
     fails("mkdir gone; cd gone; rmdir ../gone; scopeshelf run . -- true", 125, "no longer exists");
     fails("XDG_STATE_HOME=$PWD/file scopeshelf run . -- true", 125, "not a folder");
 }
+
+/* The real one does so if it is killed just after its fork. The stand-in waits for O_ASYNC first.
+ */
+LINUX_TEST(a_child_that_bubblewrap_leaves_waiting_is_ended)
+{
+    static const char *const victims[] = {"$$", "$PPID"};
+    for (size_t i = 0; i < COUNT(victims); i++) {
+        autofree char *fake =
+            xasprintf("#!/bin/sh\nsleep 600 & echo $! >%s/child\n"
+                      "until grep -q '^flags:.*2...[0-9]$' /proc/$$/fdinfo/2; do sleep 0.01; done\n"
+                      "kill -KILL %s; wait\n",
+                      ok("printf %s ~"), victims[i]);
+        put("bwrap", fake);
+        fails(ON_MACHINE("--ro-bind ~/bwrap /usr/bin/bwrap") "scopeshelf run . -- true",
+              i == 0 ? 125 : 137, i == 0 ? "bubblewrap ended without a word" : "");
+        eventually("test -s ~/child && ! ps -o stat= -p $(cat ~/child) | grep -v Z");
+    }
+}

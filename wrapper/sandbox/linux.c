@@ -75,12 +75,16 @@ const char *sandbox_enclosing(void)
 /* Receives the next message of init's start, and its descriptor if `fd` is not NULL. */
 static bool expect(Bwrap *bwrap, MessageKind kind, int *fd, Error *error)
 {
-    automessage message;
-    if (!message_receive(bwrap->channel, &message))
-        return bwrap_explain(bwrap, error);
-    if (message.kind != kind)
+    automessage message = {.fd = -1};
+    const bool alive = bwrap_await_message(bwrap);
+    /* An init that gives up says so, and bubblewrap then ends at once. */
+    const bool received = poll(&(struct pollfd){bwrap->channel, POLLIN, 0}, 1, 0) > 0 &&
+                          message_receive(bwrap->channel, &message);
+    if (received && message.kind != kind)
         return fail(error, _("cannot restrict the sandbox's system calls: %s"),
                     translate_errno(message.value));
+    if (!received || !alive)
+        return bwrap_explain(bwrap, error);
     if (fd != NULL)
         *fd = message_take_descriptor(&message);
     return true;

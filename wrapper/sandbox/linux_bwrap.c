@@ -1,7 +1,12 @@
 #include "wrapper/sandbox/linux_bwrap.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "banner/catalogue.h"
@@ -45,6 +50,16 @@ static const char *find_bwrap(void)
     return NULL;
 }
 
+/*
+ * If bubblewrap dies just after it has forked, its child waits for it for ever, and our own death
+ * causes that. So the kernel is to kill their whole group once nobody holds the pipe's other end.
+ */
+static void tie_to_reader(pid_t group, int write_end)
+{
+    if (fcntl(write_end, F_SETOWN, -group) == 0 && fcntl(write_end, F_SETSIG, SIGKILL) == 0)
+        fcntl(write_end, F_SETFL, O_ASYNC);
+}
+
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
     const char *program = find_bwrap();
@@ -67,6 +82,8 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
         &command, .descriptors = {[STDERR_FILENO] = complaints[1], [INIT_CHANNEL] = channel[1]},
         .detached = true};
     *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], complaints[0]};
+    if (bwrap->pid > 0)
+        tie_to_reader(bwrap->pid, complaints[1]);
     close_descriptor(&complaints[1]);
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
@@ -74,6 +91,15 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     close_descriptor(&bwrap->channel);
     close_descriptor(&bwrap->complaints);
     return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+}
+
+bool bwrap_await_message(const Bwrap *bwrap)
+{
+    autoclose int process = (int)syscall(SYS_pidfd_open, bwrap->pid, 0);
+    struct pollfd watched[] = {{bwrap->channel, POLLIN, 0}, {process, POLLIN, 0}};
+    while (poll(watched, COUNT(watched), -1) < 0 && errno == EINTR)
+        continue;
+    return watched[1].revents == 0;
 }
 
 static const char *namespace_fix(void)
@@ -89,6 +115,9 @@ static const char *namespace_fix(void)
 
 bool bwrap_explain(const Bwrap *bwrap, Error *error)
 {
+    /* Whatever is left of the sandbox would keep the pipe from ending. */
+    shutdown(bwrap->channel, SHUT_RDWR);
+    kill(-bwrap->pid, SIGKILL);
     autofree char *text = file_read_descriptor(bwrap->complaints, MOST_COMPLAINT_BYTES, NULL);
     autolist lines = list_split(text ? text : "", "\n");
     const char *complaint = lines.count > 0 ? lines.items[0] : _("bubblewrap ended without a word");
