@@ -79,6 +79,8 @@ endforeach()
 
 embed_folder(e2e-manual integrations/completions completion_files)
 embed_folder(e2e-manual docs manual_files)
+generate_source(e2e-manual readme_files embed.cmake
+  WITH -DFOLDER=${PROJECT_SOURCE_DIR} -DFILES=README.md DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 add_executable(bench ${bench_sources} support/family.c)

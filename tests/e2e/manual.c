@@ -1,8 +1,11 @@
 /* What a newcomer meets besides the shelf: hints, completions, the manual and the package. */
+#include <string.h>
+
 #include "tests/support/screen.h"
 
 extern const Embedded completion_files[];
 extern const Embedded manual_files[];
+extern const Embedded readme_files[];
 
 TEST(a_slip_of_the_hand_gets_a_suggestion)
 {
@@ -42,11 +45,22 @@ TEST(each_shell_completes_commands_launchers_presets_and_paths)
     }
 }
 
-TEST(the_examples_for_newcomers_run)
+/* Each page starts without launchers. There is no desktop, so `open` uses this window. */
+static bool run_examples(const Embedded *page)
 {
-    const char *const pages[] = {"getting-started.md", "erste-schritte.md"};
-    for (size_t i = 0; i < COUNT(pages); i++) {
-        put("page", embedded_text(manual_files, pages[i]));
-        ok("sed -n '/^```sh/,/^```$/p' ~/page | grep -v '^```' >~/examples && grep -q scopeshelf ~/examples && sh -e ~/examples");
-    }
+    if (strstr(page->text, "```sh\n") == NULL)
+        return false;
+    put("page", page->text);
+    ok("rm -rf ~/.config/scopeshelf; mkdir -p ~/repos/app;"
+       "sed -n '/^```sh/,/^```$/p' ~/page | sed '/^```/d; s/^scopeshelf open /&--here /' >~/examples;"
+       "grep -q scopeshelf ~/examples && sh -ex ~/examples");
+    return true;
+}
+
+TEST(the_examples_of_every_page_run)
+{
+    size_t pages = 0;
+    for (const Embedded *page = manual_files; page->name != NULL; page++)
+        pages += run_examples(page);
+    assert_true(pages >= 2 && run_examples(readme_files));
 }

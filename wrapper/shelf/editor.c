@@ -167,9 +167,12 @@ static void ask_for(Editor *editor, const Row *row, int key, const View *view, c
 static int run_step(Editor *editor, size_t step, Error *error)
 {
     autofree char *title = title_of(editor, step);
-    View view = {title,
-                 _("Space ticks. Enter edits. Tab: next step. Left: the step before. Esc leaves."),
-                 .selected = 1};
+    View view = {
+        title,
+        editor->is_defaults
+            ? _("Space ticks. Tab goes to Save. Esc leaves.")
+            : _("Space ticks. Enter edits. Tab: next step. Left: the step before. Esc leaves."),
+        .selected = 1};
     for (int key = PRESS_NOTHING;;) {
         autoform form = {0};
         autolines lines = {0};

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "banner/catalogue.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/json.h"
 #include "wrapper/config/launcher.h"
@@ -175,8 +176,9 @@ static void revoke_grant(Overview *overview, const char *name)
         if (text_equal(json_string(shell, "launcher"), name))
             json_read_list(shell, "allowed", &grants);
         while (ids.count < grants.count) {
-            list_take(&choices,
-                      xasprintf("%s  %s", json_string(shell, "id"), grants.items[ids.count]));
+            autofree char *shown =
+                path_abbreviate(grants.items[ids.count], overview->shelf->host->real_home);
+            list_take(&choices, xasprintf("%s  %s", json_string(shell, "id"), shown));
             list_add(&ids, json_string(shell, "id"));
         }
     }
