@@ -20,8 +20,9 @@ void schedule_short_turns(bool inherited)
         uint32_t priority;
         uint64_t runtime, deadline, period;
     } attributes = {0};
+    /* RESET_ON_FORK would take a raised priority from the children too. */
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
-        attributes.policy != NORMAL_POLICY)
+        attributes.policy != NORMAL_POLICY || attributes.nice < 0)
         return;
     attributes.flags |= inherited ? 0 : RESET_ON_FORK;
     attributes.runtime = SHORTEST_NANOSECONDS;

@@ -82,6 +82,27 @@ LINUX_TEST(what_the_machine_mounts_later_is_read_only)
     ok("unshare -rm sh ~/later.sh");
 }
 
+LINUX_TEST(what_the_machine_mounts_during_the_start_is_read_only_from_the_first_moment)
+{
+    put("bwrap", "#!/bin/sh\nkill -STOP $PPID; exec /opt/bwrap \"$@\"\n");
+    put("during.sh",
+        "mount --make-rshared / && mount -t tmpfs none /opt && mkdir /opt/drive && cp /usr/bin/bwrap /opt &&\n"
+        "mount --bind ~/bwrap /usr/bin/bwrap || exit\n"
+        "for round in $(seq 10); do\n"
+        "    scopeshelf run . -- sh -c 'true >/opt/drive/planted; test -e /opt/drive/a' 2>/dev/null &\n"
+        "    until pgrep -f \"^$ROOT/bin/scopeshelf --init-stage\"; do sleep 0.01; done\n"
+        "    mount -t tmpfs none /opt/drive && touch /opt/drive/a && kill -CONT $! && wait $! &&\n"
+        "    test ! -e /opt/drive/planted && umount /opt/drive || exit\n"
+        "done\n");
+    ok("unshare -rm sh ~/during.sh");
+}
+
+LINUX_TEST(a_link_in_a_home_below_dev_shm_leads_to_its_grant)
+{
+    ok("unshare -rm sh -ec 'mount -t tmpfs none /dev/shm; export HOME=/dev/shm/me; mkdir -p ~/real;"
+       "ln -s real ~/link; scopeshelf run . ~/link:ro -- test -d ~/link'");
+}
+
 TEST(a_watched_file_is_reported_before_the_next_prompt_and_at_the_end)
 {
     ok("git init -q && git config core.hooksPath tools/hooks");

@@ -176,6 +176,12 @@ static void plan_resolver(Plan *plan, const Session *session)
     add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts", (Identity){0});
 }
 
+static bool is_kernels(const Scope *scope, const char *path)
+{
+    const Rule *rule = scope_decide(scope, path).rule;
+    return rule != NULL && rule->purpose == PURPOSE_KERNEL;
+}
+
 Plan plan_make(const Scope *scope, const Session *session)
 {
     return plan_make_with(scope, session, NULL);
@@ -219,7 +225,7 @@ Plan plan_make_with(const Scope *scope, const Session *session, const char *chan
     }
     EACH(link, &scope->links)
         if (!link->guards && !mount_shows_host(plan_kind_around(&plan, link->path)) &&
-            !path_below(link->path, "/proc") && !path_below(link->path, "/dev"))
+            !is_kernels(scope, link->path))
             add_mount(&plan, MOUNT_LINK, link->path, link->target, (Identity){0});
     plan_session(&plan, session);
     if (scope->network == NETWORK_FILTER)

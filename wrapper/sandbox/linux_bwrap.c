@@ -77,7 +77,7 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     int complaints[2] = {-1, -1};
     int channel[2] = {-1, -1};
     const bool connected = pipe_open(complaints) && socket_pair_open(channel);
-    /* Never the terminal: bubblewrap would mount the one on its output as /dev/console. */
+    /* Never the terminal: init would inherit it. */
     const Process process = {
         &command, .descriptors = {[STDERR_FILENO] = complaints[1], [INIT_CHANNEL] = channel[1]},
         .detached = true};

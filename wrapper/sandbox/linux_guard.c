@@ -43,6 +43,10 @@ static _Noreturn void become_guard(const Scope *scope, const Plan *plan, const c
     Outcome outcome = {plan->count, errno};
     if (entered)
         outcome = changed ? mounts_graft(plan, changed, &views) : mounts_attach(plan, &views);
+    if (outcome.error == 0 && (views.mountinfo = openat(views.process, "mountinfo", O_RDONLY)) < 0)
+        outcome = (Outcome){plan->count, errno};
+    if (outcome.error == 0)
+        mounts_seal_new(scope, &views);
     if (file_write_all(CHANNEL, &outcome, sizeof outcome) && outcome.error == 0)
         patrol_run(scope, plan, &views, CHANNEL);
     _exit(0);

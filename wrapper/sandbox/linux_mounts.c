@@ -12,6 +12,7 @@
 
 #include "banner/catalogue.h"
 #include "base/file.h"
+#include "base/mountinfo.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/sandbox/linux_tree.h"
@@ -84,7 +85,7 @@ bool views_open(Views *views, int mount_namespace)
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     umask(0);
-    *views = (Views){-1, mount_namespace, open("/proc/self", O_PATH)};
+    *views = (Views){-1, mount_namespace, open("/proc/self", O_PATH), -1};
     autoclose int owner = ioctl(mount_namespace, NS_GET_USERNS);
     return owner >= 0 && setns(owner, CLONE_NEWUSER) == 0 && unshare(CLONE_NEWNS) == 0 &&
            (views->machine = openat(views->process, "ns/mnt", O_RDONLY)) >= 0;
@@ -211,6 +212,22 @@ Outcome mounts_graft(const Plan *plan, const char *path, const Views *views)
         close_descriptor(&kept[step]);
     }
     return (Outcome){plan->count, 0};
+}
+
+void mounts_seal_new(const Scope *scope, const Views *views)
+{
+    autofree char *text = lseek(views->mountinfo, 0, SEEK_SET) == 0
+                              ? file_read_descriptor(views->mountinfo, MOUNTINFO_MOST_BYTES, NULL)
+                              : NULL;
+    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
+    EACH(mount, &mounts) {
+        const char *path = mount->items[MOUNTINFO_POINT];
+        if (!text_starts(mount->items[MOUNTINFO_OPTIONS], "rw") ||
+            scope_decide(scope, path).zone != ZONE_READ_ONLY)
+            continue;
+        autoclose int point = open_exactly(AT_FDCWD, path);
+        tree_set_writable(point, false);
+    }
 }
 
 bool mounts_explain(const Plan *plan, Outcome outcome, Error *error)

@@ -8,7 +8,8 @@
 typedef struct {
     int machine; /* a copy that follows the machine's own */
     int sandbox;
-    int process; /* its folder in the machine's /proc */
+    int process;   /* its folder in the machine's /proc */
+    int mountinfo; /* of the sandbox, once it has been there */
 } Views;
 
 typedef struct {
@@ -24,5 +25,11 @@ bool views_enter(int view);
 Outcome mounts_attach(const Plan *plan, const Views *views);
 /* In a running sandbox: puts the plan's mount at `path`, with all below it, over what is there. */
 Outcome mounts_graft(const Plan *plan, const char *path, const Views *views);
+/*
+ * What the machine has mounted in the read-only system since bubblewrap has arrived with its own
+ * rights. In the sandbox's view, makes all of it read-only.
+ */
+void mounts_seal_new(const Scope *scope, const Views *views);
+
 /* Returns false. */
 bool mounts_explain(const Plan *plan, Outcome outcome, Error *error);

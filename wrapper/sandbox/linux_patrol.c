@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/mountinfo.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
@@ -158,23 +157,6 @@ static bool walk(Patrol *patrol)
     return in_view && patrol->failures < MOST_TRIES;
 }
 
-/* What the machine mounts in the read-only system arrives in the sandbox with its own rights. */
-static void seal_new_mounts(const Patrol *patrol, int mountinfo)
-{
-    autofree char *text = lseek(mountinfo, 0, SEEK_SET) == 0
-                              ? file_read_descriptor(mountinfo, MOUNTINFO_MOST_BYTES, NULL)
-                              : NULL;
-    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
-    EACH(mount, &mounts) {
-        const char *path = mount->items[MOUNTINFO_POINT];
-        if (!text_starts(mount->items[MOUNTINFO_OPTIONS], "rw") ||
-            scope_decide(patrol->scope, path).zone != ZONE_READ_ONLY)
-            continue;
-        autoclose int point = open_exactly(AT_FDCWD, path);
-        tree_set_writable(point, false);
-    }
-}
-
 static bool react(Patrol *patrol)
 {
     const unsigned kinds = alarm_read(&patrol->alarm);
@@ -190,20 +172,18 @@ static bool react(Patrol *patrol)
 void patrol_run(const Scope *scope, const Plan *plan, const Views *views, int channel)
 {
     Patrol patrol = {scope, views, channel, posts_make(scope, plan), .alarm = alarm_open()};
-    autoclose int mountinfo = openat(views->process, "mountinfo", O_RDONLY);
+
     struct pollfd watched[] = {
-        {channel, POLLIN, 0}, {patrol.alarm.fd, POLLIN, 0}, {mountinfo, POLLPRI, 0}};
+        {channel, POLLIN, 0}, {patrol.alarm.fd, POLLIN, 0}, {views->mountinfo, POLLPRI, 0}};
     fcntl(channel, F_SETFL, O_NONBLOCK);
-    bool holds = walk(&patrol);
-    seal_new_mounts(&patrol, mountinfo);
-    while (holds && watched[0].revents == 0) {
+    for (bool holds = walk(&patrol); holds && watched[0].revents == 0;) {
         poll(watched, COUNT(watched),
              patrol.failures > 0       ? 1
              : patrol.alarm.incomplete ? UNALARMED_MILLISECONDS
                                        : -1);
         holds = react(&patrol);
         if (watched[2].revents != 0 && poll(watched, 1, 0) == 0)
-            seal_new_mounts(&patrol, mountinfo);
+            mounts_seal_new(scope, views);
     }
     alarm_close(&patrol.alarm);
     posts_free(&patrol.posts);
