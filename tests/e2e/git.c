@@ -219,3 +219,11 @@ TEST(stored_passwords_need_scm_login)
     refused(".", act);
     allowed(". --enable scm-login", act);
 }
+
+TEST(a_configuration_too_large_to_read_refuses_the_start)
+{
+    ok("git init -q && git config include.path ../included && touch included");
+    refused(".", "echo >>included");
+    ok("yes '#' | head -c 5000000 >>.git/config");
+    fails("scopeshelf run . -- true", 125, "/.git/config: the file is too large");
+}

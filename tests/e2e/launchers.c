@@ -135,10 +135,15 @@ LINUX_TEST(the_managed_policy_caps_everything)
     fails(MANAGED("scopeshelf run work . -- cat file"), 1, "Permission denied");
     fails(MANAGED("scopeshelf run work . --enable cloud-credentials -- cat ~/.aws/credentials"), 1,
           "No such file");
+    ok("scopeshelf log --id work | grep started");
     fails(MANAGED("scopeshelf run . --enable electron -- true"), 125,
           "the feature gui (feature electron) is forbidden");
     assert_contains(ok(MANAGED("scopeshelf dry work .")), "Network only to: api.example.test\n");
     fails(MANAGED("scopeshelf why ./file ."), 1, "managed policy");
     ok("chmod o+w $ROOT/etc/scopeshelf/managed.json");
     fails(MANAGED("scopeshelf dry ."), 125, "must belong to root");
+
+    ok("chmod o-w $ROOT/etc/scopeshelf/managed.json");
+    put("../../etc/scopeshelf/managed.json", "{\"network\": {\"allow\": []}}");
+    fails(MANAGED("scopeshelf run . -- true"), 125, "a list of at least one host");
 }

@@ -56,7 +56,7 @@ static char *describe(const Host *host, const char *line, const char *name, cons
         if ((values[i] = json_string(json, members[i])) == NULL)
             return NULL;
     if ((name != NULL && !text_equal(name, values[NAME])) ||
-        (id != NULL && !text_equal(id, values[ID])))
+        (id != NULL && !text_equal(id, values[ID]) && !text_equal(id, values[NAME])))
         return NULL;
 
     const int known = name_find(events, COUNT(events), values[EVENT]);

@@ -162,6 +162,10 @@ static bool read_value(const Reader *reader, Key key, const char *name, const cJ
         return wrong_type(reader, name, translate(shape_description(shape)));
     if (!is_bounded_and_unique(reader, value, name))
         return false;
+    if (key == KEY_ALLOW && reader->origin.layer == LAYER_MANAGED && value->child == NULL) {
+        wrong_type(reader, name, _("a list of at least one host"));
+        return advise(reader->error, "%s", _("To allow none, set \"network.mode\" to \"off\"."));
+    }
     for (const cJSON *item = value->child; item != NULL; item = item->next)
         if (!read_item(reader, key, name, item))
             return false;

@@ -119,6 +119,9 @@ static void claim_config(Reader *reader, const char *path, char *named_by)
     autofree char *real = file_real_path(path);
     if (real == NULL || !list_add_new(&reader->read, real))
         return;
+    struct stat status;
+    if (stat(real, &status) == 0 && status.st_size > MOST_CONFIG_BYTES)
+        claim_unexamined(protect(reader, "/", path, PURPOSE_GIT), EFBIG);
 
     autofree char *folder = path_parent(path);
     autolist settings = read_settings(path);

@@ -225,6 +225,7 @@ void questions_key(void *context, Keystroke key)
         deny(supervisor);
     } else if (key == KEYSTROKE_ENTER && questions->selected > 0 && questions->fits) {
         const Choice *choice = &questions->items[0].choices.items[questions->selected - 1];
+        questions->denials = 0;
         settle(supervisor, 0, choice, choice->does & DOES_MUTE);
     } else if (key == KEYSTROKE_DOWN || key == KEYSTROKE_UP) {
         questions->selected = key == KEYSTROKE_DOWN     ? questions->selected % count + 1
