@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -185,6 +186,8 @@ void patrol_run(const Scope *scope, const Plan *plan, const Views *views, int ch
         if (watched[2].revents != 0 && poll(watched, 1, 0) == 0)
             mounts_seal_new(scope, views);
     }
+    /* The supervisor goes on while this process takes the mounts down. */
+    shutdown(channel, SHUT_WR);
     alarm_close(&patrol.alarm);
     posts_free(&patrol.posts);
     list_free(&patrol.reported);
