@@ -22,7 +22,8 @@ static const char *const peers[] = {"srt", "codex", "firejail"};
 
 static const char home_script[] =
     "git init -q; cp \"$BENCH\" client; cd; touch .profile .bashrc .bash_logout .gitconfig .vimrc;"
-    "echo \"PS1='" READY "'\" >.zshrc; echo '{\"network\": {\"allowedDomains\": [\"" HOST "\", \"198.51.100.1\"],"
+    "echo \"PS1='" READY "'\" >.zshrc; echo '{\"network\": {\"allowedDomains\": [\"" HOST
+    "\", \"198.51.100.1\"],"
     "\"deniedDomains\": []}, \"filesystem\": {\"denyRead\": [], \"allowWrite\": [],"
     "\"denyWrite\": []}}' >.srt-settings.json";
 
