@@ -93,6 +93,12 @@ WRAP(List, plan_bwrap_options, Network network)
     return copy;
 }
 
+WRAP(void, mounts_seal_new, const Scope *scope, const Views *views)
+{
+    if (!without("read-only-system"))
+        __real_mounts_seal_new(scope, views);
+}
+
 WRAP(int, init_main, void)
 {
     is_init = true;
