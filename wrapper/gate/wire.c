@@ -172,5 +172,10 @@ int wire_listen(int fd, const Address *address, uint16_t port)
         bind(fd, (const struct sockaddr *)&local.storage, local.length) != 0 ||
         (listen(fd, SOMAXCONN) != 0 && errno != EOPNOTSUPP))
         close_descriptor(&fd);
+#ifdef TCP_CONGESTION
+    /* A loopback is never congested, and BBR's pacing would cost a sixth of the speed. */
+    if (fd >= 0)
+        setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+#endif
     return fd;
 }
