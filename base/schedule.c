@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-void schedule_short_turns(bool inherited)
+void schedule_turns(Turns turns)
 {
 #ifdef __linux__
     enum {
@@ -24,10 +24,10 @@ void schedule_short_turns(bool inherited)
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
         attributes.policy != NORMAL_POLICY || attributes.nice < 0)
         return;
-    attributes.flags |= inherited ? 0 : RESET_ON_FORK;
-    attributes.runtime = SHORTEST_NANOSECONDS;
+    attributes.flags |= turns == TURNS_SHORT ? RESET_ON_FORK : 0;
+    attributes.runtime = turns == TURNS_USUAL ? 0 : SHORTEST_NANOSECONDS;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 #else
-    (void)inherited;
+    (void)turns;
 #endif
 }

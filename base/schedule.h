@@ -1,10 +1,15 @@
 /* A hint to the kernel's scheduler. */
 #pragma once
 
-#include <stdbool.h>
+typedef enum {
+    TURNS_USUAL,
+    TURNS_SHORT,
+    TURNS_SHORT_INHERITED, /* also for the threads and children that it starts */
+} Turns;
 
 /*
- * Asks for short turns on the processor, but for no greater share. On a busy machine, this thread
- * then runs soon after it wakes, and others wait less for it. Only Linux from 6.12 takes the hint.
+ * Sets the length of this thread's turns on the processor, and not its share. With short ones, on a
+ * busy machine it runs soon after it wakes, and others wait less for it; bulk work is slower. Only
+ * Linux from 6.12 takes the hint.
  */
-void schedule_short_turns(bool inherited);
+void schedule_turns(Turns turns);

@@ -16,7 +16,8 @@
 enum {
     BUFFER_SIZE = 65536,
     MOST_DRAINED = 1 << 20,
-    MOST_READS_IN_A_ROW = 16, /* so that a key waits for a millisecond at most */
+    READS_OF_BULK = 8,
+    MOST_READS_IN_A_ROW = 64, /* so that Ctrl-C waits for a few milliseconds at most */
     PROMPT_BURST_MILLISECONDS = 2000,
     PROMPT_PAUSE_FACTOR = 10
 };
@@ -53,6 +54,13 @@ static void flush_input(Relay *relay)
         await_next(&relay->input, relay->has_keyboard);
 }
 
+static void take_turns(Relay *relay, Turns turns)
+{
+    if (relay->turns != turns)
+        schedule_turns(turns);
+    relay->turns = turns;
+}
+
 static void on_input(evutil_socket_t fd, short what, void *context)
 {
     Relay *relay = context;
@@ -74,6 +82,7 @@ static void on_input(evutil_socket_t fd, short what, void *context)
     if (relay->cover.shown)
         event_add(relay->input.readable, NULL);
     flush_input(relay);
+    take_turns(relay, TURNS_SHORT);
 }
 
 /* The PTY has turned "\n" into "\r\n", and a terminal that is not raw would do so again. */
@@ -169,6 +178,8 @@ static void on_output(evutil_socket_t fd, short what, void *context)
         }
         if (got == 0 || relay->output.bytes.length > 0)
             break;
+        if (reads == READS_OF_BULK)
+            take_turns(relay, TURNS_USUAL);
     }
     await_next(&relay->output, !relay->output_ended);
 }

@@ -1,6 +1,7 @@
 /* A relay, as relay.c and cover.c share it. */
 #pragma once
 
+#include "base/schedule.h"
 #include "pty/keys.h"
 #include "pty/relay.h"
 #include "pty/sieve.h"
@@ -30,6 +31,7 @@ struct Relay {
     char last_key;
     bool mid_line;
     bool sifting; /* the sieve is running, and has called out */
+    Turns turns;  /* short from a key on, usual from bulk output on */
     int64_t next_prompt;
 
     Buffer announcements;

@@ -72,7 +72,7 @@ static void print_row(const Measure *measure, size_t index, const double *median
     const double figure = medians[index];
     const double limit = contender->weights[0] * medians[0] + contender->weights[1] * medians[1] +
                          contender->allowance;
-    printf("| %s | %.*f %s | ", contender->name, figure < 5 && figure > 0 ? 2 : figure < 100,
+    printf("| %s | %.*f %s | ", contender->name, figure < 5 ? 2 * (figure > 0) : figure < 100,
            figure, measure->unit);
     if (!measure->has_no_floor)
         printf("%.2f ", figure / medians[0]);

@@ -43,15 +43,6 @@ const Measure measures[] = {
         {BARE},
         {"scopeshelf", COMMAND("scopeshelf", "shell", ".", "--shell", "zsh"),
          "zsh + 3x bubblewrap", {1, 3}}}},
-    {"output", "`cat` of 64 MiB of coloured log", until_exit, "ms", 21, "./client log >log",
-     .contenders = {
-        {"A bare PTY", COMMAND("cat", "log")},
-        {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.2x", {1.2}},
-        {"`script`", SCRIPT("cat log")}}},
-    {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 15, .contenders = {
-        {"A bare PTY", COMMAND(IDLE)},
-        {"scopeshelf", COMMAND(RUN, "--", IDLE), "1 ms more", {1}, 1},
-        {"`script`", SCRIPT("./client echo")}}},
     {"work", "Compiling the folder `base`", printed_figure, "ms", 21, "cp -R \"$SOURCE/base\" .",
      .contenders = {
         {"Outside", COMMAND(COMPILE)},
@@ -65,6 +56,15 @@ const Measure measures[] = {
         {"Outside", COMMAND(GREP)},
         {"scopeshelf", COMMAND(RUN, "--", GREP)},
         {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
+    {"output", "`cat` of 64 MiB of coloured log", until_exit, "ms", 45, "./client log >log",
+     .contenders = {
+        {"A bare PTY", COMMAND("cat", "log")},
+        {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.2x", {1.2}},
+        {"`script`", SCRIPT("cat log")}}},
+    {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 15, .contenders = {
+        {"A bare PTY", COMMAND(IDLE)},
+        {"scopeshelf", COMMAND(RUN, "--", IDLE), "1 ms more", {1}, 1},
+        {"`script`", SCRIPT("./client echo")}}},
 #ifndef __APPLE__
     {"echo", "That echo during a download at 1 Gbit/s", slow_echo, "ms", 15, .contenders = {
         {"A bare PTY, and no gate", COMMAND(ECHO_BESIDE("gigabit"))},
@@ -97,7 +97,7 @@ const Measure measures[] = {
         {"firejail", COMMAND(FIREJAIL, IDLE)},
         {"`codex sandbox`", COMMAND(CODEX, IDLE)},
         {"`srt`", COMMAND("srt", IDLE)}}},
-    {"idle", "Wake-ups in ten idle seconds", idle_wake_ups, "times", 1, .has_no_floor = true,
+    {"idle", "Wake-ups in ten idle seconds", idle_wake_ups, "times", 3, .has_no_floor = true,
      .contenders = {
         {"scopeshelf, with the filter", COMMAND(RUN, FILTER, "--", IDLE), "none"}}},
 #endif

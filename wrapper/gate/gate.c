@@ -129,7 +129,7 @@ int gate_main(void)
                   &(struct rlimit){MIN(files.rlim_max, WANTED_DESCRIPTORS), files.rlim_max});
     signal(SIGPIPE, SIG_IGN);
     json_init();
-    schedule_short_turns(true);
+    schedule_turns(TURNS_SHORT_INHERITED);
     if ((stage.gate.loop = event_base_new()) == NULL || !confine_gate())
         return give_up(MESSAGE_CANNOT_CONFINE);
 

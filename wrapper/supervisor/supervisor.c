@@ -8,7 +8,7 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
-#include "base/schedule.h"
+
 #include "base/text.h"
 #include "wrapper/init/protocol.h"
 #include "wrapper/supervisor/handover.h"
@@ -127,7 +127,6 @@ static void begin_relay(Supervisor *supervisor, int master)
     supervisor->job.relay =
         relay_new(supervisor->loop, supervisor->job.terminal, master, policy, events);
     job_begin(&supervisor->job, supervisor->loop, master, launch->is_shell);
-    schedule_short_turns(false);
 }
 
 static void supervise(Supervisor *supervisor, int master)
