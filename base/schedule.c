@@ -1,8 +1,10 @@
 #include "base/schedule.h"
 
+#ifdef __linux__
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 void schedule_turns(Turns turns)
 {
