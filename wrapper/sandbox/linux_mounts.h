@@ -26,8 +26,8 @@ Outcome mounts_attach(const Plan *plan, const Views *views);
 /* In a running sandbox: puts the plan's mount at `path`, with all below it, over what is there. */
 Outcome mounts_graft(const Plan *plan, const char *path, const Views *views);
 /*
- * What the machine has mounted in the read-only system since bubblewrap has arrived with its own
- * rights. In the sandbox's view, makes all of it read-only.
+ * What the machine mounts in the read-only system after bubblewrap's start arrives with its own
+ * rights. This makes all of that read-only. It runs in the sandbox's view.
  */
 void mounts_seal_new(const Scope *scope, const Views *views);
 
