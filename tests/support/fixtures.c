@@ -10,11 +10,12 @@ void start_hosts(void)
     eventually("grep -q ready ~/seen");
 }
 
+/* The loop holds both ends of the FIFO, so a writer that is slow to close cannot end it. */
 void start_sandbox(const char *options)
 {
     autofree char *script = xasprintf(
-        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'while read -r order <orders; do "
-        "(eval \"$order\") >/dev/null 2>&1; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
+        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'exec 3<>orders; while read -r order <&3; do "
+        "(eval \"$order\") >/dev/null 2>&1 3<&-; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
         options);
     background(script);
     eventually("test -p orders && scopeshelf ps --json | grep -q started");
