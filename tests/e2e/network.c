@@ -183,9 +183,11 @@ LINUX_TEST(git_clones_over_http_and_ssh)
        "git clone -q --bare . ~/www/a.git && git -C ~/www/a.git update-server-info");
     allowed(API, "git clone -q http://api.example.test/a.git by-http && test -e by-http/a");
 
-    ok("ssh-keygen -qt ed25519 -N '' -f key && echo \"git:x:1000:1000::$HOME/www:/bin/sh\" >~/passwd");
+    /* Dropbear, because installing OpenSSH's server would start it on the developer's machine. */
+    ok("ssh-keygen -qt ed25519 -N '' -f key && mkdir ~/www/.ssh && cp key.pub ~/www/.ssh/authorized_keys && "
+       "dropbearkey -t ed25519 -f ~/host-key && echo \"git:x:1000:1000::$HOME/www:/bin/sh\" >~/passwd");
     background("exec " ON_MACHINE(
-        "--unshare-user --uid 1000 --gid 1000 --die-with-parent --ro-bind ~/passwd /etc/passwd") "/usr/sbin/sshd -D -f /dev/null -h $PWD/key -o AuthorizedKeysFile=$PWD/key.pub -o StrictModes=no -o PidFile=none");
+        "--unshare-user --uid 1000 --gid 1000 --die-with-parent --ro-bind ~/passwd /etc/passwd") "/usr/sbin/dropbear -F -E -s -r ~/host-key -P ~/pid 2>/dev/null");
 #define CLONE                                                                                      \
     "GIT_SSH_COMMAND='ssh -F none -i key -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null' git clone -q git@api.example.test:a.git $(mktemp -d -p .)"
     eventually(CLONE);
