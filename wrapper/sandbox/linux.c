@@ -146,10 +146,8 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
         kill(old, SIGSTOP);
     const bool relieved = guard_open(&relief, scope, &plan, path, error) &&
                           guard_start(&relief, &plan, sandbox->mounts, error);
-    if (relieved)
-        shutdown(sandbox->guard.channel, SHUT_WR);
     if (old > 0)
-        kill(old, SIGCONT);
+        kill(old, relieved ? SIGKILL : SIGCONT);
     if (!relieved)
         return false;
     guard_wait(&sandbox->guard);

@@ -183,7 +183,7 @@ void patrol_run(const Scope *scope, const Plan *plan, const Views *views, int ch
              : patrol.alarm.incomplete ? UNALARMED_MILLISECONDS
                                        : -1);
         holds = react(&patrol);
-        if (watched[2].revents != 0 && poll(watched, 1, 0) == 0)
+        if (watched[2].revents != 0 && watched[0].revents == 0)
             mounts_seal_new(scope, views);
     }
     /* The supervisor goes on while this process takes the mounts down. */
