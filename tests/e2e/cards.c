@@ -108,6 +108,42 @@ TEST(home_secrets_and_our_own_files_are_never_offered)
     window_close(window);
 }
 
+#define ASK_THRICE                                                                                 \
+    "scopeshelf run . --allow-host api.example.test -- sh -c "                                     \
+    "'" REQUEST "; scopeshelf request other.test; scopeshelf request www.example.test'"
+
+LINUX_TEST(what_the_managed_policy_forbids_is_never_offered)
+{
+    put("data/deep/a", "content\n");
+    put_policy(
+        "{\"grants\": {\"blocked\": [\"~/data\"]}, \"network\": {\"allow\": [\"api.example.test\", \"www.example.test\"]}}");
+    Window *window = window_open("exec " ASK_THRICE);
+    answer(window, "~/data/deep (to read)", "1\r");
+    answer(window, "  other.test", "1\r");
+    answer(window, "Allow all of example.test", "1\r");
+    assert_int_equal(window_wait(window), 0);
+
+    window = window_open("exec " MANAGED(ASK_THRICE));
+    answer(window, "  www.example.test", "1\r");
+    assert_int_equal(window_wait(window), 0);
+    const char *const offers[] = {"asks to read", "  other.test", "all of"};
+    for (size_t i = 0; i < COUNT(offers); i++)
+        assert_null(strstr(transcript(window), offers[i]));
+}
+
+TEST(three_denials_in_a_row_end_the_questions_and_an_allowance_starts_the_count_anew)
+{
+    Window *window = start(
+        "run . --allow-host api.example.test -- sh -c 'for n in 1 2 3 4 5 6 7; do scopeshelf request h$n.test; done'");
+    for (int n = 1; n <= 6; n++) {
+        autofree char *subject = xasprintf("  h%d.test", n);
+        answer(window, subject, n == 3 ? "1\r" : ESCAPE);
+    }
+    assert_int_equal(window_wait(window), 1);
+    assert_contains(transcript(window), "nothing is asked for a minute");
+    assert_contains(transcript(window), "too many questions");
+}
+
 LINUX_TEST(a_request_cannot_be_disguised)
 {
     ok("mkdir ~/other \"$HOME/$(printf 'a\\033[2Kb')\" && echo private >~/other/a && ln -s ~/data/deep link");

@@ -1,10 +1,8 @@
 /* Layers, and the commands that keep launchers. */
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define STORE "~/.config/scopeshelf/launchers"
-#define MANAGED(command)                                                                           \
-    ON_MACHINE("--unshare-user --uid 0 --cap-add ALL --bind $ROOT/etc /etc")                       \
-    "setpriv --inh-caps=-all --ambient-caps=-all " command
 
 TEST(new_then_shell_is_all_that_a_day_needs)
 {
@@ -124,13 +122,12 @@ TEST(layers_override_values_add_to_lists_and_name_their_rules)
 
 LINUX_TEST(the_managed_policy_caps_everything)
 {
-    put("../../etc/scopeshelf/managed.json",
+    put_policy(
         "{\"grants\": {\"blocked\": [\"~/project/file\", \"~/.aws\"]}, \"forbid\": [\"gui\"], \"network\": {\"allow\": [\"*.example.test\"]}}");
     put(".aws/credentials", "token\n");
     put_launcher(
         "work",
         "{\"network\": {\"mode\": \"open\", \"allow\": [\"api.example.test\", \"other.test\"]}}");
-    ok("cp /etc/passwd /etc/ld.so.cache $ROOT/etc");
     allowed("work . --enable cloud-credentials", "cat file ~/.aws/credentials");
     fails(MANAGED("scopeshelf run work . -- cat file"), 1, "Permission denied");
     fails(MANAGED("scopeshelf run work . --enable cloud-credentials -- cat ~/.aws/credentials"), 1,
@@ -144,6 +141,6 @@ LINUX_TEST(the_managed_policy_caps_everything)
     fails(MANAGED("scopeshelf dry ."), 125, "must belong to root");
 
     ok("chmod o-w $ROOT/etc/scopeshelf/managed.json");
-    put("../../etc/scopeshelf/managed.json", "{\"network\": {\"allow\": []}}");
+    put_policy("{\"network\": {\"allow\": []}}");
     fails(MANAGED("scopeshelf run . -- true"), 125, "a list of at least one host");
 }

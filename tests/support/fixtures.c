@@ -10,6 +10,12 @@ void start_hosts(void)
     eventually("grep -q ready ~/seen");
 }
 
+void put_policy(const char *json)
+{
+    put("../../etc/scopeshelf/managed.json", json);
+    ok("cp /etc/passwd /etc/ld.so.cache $ROOT/etc");
+}
+
 /* The loop holds both ends of the FIFO, so a writer that is slow to close cannot end it. */
 void start_sandbox(const char *options)
 {

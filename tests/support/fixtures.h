@@ -6,6 +6,12 @@
 /* Enters the test network, and starts files/servers.py in it. The project gets its cert.pem. */
 void start_hosts(void);
 
+/* The managed policy, which holds for commands in MANAGED. */
+void put_policy(const char *json);
+#define MANAGED(command)                                                                           \
+    ON_MACHINE("--unshare-user --uid 0 --cap-add ALL --bind $ROOT/etc /etc")                       \
+    "setpriv --inh-caps=-all --ambient-caps=-all " command
+
 /* A sandbox that runs each script that the next two give it. Its messages go to $ROOT/said. */
 void start_sandbox(const char *options);
 void within(const char *script);

@@ -35,13 +35,20 @@ bool admission_surrounds_writable(const Scope *scope, const char *path, Error *e
     return false;
 }
 
-/* Only the grant is mounted anew, and a repository in it may keep its hooks in another one. */
+static bool is_in_git_folder(const char *path)
+{
+    return strstr(path, "/.git/") != NULL;
+}
+
+/*
+ * Only the grant is mounted anew, and a repository in it may keep its hooks in another one.
+ * A git folder elsewhere is new since the start, and not this grant's doing.
+ */
 static bool protects_elsewhere(const Scope *scope, const Scope *fresh, const char *path)
 {
     EACH(rule, &fresh->rules) {
-
         if (rule->zone == ZONE_PROTECTED && !path_within(rule->path, path) &&
-            !strstr(rule->path, "/.git/") &&
+            !is_in_git_folder(rule->path) &&
             zone_is_writable(scope_decide(scope, rule->path).zone) &&
             !zone_is_writable(scope_decide(fresh, rule->path).zone))
             return true;
@@ -71,7 +78,7 @@ bool admission_foresee(const Supervisor *supervisor, const Entry *grant, Scope *
         (writable && (!zone_is_writable(zone) || has_opened(fresh, grant->value) ||
                       protects_elsewhere(launch->scope, fresh, grant->value) ||
                       scope_decide(launch->scope, grant->value).zone == ZONE_PROTECTED ||
-                      strstr(grant->value, "/.git/") != NULL)))
+                      is_in_git_folder(grant->value))))
         return fail(error, _("%s can be granted only at a start, if at all"), shown);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "banner/catalogue.h"
+#include "base/clock.h"
 #include "wrapper/supervisor/state.h"
 
 enum {
@@ -35,7 +36,7 @@ bool rerun_offer(Supervisor *supervisor)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         on_terminal = on_terminal && terminal_is_on(supervisor->job.terminal, fd);
     if (launch->is_shell || supervisor->status == 0 || !on_terminal ||
-        supervisor->questions.muted_until == INT64_MAX)
+        clock_milliseconds() < supervisor->questions.muted_until)
         return false;
 
     refusals_catch_up(supervisor);
