@@ -1,6 +1,7 @@
 /* The shelf, through a real PTY. */
 #include <string.h>
 
+#include "base/text.h"
 #include "tests/support/screen.h"
 
 #define DOWN "\033OB"
@@ -24,14 +25,26 @@ static void press(Window *window, const char *keys, const char *expected)
     see(window, expected);
 }
 
+/* The selected row, once there is one that differs from `last`. */
+static char *see_selection(Window *window, const char *last)
+{
+    for (;;) {
+        autofree char *shown = xstrdup(screen(window));
+        const char *mark = strstr(shown, "\n> ");
+        autofree char *row = mark ? xstrndup(mark + 3, strcspn(mark + 3, "\n") + 1) : NULL;
+        if (row != NULL && !text_equal(row, last))
+            return steal(&row);
+        see_change(window, shown);
+    }
+}
+
 static void go_to(Window *window, const char *row)
 {
-    autofree char *marked = xasprintf("\n> %s", row);
-    for (int left = 100; !strstr(screen(window), marked); left--) {
-        assert_true(left > 0);
-        autofree char *before = xstrdup(screen(window));
+    autofree char *selected = see_selection(window, NULL);
+    while (!text_starts(selected, row)) {
+        autofree char *last = steal(&selected);
         type(window, DOWN);
-        see_change(window, before);
+        selected = see_selection(window, last);
     }
 }
 

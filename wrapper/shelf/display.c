@@ -1,6 +1,7 @@
 #include "wrapper/shelf/display.h"
 
 #include <curses.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,9 @@ bool display_begin(Error *error)
     /* A terminal's own entry is often missing on a machine that is reached by ssh. */
     if (newterm(NULL, stdout, stdin) == NULL && newterm("xterm", stdout, stdin) == NULL)
         return fail(error, "%s", _("this terminal cannot show the shelf; see scopeshelf --help"));
+    /* ncurses reads the size before it listens for changes, and a new window may still be settling.
+     */
+    raise(SIGWINCH);
     raw();
     noecho();
     nonl();
