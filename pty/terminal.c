@@ -79,9 +79,11 @@ bool terminal_is_foreground(const Terminal *terminal)
     return group < 0 || group == getpgrp();
 }
 
+/* On macOS, isatty stays true for /dev/tty after a hang-up. */
 bool terminal_is_gone(const Terminal *terminal)
 {
-    return !isatty(terminal->fd);
+    struct termios modes;
+    return tcgetattr(terminal->fd, &modes) != 0;
 }
 
 bool terminal_is_cooked(const Terminal *terminal)

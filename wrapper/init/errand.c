@@ -18,8 +18,8 @@ enum {
 void errand_listen(int channel, const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    autoclose int fd = socket(AF_UNIX, SOCK_STREAM, 0);
-    if (fd >= 0 &&
+    static int fd; /* stays open; see protocol.h */
+    if ((fd = socket(AF_UNIX, SOCK_STREAM, 0)) >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
         snprintf(address.sun_path, sizeof address.sun_path, "%s", path) <
             (int)sizeof address.sun_path &&
         bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&

@@ -9,6 +9,9 @@
  *   supervisor  SIGNAL, RESUME; at last END            init reports STOPPED; at last EXITED
  *
  * Any CANNOT message replaces the answer that was due, and is init's last.
+ *
+ * Whoever sends a socket keeps it open until it has arrived: macOS takes one that only a message
+ * refers to for garbage, and shuts its reading side (unp_gc in XNU's uipc_usrreq.c).
  */
 #pragma once
 
