@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -48,6 +49,19 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
     const bool grantable = !zone_restricts(zone) && !path_within(scope->home, existing);
     *denial = (Denial){steal(&place.real), grantable ? steal(&existing) : NULL};
     return true;
+}
+
+bool denial_of_look_matters(const Scope *scope, const char *path)
+{
+    autoplace place = place_locate(path);
+    autofree char *parent = path_parent(place.real);
+    if (scope_decide(scope, place.real).zone == ZONE_BLOCKED)
+        return !zone_is_readable(scope_decide(scope, parent).zone);
+    EACH(rule, &scope->rules)
+        if (!zone_restricts(rule->zone) && path_within(rule->path, place.real))
+            return false;
+    const char *rest = place.real + (path_below(place.real, scope->home) ? strlen(scope->home) : 0);
+    return strstr(rest, "/.") == NULL;
 }
 
 void denial_free(Denial *denial)

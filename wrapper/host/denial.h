@@ -13,4 +13,9 @@ typedef struct {
  * makes it.
  */
 bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial);
+/*
+ * For a call that only looks whether a path is there. False if the sandbox shows something in its
+ * place, or if it is a dot file that is not blocked: programs look for those all the time.
+ */
+bool denial_of_look_matters(const Scope *scope, const char *path);
 void denial_free(Denial *denial);

@@ -1,6 +1,7 @@
 #include "wrapper/init/linux_seccomp.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
@@ -76,12 +77,15 @@ static int add_refusal(scmp_filter_ctx filter, const Refusal *refusal)
 }
 
 static const FileCall file_calls[] = {
-    {SCMP_SYS(openat), 1, true},     {SCMP_SYS(open), 0, true},
-    {SCMP_SYS(creat), 0, false},     {SCMP_SYS(truncate), 0, false},
-    {SCMP_SYS(unlink), 0, false},    {SCMP_SYS(unlinkat), 1, false},
-    {SCMP_SYS(rmdir), 0, false},     {SCMP_SYS(mkdir), 0, false},
-    {SCMP_SYS(mkdirat), 1, false},   {SCMP_SYS(renameat), 3, false},
-    {SCMP_SYS(renameat2), 3, false}, {SCMP_SYS(symlinkat), 2, false},
+    {SCMP_SYS(openat), 1, USE_BY_FLAGS, 0}, {SCMP_SYS(open), 0, USE_BY_FLAGS, 0},
+    {SCMP_SYS(creat), 0, USE_WRITE, 0},     {SCMP_SYS(truncate), 0, USE_WRITE, 0},
+    {SCMP_SYS(unlink), 0, USE_WRITE, 0},    {SCMP_SYS(unlinkat), 1, USE_WRITE, 0},
+    {SCMP_SYS(rmdir), 0, USE_WRITE, 0},     {SCMP_SYS(mkdir), 0, USE_WRITE, 0},
+    {SCMP_SYS(mkdirat), 1, USE_WRITE, 0},   {SCMP_SYS(renameat), 3, USE_WRITE, 0},
+    {SCMP_SYS(renameat2), 3, USE_WRITE, 0}, {SCMP_SYS(symlinkat), 2, USE_WRITE, 0},
+    {SCMP_SYS(execve), 0, USE_READ, 0},     {SCMP_SYS(chdir), 0, USE_LOOK, 0},
+    {SCMP_SYS(stat), 0, USE_LOOK, 0},       {SCMP_SYS(lstat), 0, USE_LOOK, 0},
+    {SCMP_SYS(newfstatat), 1, USE_LOOK, 3}, {SCMP_SYS(statx), 1, USE_LOOK, 2},
 };
 
 int seccomp_report_file_calls(void)
@@ -89,8 +93,11 @@ int seccomp_report_file_calls(void)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     int result =
         filter ? seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW) : -ENOMEM;
-    for (size_t i = 0; i < COUNT(file_calls) && result == 0; i++)
-        result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, file_calls[i].call, 0);
+    for (size_t i = 0; i < COUNT(file_calls) && result == 0; i++) {
+        const FileCall *call = &file_calls[i];
+        result = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, call->call, call->at_flags != 0,
+                                  SCMP_CMP(call->at_flags, SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0));
+    }
     if (result == 0 && (result = seccomp_load(filter)) == 0)
         result = seccomp_notify_fd(filter);
     seccomp_release(filter);

@@ -7,11 +7,19 @@
 /* Loads the filter, for this process and all it starts. Sets errno. */
 bool seccomp_refuse_calls(bool nesting);
 
-/* A call that reads or writes a path. */
+typedef enum {
+    USE_BY_FLAGS, /* which follow the path, as in open(2) */
+    USE_WRITE,
+    USE_READ,
+    USE_LOOK, /* needs only that the path is there */
+} FileUse;
+
+/* A call that uses a path. */
 typedef struct {
     int call;
-    unsigned path;  /* which argument it is; any before it is its folder */
-    bool has_flags; /* behind the path, as open(2) has; otherwise it writes */
+    unsigned path; /* which argument it is; any before it is its folder */
+    FileUse use;
+    unsigned at_flags; /* which argument may say AT_EMPTY_PATH, as fstat(3) does; 0 for none */
 } FileCall;
 
 /* Likewise, a filter that holds such calls for a listener. Gives that, or -1. */

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "wrapper/host/denial.h"
 #include "wrapper/init/linux_seccomp.h"
 #include "wrapper/sandbox/spy.h"
 
@@ -55,9 +56,10 @@ static void look_at(const Spy *spy, const struct seccomp_notif *notice)
     autofree char *path = call ? read_path((pid_t)notice->pid, call, notice->data.args) : NULL;
     if (path == NULL)
         return;
-    const uint64_t flags = call->has_flags ? notice->data.args[call->path + 1] : O_WRONLY;
-    const bool writes = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0;
-    if (!spy_suspects(spy, path, writes))
+    const uint64_t flags = call->use == USE_BY_FLAGS ? notice->data.args[call->path + 1] : 0;
+    const bool writes = call->use == USE_WRITE || (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0;
+    if (!spy_suspects(spy, path, writes) ||
+        (call->use == USE_LOOK && !denial_of_look_matters(&spy->scope, path)))
         return;
     autofree char *program = name_of((pid_t)notice->pid);
     spy_report(spy, program, path, writes);
