@@ -11,6 +11,8 @@ TEST(a_domain_is_offered_unless_strangers_share_it)
         {"bucket.s3.amazonaws.com", "-"},
         {"sts.amazonaws.com", "-"},
         {"site.pages.dev", "-"},
+        {"a.ngrok-free.app", "-"},
+        {"192.0.2.1.nip.io", "-"},
         {"198.51.100.1", "-"},
         {"co.uk", "-"},
     };

@@ -6,8 +6,10 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* Customers have names below these, which the Public Suffix List has in part or not at all. */
+/* Strangers have names below these, which an installed Public Suffix List may have in part or not
+ * at all. */
 static const char *const shared[] = {
+    /* Hosting */
     "amazonaws.com",
     "amazoncognito.com",
     "on.aws",
@@ -51,8 +53,54 @@ static const char *const shared[] = {
     "medium.com",
     "substack.com",
     "sourceforge.net",
+    "replit.app",
+    "replit.dev",
+    "repl.co",
+    "hf.space",
+    "modal.run",
+    "railway.app",
+    "surge.sh",
+    "deno.net",
+    "deno.dev",
+    "notion.site",
+    "lovable.app",
+    "val.run",
+    "koyeb.app",
+    "streamlit.app",
+    "glitch.me",
+    "gitbook.io",
+    /* Tunnels */
     "ngrok.com",
+    "ngrok.app",
+    "ngrok.dev",
+    "ngrok-free.app",
+    "ngrok-free.dev",
+    "devtunnels.ms",
+    "loca.lt",
+    "serveo.net",
+    "localhost.run",
+    "lhr.life",
+    "pinggy.link",
+    "zrok.io",
+    "gradio.live",
+    /* A name for every address */
+    "nip.io",
+    "sslip.io",
+    "traefik.me",
+    /* Collectors of requests */
     "pipedream.net",
+    "webhook.site",
+    "requestcatcher.com",
+    "beeceptor.com",
+    "oastify.com",
+    "burpcollaborator.net",
+    "interact.sh",
+    "oast.fun",
+    "oast.live",
+    "oast.me",
+    "oast.online",
+    "oast.pro",
+    "oast.site",
 };
 
 bool domain_of(const Target *host, Target *domain)
