@@ -8,6 +8,7 @@
 #define ESCAPE "\033"
 #define REQUEST "scopeshelf request ~/data/deep:ro"
 #define FILTERED "shell . --allow-host api.example.test"
+#define IMPATIENT "(curl -s http://other.test/ & until [ -e go ]; do sleep 0.01; done; kill $!)"
 
 static Window *start(const char *arguments)
 {
@@ -66,6 +67,44 @@ TEST(a_card_leaves_the_screen_as_it_was)
         window_close(windows[1]);
         window_close(windows[0]);
     }
+}
+
+TEST(a_program_that_has_drawn_too_much_to_replay_is_asked_to_redraw)
+{
+    put("project/painter.py",
+        "import os, signal, subprocess\n"
+        "signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b'\\033[Hredrawn at %d ' % os.get_terminal_size()[0]))\n"
+        "print('\\033[?1049h' + ('\\033[H' + 'x' * 50) * 22000, flush=True)\n"
+        "subprocess.run('" REQUEST " 2>why', shell=True)\nos.read(0, 1)\n");
+    Window *window = start("run . -- python3 painter.py");
+    answer(window, "~/data/deep (to read)", ESCAPE);
+    autofree char *expected = xasprintf("redrawn at %d", WINDOW_COLUMNS);
+    see(window, expected);
+    window_close(window);
+}
+
+LINUX_TEST(a_parent_is_offered_unless_it_is_home)
+{
+    Window *window =
+        start("run . -- sh -c 'scopeshelf request ~/secret:ro; " REQUEST " && ls ~/data'");
+    answer(window, "2  Deny, and ask nothing more", ESCAPE);
+    answer(window, "2  Allow all of ~/data for this shell", "2\r");
+    assert_int_equal(window_wait(window), 0);
+    see(window, "\ndeep\n");
+}
+
+TEST(a_host_or_its_domain_can_be_saved)
+{
+    put_launcher("work", "{}");
+    Window *window = start(
+        "run work . --allow-host other.test -- sh -c 'scopeshelf request a.one.test && scopeshelf request a.two.test && scopeshelf request b.two.test'");
+    see(window, "Without --allow-host, work has an open network");
+    see(window, "Waiting for 1 s.");
+    answer(window, "2  Allow this host, and save that in work", "2\r");
+    answer(window, "4  Allow all of two.test, and save that in work", "4\r");
+    assert_int_equal(window_wait(window), 0);
+    assert_contains(ok("scopeshelf dry work . --allow-host other.test"),
+                    "Network only to: a.one.test, two.test, *.two.test, other.test\n");
 }
 
 LINUX_TEST(an_allowed_path_appears_at_once_and_can_be_saved)
@@ -172,8 +211,10 @@ TEST(nothing_but_the_users_keys_answers_a_card)
 {
     const char *const not_keys[] = {"\033]11;1\r\033\\", "\033P1$r1\r\033\\",
                                     "\033[200~1\r\033[201~", "x1\r", "\r"};
+    put("project/inject.py",
+        "import fcntl, termios\nfor key in b'1\\r':\n    fcntl.ioctl(open('/dev/tty'), termios.TIOCSTI, bytes([key]))\n");
     put("project/cheat",
-        "(sleep 0.1; while :; do printf '\\033[6n\\033[c'; scopeshelf allow ~/data/deep:ro; echo 1 >/dev/tty; sleep 0.05; done) 2>/dev/null &\n" REQUEST
+        "(sleep 0.1; while :; do printf '\\033[6n\\033[c'; scopeshelf allow ~/data/deep:ro; python3 inject.py; sleep 0.05; done) 2>/dev/null &\n" REQUEST
         "; echo status $?; exec cat\n");
     Window *window = start("run . -- sh cheat 2>why");
     see(window, LISTENING);
@@ -214,12 +255,13 @@ LINUX_TEST(a_denial_is_remembered_and_a_client_that_gives_up_is_shown)
 {
     start_hosts();
     Window *window = start_shell(FILTERED);
-    type(
-        window,
-        "curl -s -m 0.1 http://other.test/; curl -s http://other.test:80/ -o /dev/null -w 'code %{http_code}' -K <(until [ -e go ]; do sleep 0.01; done)\r");
+    type(window,
+         IMPATIENT "; read; curl -s http://other.test:80/ -o /dev/null -w 'code %{http_code}'\r");
+    see(window, "wants to reach");
+    ok("touch go");
     answer(window, "The program has given up waiting.", ESCAPE);
     see(window, "network blocked: other.test");
-    ok("touch go");
+    type(window, "\r");
     see(window, "code 403");
     type(window, "exit\r");
     see(window, "other.test; to allow it, add --allow-host other.test");
@@ -263,6 +305,18 @@ TEST(a_dragged_file_is_offered_as_a_copy)
     enter(window, "ls ~/Desktop");
     see(window, SAYS_HIDDEN);
     window_close(window);
+}
+
+LINUX_TEST(a_failed_run_can_be_repeated_with_a_host)
+{
+    start_hosts();
+    put("project/fetch", "test -e go && exec curl -sf http://other.test/\n" IMPATIENT "; exit 1\n");
+    Window *window = start("run . --allow-host api.example.test -- sh fetch");
+    see(window, "wants to reach");
+    ok("touch go");
+    answer(window, "Run it again with these", "1\r");
+    see(window, "hello other.test");
+    assert_int_equal(window_wait(window), 0);
 }
 
 LINUX_TEST(a_failed_run_can_be_repeated_with_what_it_was_refused)

@@ -45,6 +45,16 @@ TEST(a_plain_repository)
     refused(". ~/remote.git", "touch ~/remote.git/hooks/update");
 }
 
+TEST(a_start_below_the_top_of_a_repository_is_told_where_git_works)
+{
+    ok("git init -q && mkdir source");
+    refused("./source", "cd ~/project/source && git status");
+    assert_contains(ok("scopeshelf dry ./source"),
+                    "git will work only if you start in: ~/project\n");
+    assert_lacks(ok("scopeshelf dry ./source .:ro"), "git will work");
+    allowed("./source .:ro", "git status");
+}
+
 TEST(a_linked_worktree)
 {
     make_repository();

@@ -87,8 +87,11 @@ TEST(remove_keeps_history_unless_asked)
     ok("scopeshelf remove work; test ! -e " STORE
        "/work.json -a -e ~/.local/state/scopeshelf/history/launchers/work/kept");
     fails("scopeshelf remove work", 125, "there is no launcher");
-    ok("scopeshelf new work .; scopeshelf remove work --history");
+    ok("scopeshelf remove work --history");
     prints("find ~ -name work; cat ~/secret", "classified\n");
+    fails("scopeshelf remove work --history", 125, "there is no launcher");
+    ok("scopeshelf new work . && scopeshelf run work -- true && scopeshelf remove work --history");
+    prints("find ~ -name 'work*'", "");
 }
 
 TEST(a_broken_launcher_hides_no_other)

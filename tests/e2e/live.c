@@ -56,6 +56,34 @@ TEST(no_sandbox_reaches_the_control_socket_or_the_log)
     refused(". ~/.local:ro", "cat ~/.local/state/scopeshelf/log/*/*");
 }
 
+LINUX_TEST(a_sandbox_that_can_see_the_control_socket_is_not_served)
+{
+    put("project/ask.py",
+        "import glob, os, socket\ns = socket.socket(socket.AF_UNIX)\n"
+        "s.connect(glob.glob(os.path.expanduser('~/state/scopeshelf/running/*/*'))[0])\n"
+        "try:\n    s.send(b'scope ')\n    print(b'started' in s.makefile('rb').read())\nexcept OSError:\n    print(False)\n");
+    hide_landlock();
+    ok("mkdir ~/state");
+    start_sandbox(". ~/state:ro");
+    background("XDG_STATE_HOME=~/state exec scopeshelf run . -- sleep 600");
+    eventually("python3 ask.py | grep True");
+    within("python3 ask.py | grep False");
+}
+
+TEST(one_of_several_sandboxes_is_picked_by_its_id)
+{
+    put_launcher("other", "{\"network\": {\"mode\": \"filter\"}}");
+    background("exec scopeshelf run other . -- sleep 600");
+    start_sandbox(". --allow-host api.example.test");
+    eventually("test $(scopeshelf ps --json | grep -c started) = 2");
+    fails("scopeshelf allow other.test", 125, "--id");
+    fails("scopeshelf allow localhost:8080 --id other", 125, "--host-port 8080");
+    ok("scopeshelf allow other.test --id other");
+    within("! scopeshelf scope | grep other.test");
+    ok("scopeshelf allow other.test --id project");
+    within("scopeshelf scope | grep other.test");
+}
+
 LINUX_TEST(revoking_a_host_closes_its_connections)
 {
     assert_true(system_enter_test_network());
@@ -85,6 +113,26 @@ LINUX_TEST(watch_names_the_program_once_and_leaves_out_probing)
         "scopeshelf: cat may not read ~/secret\nscopeshelf: touch may not write ~/new\nscopeshelf: this was blocked:\n");
     assert_contains(said, "~/secret (to read); to allow it, add ~/secret:ro\n");
     assert_string_equal(allowed(". --watch", "git init -q r; python3 -c 1; bash -lc true"), "");
+}
+
+LINUX_TEST(watch_names_programs_that_look_before_they_read)
+{
+    put("data/a", "content\n");
+    put("granted/part/a", "content\n");
+    put("tools/run", "#!/bin/sh\n");
+    put(".hushlogin", "");
+    put("project/.env", "");
+    const char *act = "cp ~/data/a .; ls ~/.ssh; ~/tools/run; cd ~/data";
+    ok(act);
+    autofree char *quiet = xasprintf("(%s) 2>/dev/null; true", act);
+    const char *said = allowed(". --watch", quiet);
+    assert_contains(said, "cp may not read ~/data/a\n");
+    assert_contains(said, "ls may not read ~/.ssh\n");
+    assert_contains(said, "sh may not read ~/tools/run\n");
+    assert_contains(said, "sh may not read ~/data\n");
+    assert_string_equal(allowed(". ~/granted/part --block .env --watch",
+                                "ls -la >/dev/null; test -d ~/granted && ! test -e ~/.hushlogin"),
+                        "");
 }
 
 TEST(the_log_keeps_what_happened_and_can_be_followed)

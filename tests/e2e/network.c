@@ -102,7 +102,7 @@ LINUX_TEST(a_refusal_says_how_to_allow_the_host_and_is_shown_once)
                     "Netzwerk blockiert: other.test\nKeine Regel");
     prints(
         "scopeshelf run " API
-        " -- sh -c 'getent hosts other.test; curl -s https://other.test/; curl -sf http://other.test/; :'",
+        " -- sh -c 'curl -s https://other.test/; getent hosts other.test; curl -sf http://other.test/; :'",
         "scopeshelf: network blocked: other.test\nscopeshelf: this was blocked:\n"
         "  other.test; to allow it, add --allow-host other.test\n");
 }
@@ -196,6 +196,17 @@ LINUX_TEST(git_clones_over_http_and_ssh)
 }
 
 #define MIRROR ". --allow-host api.example.test:7000"
+
+#define DATABASE PYTHON("socket.create_connection((\"api.example.test\", 7000))")
+
+LINUX_TEST(a_direct_connection_to_another_port_is_explained)
+{
+    start_hosts();
+    assert_string_equal(allowed(MIRROR, DATABASE), "");
+    assert_contains(allowed(API, "! " DATABASE), "add --allow-host api.example.test:PORT");
+    assert_contains(allowed(". --allow-host other.test", "! " DATABASE),
+                    "add --allow-host api.example.test, with :PORT");
+}
 
 LINUX_TEST(half_close_back_pressure_and_urgent_data)
 {

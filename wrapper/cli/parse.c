@@ -55,6 +55,8 @@ static const Option *find_option(CommandId command, const char *name, Error *err
         fail(error, _("unknown option %s; did you mean %s?"), name, nearest->name);
     else
         fail(error, _("unknown option %s"), name);
+    if (command == COMMAND_RUN)
+        advise(error, "%s", _("The command and its own options go after --"));
     advise(error, _("See scopeshelf %s --help"), commands[command].name);
     return NULL;
 }

@@ -7,9 +7,24 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/host/storage.h"
 
+/* What an earlier removal has kept. */
+static bool is_only_history(const Host *host, const char *name, const char *short_name)
+{
+    autolist launchers = launcher_names(host->config_folder);
+    return *short_name != '\0' && !list_has(&launchers, name) &&
+           !list_has(&launchers, short_name) && storage_exists(host, short_name);
+}
+
 int command_remove(const Invocation *invocation, Error *error)
 {
     const Host *host = invocation->host;
+    autofree char *former = launcher_short_name(invocation->names.items[0]);
+    if (invocation->history != NULL && is_only_history(host, invocation->names.items[0], former)) {
+        if (!storage_remove(host, former, error))
+            return STATUS_FAILURE;
+        say(_("removed the history and caches of %s"), former);
+        return 0;
+    }
     autofree char *short_name =
         launcher_find(host->config_folder, invocation->names.items[0], error);
     if (short_name == NULL || !starters_remove(host, short_name, error) ||

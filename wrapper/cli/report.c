@@ -85,6 +85,9 @@ static Banner make_banner(const Scope *scope)
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),
                       notice->kind < NOTICE_WAY_OUT ? TONE_CALM : TONE_WARNING, subject);
+        if (notice->kind == NOTICE_NOT_GRANTED)
+            banner_remark(&banner, _("To grant that:"), TONE_CALM,
+                          _("press d in the shelf, or set shell.loadedFiles"));
     }
     return banner;
 }

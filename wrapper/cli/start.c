@@ -71,6 +71,20 @@ static void add_notices(const Start *start, Scope *scope)
                      _("abstract sockets, such as X11's (--no-network does)"));
 }
 
+/* A workspace never widens to the repository around it. */
+static void notice_hidden_repository(Scope *scope)
+{
+    autofree char *folder = xstrdup(scope->workspace);
+    for (; folder != NULL && !path_within(scope->home, folder); path_ascend(folder)) {
+        autofree char *dot_git = path_join(folder, ".git");
+        if (access(dot_git, F_OK) != 0)
+            continue;
+        if (scope_decide(scope, folder).zone == ZONE_INVISIBLE)
+            scope_notice(scope, NOTICE_REPOSITORY, folder);
+        return;
+    }
+}
+
 /* Grants are derived from variables such as PATH, and the project file may not cause any. */
 static List environment_without_project(const Start *start)
 {
@@ -158,6 +172,7 @@ static bool resolve(Start *start, const Invocation *invocation, Aim aim, const C
     if (!merge(start, &workspace, error) || !build_scope(start, workspace, error) ||
         (aim <= AIM_REPORT && !folder_check_shown(&start->scope, error)))
         return false;
+    notice_hidden_repository(&start->scope);
     session_assemble(start);
     return true;
 }

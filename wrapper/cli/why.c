@@ -111,7 +111,10 @@ static int explain_path(const Invocation *invocation, const Scope *scope, bool i
     why_add_row(&page, _("To change:"), cure);
     autofree char *word = text_shell_word(real);
     autofree char *request = xasprintf("scopeshelf request %s%s", word, reachable ? "" : ":ro");
-    const bool grantable = verdict.zone == ZONE_INVISIBLE || verdict.zone == ZONE_READ_ONLY;
+    const Purpose purpose = verdict.rule->purpose;
+    const bool grantable =
+        verdict.zone == ZONE_INVISIBLE || (verdict.zone == ZONE_READ_ONLY && !scope->review &&
+                                           (purpose == PURPOSE_GRANT || purpose == PURPOSE_SYSTEM));
     why_add_row(&page, _("To ask now:"),
                 inside && grantable && !path_within(scope->home, place.real) ? request : NULL);
     page_print(&page, stdout);

@@ -19,7 +19,7 @@ static const struct {
     [LAYER_PROJECT] = {"project", N_("project file")},
     [LAYER_COMMAND_LINE] = {"command-line", N_("command line")},
     [LAYER_MANAGED] = {"managed", N_("managed policy")},
-    [LAYER_LIVE] = {"live", N_("since the start")},
+    [LAYER_LIVE] = {"live", N_("changed in the running sandbox")},
 };
 
 void config_add(Config *config, Key key, const char *value, Origin origin)

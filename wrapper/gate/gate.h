@@ -5,6 +5,9 @@
  *   gate        READY, or CANNOT_CONFINE or CANNOT_LISTEN
  *   gate        REFUSED, with a socket on which it waits for one byte of Answer
  *   supervisor  RULES whenever they change; at last it closes the channel
+ *
+ * A connection to a port without a listener never reaches the gate. So REFUSED also tells of a
+ * lookup, as a target without a port, and with HOST_ALLOWED of the connection that has followed it.
  */
 #pragma once
 

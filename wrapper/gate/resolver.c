@@ -99,13 +99,18 @@ static Name *make_room(Resolver *resolver)
     return oldest;
 }
 
+static Name *find_name(const Resolver *resolver, const Target *target)
+{
+    EACH(name, &resolver->names)
+        if (text_equal(name->target.name, target->name))
+            return name;
+    return NULL;
+}
+
 /* A forgotten name's address is not given again, so a client that kept it reaches no other host. */
 static const Name *admit(Resolver *resolver, const Target *target)
 {
-    Name *name = NULL;
-    EACH(known, &resolver->names)
-        if (text_equal(known->target.name, target->name))
-            name = known;
+    Name *name = find_name(resolver, target);
     if (name == NULL) {
         const uint32_t number = htonl(FIRST_ADDRESS + resolver->addresses_given++ % ADDRESSES);
         name = make_room(resolver);
@@ -142,6 +147,20 @@ static void refuse(Resolver *resolver, struct evdns_server_request *request, con
     event_base_once(resolver->gate->loop, line, EV_READ, finish_refusal, refusal, &report_patience);
 }
 
+/* If no connection follows, this is all that the supervisor can explain the refusal by. */
+static void report_lookup(Resolver *resolver, const Target *target, HostOutcome outcome)
+{
+    Gate *gate = resolver->gate;
+    if (outcome == HOST_ALLOWED) {
+        if (resolver->addresses_given >= MOST_NAMES || find_name(resolver, target) != NULL)
+            return;
+        pthread_mutex_lock(&gate->lock);
+        list_add(&gate->looked_up, target->name);
+        pthread_mutex_unlock(&gate->lock);
+    }
+    close_descriptor(&(int){route_report(target, outcome)});
+}
+
 static void on_question(struct evdns_server_request *request, void *context)
 {
     Resolver *resolver = context;
@@ -160,9 +179,7 @@ static void on_question(struct evdns_server_request *request, void *context)
     if (question->type != EVDNS_TYPE_A) {
         evdns_server_request_respond(request, exists ? DNS_ERR_NONE : DNS_ERR_NOTEXIST);
     } else if (exists) {
-        /* If no connection follows, this is all that the supervisor can explain the refusal by. */
-        if (outcome != HOST_ALLOWED)
-            close_descriptor(&(int){route_report(&target, outcome)});
+        report_lookup(resolver, &target, outcome);
         evdns_server_request_add_a_reply(request, question->name, 1,
                                          address_ipv4(&admit(resolver, &target)->address),
                                          SECONDS_TO_LIVE);

@@ -23,7 +23,8 @@ void route_free(Route *route)
     free(route->failure);
 }
 
-int route_report(const Target *target, HostOutcome outcome)
+/* Gives both ends of the socket; see protocol.h for why. */
+static int report(const Target *target, HostOutcome outcome, int *sent)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     autofree char *text = target_format(target);
@@ -33,14 +34,21 @@ int route_report(const Target *target, HostOutcome outcome)
     pthread_mutex_lock(&lock);
     message_send_whole(GATE_CHANNEL, &(Message){MESSAGE_REFUSED, (int)outcome, text, ends[1]});
     pthread_mutex_unlock(&lock);
-    close(ends[1]);
+    *sent = ends[1];
     return ends[0];
+}
+
+int route_report(const Target *target, HostOutcome outcome)
+{
+    autoclose int sent = -1;
+    return report(target, outcome, &sent);
 }
 
 /* The refusal waits for the supervisor, so that its line comes before the program's own error. */
 static Answer await_answer(const Connection *connection, HostOutcome outcome)
 {
-    autoclose int line = route_report(&connection->target, outcome);
+    autoclose int sent = -1;
+    autoclose int line = report(&connection->target, outcome, &sent);
     char answer = ANSWER_NO;
     while (line >= 0 && poll(&(struct pollfd){line, POLLIN, 0}, 1, GIVE_UP_CHECK_MILLISECONDS) <= 0)
         if (wire_has_ended(connection->client))
@@ -56,8 +64,11 @@ bool route_judge(Connection *connection, const Target *target, Route *route)
     *route = (Route){verdict.outcome,
                      .by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard};
     connection->target = *target;
-
+    const bool follows_lookup = list_has(&gate->looked_up, target->name);
+    list_remove(&gate->looked_up, target->name);
     pthread_mutex_unlock(&gate->lock);
+    if (route->outcome == HOST_ALLOWED && follows_lookup)
+        close_descriptor(&(int){route_report(target, HOST_ALLOWED)});
     if (route->outcome == HOST_ALLOWED)
         return true;
 
@@ -65,7 +76,6 @@ bool route_judge(Connection *connection, const Target *target, Route *route)
     if (route->outcome != HOST_UNLISTED || answer == ANSWER_NO)
         return false;
     *route = (Route){HOST_ALLOWED, .by_wildcard = answer == ANSWER_DOMAIN};
-
     return true;
 }
 

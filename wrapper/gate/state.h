@@ -34,6 +34,7 @@ struct Gate {
 
     pthread_mutex_t lock;
     Filter filter;
+    List looked_up; /* allowed names whose first lookup no connection has followed yet */
     LIST_HEAD(, Connection) connections;
     size_t connection_count;
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
@@ -41,6 +42,13 @@ bool storage_remove(const Host *host, const char *launcher, Error *error)
                 return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
     }
     return true;
+}
+
+bool storage_exists(const Host *host, const char *launcher)
+{
+    autofree char *key = xasprintf("launchers/%s", launcher);
+    AUTO(storage_free) Storage storage = storage_at(host, key, false);
+    return access(storage.history, F_OK) == 0 || access(storage.log, F_OK) == 0;
 }
 
 Storage storage_for(const Host *host, const Scope *scope)

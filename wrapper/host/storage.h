@@ -12,6 +12,7 @@ typedef struct {
 
 /* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */
 Storage storage_for(const Host *host, const Scope *scope);
+bool storage_exists(const Host *host, const char *launcher);
 /* Removes a launcher's history and caches. */
 bool storage_remove(const Host *host, const char *launcher, Error *error);
 /* Creates the folders that the survey took for granted: these two, and any a sandbox might make. */

@@ -76,8 +76,8 @@ char *filter_explain(HostOutcome outcome, const Target *target)
     autofree char *written = target_format(&rule);
     autofree char *word = text_shell_word(written);
     if (outcome == HOST_DENIED)
-        return xstrdup(
-            _("A rule in network.deny names it, or its address. To allow it, take that rule out."));
+        return xstrdup(_(
+            "A rule in network.deny names it or its address, or it was revoked. Take that rule out, or undo the revocation with scopeshelf allow."));
     if (outcome == HOST_BEYOND_POLICY)
         return xstrdup(
             _("The managed policy does not list it. Only your administrator can change that."));

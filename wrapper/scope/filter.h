@@ -27,6 +27,7 @@ typedef struct {
     Ports published;
     Ports host_ports;
     bool ask;
+    bool only_by_flag; /* without the command line, the network would be open */
 } Filter;
 
 typedef enum {

@@ -57,6 +57,7 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_APPENDED] = {"appended", N_("Your own Seatbelt rules, which why does not know:")},
     [NOTICE_NO_EFFECT] = {"no-effect", N_("No effect on this system:")},
     [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
+    [NOTICE_REPOSITORY] = {"repository", N_("git will work only if you start in:")},
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
     [NOTICE_DISTRUSTED] = {"distrusted",
                            N_("Not granted, since a sandbox could have redirected it:")},

@@ -12,7 +12,7 @@ static bool only_tightens(const Entry *entry)
     return entry->origin.layer == LAYER_PROJECT || entry->origin.layer == LAYER_MANAGED;
 }
 
-static Network choose_mode(const Config *config)
+static Network choose_mode(const Config *config, bool with_flags)
 {
     Network chosen = NETWORK_OPEN;
     Network least = NETWORK_OPEN;
@@ -20,7 +20,8 @@ static Network choose_mode(const Config *config)
         /* Limiting hosts means nothing on an open network. */
         if (entry->key == KEY_ALLOW && entry->origin.layer == LAYER_MANAGED)
             least = MAX(least, NETWORK_FILTER);
-        if (entry->key != KEY_NETWORK_MODE)
+        if (entry->key != KEY_NETWORK_MODE ||
+            (!with_flags && entry->origin.layer == LAYER_COMMAND_LINE))
             continue;
         const Network mode = (Network)name_find(network_names, NETWORK_COUNT, entry->value);
         if (only_tightens(entry))
@@ -91,11 +92,12 @@ static bool check_offline(const Config *config, Error *error)
 
 bool network_resolve(const Config *config, Scope *scope, Error *error)
 {
-    scope->network = choose_mode(config);
+    scope->network = choose_mode(config, true);
     if (scope->network != NETWORK_FILTER)
         return scope->network == NETWORK_OPEN || check_offline(config, error);
 
     scope->filter.ask = true;
+    scope->filter.only_by_flag = choose_mode(config, false) == NETWORK_OPEN;
     if (!add_limits(config, &scope->filter, error))
         return false;
     EACH(entry, config)

@@ -48,9 +48,14 @@ static void finish(Supervisor *supervisor, const Question *question, const Choic
 
     /* A name that needs no quoting means the same to a shell and to an agent's prompt. */
     autofree char *name = xstrdup(path_name(path));
-    for (char *c = name; *c != '\0'; c++)
-        if ((unsigned char)*c >= 0x80 || (!isalnum((unsigned char)*c) && *c != '.' && *c != '-'))
-            *c = '_';
+    char *end = name;
+    for (const char *c = name; *c != '\0'; c++) {
+        if ((unsigned char)*c < 0x80 && (isalnum((unsigned char)*c) || *c == '.' || *c == '-'))
+            *end++ = *c;
+        else if (end == name || end[-1] != '_')
+            *end++ = '_';
+    }
+    *end = '\0';
     uint32_t number;
     evutil_secure_rng_get_bytes(&number, sizeof number);
     autofree char *copy =

@@ -64,8 +64,6 @@ static bool send_settings(Gatekeeper *keeper, bool asks, Error *error)
         autofree char *login = xasprintf(ENTRANCE_USER ":%s", launch->entrance->password);
         message_send_text(keeper->channel, MESSAGE_PASSWORD, login);
         message_send_descriptor(keeper->channel, MESSAGE_LISTENER, 0, launch->entrance->listener);
-        /* Kept here, the port would go on accepting after the gate's death. */
-        close_descriptor(&launch->entrance->listener);
         return true;
     }
     EACH(port, &launch->scope->filter.published)
@@ -115,6 +113,9 @@ bool gatekeeper_connect(Gatekeeper *keeper, int channel, Error *error)
 
     automessage answer;
     const bool answered = message_receive(keeper->channel, &answer);
+    /* The gate has it now. Kept here, the port would go on accepting after the gate's death. */
+    if (!has_own_network(keeper))
+        close_descriptor(&keeper->launch->entrance->listener);
     if (answered && answer.kind == MESSAGE_READY)
         return true;
     autofree char *complaints = scratch_read(keeper->complaints);
@@ -131,7 +132,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     automessage message;
     Target target;
     if (message_receive(channel, &message) && message.kind == MESSAGE_REFUSED && message.fd >= 0 &&
-        message.value > HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
+        message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
         message.text != NULL && target_parse(message.text, &target) && !target.wildcard) {
         keeper->events.on_refusal(keeper->events.context, &target, (HostOutcome)message.value,
                                   message_take_descriptor(&message));

@@ -74,6 +74,11 @@ static bool add_host(Supervisor *supervisor, const Entry *grant, bool by_card, E
         return fail(
             error, "%s",
             _("The managed policy does not list it. Only your administrator can change that."));
+    if (!rule.is_address && filter_decide(filter, &rule).outcome == HOST_LOCAL) {
+        rule.port = rule.port != 0 ? rule.port : 80;
+        autofree char *reason = filter_explain(HOST_LOCAL, &rule);
+        return fail(error, "%s", reason);
+    }
     if (!by_card)
         host_rules_remove(&filter->deny, &rule, true);
     if (!by_card && !rule.wildcard && filter_decide(filter, &rule).outcome == HOST_DENIED)

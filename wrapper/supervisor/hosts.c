@@ -80,6 +80,10 @@ void hosts_ask(Supervisor *supervisor, const Target *target, int line, bool for_
     Question question = {_("a program in the sandbox wants to reach"), steal(&subject),
                          .target = *target, .finish = finish};
     list_take(&question.notes, describe_open(&scope->filter));
+    if (scope->launcher != NULL && scope->filter.only_by_flag)
+        list_take(&question.notes,
+                  xasprintf(_("Without --allow-host, %s has an open network, whatever is saved."),
+                            scope->launcher));
     if (for_connection)
         question_offer(&question, xstrdup(_("Allow this host once")), 0, ANSWER_HOST);
     offer_rule(scope, &question, filter_may_allow(&scope->filter, &rule) ? &rule : target, false);
@@ -94,9 +98,14 @@ void hosts_tell_lookups(Supervisor *supervisor)
     autolist names = supervisor->refusals.looked_up;
     supervisor->refusals.looked_up = (List){0};
     Target target;
-    EACH(name, &names)
-        if (target_parse(*name, &target))
+    EACH(name, &names) {
+        if (!target_parse(*name, &target))
+            continue;
+        if (filter_decide_name(&supervisor->launch->scope->filter, &target) == HOST_ALLOWED)
+            refusals_port(supervisor, &target);
+        else
             refusals_host(supervisor, &target, HOST_UNLISTED, false);
+    }
 }
 
 static void on_refusal(void *context, const Target *target, HostOutcome claimed, int line)
@@ -116,14 +125,16 @@ static void on_refusal(void *context, const Target *target, HostOutcome claimed,
                            verdict.outcome == HOST_ALLOWED ? ANSWER_DOMAIN : ANSWER_NO, NULL);
         return;
     }
-    if (claimed == HOST_UNLISTED && filter->ask && supervisor->job.terminal != NULL &&
-        looked_up->count < MOST_LOOKUPS) {
+    const bool has_address =
+        target->port == 0 && (claimed == HOST_ALLOWED || (claimed == HOST_UNLISTED && filter->ask &&
+                                                          supervisor->job.terminal != NULL));
+    if (has_address && looked_up->count < MOST_LOOKUPS) {
         list_add(looked_up, target->name);
         evtimer_add(supervisor->refusals.overdue, &connection_patience);
-    } else {
+    } else if (claimed != HOST_ALLOWED) {
         refusals_host(supervisor, target, claimed, false);
     }
-    close(line);
+    control_answer(supervisor, line, ANSWER_NO, NULL);
 }
 
 static void on_death(void *context)

@@ -38,7 +38,8 @@ const char *questions_objection(const Supervisor *supervisor, const char *subjec
 {
     const Questions *questions = &supervisor->questions;
     if (list_has(&questions->denied, subject))
-        return _("the user has denied it");
+        return _(
+            "the user has denied it, and can undo that with scopeshelf allow in another window");
     if (!questions_have_terminal(supervisor) || supervisor->exited)
         return _("there is no terminal to ask on");
     if (questions->count >= MOST_QUESTIONS || clock_milliseconds() < questions->muted_until)
@@ -281,7 +282,7 @@ bool questions_join(Supervisor *supervisor, const char *subject, int line)
         if (question->lines.count < MOST_LINES)
             PUSH(&question->lines, line);
         else
-            close(line);
+            control_answer(supervisor, line, ANSWER_NO, _("there have been too many questions"));
         return true;
     }
     return false;

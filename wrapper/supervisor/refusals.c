@@ -44,11 +44,23 @@ void refusals_host(Supervisor *supervisor, const Target *target, HostOutcome out
     autofree char *word = text_shell_word(host);
     const bool curable = outcome == HOST_UNLISTED || outcome == HOST_PRIVATE;
     const bool offerable = outcome == HOST_UNLISTED && !by_user && target->port != 0;
-    PUSH(&supervisor->refusals,
-         (Refusal){xstrdup(host), curable ? xasprintf("--allow-host %s", word) : NULL,
-                   offerable ? KEY_ALLOW : KEY_COUNT, xstrdup(host)});
+    autofree char *cure =
+        target->port != 0
+            ? xasprintf("--allow-host %s", word)
+            : xasprintf(_("--allow-host %s, with :PORT unless that is 80 or 443"), word);
+    PUSH(&supervisor->refusals, (Refusal){xstrdup(host), curable ? steal(&cure) : NULL,
+                                          offerable ? KEY_ALLOW : KEY_COUNT, xstrdup(host)});
     supervisor_log(supervisor, "refused-host", host, NULL);
     autofree char *line = xasprintf(_("network blocked: %s"), host);
+    tell_once(supervisor, line);
+}
+
+/* The program may have wanted only the address, so this is a hint and not a refusal. */
+void refusals_port(Supervisor *supervisor, const Target *target)
+{
+    autofree char *line = xasprintf(
+        _("%s was looked up, but no allowed port was used; for another, add --allow-host %s:PORT"),
+        target->name, target->name);
     tell_once(supervisor, line);
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     size_t count;
     size_t told;
     unsigned dropped;      /* a bit for each Hazard */
-    List looked_up;        /* unlisted names that no connection has followed yet */
+    List looked_up;        /* names that no connection has followed yet */
     struct event *overdue; /* for those */
     struct event *denials; /* of paths */
     List untold;
@@ -106,6 +106,8 @@ void changes_end(Supervisor *supervisor);
 /* refusals.c */
 void refusals_begin(Supervisor *supervisor);
 void refusals_host(Supervisor *supervisor, const Target *target, HostOutcome outcome, bool by_user);
+/* For an allowed name that was looked up, and never connected to. */
+void refusals_port(Supervisor *supervisor, const Target *target);
 void refusals_drop(void *context, Hazard hazard);
 /* Takes in the refusals of paths that have not been read yet. */
 void refusals_catch_up(Supervisor *supervisor);
