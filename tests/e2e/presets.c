@@ -40,6 +40,22 @@ TEST(the_command_or_a_grant_of_its_folder_selects_the_preset)
     assert_lacks(sh("PATH=$PWD/bin:$PATH scopeshelf run . -- claude").output, "login\n");
 }
 
+TEST(codex_and_opencode_are_told_to_ask)
+{
+    put(".local/bin/codex", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
+    const char *arguments = ok(WITH_TOOLS "scopeshelf run . -- codex");
+    assert_contains(arguments, "-c\nsandbox_mode=\"danger-full-access\"\n");
+    assert_contains(arguments, "-c\ndeveloper_instructions=\"You run in a scopeshelf sandbox.");
+
+    put("project/opencode.py",
+        "import json, os\nfor name in json.loads(os.environ['OPENCODE_CONFIG_CONTENT'])['instructions']:\n"
+        "    print(open(name.replace('{env:SCOPESHELF_SESSION}', os.environ['SCOPESHELF_SESSION'])).read())\n");
+    assert_contains(allowed(". --preset opencode", "python3 opencode.py"), "scopeshelf request");
+    prints(
+        "OPENCODE_CONFIG_CONTENT=mine scopeshelf run . --preset opencode -- printenv OPENCODE_CONFIG_CONTENT",
+        "mine\n");
+}
+
 TEST(an_agent_installed_in_its_own_state_folder_is_recognised_every_time)
 {
     put(".codex/packages/1/codex", "#!/bin/sh\ncat ~/.codex/auth.json\n");

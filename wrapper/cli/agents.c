@@ -17,6 +17,11 @@
 
 static const Origin command_line = {LAYER_COMMAND_LINE, NULL};
 
+/* For an agent that takes its instructions from a file. */
+static const Embedded instructions = {
+    "instructions.md",
+    "You run in a scopeshelf sandbox. If a file or host is refused, run: scopeshelf why PATH_OR_HOST. If the task needs it, ask the user with: scopeshelf request PATH[:ro] or HOST, and wait. Never work around a refusal.\n"};
+
 static bool is_installed(const Host *host, const char *command)
 {
     autofree char *path = host_search(host, command);
@@ -209,6 +214,8 @@ static void add_ssh_wrapper(Start *start)
 
 void agents_add_wrappers(Start *start)
 {
+    if (config_last(&start->merged.config, KEY_AGENT_COMMAND) != NULL)
+        PUSH(&start->session.files, instructions);
     if (start->scope.network == NETWORK_FILTER && start->site.shares_loopback)
         add_ssh_wrapper(start);
     EACH(entry, &start->merged.config)

@@ -174,6 +174,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_LOADED_FILES] = {"shell.loadedFiles", SHAPE_TEXTS, OWNERS, check_path},
     [KEY_PROGRAM_FOLDERS] = {"shell.programFolders", SHAPE_TEXTS, OWNERS, check_path},
     [KEY_WORKING_DIRECTORY] = {"shell.workingDirectory", SHAPE_TEXT, USERS | PROJECT, check_path},
+    [KEY_UNLESS_PASSED] = {"shell.unlessPassed", SHAPE_VARIABLES, AGENTS, check_assignment},
     [KEY_PASS_ENVIRONMENT] = {"shell.passEnvironment", SHAPE_TEXTS, OWNERS, check_name_pattern},
     [KEY_PASS_ONLINE] = {"shell.passWhenOnline", SHAPE_TEXTS, BUILT_IN, check_name_pattern},
     [KEY_ENVIRONMENT] = {"shell.environment", SHAPE_VARIABLES, OWNERS | PROJECT, check_assignment},

@@ -40,7 +40,7 @@ static void set_variable(const Entry *entry, List *inside)
 void environment_apply(const Config *config, const List *outside, Network network, List *inside)
 {
     EACH(entry, config) {
-        if (entry->key == KEY_ENVIRONMENT)
+        if (entry->key == KEY_ENVIRONMENT || entry->key == KEY_UNLESS_PASSED)
             set_variable(entry, inside);
         if (entry->key == KEY_PASS_ENVIRONMENT ||
             (entry->key == KEY_PASS_ONLINE && network == NETWORK_OPEN))
