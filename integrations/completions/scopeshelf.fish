@@ -1,7 +1,13 @@
+# Fails if a path may follow too.
 function __scopeshelf_offers
-    set -l words (commandline -opc)
-    scopeshelf --complete $words[2..-1]
-    or __fish_complete_path (commandline -ct)
+    set -l before (commandline -opc)
+    set -l option (commandline -ct | string replace -rf -- '^(--[^=]+)=.*' '$1')
+    set -l offers (scopeshelf --complete $before[2..-1] $option)
+    set -l takes_paths $status
+    set -q option[1]; and set offers $option=$offers
+    string join \n -- $offers
+    return $takes_paths
 end
 
-complete -c scopeshelf -f -a '(__scopeshelf_offers)'
+complete -c scopeshelf --no-files -a '(__scopeshelf_offers)'
+complete -c scopeshelf --force-files -n 'not __scopeshelf_offers >/dev/null'

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "wrapper/check/attempts.h"
 #include "wrapper/cli/options.h"
+#include "wrapper/cli/window.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
+#include "wrapper/config/system.h"
 
 static void add_presets(const Host *host, bool features, List *offers)
 {
@@ -21,6 +23,13 @@ static void add_presets(const Host *host, bool features, List *offers)
     }
 }
 
+static void add_terminals(const Host *host, List *offers)
+{
+    autolist names =
+        system_selected() == SYSTEM_MACOS ? macos_terminals(host) : linux_terminals(host);
+    list_extend(offers, &names);
+}
+
 static bool offer_values(const Host *host, const Option *option, List *offers)
 {
     autolist named = list_split(option->argument, "|");
@@ -28,6 +37,8 @@ static bool offer_values(const Host *host, const Option *option, List *offers)
         list_extend(offers, &named);
     if (option->key == KEY_PRESETS || option->key == KEY_ENABLE)
         add_presets(host, option->key == KEY_ENABLE, offers);
+    if (option->key == KEY_TERMINAL)
+        add_terminals(host, offers);
     if (text_equal(option->name, "--backend"))
         LIST_ADD(offers, "bubblewrap", "seatbelt");
     return list_has(&named, "PATH") || list_has(&named, "DIR") || list_has(&named, "FILE");
@@ -62,7 +73,7 @@ static bool offer(const Host *host, const List *words, List *offers)
                 return offer_arguments(host, id, offers);
     for (CommandId id = 0; id < COMMAND_COUNT; id++)
         list_add(offers, commands[id].name);
-    LIST_ADD(offers, "--help", "--version");
+    LIST_ADD(offers, "help", "--help", "--version");
     return false;
 }
 
