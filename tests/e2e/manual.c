@@ -1,6 +1,7 @@
 /* What a newcomer meets besides the shelf: hints, completions, the manual and the package. */
 #include <string.h>
 
+#include "base/list.h"
 #include "tests/support/screen.h"
 
 extern const Embedded completion_files[];
@@ -10,9 +11,32 @@ extern const Embedded readme_files[];
 TEST(a_slip_of_the_hand_gets_a_suggestion)
 {
     put_launcher("work", "{}");
-    fails("scopeshelf shel", 125, "Did you mean shell?");
-    fails("scopeshelf shell wrok", 125, "Did you mean work?");
-    ok("! scopeshelf frobnicate 2>&1 | grep 'Did you'");
+    put_launcher("blog", "{}");
+    const char *const cases[][2] = {{"scopeshelf shel", "Did you mean shell?"},
+                                    {"scopeshelf ls", "Did you mean list?"},
+                                    {"scopeshelf rm work", "Did you mean remove?"},
+                                    {"scopeshelf work", "Did you mean scopeshelf shell work?"},
+                                    {"scopeshelf Blog", "Did you mean scopeshelf shell blog?"},
+                                    {"scopeshelf shell wrok", "Did you mean work?"},
+                                    {"scopeshelf frobnicate", "\"frobnicate\"\n  See scopeshelf"}};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        fails(cases[i][0], 125, cases[i][1]);
+}
+
+TEST(each_command_has_its_own_help_with_an_example)
+{
+    autolist names =
+        list_split(ok("scopeshelf help | sed -n 's/^  scopeshelf \\([a-z]*\\).*/\\1/p'"), "\n");
+    assert_true(list_has(&names, "shell") && list_has(&names, "doctor"));
+    EACH(name, &names) {
+        autofree char *script =
+            xasprintf("c=%s; scopeshelf help $c >help && scopeshelf $c --help | cmp - help &&"
+                      "grep -A1 -x Example: help | grep -w \"scopeshelf $c\"",
+                      *name);
+        ok(script);
+    }
+    assert_contains(ok("scopeshelf help --lang de run"), "Beispiel:\n  scopeshelf run");
+    assert_contains(ok("scopeshelf help frobnicate"), "\n  scopeshelf doctor\n");
 }
 
 TEST(each_shell_completes_commands_launchers_presets_and_paths)
@@ -20,11 +44,23 @@ TEST(each_shell_completes_commands_launchers_presets_and_paths)
     const char *const shells[] = {
         "exec bash --rcfile ~/for-bash -i", "ZDOTDIR=~/z exec zsh -d",
         "exec fish -N -C 'source ~/completions/scopeshelf.fish; function fish_prompt; echo -n \"ready> \"; end; set fish_autosuggestion_enabled 0'"};
-    const char *const cases[][2] = {{"scopeshelf doc\t", "scopeshelf doctor"},
-                                    {"scopeshelf shell my-\t", "shell my-work"},
-                                    {"scopeshelf run --pres\t", "run --preset"},
-                                    {"scopeshelf run --preset cla\t", "--preset claude"},
-                                    {"scopeshelf run --cd fil\t", "--cd file"}};
+    const char *const cases[][2] = {
+        {"scopeshelf doc\t", "scopeshelf doctor"},
+        {"scopeshelf help rem\t", "help remove"},
+        {"scopeshelf shell my-\t", "shell my-work"},
+        {"scopeshelf run --pres\t", "run --preset"},
+        {"scopeshelf run --preset cla\t", "--preset claude"},
+        {"scopeshelf run --cd fil\t", "--cd file"},
+        {"scopeshelf run --preset=cl\t", "--preset=claude"},
+        {"scopeshelf run --preset=claude my-\t", "--preset=claude my-work"},
+        {"scopeshelf run --cd=fil\t", "--cd=file"},
+        {"scopeshelf shell ~/rep\t", "shell ~/repos/"},
+        {"scopeshelf run --cd ~/rep\t", "--cd ~/repos/"},
+        {"scopeshelf run . -- cat fil\t", "cat file"},
+        {"scopeshelf open --app " BY_SYSTEM("xte", "termi") "\t",
+         "--app " BY_SYSTEM("xterm", "terminal")}};
+    put("repos/note", "");
+    put("project/clash", "");
     put_launcher("my-work", "{}");
     put_launcher("my-$(touch x)", "{}");
     put("completions/scopeshelf.bash", embedded_text(completion_files, "scopeshelf.bash"));

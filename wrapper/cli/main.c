@@ -16,12 +16,21 @@
 #include "wrapper/cli/options.h"
 #include "wrapper/cli/shelf.h"
 #include "wrapper/config/json.h"
+#include "wrapper/config/launcher.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/entrance.h"
 #include "wrapper/gate/gate.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/sandbox.h"
+
+/* What other programs call a command. These are suggested, and never run. */
+static const struct {
+    const char *word;
+    CommandId command;
+} synonyms[] = {{"ls", COMMAND_LIST},       {"rm", COMMAND_REMOVE},  {"del", COMMAND_REMOVE},
+                {"delete", COMMAND_REMOVE}, {"create", COMMAND_NEW}, {"exec", COMMAND_RUN},
+                {"start", COMMAND_SHELL}};
 
 /* A closed standard descriptor would be reused for a file or for init's channel. */
 static void settle_inheritance(void)
@@ -67,10 +76,57 @@ static int run_command(CommandId command, char **words, Error *error)
                                                                : STATUS_FAILURE;
 }
 
-static int dispatch(char **words, Error *error)
+static char **skip_language(char **words)
 {
     while (*words != NULL && text_starts(*words, "--lang"))
         words += text_equal(*words, "--lang") && words[1] != NULL ? 2 : 1;
+    return words;
+}
+
+/* COMMAND_COUNT if there is none. */
+static CommandId find_command(const char *name)
+{
+    CommandId command = 0;
+    while (command < COMMAND_COUNT && !text_equal(name, commands[command].name))
+        command++;
+    return command;
+}
+
+static void print_help(const char *topic)
+{
+    const CommandId command = find_command(topic);
+    if (command < COMMAND_COUNT)
+        help_print_command(command);
+    else
+        help_print_overview();
+}
+
+static char *launcher_named(const char *name)
+{
+    AUTO(error_free) Error ignored = {0};
+    autohost host = {0};
+    return host_read(&host, false, &ignored) ? launcher_find(host.config_folder, name, &ignored)
+                                             : NULL;
+}
+
+static char *guess_meaning(const char *word)
+{
+    autofree char *launcher = launcher_named(word);
+    if (launcher != NULL)
+        return xasprintf("scopeshelf shell %s", launcher);
+    for (size_t i = 0; i < COUNT(synonyms); i++)
+        if (text_equal(word, synonyms[i].word))
+            return xstrdup(commands[synonyms[i].command].name);
+    autolist names = {0};
+    for (CommandId command = 0; command < COMMAND_COUNT; command++)
+        list_add(&names, commands[command].name);
+    list_add(&names, "help");
+    return xstrdup(list_nearest(&names, word));
+}
+
+static int dispatch(char **words, Error *error)
+{
+    words = skip_language(words);
     if (*words == NULL && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
         sandbox_enclosing() == NULL)
         return shelf_command(error);
@@ -82,7 +138,7 @@ static int dispatch(char **words, Error *error)
         return 0;
     }
     if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
-        help_print_overview();
+        print_help(*words ? *skip_language(words + 1) : NULL);
         return 0;
     }
     if (text_equal(name, "--version")) {
@@ -91,16 +147,13 @@ static int dispatch(char **words, Error *error)
     }
     if (text_equal(name, TUNNEL_COMMAND) && words[1] != NULL && words[2] != NULL)
         return gate_tunnel(words[1], words[2], error) ? 0 : STATUS_FAILURE;
-    autolist names = {0};
-    for (CommandId command = 0; command < COMMAND_COUNT; command++) {
-        if (text_equal(name, commands[command].name))
-            return run_command(command, words + 1, error);
-        list_add(&names, commands[command].name);
-    }
+    const CommandId command = find_command(name);
+    if (command < COMMAND_COUNT)
+        return run_command(command, words + 1, error);
     fail(error, _("unknown command \"%s\""), name);
-    const char *nearest = list_nearest(&names, name);
-    if (nearest != NULL)
-        advise(error, _("Did you mean %s?"), nearest);
+    autofree char *meant = guess_meaning(name);
+    if (meant != NULL)
+        advise(error, _("Did you mean %s?"), meant);
     advise(error, "%s", _("See scopeshelf --help"));
     return STATUS_FAILURE;
 }
