@@ -48,6 +48,12 @@ static void go_to(Window *window, const char *row)
     }
 }
 
+static void tick(Window *window, const char *row, const char *ticked)
+{
+    go_to(window, row);
+    press(window, " ", ticked);
+}
+
 TEST(it_leads_from_an_empty_home_to_a_running_shell)
 {
     put("documents/note", "content\n");
@@ -63,8 +69,7 @@ TEST(it_leads_from_an_empty_home_to_a_running_shell)
     press(window, "~/doc\t", "~/documents/");
     press(window, "\r", "[x] ~/documents, read-only");
     press(window, "\t", "Startup files");
-    go_to(window, "[ ] ~/.shell/one");
-    press(window, " ", "[x] ~/.shell/one");
+    tick(window, "[ ] ~/.shell/one", "[x] ~/.shell/one");
     go_to(window, "[ ] ~/.shell/two");
     press(window, " \t\r", "╭─ 日本 Büro (日本-büro) ─");
     ok("test ! -e ~/traced");
@@ -75,6 +80,63 @@ TEST(it_leads_from_an_empty_home_to_a_running_shell)
     press(window, "\r", MARK);
     press(window, "greet; cat ~/documents/note\r", "hello from two\ncontent\n");
     window_close(window);
+}
+
+#define TERMINAL BY_SYSTEM("xterm", "terminal")
+
+TEST(a_terminal_a_preset_a_shell_and_a_program_folder_are_picked_in_german)
+{
+    put("tools/greet", "#!/bin/sh\necho hello from tools\n");
+    put_launcher("work", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
+    Window *window = open_shelf("export LANGUAGE=de LANG=de_DE.UTF-8 PATH=$PATH:$HOME/tools;");
+    see(window, "╭─ work");
+    press(window, "e", "work, Schritt 1 von 4: Terminal");
+    see(window, "Links: voriger Schritt.\n  Esc verlässt.\n");
+    tick(window, "( ) " TERMINAL "\n", "(*) " TERMINAL "\n");
+    press(window, "\t", "Von Hand startest du ihn mit: scopeshelf shell work\n");
+    press(window, "\t", "Arbeitsordner: ~/project");
+    tick(window, "[ ] node ", "[x] node             Download-Hosts von Node.js, npm und Yarn\n");
+    press(window, "\t", "Startdateien, nur lesbar");
+    tick(window, "( ) /bin/sh\n", "(*) /bin/sh\n");
+    tick(window, "[ ] ~/tools\n", "[x] ~/tools\n");
+    press(window, "\t", "> [ Speichern ]");
+    press(window, "\r", "Terminal: " TERMINAL "   Netzwerk: offen");
+    prints(
+        COMPACT(LAUNCHERS "work.json"),
+        "{\"presets\": [\"node\"], \"shell\": {\"path\": \"/bin/sh\", \"programFolders\": [\"~/tools\"], "
+        "\"workingDirectory\": \"~/project\"}, \"terminal\": \"" TERMINAL "\"}\n");
+    press(window, "\r", "work (sh)");
+    press(window, "greet\r", "hello from tools\n");
+    window_close(window);
+}
+
+TEST(a_row_that_is_cut_shows_in_full_while_it_is_selected)
+{
+    put_launcher("work",
+                 "{\"shell\": {\"workingDirectory\": \"~/project/a-long-way/down/to/the-end\"}}");
+    Window *window = open_shelf("");
+    see(window, "╭─ work");
+    resize(window, 14, 40, 0, 0);
+    press(window, "e\t\t", "> Working folder: ~/project/a-long-way…\n");
+    see(window, "\n  ~/project/a-long-way/down/to/the-end\n");
+    window_close(window);
+}
+
+LINUX_TEST(o_opens_the_selected_launcher_in_its_terminal_or_says_why_not)
+{
+    put("apps/term", "#!/bin/sh\necho \"$@\" >$HOME/opened\n");
+    put("apps/broken", "#!/bin/sh\necho 'no display' >&2; exit 1\n");
+    put_launcher("play", "{\"terminal\": \"~/apps/broken\"}");
+    put_launcher("work", "{\"terminal\": \"~/apps/term\"}");
+    Window *window = open_shelf("export DISPLAY=:;");
+    see(window, "> ╭─ play");
+    press(window, "o", "broken opened no window\n");
+    see(window, "no display");
+    press(window, "q" DOWN, "> ╭─ work");
+    type(window, "o");
+    eventually("grep 'scopeshelf open work .*--here' ~/opened");
+    type(window, "q");
+    assert_int_equal(window_wait(window), 0);
 }
 
 TEST(zsh_and_fish_are_traced_too)
@@ -183,6 +245,8 @@ TEST(it_speaks_german_without_colour_and_follows_the_size)
     put_launcher("work", "{}");
     Window *window = open_shelf("export LANG=de_DE.UTF-8 LANGUAGE=de NO_COLOR=1;");
     see(window, "Netzwerk: offen");
+    resize(window, 14, 40, 0, 0);
+    see(window, "\n  entziehen, n: neu, e: ändern, x:\n  entfernen, d: Vorgaben, q: Ende.\n");
     resize(window, 12, 30, 0, 0);
     see(window, "\n> ╭─ work ──────────────────╮\n");
     assert_null(strstr(transcript(window), "\033[36m"));

@@ -14,7 +14,9 @@
 enum {
     GUTTER = 2,
     HEAD_ROWS = 2,
-    FOOT_ROWS = 4,
+    MESSAGE_ROWS = 2,
+    FEWEST_KEY_ROWS = 2,
+    CARD_ROWS = 4,
     NARROWEST = 20,
     INTERRUPT = 0x03,
     ESCAPE_MILLISECONDS = 50,
@@ -67,9 +69,18 @@ size_t display_width(void)
     return (size_t)MAX(COLS, NARROWEST) - GUTTER - 1;
 }
 
-static size_t display_height(void)
+static int key_rows(const View *view)
 {
-    return (size_t)MAX(LINES - HEAD_ROWS - FOOT_ROWS, 1);
+    autolines keys = {0};
+    lines_wrap(&keys, TONE_CALM, view->keys);
+    const int spare = LINES - HEAD_ROWS - CARD_ROWS - MESSAGE_ROWS;
+    return MAX(MIN((int)keys.count, spare), FEWEST_KEY_ROWS);
+}
+
+static size_t display_height(const View *view)
+{
+    const int left = LINES - HEAD_ROWS - MESSAGE_ROWS - key_rows(view);
+    return (size_t)MAX(left, 1);
 }
 
 char *text_fitted(const char *text, size_t width)
@@ -92,7 +103,7 @@ static void put(size_t row, Tone tone, attr_t more, const char *gutter, const ch
 
 static void scroll_to_selection(View *view, const Lines *lines)
 {
-    const size_t height = display_height();
+    const size_t height = display_height(view);
     size_t first = lines->count;
     size_t last = 0;
     for (size_t i = 0; i < lines->count && view->selected > 0; i++) {
@@ -118,17 +129,15 @@ static void put_input(size_t row, const char *input)
 
 static void draw_foot(const View *view)
 {
-    const size_t row = HEAD_ROWS + display_height();
+    const size_t row = HEAD_ROWS + display_height(view);
     autolines message = {0};
     autolines keys = {0};
     lines_wrap(&message, TONE_WARNING, view->message ? view->message : "");
     lines_wrap(&keys, TONE_CALM, view->keys);
-    for (size_t i = 0; i < 2; i++) {
-        if (i < message.count)
-            put(row + i, TONE_WARNING, A_NORMAL, "", message.items[i].text);
-        if (i < keys.count)
-            put(row + 2 + i, TONE_CALM, A_NORMAL, "", keys.items[i].text);
-    }
+    for (size_t i = 0; i < message.count && i < MESSAGE_ROWS; i++)
+        put(row + i, TONE_WARNING, A_NORMAL, "", message.items[i].text);
+    for (size_t i = 0; i < keys.count && row + MESSAGE_ROWS + i < (size_t)LINES; i++)
+        put(row + MESSAGE_ROWS + i, TONE_CALM, A_NORMAL, "", keys.items[i].text);
     curs_set(view->input != NULL);
     if (view->input != NULL)
         put_input(row + 1, view->input);
@@ -139,7 +148,7 @@ void display_draw(View *view, const Lines *lines)
     scroll_to_selection(view, lines);
     erase();
     put(0, TONE_STRONG, A_NORMAL, "", view->title);
-    const size_t end = view->top + display_height();
+    const size_t end = view->top + display_height(view);
     for (size_t i = view->top; i < lines->count && i < end; i++) {
         const Line *line = &lines->items[i];
         const bool selected = line->item > 0 && line->item == view->selected;
@@ -167,7 +176,7 @@ int display_key(bool ticking)
 
 void display_move(View *view, int key, size_t count)
 {
-    const size_t step = key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN ? display_height() : 1;
+    const size_t step = key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN ? display_height(view) : 1;
     size_t *place = count > 0 ? &view->selected : &view->top;
     if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN)
         *place += step;

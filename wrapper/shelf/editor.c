@@ -163,6 +163,16 @@ static void ask_for(Editor *editor, const Row *row, int key, const View *view, c
         form_enter(host, row, text, &editor->draft, error);
 }
 
+/* Without an error, the whole of a row that the window cuts. */
+static char *message_for(const Error *error, const Lines *lines, size_t selected)
+{
+    EACH(line, lines)
+        if (error->lines.count == 0 && line->item == selected &&
+            page_cells(line->text) > display_width())
+            return xstrdup(line->text);
+    return list_join(&error->lines, " ");
+}
+
 /* Gives the key that leads elsewhere: PRESS_LEFT, PRESS_RIGHT or PRESS_ESCAPE. */
 static int run_step(Editor *editor, size_t step, Error *error)
 {
@@ -184,7 +194,7 @@ static int run_step(Editor *editor, size_t step, Error *error)
         display_move(&view, key, form_lay_out(&form, &editor->draft, &lines));
         if (step == LAST_STEP && key == PRESS_TAB)
             view.selected = lines.items[lines.count - 1].item;
-        autofree char *message = list_join(&error->lines, " ");
+        autofree char *message = message_for(error, &lines, view.selected);
         view.message = message;
         display_draw(&view, &lines);
         if ((key = display_key(false)) != PRESS_NOTHING)
