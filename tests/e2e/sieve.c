@@ -4,36 +4,53 @@
 #include "base/buffer.h"
 #include "tests/support/screen.h"
 
-static Window *showing(const char *prefix, const char *command, const char *keys, const char *last)
+typedef struct {
+    const char *command;
+    const char *first;
+    const char *keys;
+    const char *last;
+} Scene;
+
+static Window *showing(const char *prefix, const Scene *scene)
 {
-    autofree char *script = xasprintf("exec %s%s", prefix, command);
+    autofree char *script = xasprintf("exec %s%s", prefix, scene->command);
     Window *window = window_open(script);
-    see(window, "content");
-    type(window, keys);
-    see(window, last);
+    see(window, scene->first);
+    type(window, scene->keys);
+    see(window, scene->last);
     return window;
+}
+
+static void compare(const Scene *scene)
+{
+    Window *plain = showing("env TMUX_TMPDIR=$ROOT ", scene);
+    Window *filtered = showing("scopeshelf run . -- ", scene);
+    see_alike(filtered, plain);
+    window_close(filtered);
+    window_close(plain);
 }
 
 TEST(programs_look_the_same_with_and_without_it)
 {
-    const char *const cases[][3] = {
-        {"vim -n -i NONE -u NONE -N -c 'syntax on' -c 'set encoding=utf-8 number' a.c",
+    const Scene scenes[] = {
+        {"vim -n -i NONE -u NONE -N -c 'syntax on' -c 'set encoding=utf-8 number' a.c", "content",
          ":vsplit\r:echo 'the' 'end'\r", "the end"},
-        {"tmux -f ~/tmux.conf new 'cat a.c; read x; printf \"\\033[1;35mthe\\033[m %s\" end; sleep 600'",
-         "\r", "the end"},
-        {"less -R a.c", "/content\rG:f", "lines 1-2"},
+        {"tmux -f tmux.conf new 'cat a.c; read x; printf \"\\033[1;35mthe\\033[m %s\" end; sleep 600'",
+         "content", "\r", "the end"},
+        {"less -R a.c", "content", "/content\rG:f", "lines 1-2"},
+        {"sh -c 'exec fzf --border <a.c'", "2/2", "puts", "1/2"},
     };
     put("project/a.c", "#include <content>\nint main(void) { return puts(\"Büro ✜ 日本\"); }\n");
-    put("tmux.conf",
+    put("project/tmux.conf",
         "set -g status-right ''\nset -g automatic-rename off\nset -g default-shell /bin/sh\nset -g destroy-unattached on\n");
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        Window *plain = showing("env TMUX_TMPDIR=$ROOT ", cases[i][0], cases[i][1], cases[i][2]);
-        Window *filtered =
-            showing("scopeshelf run . ~/tmux.conf:ro -- ", cases[i][0], cases[i][1], cases[i][2]);
-        see_alike(filtered, plain);
-        window_close(filtered);
-        window_close(plain);
-    }
+    for (size_t i = 0; i < COUNT(scenes); i++)
+        compare(&scenes[i]);
+}
+
+/* Its other screens have figures that change. */
+LINUX_TEST(the_help_of_htop_looks_the_same_with_and_without_it)
+{
+    compare(&(Scene){"htop", "F1Help", "h", "Press any key to return."});
 }
 
 TEST(a_title_keeps_its_mark_and_the_clipboard_needs_its_feature)
