@@ -99,6 +99,16 @@ static void load(Scan *scan, const char *pattern)
     globfree(&matches);
 }
 
+/* zsh loads completions and other functions from the folders in fpath. */
+static void add_function_folder(Scan *scan, const char *pattern)
+{
+    autofree char *path = words_unescape(pattern);
+    struct stat status;
+    if (path_below(path, scan->home) && scan->loads->files.count < MOST_FILES &&
+        ++scan->lookups <= MOST_LOOKUPS && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        list_add_new(&scan->loads->files, path);
+}
+
 static void assign(Scan *scan, const char *name, const char *pattern, const char *file)
 {
     if (scan->variables.count < MOST_VARIABLES || list_value(&scan->variables, name) != NULL)
@@ -107,6 +117,8 @@ static void assign(Scan *scan, const char *name, const char *pattern, const char
         return;
 
     autofree char *value = words_unescape(pattern);
+    if (text_equal(name, "fpath+"))
+        add_function_folder(scan, pattern);
     if (text_equal(name, "HISTFILE") && scan->loads->histories.count < MOST_FILES)
         list_add_new(&scan->loads->histories, value);
     if (text_equal(name, "ZDOTDIR") && text_ends(file, "zshenv")) {
@@ -160,10 +172,18 @@ static void scan_command(Scan *scan, char *const *words, const char *file)
 
 static void scan_text(Scan *scan, const char *text, const char *file)
 {
-    while (*text != '\0') {
+    for (bool in_fpath = false; *text != '\0';) {
         autolist words = words_read_command(&text, &scan->variables);
-        if (words.count > 0)
+        if (in_fpath) {
+            EACH(word, &words)
+                add_function_folder(scan, *word);
+            in_fpath = text[-1] != ')';
+        } else if (words.count > 0) {
+            const char *last = words.items[words.count - 1];
+            in_fpath =
+                text[-1] == '(' && (text_equal(last, "fpath=") || text_equal(last, "fpath+="));
             scan_command(scan, words.items, file);
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 #include "shellrc/family.h"
 
 typedef struct {
-    List files;           /* existing files that get loaded, the startup files among them */
+    List files;           /* existing startup files, what they load, and zsh's function folders */
     List histories;       /* every value given to HISTFILE */
     char *zdotdir;        /* ZDOTDIR, if a file sets it, */
     char *zdotdir_source; /* and which file that is */

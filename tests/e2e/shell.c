@@ -239,6 +239,21 @@ TEST(a_program_folder_in_the_workspace_stays_writable)
     ok("mkdir -p .venv/bin; PATH=$PWD/.venv/bin:$PATH scopeshelf run . -- touch .venv/bin/new");
 }
 
+TEST(zshs_function_folders_are_named_and_can_be_granted)
+{
+    put(".zshrc",
+        "fpath=(~/.one \"$HOME/two b\"\n  ~/absent $fpath /usr/share)\nfpath+=~/.three\nls ~/project >/dev/null\nautoload greet\n");
+    put(".one/greet", "echo hello from one\n");
+    ok("mkdir ~/'two b' ~/.three");
+    assert_contains(ok("scopeshelf dry . --shell $(command -v zsh)"),
+                    "loaded by a startup file: ~/.one, ~/two b, ~/.three\n");
+    put_launcher("all", "{\"shell\": {\"loadedFiles\": [\"~/.one\"]}}");
+    Window *window = window_open("exec scopeshelf shell all . --shell $(command -v zsh)");
+    see(window, MARK);
+    type(window, "greet\r");
+    see(window, "hello from one");
+}
+
 TEST(files_that_startup_files_load_are_named)
 {
     put(BASH_STARTUP_FILE,

@@ -94,6 +94,9 @@ void step_shell(Editor *editor, Form *form)
     EACH(path, &editor->traced)
         if (!list_has(&startup, *path))
             list_add(&loaded, *path);
+    EACH(notice, &scope.notices)
+        if (notice->kind == NOTICE_NOT_GRANTED)
+            list_add_new(&loaded, notice->subject);
     const char *search_path = list_value(&host->environment, "PATH");
     autolist folders = list_split(search_path ? search_path : "", ":");
 
