@@ -52,9 +52,11 @@ LINUX_TEST(the_desktops_terminal_stands_in_and_a_failure_is_reported)
     assert_contains(ok("DISPLAY=: TERMINAL=~/term scopeshelf open work"),
                     "iterm is not installed here");
     prints("cat ~/flag", "-e\n");
+    put_launcher("own", "{\"terminal\": \"~/term\"}");
+    prints("rm ~/flag; DISPLAY=: scopeshelf open own; cat ~/flag", "-e\n");
     fails("DISPLAY=: scopeshelf open work --app ~/broken", 125, "opened no window\n  no display");
     fails("scopeshelf open work", 125, "neither DISPLAY nor WAYLAND_DISPLAY");
-    fails("scopeshelf open play", 125, "Your launchers: work");
+    fails("scopeshelf open play", 125, "Your launchers: own, work");
 }
 
 LINUX_TEST(no_terminal_is_taken_from_where_a_sandbox_writes)

@@ -36,6 +36,23 @@ TEST(the_proxy_takes_http_connect_and_socks)
     refused(FILTER, "curl -fsS --noproxy '' http://127.0.0.1:$(cat port)/file");
 }
 
+/* The server stands in for a company's proxy, so no name is looked up. */
+TEST(a_connection_waits_for_its_card_and_goes_through_the_company_proxy)
+{
+    choose_port();
+    background(
+        "exec python3 -c 'import socket, sys; s = socket.create_server((\"127.0.0.1\", int(sys.argv[1]))); open(\"ready\", \"w\")\n"
+        "while c := s.accept()[0]: c.sendall(b\"HTTP/1.0 200 OK\\r\\n\\r\\nproxied \" + c.recv(9999).split()[1] + b\"\\n\"); c.close()' $(cat port)");
+    eventually("test -e ready");
+    Window *window = window_open("HTTP_PROXY=127.0.0.1:$(cat port) exec scopeshelf run " FILTER
+                                 " -- curl -fsS http://example.test/a http://other.test/b");
+    see(window, "1  Allow this host once");
+    see(window, "Esc denies.");
+    type(window, "1\r");
+    assert_int_equal(window_wait(window), 0);
+    see(window, "proxied http://example.test/a\nproxied http://other.test/b\n");
+}
+
 static void publish(const char *server)
 {
     choose_port();

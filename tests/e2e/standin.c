@@ -103,6 +103,9 @@ LINUX_TEST(the_gate_needs_its_password_and_ssh_goes_through_it)
         "content\ncontent\nno\nno\nno\nno\n");
     assert_string_equal(allowed(start, "ssh 127.0.0.1 $(cat port); echo $NODE_USE_ENV_PROXY"),
                         "content\n1\n");
+    allowed(
+        start,
+        "echo $JAVA_TOOL_OPTIONS | grep -- \"-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=${HTTP_PROXY##*:} \"");
     assert_contains(allowed(start, "ssh other.test 22"), "start with --allow-host other.test:22");
 }
 
@@ -204,6 +207,20 @@ LINUX_TEST(a_request_restarts_the_shell_with_the_path)
     see(window, "Read-only:  ~/data/deep");
     ok("grep -q data/deep $ROOT/sandbox-exec");
     window_close(window);
+}
+
+LINUX_TEST(a_request_can_be_saved_for_the_next_start)
+{
+    furnish();
+    put("data/deep/a", "content\n");
+    put_launcher("work", "{}");
+    Window *window = window_open(
+        "exec scopeshelf run work . -- sh -c '$SCOPESHELF_SESSION/bin/scopeshelf request ~/data/deep:ro'");
+    see(window, "2  Save this path in work, for the next start");
+    see(window, "Esc denies.");
+    type(window, "2\r");
+    assert_int_equal(window_wait(window), 1);
+    ok("! grep -q data/deep $ROOT/sandbox-exec && scopeshelf run work . -- true && grep -q data/deep $ROOT/sandbox-exec");
 }
 
 LINUX_TEST(watch_reads_the_denials_of_the_systems_log)

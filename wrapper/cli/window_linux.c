@@ -25,10 +25,9 @@ static char *find_installed(const Host *host, const char *name)
     const Emulator *known = strchr(name, '/') ? NULL : emulator_find(name);
     if (known != NULL && known->on_macos == ON_MACOS_BRIDGED)
         return NULL;
-    return host_find_program(text_starts(name, "~/") ? name + 1 + strspn(name + 1, "/")
-                             : known                 ? known->name
-                                                     : name,
-                             SYSTEM_FOLDERS, host->home);
+    autofree char *program = text_starts(name, "~/") ? xasprintf("%s%s", host->home, name + 1)
+                                                     : xstrdup(known ? known->name : name);
+    return host_find_program(program, SYSTEM_FOLDERS, host->home);
 }
 
 List linux_terminals(const Host *host)
