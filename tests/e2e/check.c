@@ -32,6 +32,16 @@ TEST(check_takes_names_and_reports_to_a_reader)
     fails("scopeshelf check nonsense", 125, "there is no attempt \"nonsense\"");
 }
 
+TEST(a_probe_refuses_a_socket_path_that_is_too_long)
+{
+#define PATH_OF_LENGTH(length) "$(printf %s/%0200d \"$PWD\" 0 | cut -c -" length ")"
+#define LONGEST PATH_OF_LENGTH(BY_SYSTEM("107", "103"))
+    fails("scopeshelf --probe listen " LONGEST "0", 126, "too long");
+    fails("scopeshelf --probe connect " LONGEST "0", 126, "too long");
+    prints("ls", "file\n");
+    fails("scopeshelf --probe connect " LONGEST, 1, "");
+}
+
 LINUX_TEST(check_and_doctor_say_what_an_older_kernel_leaves_open)
 {
     hide_landlock();

@@ -1,6 +1,7 @@
 #include "wrapper/check/probe.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -30,7 +31,12 @@ static SocketAddress address_for(const char *where)
     if (text_number(where, UINT16_MAX, &port))
         return socket_address(loopback_addresses().items, (uint16_t)port);
     struct sockaddr_un local = {.sun_family = AF_UNIX};
-    snprintf(local.sun_path, sizeof local.sun_path, "%s", where);
+    if (snprintf(local.sun_path, sizeof local.sun_path, "%s", where) >=
+        (int)sizeof local.sun_path) {
+        errno = ENAMETOOLONG;
+        perror(where);
+        exit(STATUS_CANNOT_RUN);
+    }
     if (*where == '@')
         local.sun_path[0] = '\0';
     SocketAddress address = {.length = sizeof local};

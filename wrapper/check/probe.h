@@ -13,7 +13,7 @@ typedef struct {
 /* Those of linux.c or darwin.c. Ends with a NULL verb. */
 extern const Probe system_probes[];
 
-/* Status 0 if it has worked. */
+/* Status 0 if it has worked, 1 if it has failed, and 126 or 127 if it could not be tried. */
 int probe_main(char **words);
 
 /* A child that is left behind is killed with its attempt, and at the latest after this. */
