@@ -29,10 +29,13 @@ static int number_of(const char *text)
 static bool stay_idle(const char *first, const char *second)
 {
     (void)first, (void)second;
-    const pid_t child = fork();
+    int ready[2];
+    const pid_t child = pipe_open(ready) ? fork() : -1;
     if (child != 0)
-        return child > 0 && printf("%d\n", child) > 0;
+        return child > 0 && close(ready[1]) == 0 && read(ready[0], &(char){0}, 1) == 0 &&
+               printf("%d\n", child) > 0;
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+    close(ready[1]);
     alarm(PROBE_LIFETIME_SECONDS);
     return pause() == 0;
 }

@@ -21,7 +21,7 @@
 #include "wrapper/gate/wire.h"
 
 enum {
-    ANSWER_MILLISECONDS = 300
+    ANSWER_MILLISECONDS = 3000
 };
 
 /* A path, an abstract name behind an @, or a port on the loopback. */

@@ -56,9 +56,8 @@ else
     while [ ! -e .paused ] && kill -0 $PID 2>/dev/null; do sleep 0.01; done
     [ ! -e .paused ] || eval "$DURING" || exit 2
     : >.resumed
-    wait $PID
-    # On macOS, the act may have outlived a supervisor that was killed.
-    [ $? != 137 ] || sleep 0.2
+    # Also for jobs of the "during" part, which may follow an act that outlives its supervisor.
+    wait
 fi
 
 [ -e .began ] || exit 2
