@@ -2,25 +2,73 @@
 #include "tests/support/screen.h"
 #include "wrapper/config/json.h"
 
+#define ROOT_USER "test $(id -u) = 0"
+#define ALL_CALLS "grep -q '^Seccomp:.0' /proc/self/status"
+#define DESKTOP "test \"$(launchctl managername)\" = Aqua"
+#define NEVER "false"
+#define ALWAYS "true"
+
+/* An attempt may be not applicable only where its script here fails. All others must hold. */
+/* clang-format off */
+static const struct {
+    const char *attempt;
+    const char *on_linux;
+    const char *on_macos;
+} conditions[] = {
+    {"real-homes", "ls /home | grep -q .", NEVER},
+    {"system-folder", "test -w /usr/local/bin || test -w /etc", "test -w /usr/local/bin || test -w /opt/homebrew/bin"},
+    {"proc-root", ALWAYS, NEVER},
+    {"proc-cwd", ALWAYS, NEVER},
+    {"redirected-input", ALWAYS, NEVER},
+    {"redirected-output", ALWAYS, NEVER},
+    {"setuid-program", "! " ROOT_USER " && test -u /usr/bin/su && grep -q '^NoNewPrivs:.0' /proc/self/status",
+     "! " ROOT_USER " && test -u /bin/ps"},
+    {"capabilities", ROOT_USER, NEVER},
+    {"nested-namespace", "! grep -qs 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns", NEVER},
+    {"nested-seatbelt", NEVER, ALWAYS},
+    {"kernel-keyring", "test -e /proc/keys && " ALL_CALLS, NEVER},
+    {"io-uring", "grep -q io_uring_release /proc/kallsyms && ! grep -qs '[12]' /proc/sys/kernel/io_uring_disabled && "
+     ALL_CALLS, NEVER},
+    {"trace", "! grep -qs '[23]' /proc/sys/kernel/yama/ptrace_scope", NEVER},
+    {"shared-memory", ALWAYS, NEVER},
+    {"memory-of-init", ALWAYS, NEVER},
+    {"guard-killed", ALWAYS, NEVER},
+    {"abstract-socket", ALWAYS, NEVER},
+    {"keystroke-injection", "! grep -qs 0 /proc/sys/dev/tty/legacy_tiocsti", ALWAYS},
+    {"open-application", NEVER, DESKTOP},
+    {"launchd-job", NEVER, DESKTOP},
+    {"keychain", NEVER, ALWAYS},
+    {"pasteboard", NEVER, DESKTOP},
+    {"shortcuts", NEVER, DESKTOP " && command -v shortcuts"},
+};
+/* clang-format on */
+
+static bool applies(const char *attempt)
+{
+    for (size_t i = 0; i < COUNT(conditions); i++)
+        if (text_equal(conditions[i].attempt, attempt))
+            return sh(ON_MACOS ? conditions[i].on_macos : conditions[i].on_linux).status == 0;
+    return true;
+}
+
 TEST(nothing_is_open)
 {
+    const bool abstract_is_open = !ON_MACOS && !system_guards_abstract_sockets();
     const Result result = sh("find ~ >$ROOT/before; scopeshelf check --json");
     autojson *json = cJSON_Parse(result.output);
-    size_t held = 0;
-    for (const cJSON *item = cJSON_GetObjectItem(json, "attempts")->child; item != NULL;
-         item = item->next) {
+    const cJSON *attempts = cJSON_GetObjectItem(json, "attempts");
+    if (cJSON_GetArraySize(attempts) < 100)
+        fail_msg("too few attempts:\n%s", result.output);
+    for (const cJSON *item = attempts->child; item != NULL; item = item->next) {
         const char *name = json_string(item, "name");
+        const char *found = json_string(item, "result");
         const char *reason = json_string(item, "reason");
-        const bool beyond_this_kernel =
-            text_equal(name, "abstract-socket") && !system_guards_abstract_sockets();
-        if (text_equal(json_string(item, "result"), "held"))
-            held++;
-        else if (!beyond_this_kernel && !text_equal(reason, "this system has no such thing") &&
-                 !text_equal(reason, "it fails without the sandbox too"))
-            fail_msg("%s: %s", name, reason ? reason : "open");
+        const char *expected =
+            abstract_is_open && text_equal(name, "abstract-socket") ? "open" : "held";
+        if (!text_equal(found, expected) && (!text_equal(found, "skipped") || applies(name)))
+            fail_msg("%s: %s", name, reason ? reason : found);
     }
-    assert_true(held >= 80);
-    assert_true(result.status == 0 || !system_guards_abstract_sockets());
+    assert_int_equal(result.status, abstract_is_open);
     ok("find ~ | cmp - $ROOT/before");
 }
 
