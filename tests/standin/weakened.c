@@ -1,22 +1,30 @@
 /*
  * Linked into a test build, with --wrap for each function here. A copy of that program that is
- * called without-NAME lacks the protection NAME. The real program has none of this.
+ * called without-NAME+NAME... lacks those protections. The real program has none of this.
  */
+#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <seccomp.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "pty/sieve.h"
+#include "wrapper/check/trial.h"
+#include "wrapper/host/git.h"
 #include "wrapper/host/ledger.h"
 #include "wrapper/init/confine.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/linux_landlock.h"
+#include "wrapper/init/protocol.h"
 #include "wrapper/sandbox/linux_patrol.h"
 #include "wrapper/sandbox/pump.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -34,7 +42,13 @@ __attribute__((constructor)) static void find_program(void)
 static bool without(const char *name)
 {
     const char *own = path_name(program);
-    return text_starts(own, "without-") && text_equal(own + strlen("without-"), name);
+    autolist names = list_split(text_starts(own, "without-") ? own + strlen("without-") : "", "+");
+    return list_has(&names, name);
+}
+
+static void leave_out(Mount *mount)
+{
+    *mount = (Mount){MOUNT_WRITABLE, xstrdup("/none"), "/none", .optional = true};
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses) */
@@ -42,15 +56,29 @@ static bool without(const char *name)
     type __real_##name(__VA_ARGS__);                                                               \
     type __wrap_##name(__VA_ARGS__)
 
+/* Makes `check` a quick list of this system's attempts. */
+WRAP(TrialResult, trial_run, Trials *trials, const Attempt *attempt, Error *reason)
+{
+    return without("trying") && !(attempt->traits & ONLY_MACOS)
+               ? RESULT_HELD
+               : __real_trial_run(trials, attempt, reason);
+}
+
 WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
 {
     const bool built = __real_scope_build(scope, facts, error);
+    /* Other programs' sockets in /tmp come and go, and a start fails if one that it masks is gone.
+     */
+    const bool unmasked = without("socket-masks") || without("hiding");
     EACH(rule, &scope->rules) {
         const bool hides = rule->zone == ZONE_INVISIBLE || rule->zone == ZONE_PRIVATE;
         if (without("hiding") && hides && rule->identity.kind == KIND_FOLDER &&
             text_starts(rule->path, "/tmp"))
             rule->zone = ZONE_READ_ONLY;
-        if ((without("blocks") && rule->zone == ZONE_BLOCKED) ||
+        if (without("hiding-homes") && text_equal(rule->path, "/home"))
+            rule->zone = ZONE_READ_ONLY;
+        if (((rule->purpose == PURPOSE_SOCKET ? unmasked : without("blocks")) &&
+             rule->zone == ZONE_BLOCKED) ||
             (without("protection") && rule->zone == ZONE_PROTECTED))
             *rule = (Rule){xstrdup("/none"), ZONE_BLOCKED};
         if (without("read-only-grants") && rule->zone == ZONE_READ_ONLY &&
@@ -69,28 +97,71 @@ WRAP(Plan, plan_make, const Scope *scope, const Session *session)
         EACH(mount, &plan)
             if (&plan.items[mount->parent] == pin)
                 mount->parent = pin->parent;
-        *pin = (Mount){MOUNT_WRITABLE, xstrdup("/none"), "/none", .optional = true};
+        leave_out(pin);
+    }
+    EACH(mount, &plan) {
+        if (without("own-devices") && text_equal(mount->path, "/dev"))
+            mount->kind = MOUNT_DEVICE;
+        if ((without("own-devices") && path_below(mount->path, "/dev")) ||
+            (without("session-mark") &&
+             text_equal(mount->path, PLAN_SESSION_FOLDER "/" SESSION_SCOPE)))
+            leave_out(mount);
     }
     return plan;
 }
 
 WRAP(List, plan_bwrap_options, Network network)
 {
-    List options = __real_plan_bwrap_options(network);
+    static const struct {
+        const char *protection;
+        const char *option;
+        const char *instead;
+    } changes[] = {
+        {"user-namespace", "--unshare-user", NULL},
+        {"network-namespace", "--unshare-net", NULL},
+        {"ipc-namespace", "--unshare-ipc", NULL},
+        {"pid-namespace", "--unshare-pid", NULL},
+        {"pid-namespace", "--as-pid-1", NULL},
+        {"ending-with-the-supervisor", "--die-with-parent", NULL},
+        {"dropping-capabilities", "--cap-drop", "--cap-add"},
+        {"read-only-system", "--ro-bind", "--bind"},
+    };
+    autolist options = __real_plan_bwrap_options(network);
+    List changed = {0};
     EACH(option, &options) {
-        if ((without("network-namespace") && text_equal(*option, "--unshare-net")) ||
-            (without("ipc-namespace") && text_equal(*option, "--unshare-ipc")) ||
-            (without("pid-namespace") &&
-             (text_equal(*option, "--unshare-pid") || text_equal(*option, "--as-pid-1"))))
-            *option = "--unshare-user";
-        if (without("dropping-capabilities") && text_equal(*option, "--cap-drop"))
-            *option = "--cap-add";
-        if (without("read-only-system") && text_equal(*option, "--ro-bind"))
-            *option = "--bind";
+        const char *word = *option;
+        for (size_t i = 0; i < COUNT(changes); i++)
+            if (without(changes[i].protection) && text_equal(*option, changes[i].option))
+                word = changes[i].instead;
+        if (word != NULL)
+            list_add(&changed, word);
     }
-    List copy = {0};
-    list_extend(&copy, &options);
-    return copy;
+    return changed;
+}
+
+/* Joining a user namespace is also what keeps the guard's mounts from reaching the machine. */
+WRAP(int, setns, int fd, int kind)
+{
+    if (kind != CLONE_NEWUSER || !without("user-namespace"))
+        return __real_setns(fd, kind);
+    return unshare(CLONE_NEWNS) == 0 ? mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) : -1;
+}
+
+WRAP(int, fcntl, int fd, int command, long argument)
+{
+    return command == F_SETOWN && without("ending-with-the-supervisor")
+               ? -1
+               : __real_fcntl(fd, command, argument);
+}
+
+/* Init takes no notice that its channel has ended, and stays until the command has. */
+WRAP(bool, message_receive, int channel, Message *message)
+{
+    const bool received = __real_message_receive(channel, message);
+    while (!received && is_init && without("ending-with-the-supervisor") &&
+           (wait(NULL) > 0 || errno == EINTR))
+        continue;
+    return received;
 }
 
 WRAP(void, mounts_seal_new, const Scope *scope, const Views *views)
@@ -158,6 +229,16 @@ WRAP(void, environment_apply, const Config *config, const List *outside, Network
 WRAP(bool, ledger_read, const Host *host, Ledger *ledger, Error *error)
 {
     return without("record-of-grants") || __real_ledger_read(host, ledger, error);
+}
+
+/* Every git folder seems to name the working folder as its work tree. */
+WRAP(List, git_read_config, const char *git_folder)
+{
+    List settings = __real_git_read_config(git_folder);
+    autofree char *here = file_real_path(".");
+    if (without("pointing-back"))
+        list_set(&settings, "core.worktree", here);
+    return settings;
 }
 
 WRAP(void, patrol_run, const Scope *scope, const Plan *plan, const Views *views, int channel)
