@@ -172,6 +172,18 @@ LINUX_TEST(an_outside_socket_is_closed_without_landlock_too)
     assert_contains(ok("scopeshelf dry ."), "a socket of a program outside");
 }
 
+LINUX_TEST(an_outside_socket_that_goes_during_the_start_does_not_stop_it)
+{
+    put("bwrap",
+        "#!/bin/sh\nuntil pgrep -P $PPID guar; do sleep 0.01; done; rm $(cat /opt/socket); exec /opt/bwrap \"$@\"\n");
+    background(LISTEN("AF_UNIX", "os.getcwd() + \"/socket\""));
+    eventually("test -s up");
+    hide_landlock();
+    assert_contains(ok("scopeshelf dry ."), "~/project/socket");
+    ok("unshare -rm sh -ec 'mount -t tmpfs none /opt; cp /usr/bin/bwrap /opt; echo $PWD/socket >/opt/socket;"
+       "mount --bind ~/bwrap /usr/bin/bwrap; scopeshelf run . -- test ! -e socket'");
+}
+
 LINUX_TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
 {
     background(LISTEN("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]"));

@@ -12,11 +12,12 @@ static void start_desktop(void)
         "kill $(cat $ROOT/server) && while test -S /tmp/.X11-unix/X$(cat $ROOT/display); do sleep 0.01; done");
 }
 
-static void type_into(const char *window, const char *line)
+/* What is typed needs no Shift, which a busy kitty applies to the wrong keys. */
+static void run_in_window(const char *line)
 {
-    autofree char *script =
-        xasprintf(DISPLAY "xdotool windowfocus --sync %s type --delay 2 '%s\n'", window, line);
-    ok(script);
+    put("project/try", line);
+    put("try", line);
+    ok(DISPLAY "xdotool windowfocus --sync $(cat $ROOT/window) type --delay 2 '. ./try\n'");
 }
 
 static void open_with(const char *terminal)
@@ -28,9 +29,9 @@ static void open_with(const char *terminal)
     ok(script);
     eventually("test -e prompt-work");
     eventually(DISPLAY "test -n \"" WINDOW "\" && echo " WINDOW " >$ROOT/window");
-    type_into("$(cat $ROOT/window)", "cat ~/secret; echo $? >status; exit");
+    run_in_window("cat ~/secret; echo $? >status; exit");
     eventually("grep -x 1 status && test -e ~/prompt-");
-    type_into("$(cat $ROOT/window)", "cat secret >seen; exit");
+    run_in_window("cat secret >seen; exit");
     eventually("grep -x classified ~/seen");
 }
 

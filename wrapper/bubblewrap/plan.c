@@ -137,7 +137,11 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
     } else if (mount_shows_host(kind) || found == KIND_FOLDER) {
         add_mount(plan, kind, rule->path, NULL, rule->identity);
     } else if (mount_shows_host(around)) {
-        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null", rule->identity);
+        /* Other programs' sockets come and go. */
+        const bool is_socket = rule->purpose == PURPOSE_SOCKET;
+        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null",
+                  is_socket ? (Identity){0} : rule->identity);
+        plan->items[plan->count - 1].optional = is_socket;
     }
 }
 

@@ -73,9 +73,9 @@ static bool attach(const Plan *plan, size_t step, int *trees)
         return true;
 
     autoclose int point = open_exactly(trees[mount->parent], path);
-    if (point < 0)
-        return mount->optional && errno == ENOENT;
-    return (!on_host || is_same_file(point, &mount->identity)) && tree_attach(trees[step], point);
+    const bool attached = point >= 0 && (!on_host || is_same_file(point, &mount->identity)) &&
+                          tree_attach(trees[step], point);
+    return attached || (mount->optional && errno == ENOENT);
 }
 
 /* Whoever made a user namespace has every right in it, and may join it without privilege. */
