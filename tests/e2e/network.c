@@ -208,6 +208,20 @@ LINUX_TEST(a_direct_connection_to_another_port_is_explained)
                     "add --allow-host api.example.test, with :PORT");
 }
 
+LINUX_TEST(a_supervisor_that_lags_behind_the_gate_gives_the_same_hints)
+{
+    start_hosts();
+    put("project/job", "touch up; until [ -e go ]; do sleep 0.01; done\n" DATABASE
+                       " && getent ahostsv4 other.test >connected\n");
+    background("echo $$ >~/pid; exec scopeshelf run " MIRROR
+               " --allow-host other.test -- sh job 2>said");
+    eventually("test -e up && kill -STOP $(cat ~/pid) && touch go");
+    eventually("test -s connected && ! pgrep -f '^sh job$'");
+    ok("kill -CONT $(cat ~/pid)");
+    eventually("scopeshelf log --json | grep '\"exit\"'");
+    prints("cut -d, -f1 said", "scopeshelf: other.test was looked up\n");
+}
+
 LINUX_TEST(half_close_back_pressure_and_urgent_data)
 {
     start_hosts();

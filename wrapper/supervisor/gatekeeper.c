@@ -1,6 +1,7 @@
 #include "wrapper/supervisor/gatekeeper.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -16,7 +17,8 @@
 #include "wrapper/scope/serial.h"
 
 enum {
-    END_MILLISECONDS = 300
+    END_MILLISECONDS = 300,
+    MOST_LAST_MESSAGES = 1024
 };
 
 struct Gatekeeper {
@@ -151,10 +153,21 @@ void gatekeeper_watch(Gatekeeper *keeper, struct event_base *loop, GateEvents ev
     event_add(keeper->messages, NULL);
 }
 
+bool gatekeeper_has_news(const Gatekeeper *keeper)
+{
+    return keeper != NULL && keeper->messages != NULL &&
+           event_pending(keeper->messages, EV_READ, NULL) &&
+           poll(&(struct pollfd){keeper->channel, POLLIN, 0}, 1, 0) > 0;
+}
+
 void gatekeeper_unwatch(Gatekeeper *keeper)
 {
-    if (keeper != NULL && keeper->messages != NULL)
-        event_free(keeper->messages);
+    if (keeper == NULL || keeper->messages == NULL)
+        return;
+    for (int left = MOST_LAST_MESSAGES; left > 0 && gatekeeper_has_news(keeper); left--)
+        on_message(keeper->channel, EV_READ, keeper);
+    event_free(keeper->messages);
+    keeper->messages = NULL;
 }
 
 void gatekeeper_update(Gatekeeper *keeper)

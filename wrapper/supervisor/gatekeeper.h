@@ -20,6 +20,8 @@ Gatekeeper *gatekeeper_start(const Launch *launch, bool asks, Error *error);
 /* Joins it to the init behind `channel`, and waits until it listens. */
 bool gatekeeper_connect(Gatekeeper *keeper, int channel, Error *error);
 void gatekeeper_watch(Gatekeeper *keeper, struct event_base *loop, GateEvents events);
+bool gatekeeper_has_news(const Gatekeeper *keeper);
+/* First passes on what has not been read yet. */
 void gatekeeper_unwatch(Gatekeeper *keeper);
 /* Hands over the scope's filter again. */
 void gatekeeper_update(Gatekeeper *keeper);

@@ -95,6 +95,11 @@ void hosts_ask(Supervisor *supervisor, const Target *target, int line, bool for_
 
 void hosts_tell_lookups(Supervisor *supervisor)
 {
+    /* That may be of the connection that is waited for. */
+    if (gatekeeper_has_news(supervisor->gate)) {
+        evtimer_add(supervisor->refusals.overdue, &connection_patience);
+        return;
+    }
     autolist names = supervisor->refusals.looked_up;
     supervisor->refusals.looked_up = (List){0};
     Target target;

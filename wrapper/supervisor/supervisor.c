@@ -161,9 +161,9 @@ static void supervise(Supervisor *supervisor, int master)
         event_base_dispatch(supervisor->loop);
 
     control_end(supervisor);
+    gatekeeper_unwatch(supervisor->gate);
     questions_end(supervisor);
     hosts_tell_lookups(supervisor);
-    gatekeeper_unwatch(supervisor->gate);
     job_end(job);
     if (titled)
         show_title(job->terminal, NULL);
