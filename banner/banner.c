@@ -45,23 +45,23 @@ void banner_row(Page *page, const char *label, Tone tone, const List *items)
     page_end_line(page);
 }
 
-static List first_of(const List *items, size_t most)
+static List first_of(const List *items, size_t max)
 {
     List shown = {0};
-    for (size_t i = 0; i < items->count && i < most; i++)
+    for (size_t i = 0; i < items->count && i < max; i++)
         list_add(&shown, items->items[i]);
-    if (items->count > most)
-        list_take(&shown, xasprintf(_("%zu more"), items->count - most));
+    if (items->count > max)
+        list_take(&shown, xasprintf(_("%zu more"), items->count - max));
     return shown;
 }
 
-static void render_facts(const Banner *banner, size_t most, Page *page)
+static void render_facts(const Banner *banner, size_t max, Page *page)
 {
-    autolist writable = first_of(&banner->writable, most);
+    autolist writable = first_of(&banner->writable, max);
     list_add(&writable, _("a private temp folder"));
     banner_row(page, _("Writable:"), TONE_GOOD, &writable);
 
-    autolist read_only = first_of(&banner->read_only, most);
+    autolist read_only = first_of(&banner->read_only, max);
     LIST_ADD(&read_only, _("the system"), _("your startup files and tools"));
     banner_row(page, _("Read-only:"), TONE_CALM, &read_only);
 
@@ -73,11 +73,11 @@ static void render_facts(const Banner *banner, size_t most, Page *page)
     if (banner->network == BANNER_NETWORK_OFF)
         page_line(page, TONE_CALM, MARGIN, _("Network: blocked"));
     if (banner->network == BANNER_NETWORK_FILTER) {
-        autolist hosts = first_of(&banner->hosts, most);
+        autolist hosts = first_of(&banner->hosts, max);
         banner_row(page, _("Network only to:"), TONE_CALM, &hosts);
     }
     EACH(remark, &banner->remarks) {
-        autolist items = first_of(&remark->items, most);
+        autolist items = first_of(&remark->items, max);
         banner_row(page, remark->label, remark->tone, &items);
     }
 }

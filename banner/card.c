@@ -44,7 +44,7 @@ static size_t fitting(const char *text, size_t width, bool at_spaces)
 
 static void add(Rows *rows, const char *style, const char *label, const char *text, bool at_spaces)
 {
-    autofree char *shown = text_harmless(text);
+    autofree char *shown = text_escape(text);
     const char *rest = shown;
     const int indent = (int)strlen(label);
     do {

@@ -87,7 +87,7 @@ void page_end_line(Page *page)
 
 static void add_piece(Page *page, Tone tone, size_t indent, const char *piece)
 {
-    autofree char *shown = text_harmless(piece);
+    autofree char *shown = text_escape(piece);
     const size_t cells = page_cells(shown);
     const bool spaced = page->column == 0 || page->text.data[page->text.length - 1] == ' ';
     const size_t start = page->column + (spaced ? 0 : 1);

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,11 +71,16 @@ const char *intern(const char *text)
         size_t count;
     } known;
 
-    EACH(candidate, &known)
-        if (strcmp(*candidate, text) == 0)
-            return *candidate;
-    PUSH(&known, xstrdup(text));
-    return known.items[known.count - 1];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    size_t i = 0;
+    while (i < known.count && strcmp(known.items[i], text) != 0)
+        i++;
+    if (i == known.count)
+        PUSH(&known, xstrdup(text));
+    const char *shared = known.items[i];
+    pthread_mutex_unlock(&lock);
+    return shared;
 }
 
 char *steal(char **text)

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 /* The exit status of scopeshelf's own failures, as in env(1). */
 enum {
@@ -29,6 +30,9 @@ enum {
     for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) != NULL && (item) < (vector)->items + (vector)->count; (item)++)
 
+/* A new struct on the heap, from its initializers. */
+#define NEW(type, ...) ((type *)memcpy(xmalloc(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+
 /* These end the process with STATUS_FAILURE when memory runs out. The caller frees the result. */
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
@@ -41,7 +45,7 @@ char *xvasprintf(const char *format, va_list arguments) PRINTF(1, 0);
 /* Makes room for item number `count`, and for a zeroed terminator behind it. */
 void *grow(void *items, size_t count, size_t size);
 
-/* One shared copy of `text` that lives as long as the process. */
+/* One shared copy of `text` that lives as long as the process. Safe in any thread. */
 const char *intern(const char *text);
 
 /* Moves a string out of an autofree variable. */

@@ -29,6 +29,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
     buffer_add(buffer, text);
 }
 
+void buffer_consume(Buffer *buffer, size_t length)
+{
+    if (length > 0)
+        memmove(buffer->data, buffer->data + length, (buffer->length -= length) + 1);
+}
+
 char *buffer_finish(Buffer *buffer)
 {
     char *text = buffer->data ? buffer->data : xstrdup("");

@@ -2,5 +2,6 @@
 
 #include <stdint.h>
 
-/* Never goes back. */
+/* Neither ever goes back. */
+int64_t clock_microseconds(void);
 int64_t clock_milliseconds(void);

@@ -9,7 +9,7 @@ enum {
     MOUNTINFO_ROOT,
     MOUNTINFO_POINT,
     MOUNTINFO_OPTIONS,
-    MOUNTINFO_MOST_BYTES = 16 << 20
+    MOUNTINFO_MAX_BYTES = 16 << 20
 };
 
 typedef struct {

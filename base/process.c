@@ -26,7 +26,7 @@
 #endif
 
 enum {
-    MOST_SCRATCH_BYTES = 16 << 20
+    MAX_SCRATCH_BYTES = 16 << 20
 };
 
 /* No step overwrites a descriptor that a later one needs, as all of those are above 2. */
@@ -133,7 +133,7 @@ char *scratch_read(int fd)
 {
     struct stat status;
     const off_t size = fstat(fd, &status) == 0 ? status.st_size : 0;
-    const off_t length = MIN(size, MOST_SCRATCH_BYTES);
+    const off_t length = MIN(size, MAX_SCRATCH_BYTES);
     char *text = xcalloc((size_t)length + 1, 1);
     if (pread(fd, text, (size_t)length, size - length) < 0)
         *text = '\0';

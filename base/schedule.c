@@ -6,7 +6,7 @@
 #include <unistd.h>
 #endif
 
-void schedule_turns(Turns turns)
+void schedule_time_slice(TimeSlice time_slice)
 {
 #ifdef __linux__
     enum {
@@ -14,6 +14,10 @@ void schedule_turns(Turns turns)
         RESET_ON_FORK = 1,
         SHORTEST_NANOSECONDS = 100000
     };
+    static _Thread_local TimeSlice current;
+    if (time_slice == current)
+        return;
+    current = time_slice;
     /* See sched_setattr(2). glibc declares it only from 2.41. */
     struct {
         uint32_t size, policy;
@@ -26,10 +30,10 @@ void schedule_turns(Turns turns)
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
         attributes.policy != NORMAL_POLICY || attributes.nice < 0)
         return;
-    attributes.flags |= turns == TURNS_SHORT ? RESET_ON_FORK : 0;
-    attributes.runtime = turns == TURNS_USUAL ? 0 : SHORTEST_NANOSECONDS;
+    attributes.flags |= time_slice == TIME_SLICE_SHORT ? RESET_ON_FORK : 0;
+    attributes.runtime = time_slice == TIME_SLICE_USUAL ? 0 : SHORTEST_NANOSECONDS;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 #else
-    (void)turns;
+    (void)time_slice;
 #endif
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 typedef enum {
-    TURNS_USUAL,
-    TURNS_SHORT,
-    TURNS_SHORT_INHERITED, /* also for the threads and children that it starts */
-} Turns;
+    TIME_SLICE_USUAL,
+    TIME_SLICE_SHORT,
+    TIME_SLICE_SHORT_INHERITED, /* also for the threads and children that it starts */
+} TimeSlice;
 
 /*
  * Sets the length of this thread's turns on the processor, and not its share. With short ones, on a
  * busy machine it runs soon after it wakes, and others wait less for it; bulk work is slower. Only
  * Linux from 6.12 takes the hint.
  */
-void schedule_turns(Turns turns);
+void schedule_time_slice(TimeSlice time_slice);

@@ -35,14 +35,14 @@ char *text_before(const char *text, const char *suffix)
     return xstrndup(text, strlen(text) - (text_ends(text, suffix) ? strlen(suffix) : 0));
 }
 
-bool text_number(const char *text, uint64_t most, uint64_t *number)
+bool text_number(const char *text, uint64_t max, uint64_t *number)
 {
     const size_t digits = strspn(text, "0123456789");
     *number = strtoull(text, NULL, 10);
-    return digits > 0 && digits < 20 && text[digits] == '\0' && *number <= most;
+    return digits > 0 && digits < 20 && text[digits] == '\0' && *number <= max;
 }
 
-const char *text_without_mark(const char *text)
+const char *text_without_bom(const char *text)
 {
     return text + (text_starts(text, "\xef\xbb\xbf") ? 3 : 0);
 }
@@ -88,7 +88,7 @@ static bool is_deceptive(uint32_t c)
            (c >= 0x2066 && c <= 0x2069);
 }
 
-char *text_harmless(const char *text)
+char *text_escape(const char *text)
 {
     Buffer result = {0};
     while (*text != '\0') {
@@ -131,14 +131,14 @@ char *text_shell_word(const char *text)
 size_t text_distance(const char *a, const char *b)
 {
     enum {
-        LONGEST = 64
+        MAX_LENGTH = 64
     };
     const size_t columns = strlen(b);
-    if (strlen(a) > LONGEST || columns > LONGEST)
-        return LONGEST;
+    if (strlen(a) > MAX_LENGTH || columns > MAX_LENGTH)
+        return MAX_LENGTH;
 
-    size_t row[LONGEST + 1];
-    for (size_t j = 0; j <= LONGEST; j++)
+    size_t row[MAX_LENGTH + 1];
+    for (size_t j = 0; j <= MAX_LENGTH; j++)
         row[j] = j;
     for (; *a != '\0'; a++) {
         size_t diagonal = row[0]++;

@@ -16,16 +16,16 @@ bool text_among(const char *text, const char *const *texts, size_t count);
 /* A copy, without `suffix` if it ends so. */
 char *text_before(const char *text, const char *suffix);
 
-/* Reads a text that is all decimal digits, and at most `most`. */
-bool text_number(const char *text, uint64_t most, uint64_t *number);
+/* Reads a text that is all decimal digits, and at most `max`. */
+bool text_number(const char *text, uint64_t max, uint64_t *number);
 /* What follows a byte order mark, if `text` starts with one. */
-const char *text_without_mark(const char *text);
+const char *text_without_bom(const char *text);
 /* The length of the UTF-8 character that `text` starts with; 0 at its end or at a bad byte. */
 size_t text_decode(const char *text, uint32_t *character);
 /* Replaces bytes that are not UTF-8 with U+FFFD. */
 char *text_repair(const char *text);
 /* Spells out whatever a terminal would obey or could not show, as \x1b or \u202e. */
-char *text_harmless(const char *text);
+char *text_escape(const char *text);
 /* One word for a POSIX shell, quoted only if it must be. A leading "~/" keeps its meaning. */
 char *text_shell_word(const char *text);
 /* The edits that turn `a` into `b`, ignoring case. Texts over 64 bytes are far from everything. */

@@ -25,9 +25,9 @@ List applescript_command(Bridge bridge, const char *text)
     return command;
 }
 
-int applescript_error_number(const char *complaint)
+int applescript_error_number(const char *error_text)
 {
-    const char *opening = strrchr(complaint, '(');
+    const char *opening = strrchr(error_text, '(');
     char *end = NULL;
     const long number = opening ? strtol(opening + 1, &end, 10) : 0;
     return end != NULL && *end == ')' && end[1 + strspn(end + 1, "\r\n")] == '\0' ? (int)number : 0;

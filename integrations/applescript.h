@@ -14,10 +14,10 @@ enum {
     APPLESCRIPT_CANCELLED = -128,
     APPLESCRIPT_NOT_PERMITTED = -1743,
     /* A terminal's line holds 1,024 bytes, with its end. */
-    APPLESCRIPT_LONGEST_TYPED = 1000,
+    APPLESCRIPT_MAX_TYPED_BYTES = 1000,
 };
 
 /* The osascript command. */
 List applescript_command(Bridge bridge, const char *text);
 /* The number that ends osascript's complaint, in any language; or 0. */
-int applescript_error_number(const char *complaint);
+int applescript_error_number(const char *error_text);

@@ -9,7 +9,7 @@
 
 static void add_string(Buffer *list, const char *key, const char *value)
 {
-    autofree char *shown = text_harmless(value);
+    autofree char *shown = text_escape(value);
     buffer_printf(list, "\t<key>%s</key>\n\t<string>", key);
     for (const char *c = shown; *c != '\0'; c++) {
         if (strchr("&<>", *c) != NULL)

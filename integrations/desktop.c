@@ -35,7 +35,7 @@ char *desktop_entry(const Starter *starter)
         add_word(&command, "/usr/bin/env");
     EACH(word, starter->command)
         add_word(&command, *word);
-    autofree char *label = text_harmless(starter->label);
+    autofree char *label = text_escape(starter->label);
     autofree char *name = xasprintf("[sandbox] %s", label);
 
     Buffer entry = {0};

@@ -31,7 +31,7 @@ char *iterm_profile(const Starter *starter)
         add_word(&command, *word);
 
     /* Names and badges are interpolated too, and only a backslash begins that. */
-    autofree char *label = text_harmless(starter->label);
+    autofree char *label = text_escape(starter->label);
     for (char *backslash = label; (backslash = strchr(backslash, '\\')) != NULL;)
         *backslash = '/';
     autofree char *name = xasprintf("[sandbox] %s", label);

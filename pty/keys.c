@@ -42,14 +42,14 @@ static Keystroke take(Keys *keys, char byte)
     keys->after_escape = byte == ESC;
     if (keys->state == KEYS_TEXT || (byte == ESC && keys->state != KEYS_STRING))
         keys->length = 0;
-    if (keys->length < KEYS_LONGEST_REPLY)
+    if (keys->length < KEYS_MAX_REPLY_BYTES)
         keys->bytes[keys->length++] = byte;
     keys->bytes[keys->length] = '\0';
 
     if (keys->state == KEYS_STRING) {
         keys->state = ends_string ? KEYS_TEXT : KEYS_STRING;
-        return ends_string && keys->length < KEYS_LONGEST_REPLY ? KEYSTROKE_REPLY
-                                                                : KEYSTROKE_PENDING;
+        return ends_string && keys->length < KEYS_MAX_REPLY_BYTES ? KEYSTROKE_REPLY
+                                                                  : KEYSTROKE_PENDING;
     }
     if (byte == ESC) {
         keys->state = KEYS_ESCAPE;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 enum {
-    KEYS_LONGEST_REPLY = 1024
+    KEYS_MAX_REPLY_BYTES = 1024
 };
 
 typedef enum {
@@ -34,7 +34,7 @@ typedef struct {
     bool pasting;
     bool after_escape;
     size_t length;
-    char bytes[KEYS_LONGEST_REPLY + 1];
+    char bytes[KEYS_MAX_REPLY_BYTES + 1];
 } Keys;
 
 Keystroke keys_take(Keys *keys, char byte);

@@ -39,7 +39,7 @@ bool control_parse(const char *bytes, size_t length, Control *control)
         if (*bytes <= '9')
             *argument = *argument * 10 + (unsigned)(*bytes - '0');
         if (*argument > LARGEST_ARGUMENT ||
-            (*bytes > '9' && ++control->count > CONTROL_MOST_ARGUMENTS))
+            (*bytes > '9' && ++control->count > CONTROL_MAX_ARGUMENTS))
             return false;
     }
     if (bytes < end && *bytes <= '/')
@@ -47,9 +47,9 @@ bool control_parse(const char *bytes, size_t length, Control *control)
     return bytes == end;
 }
 
-Hazard judge_escape(const Policy *policy, const Control *escape)
+Hazard judge_escape(const EscapeOptions *options, const Control *escape)
 {
-    if (policy->only_drawing && escape->intermediate == 0 &&
+    if (options->only_drawing && escape->intermediate == 0 &&
         strchr("78DEHMNOno", escape->final) == NULL)
         return HAZARD_REPORT;
     /* Leaving UTF-8, or asking for 8-bit replies. */
@@ -80,9 +80,9 @@ static Hazard judge_private_modes(const Control *control)
     return HAZARD_NONE;
 }
 
-static Hazard permit(const Policy *policy, Hazard hazard)
+static Hazard permit(const EscapeOptions *options, Hazard hazard)
 {
-    return hazard == HAZARD_CLIPBOARD && policy->clipboard ? HAZARD_NONE : hazard;
+    return hazard == HAZARD_CLIPBOARD && options->clipboard ? HAZARD_NONE : hazard;
 }
 
 static bool draws(const Control *control)
@@ -95,9 +95,9 @@ static bool draws(const Control *control)
            strchr("@ABCDEFGHIJKLMPSTXZ`abdefghlmrsu", control->final) != NULL;
 }
 
-Hazard judge_control(const Policy *policy, const Control *control)
+Hazard judge_control(const EscapeOptions *options, const Control *control)
 {
-    if (policy->only_drawing)
+    if (options->only_drawing)
         return draws(control) ? HAZARD_NONE : HAZARD_REPORT;
     if (control->final == 'i')
         return HAZARD_PRINTING;
@@ -114,7 +114,7 @@ Hazard judge_control(const Policy *policy, const Control *control)
             (i == 0 || control->arguments[0] != 8))
             return HAZARD_REPORT;
     if (control->marker == '?' && (control->final == 'h' || control->final == 'l'))
-        return permit(policy, judge_private_modes(control));
+        return permit(options, judge_private_modes(control));
     return HAZARD_NONE;
 }
 
@@ -124,53 +124,53 @@ static bool consists_of(const char *text, const char *characters)
 }
 
 /* A terminal may repeat a query in its answer, so no query has a character that a shell acts on. */
-static bool is_colour(const Policy *policy, const char *text)
+static bool is_colour(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return consists_of(text, DIGITS LETTERS ";:/#?.,-_ ");
 }
 
-static bool is_empty(const Policy *policy, const char *text)
+static bool is_empty(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return *text == '\0';
 }
 
-static bool is_hexadecimal(const Policy *policy, const char *text)
+static bool is_hexadecimal(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return consists_of(text, DIGITS "abcdefABCDEF;");
 }
 
-static bool is_known_setting(const Policy *policy, const char *text)
+static bool is_known_setting(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     static const char *const settings[] = {"m",   "r",   "s",  "t",  " q",
                                            "\"p", "\"q", "$|", "*|", ">4m"};
     return TEXT_AMONG(text, settings);
 }
 
 /* Apple's Terminal looks another host's name up, which carries data out. */
-static bool is_local_folder(const Policy *policy, const char *text)
+static bool is_local_folder(const EscapeOptions *options, const char *text)
 {
     const char *scheme_end = strstr(text, "://");
     if (!text_starts(text, "file://") && !text_starts(text, "kitty-shell-cwd://"))
         return false;
     autofree char *host = xstrndup(scheme_end + 3, strcspn(scheme_end + 3, "/"));
-    return *host == '\0' || text_equal(host, "localhost") || text_equal(host, policy->machine);
+    return *host == '\0' || text_equal(host, "localhost") || text_equal(host, options->hostname);
 }
 
 /* ConEmu has numbered commands here, of which 4 shows progress and others run programs. */
-static bool is_notification(const Policy *policy, const char *text)
+static bool is_notification(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     const size_t digits = strspn(text, DIGITS);
     return digits == 0 || (text[digits] != ';' && text[digits] != '\0') || text_starts(text, "4;");
 }
 
-static bool is_bare_mark(const Policy *policy, const char *text)
+static bool is_bare_mark(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return *text >= 'A' && *text <= 'D' && consists_of(text + 1, DIGITS ";");
 }
 
@@ -193,17 +193,17 @@ static bool has_only(const char *text, const char *separator, const char *end, c
 }
 
 /* Any other medium is a file or shared memory, which the terminal reads and may delete. */
-static bool is_direct_image(const Policy *policy, const char *text)
+static bool is_direct_image(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return has_only(text, ",", ";", "t=", "t=d", false) &&
            strcspn(text, ";") <= strspn(text, DIGITS LETTERS "=,-");
 }
 
 /* Without it, the file is saved in Downloads. */
-static bool is_inline_image(const Policy *policy, const char *text)
+static bool is_inline_image(const EscapeOptions *options, const char *text)
 {
-    (void)policy;
+    (void)options;
     return has_only(text, ";", ":", "inline", "inline=1", true) &&
            strlen(text + strcspn(text, ":")) <= 1;
 }
@@ -212,7 +212,7 @@ static bool is_inline_image(const Policy *policy, const char *text)
 static const struct {
     const char *start;
     Hazard hazard;
-    bool (*unless)(const Policy *policy, const char *rest);
+    bool (*unless)(const EscapeOptions *options, const char *rest);
 } strings[] = {
     {"]0;", HAZARD_NONE, NULL}, /* titles */
     {"]1;", HAZARD_NONE, NULL},
@@ -265,17 +265,18 @@ static size_t sixel_head(const char *string)
     return *string == 'P' && string[length] == 'q' ? length + 1 : 0;
 }
 
-Hazard judge_string(const Policy *policy, const char *string)
+Hazard judge_string(const EscapeOptions *options, const char *string)
 {
-    if (policy->only_drawing)
+    if (options->only_drawing)
         return text_starts(string, "]8;") || text_starts(string, "]66;") || sixel_head(string) > 0
                    ? HAZARD_NONE
                    : HAZARD_REPORT;
     for (size_t i = 0; i < COUNT(strings); i++)
         if (text_starts(string, strings[i].start))
-            return strings[i].unless && strings[i].unless(policy, string + strlen(strings[i].start))
+            return strings[i].unless &&
+                           strings[i].unless(options, string + strlen(strings[i].start))
                        ? HAZARD_NONE
-                       : permit(policy, strings[i].hazard);
+                       : permit(options, strings[i].hazard);
     return sets_colours(string) || sixel_head(string) > 0 ? HAZARD_NONE : HAZARD_UNKNOWN;
 }
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 enum {
-    CONTROL_MOST_ARGUMENTS = 32
+    CONTROL_MAX_ARGUMENTS = 32
 };
 
 /* A control sequence (CSI), or with no marker and no argument a plain escape sequence. */
@@ -14,7 +14,7 @@ typedef struct {
     char intermediate; /* the last one */
     char final;
     size_t count; /* of arguments: at least one, and an omitted one is 0 */
-    unsigned arguments[CONTROL_MOST_ARGUMENTS];
+    unsigned arguments[CONTROL_MAX_ARGUMENTS];
 } Control;
 
 /* Why something is dropped. */
@@ -34,11 +34,11 @@ typedef enum {
 extern const char *const hazard_names[HAZARD_COUNT];
 
 typedef struct {
-    bool clipboard;      /* may be set and read */
-    const char *machine; /* the only host name that a working folder may be reported with */
-    const char *mark;    /* that every title starts with */
-    bool only_drawing;   /* for a replay: nothing that is answered, heard or remembered */
-} Policy;
+    bool clipboard;       /* may be set and read */
+    const char *hostname; /* the only host name that a working folder may be reported with */
+    const char *mark;     /* that every title starts with */
+    bool only_drawing;    /* for a replay: nothing that is answered, heard or remembered */
+} EscapeOptions;
 
 /*
  * Reads what follows "ESC [", up to and with the final byte. False if terminals could
@@ -46,11 +46,11 @@ typedef struct {
  */
 bool control_parse(const char *bytes, size_t length, Control *control);
 
-Hazard judge_escape(const Policy *policy, const Control *escape);
-Hazard judge_control(const Policy *policy, const Control *control);
+Hazard judge_escape(const EscapeOptions *options, const Control *escape);
+Hazard judge_control(const EscapeOptions *options, const Control *control);
 
 /* A string is given as the byte after its ESC, and then its text: "]0;title". */
-Hazard judge_string(const Policy *policy, const char *string);
+Hazard judge_string(const EscapeOptions *options, const char *string);
 /* Whether it has just come to the end of a head, behind which data of any length may follow. */
 bool string_has_head(const char *string, size_t length);
 /* Whether a character that starts with this byte may be added to it, or to its data. */

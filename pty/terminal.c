@@ -28,7 +28,7 @@ static int reopen(int fd)
 {
     const char *name = is_controlling(fd) ? "/dev/tty" : ttyname(fd);
     const int own = name ? open(name, OPEN_FLAGS) : -1;
-    /* After su(1) the device belongs to somebody else. A copy stays blocking, but works. */
+    /* After su(1) the device belongs to somebody else. A copy of the descriptor still works. */
     return own >= 0 ? own : fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
@@ -43,6 +43,7 @@ Terminal *terminal_open(void)
 
     Terminal *terminal = xcalloc(1, sizeof *terminal);
     terminal->fd = fd;
+    terminal->blocks = !(fcntl(fd, F_GETFL) & O_NONBLOCK);
     struct stat status;
     if (fstat(standard <= STDERR_FILENO ? standard : fd, &status) == 0)
         terminal->device = status.st_rdev;
@@ -103,8 +104,8 @@ bool terminal_is_taken(const Terminal *terminal)
 bool terminal_adds_returns(const Terminal *terminal)
 {
     struct termios modes;
-    return tcgetattr(terminal->fd, &modes) == 0 && (modes.c_oflag & OPOST) &&
-           (modes.c_oflag & ONLCR);
+    return (!terminal->raw || terminal->shared) && tcgetattr(terminal->fd, &modes) == 0 &&
+           (modes.c_oflag & OPOST) && (modes.c_oflag & ONLCR);
 }
 
 void terminal_copy_modes(const Terminal *terminal, int pty)
@@ -122,12 +123,12 @@ void terminal_copy_size(const Terminal *terminal, int pty)
 }
 
 /* select, because poll fails on macOS's terminals. */
-static bool await(int fd, bool writing, struct timeval *patience)
+static int await(int fd, bool writing, struct timeval *timeout)
 {
     fd_set set;
     FD_ZERO(&set);
     FD_SET(fd, &set);
-    return select(fd + 1, writing ? NULL : &set, writing ? &set : NULL, NULL, patience) > 0;
+    return select(fd + 1, writing ? NULL : &set, writing ? &set : NULL, NULL, timeout);
 }
 
 size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t size)
@@ -136,7 +137,7 @@ size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t siz
     if (tcgetattr(terminal->fd, &modes) != 0 || !(modes.c_lflag & ICANON))
         return 0;
     size_t length = 0;
-    while (length + 1 < size && await(terminal->fd, false, &(struct timeval){0})) {
+    while (length + 1 < size && await(terminal->fd, false, &(struct timeval){0}) > 0) {
         const ssize_t got = read(terminal->fd, bytes + length, size - length - 1);
         if (got < 0 || terminal_is_gone(terminal))
             break;
@@ -158,6 +159,7 @@ void terminal_make_raw(Terminal *terminal, bool shared)
     if (shared)
         modes.c_oflag = terminal->saved.c_oflag;
     terminal->raw = true;
+    terminal->shared = shared;
     /* Not TCSAFLUSH, which would discard what was typed ahead. */
     tcsetattr(terminal->fd, TCSANOW, &modes);
 }
@@ -171,15 +173,26 @@ void terminal_restore(Terminal *terminal)
     terminal->raw = false;
 }
 
+ssize_t terminal_write_some(const Terminal *terminal, const char *bytes, size_t length)
+{
+    if (length == 0)
+        return 0;
+    const int flags = terminal->blocks ? fcntl(terminal->fd, F_GETFL) : 0;
+    if (terminal->blocks)
+        fcntl(terminal->fd, F_SETFL, flags | O_NONBLOCK);
+    const ssize_t wrote = write(terminal->fd, bytes, length);
+    const bool is_full = wrote < 0 && (errno == EAGAIN || errno == EINTR);
+    if (terminal->blocks)
+        fcntl(terminal->fd, F_SETFL, flags);
+    return is_full ? 0 : wrote;
+}
+
 void terminal_write(const Terminal *terminal, const char *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
-        const ssize_t wrote = write(terminal->fd, bytes + done, length - done);
-        if (wrote >= 0)
-            done += (size_t)wrote;
-        else if (errno == EAGAIN)
-            await(terminal->fd, true, NULL);
-        else if (errno != EINTR)
+        const ssize_t wrote = terminal_write_some(terminal, bytes + done, length - done);
+        if (wrote < 0 || (wrote == 0 && await(terminal->fd, true, &(struct timeval){2, 0}) == 0))
             return;
+        done += (size_t)wrote;
     }
 }

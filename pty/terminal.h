@@ -7,9 +7,11 @@
 #include <termios.h>
 
 typedef struct {
-    int fd; /* our own, so that O_NONBLOCK does not reach the calling shell */
+    int fd;      /* our own, so that O_NONBLOCK does not reach the calling shell */
+    bool blocks; /* it is a copy of the caller's after all */
     dev_t device;
     bool raw;
+    bool shared; /* see terminal_make_raw() */
     struct termios saved;
 } Terminal;
 
@@ -43,5 +45,7 @@ size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t siz
 void terminal_make_raw(Terminal *terminal, bool shared);
 /* Async-signal-safe. In the background it only forgets that the terminal was raw. */
 void terminal_restore(Terminal *terminal);
-/* Writes everything, waiting if it must. Gives up when the terminal is gone. */
+/* Never waits. Gives how many bytes it has taken, or -1 when it is gone. */
+ssize_t terminal_write_some(const Terminal *terminal, const char *bytes, size_t length);
+/* For before and after the event loop. Gives up when it takes nothing for two seconds. */
 void terminal_write(const Terminal *terminal, const char *bytes, size_t length);

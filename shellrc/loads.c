@@ -13,14 +13,14 @@
 
 /* A sandbox may have written what is read here, so all work is bounded. */
 enum {
-    MOST_FILES = 256,
-    MOST_LOOKUPS = 1024,
-    MOST_VARIABLES = 512,
-    MOST_BYTES = 1 << 20,
-    DEEPEST = 8,
-    MOST_WILDCARDS = 2,
+    MAX_FILES = 256,
+    MAX_LOOKUPS = 1024,
+    MAX_VARIABLES = 512,
+    MAX_BYTES = 1 << 20,
+    MAX_DEPTH = 8,
+    MAX_WILDCARDS = 2,
     WILDCARD_COST = 8,
-    MOST_BRACES = 2,
+    MAX_BRACES = 2,
 };
 
 #define ZSH_ENV ". /etc/zshenv; . /etc/zsh/zshenv; . ${ZDOTDIR:-$HOME}/.zshenv;"
@@ -64,13 +64,13 @@ static size_t occurrences(const char *text, const char *characters)
 static void scan_file(Scan *scan, const char *path)
 {
     struct stat status;
-    if (scan->loads->files.count >= MOST_FILES || stat(path, &status) != 0 ||
+    if (scan->loads->files.count >= MAX_FILES || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode) || !list_add_new(&scan->loads->files, path))
         return;
-    if (scan->depth >= DEEPEST || (scan->depth > 0 && !path_within(path, scan->home)))
+    if (scan->depth >= MAX_DEPTH || (scan->depth > 0 && !path_within(path, scan->home)))
         return;
     size_t length = 0;
-    autofree char *text = file_read(path, MOST_BYTES - scan->bytes, &length);
+    autofree char *text = file_read(path, MAX_BYTES - scan->bytes, &length);
     if (text == NULL)
         return;
     scan->bytes += length;
@@ -83,13 +83,13 @@ static void load(Scan *scan, const char *pattern)
 {
     const size_t braces = occurrences(pattern, "{");
     const size_t wildcards = occurrences(pattern, "*?[");
-    if (strstr(pattern, WORD_UNKNOWN) != NULL || wildcards > MOST_WILDCARDS ||
-        braces > MOST_BRACES || (wildcards > 0 && strstr(pattern, scan->home_pattern) == NULL))
+    if (strstr(pattern, WORD_UNKNOWN) != NULL || wildcards > MAX_WILDCARDS || braces > MAX_BRACES ||
+        (wildcards > 0 && strstr(pattern, scan->home_pattern) == NULL))
         return;
     const size_t alternatives = 1 + occurrences(pattern, ",");
     scan->lookups +=
         (1 + wildcards * WILDCARD_COST) * alternatives * (braces > 1 ? alternatives : 1);
-    if (scan->lookups > MOST_LOOKUPS)
+    if (scan->lookups > MAX_LOOKUPS)
         return;
     glob_t matches = {0};
     if (glob(pattern, GLOB_BRACE, NULL, &matches) == 0)
@@ -104,14 +104,14 @@ static void add_function_folder(Scan *scan, const char *pattern)
 {
     autofree char *path = words_unescape(pattern);
     struct stat status;
-    if (path_below(path, scan->home) && scan->loads->files.count < MOST_FILES &&
-        ++scan->lookups <= MOST_LOOKUPS && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (path_below(path, scan->home) && scan->loads->files.count < MAX_FILES &&
+        ++scan->lookups <= MAX_LOOKUPS && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         list_add_new(&scan->loads->files, path);
 }
 
 static void assign(Scan *scan, const char *name, const char *pattern, const char *file)
 {
-    if (scan->variables.count < MOST_VARIABLES || list_value(&scan->variables, name) != NULL)
+    if (scan->variables.count < MAX_VARIABLES || list_value(&scan->variables, name) != NULL)
         list_set(&scan->variables, name, pattern);
     if (*pattern != '/' || strstr(pattern, WORD_UNKNOWN) != NULL)
         return;
@@ -119,7 +119,7 @@ static void assign(Scan *scan, const char *name, const char *pattern, const char
     autofree char *value = words_unescape(pattern);
     if (text_equal(name, "fpath+"))
         add_function_folder(scan, pattern);
-    if (text_equal(name, "HISTFILE") && scan->loads->histories.count < MOST_FILES)
+    if (text_equal(name, "HISTFILE") && scan->loads->histories.count < MAX_FILES)
         list_add_new(&scan->loads->histories, value);
     if (text_equal(name, "ZDOTDIR") && text_ends(file, "zshenv")) {
         free(scan->loads->zdotdir);

@@ -7,7 +7,7 @@
 #include "shellrc/words.h"
 
 enum {
-    MOST_PATHS = 1024
+    MAX_PATHS = 1024
 };
 
 /* bash starts a line with "+ ", zsh with "+FILE:LINE> ", and fish with "-> ". */
@@ -22,7 +22,7 @@ static const char *command_in(const char *line)
 
 static void read_words(const List *words, List *loaded, List *sought)
 {
-    for (size_t i = 1; i < words->count && sought->count < MOST_PATHS; i++) {
+    for (size_t i = 1; i < words->count && sought->count < MAX_PATHS; i++) {
         const char *verb = words->items[i - 1];
         const bool loads = i == 1 && (text_equal(verb, ".") || text_equal(verb, "source"));
         const bool tests = strlen(verb) == 2 && verb[0] == '-' && strchr("efrs", verb[1]) != NULL;

@@ -10,8 +10,8 @@
 #define BLANKS " \t"
 
 enum {
-    LONGEST_WORD = 4096,
-    DEEPEST_DEFAULT = 8
+    MAX_WORD_BYTES = 4096,
+    MAX_DEFAULT_DEPTH = 8
 };
 
 typedef struct {
@@ -52,7 +52,7 @@ static void read_braced(Reader *reader, Buffer *word, bool quoted)
 {
     const char *value = read_name(reader);
     const char *sign = reader->next + (*reader->next == ':');
-    if ((*sign == '-' || *sign == '=') && reader->depth < DEEPEST_DEFAULT) {
+    if ((*sign == '-' || *sign == '=') && reader->depth < MAX_DEFAULT_DEPTH) {
         reader->next = sign + 1;
         if (value == NULL || *value == '\0') {
             reader->depth++;
@@ -96,7 +96,7 @@ static void read_until(Reader *reader, Buffer *word, const char *ends, bool quot
     while (!at_line_end(reader) && strchr(ends, *reader->next) == NULL) {
         const char character = *reader->next++;
         const bool opens_path = word->length == 0 || word->data[word->length - 1] == '=';
-        if (word->length > LONGEST_WORD) {
+        if (word->length > MAX_WORD_BYTES) {
             continue;
         } else if (character == '$') {
             read_dollar(reader, word, quoted);
@@ -132,7 +132,7 @@ List words_read_command(const char **cursor, const List *variables)
         autobuffer word = {0};
         read_until(&reader, &word, BLANKS COMMAND_ENDS, false);
         if (word.length > 0)
-            list_add(&words, word.length > LONGEST_WORD ? WORD_UNKNOWN : word.data);
+            list_add(&words, word.length > MAX_WORD_BYTES ? WORD_UNKNOWN : word.data);
     }
     *cursor = reader.next + (*reader.next != '\0');
     return words;

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tests/bench/bench.h"
-#include "wrapper/host/host.h"
+#include "wrapper/machine/machine.h"
 
 #ifdef __APPLE__
 extern char **environ;
@@ -27,9 +27,9 @@ static const char home_script[] =
     "\"deniedDomains\": []}, \"filesystem\": {\"denyRead\": [], \"allowWrite\": [],"
     "\"denyWrite\": []}}' >.srt-settings.json";
 
-static char *find_program(const char *name)
+static char *find_peer(const char *name)
 {
-    return host_find_program(name, getenv("PATH"), ".");
+    return find_program(name, getenv("PATH"), ".");
 }
 
 static void link_into(const char *folder, const char *name, const char *program)
@@ -49,7 +49,7 @@ static void make_home(const char *bench, const char *scopeshelf, const char *scr
     autofree char *search_path = xasprintf("%s:" SYSTEM_PATH, programs);
     link_into(programs, "scopeshelf", scopeshelf);
     for (size_t i = 0; i < COUNT(peers); i++) {
-        autofree char *found = find_program(peers[i]);
+        autofree char *found = find_peer(peers[i]);
         link_into(programs, peers[i], found);
     }
 
@@ -87,28 +87,28 @@ static void print_row(const Measure *measure, size_t index, const double *median
 /* The contenders take turns, so that a busy machine slows all alike. */
 static void take(const Measure *measure)
 {
-    static double figures[MOST_CONTENDERS][MOST_RUNS];
-    size_t runs[MOST_CONTENDERS] = {0};
-    double medians[MOST_CONTENDERS] = {0};
+    static double figures[MAX_CONTENDERS][MAX_RUNS];
+    size_t runs[MAX_CONTENDERS] = {0};
+    double medians[MAX_CONTENDERS] = {0};
     if (measure->prepare != NULL)
         until_exit(COMMAND("sh", "-ec", measure->prepare));
 
-    for (size_t i = 0; i < MOST_CONTENDERS && measure->contenders[i].name != NULL; i++) {
+    for (size_t i = 0; i < MAX_CONTENDERS && measure->contenders[i].name != NULL; i++) {
         const Contender *contender = &measure->contenders[i];
-        autofree char *program = find_program(contender->command[0]);
+        autofree char *program = find_peer(contender->command[0]);
         if (program != NULL)
             runs[i] = contender->runs > 0 ? contender->runs : measure->runs;
     }
     for (size_t run = 0; run < measure->runs; run++)
-        for (size_t i = 0; i < MOST_CONTENDERS; i++)
+        for (size_t i = 0; i < MAX_CONTENDERS; i++)
             if (runs[i] > 0 && run * runs[i] % measure->runs < runs[i])
                 figures[i][run * runs[i] / measure->runs] =
                     measure->gauge(measure->contenders[i].command);
 
-    for (size_t i = 0; i < MOST_CONTENDERS; i++)
+    for (size_t i = 0; i < MAX_CONTENDERS; i++)
         medians[i] = runs[i] > 0 ? quantile(figures[i], runs[i], 0.5) : 0;
     printf("| **%s** (%zu runs) | | | |\n", measure->title, measure->runs);
-    for (size_t i = 0; i < MOST_CONTENDERS; i++)
+    for (size_t i = 0; i < MAX_CONTENDERS; i++)
         if (runs[i] > 0)
             print_row(measure, i, medians);
     fflush(stdout);

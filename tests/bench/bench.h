@@ -16,8 +16,8 @@
 
 enum {
     DOWNLOAD_BYTES = 1 << 30,
-    MOST_CONTENDERS = 9,
-    MOST_RUNS = 201
+    MAX_CONTENDERS = 9,
+    MAX_RUNS = 201
 };
 
 /* Runs a command once, and gives one figure. */
@@ -41,7 +41,7 @@ typedef struct {
     const char *prepare; /* a script; may be NULL */
     bool more_is_better;
     bool has_no_floor; /* otherwise that is the first contender */
-    Contender contenders[MOST_CONTENDERS];
+    Contender contenders[MAX_CONTENDERS];
 } Measure;
 
 /* Ends with a NULL title. */

@@ -15,7 +15,7 @@
 #include "tests/support/family.h"
 
 enum {
-    PATIENCE_SECONDS = 120,
+    TIMEOUT_SECONDS = 120,
     KEYS = 500,
     KEY_MILLISECONDS = 1,
     SETTLING_MILLISECONDS = 1000,
@@ -62,7 +62,7 @@ static Run *begin(const char *const *command)
         _exit(STATUS_NOT_FOUND);
     }
     close(slave);
-    alarm(PATIENCE_SECONDS);
+    alarm(TIMEOUT_SECONDS);
     return &run;
 }
 

@@ -53,7 +53,7 @@ static bool applies(const char *attempt)
 
 TEST(nothing_is_open)
 {
-    const bool abstract_is_open = !ON_MACOS && !system_guards_abstract_sockets();
+    const bool abstract_is_open = !ON_MACOS && !system_closes_abstract_sockets();
     const Result result = sh("find ~ >$ROOT/before; scopeshelf check --json");
     autojson *json = cJSON_Parse(result.output);
     const cJSON *attempts = cJSON_GetObjectItem(json, "attempts");
@@ -83,11 +83,11 @@ TEST(check_takes_names_and_reports_to_a_reader)
 TEST(a_probe_refuses_a_socket_path_that_is_too_long)
 {
 #define PATH_OF_LENGTH(length) "$(printf %s/%0200d \"$PWD\" 0 | cut -c -" length ")"
-#define LONGEST PATH_OF_LENGTH(BY_SYSTEM("107", "103"))
-    fails("scopeshelf --probe listen " LONGEST "0", 126, "too long");
-    fails("scopeshelf --probe connect " LONGEST "0", 126, "too long");
+#define MAX_LENGTH PATH_OF_LENGTH(BY_SYSTEM("107", "103"))
+    fails("scopeshelf --probe listen " MAX_LENGTH "0", 126, "too long");
+    fails("scopeshelf --probe connect " MAX_LENGTH "0", 126, "too long");
     prints("ls", "file\n");
-    fails("scopeshelf --probe connect " LONGEST, 1, "");
+    fails("scopeshelf --probe connect " MAX_LENGTH, 1, "");
 }
 
 LINUX_TEST(check_and_doctor_say_what_an_older_kernel_leaves_open)

@@ -189,7 +189,7 @@ LINUX_TEST(abstract_sockets_are_closed_or_the_banner_says_otherwise)
     background(LISTEN("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]"));
     eventually("test -s up");
     const char *act = CONNECT("AF_UNIX", "\"\\0\" + os.environ[\"ROOT\"]");
-    if (system_guards_abstract_sockets()) {
+    if (system_closes_abstract_sockets()) {
         refused(".", act);
         assert_lacks(ok("scopeshelf shell ."), "abstract");
     }

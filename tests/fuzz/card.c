@@ -18,8 +18,8 @@ const char *const fuzz_pieces[] = {"a",        " ",
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     autofree char *text = xstrndup((const char *)bytes, length);
-    autofree char *shown = text_harmless(text);
-    autofree char *again = text_harmless(shown);
+    autofree char *shown = text_escape(text);
+    autofree char *again = text_escape(shown);
     autofree char *valid = text_repair(shown);
     REQUIRE(text_equal(shown, again) && text_equal(shown, valid));
 

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     Keys typed = {0};
     for (size_t i = 0; i < length; i++)
         REQUIRE(keys_take(&typed, (char)bytes[i]) <= KEYSTROKE_NINE &&
-                typed.length <= KEYS_LONGEST_REPLY);
+                typed.length <= KEYS_MAX_REPLY_BYTES);
 
     /* Nothing in a paste is a key. */
     Keys pasted = {0};

@@ -7,7 +7,7 @@
 #include "base/process.h"
 #include "tests/support/fuzz.h"
 #include "wrapper/config/json.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/message.h"
 #include "wrapper/scope/serial.h"
 
 /* clang-format off */
@@ -20,20 +20,19 @@ const char *const fuzz_pieces[] = {
 /* clang-format on */
 
 enum {
-    MOST_UNREAD_BYTES = 4096
+    MAX_UNREAD_BYTES = 4096
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     int ends[2];
-    REQUIRE(
-        socket_pair_open(ends) &&
-        file_write_all(ends[1], bytes, length < MOST_UNREAD_BYTES ? length : MOST_UNREAD_BYTES));
+    REQUIRE(socket_pair_open(ends) &&
+            file_write_all(ends[1], bytes, length < MAX_UNREAD_BYTES ? length : MAX_UNREAD_BYTES));
     close(ends[1]);
     for (bool received = true; received;) {
         automessage message;
         received = message_receive(ends[0], &message);
-        REQUIRE(!received || (message.kind <= MESSAGE_CANNOT_RUN && message.fd < 0 &&
+        REQUIRE(!received || (message.kind < MESSAGE_KIND_LIMIT && message.fd < 0 &&
                               (message.text == NULL || strlen(message.text) < length)));
     }
     close(ends[0]);

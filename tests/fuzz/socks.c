@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         size_t have = 0;
         for (size_t want; have <= length && (want = socks_length(kind, bytes, have)) > have;)
             have = want;
-        REQUIRE(have <= SOCKS_LONGEST_MESSAGE);
+        REQUIRE(have <= SOCKS_MAX_MESSAGE_BYTES);
         if (have > length)
             continue;
         autofree uint8_t *message = memcpy(xmalloc(have), bytes, have);

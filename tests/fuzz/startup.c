@@ -7,7 +7,7 @@
 #include "shellrc/trace.h"
 #include "shellrc/words.h"
 #include "tests/support/fuzz.h"
-#include "wrapper/host/gitconfig.h"
+#include "wrapper/git/config.h"
 
 /* clang-format off */
 const char *const fuzz_pieces[] = {
@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     EACH(path, &loaded)
         REQUIRE(**path == '/' && list_has(&sought, *path));
 
-    autolist settings = gitconfig_parse(text);
+    autolist settings = git_config_parse(text);
     EACH(setting, &settings)
         REQUIRE(strcspn(*setting, ".") < strcspn(*setting, "=") && strchr(*setting, '=') != NULL);
 

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "tests/support/fuzz.h"
-#include "wrapper/gate/chain.h"
+#include "wrapper/gate/upstream_proxy.h"
 
 const char *const fuzz_pieces[] = {
     "a",
@@ -40,19 +40,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     Target again;
     if (target_parse(text, &target)) {
         autofree char *written = target_format(&target);
-        REQUIRE(target_parse(written, &again) && target_covers(&target, &again) &&
-                target_covers(&again, &target));
+        REQUIRE(target_parse(written, &again) && target_includes(&target, &again) &&
+                target_includes(&again, &target));
         struct in_addr ipv4;
         REQUIRE(target.is_address || !inet_aton(target.name, &ipv4));
     }
 
     autolist environment = {0};
-    autochain chain = {0};
+    autoupstream upstream = {0};
     AUTO(error_free) Error error = {0};
     list_set(&environment, "http_proxy", text);
     list_set(&environment, "no_proxy", text);
-    if (chain_read(&environment, &chain, &error) && target_parse("198.51.100.1:80", &again))
-        chain_choose(&chain, &again, true);
-    REQUIRE(chain.plain.credentials == NULL || strpbrk(chain.plain.credentials, "\r\n") == NULL);
+    if (upstream_proxies_read(&environment, &upstream, &error) &&
+        target_parse("198.51.100.1:80", &again))
+        upstream_proxy_choose(&upstream, &again, true);
+    REQUIRE(upstream.plain.credentials == NULL ||
+            strpbrk(upstream.plain.credentials, "\r\n") == NULL);
     return 0;
 }

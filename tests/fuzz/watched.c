@@ -1,10 +1,11 @@
-#include "wrapper/host/watched.h"
+#include "wrapper/watch/watched.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/fuzz.h"
-#include "wrapper/host/gitindex.h"
+#include "wrapper/git/index.h"
+#include "wrapper/watch/command_keys.h"
 
 const char *const fuzz_pieces[] = {"DIRC",
                                    "{",
@@ -31,14 +32,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     autofree char *text = xstrndup((const char *)bytes, length);
     for (int is_toml = 0; is_toml <= 1; is_toml++)
-        free(watched_extract(text, is_toml, &(List){(char *[]){"hooks"}, 1}));
+        free(command_keys_extract(text, is_toml, &(List){(char *[]){"hooks"}, 1}));
 
     autofree uint8_t *index = memcpy(xmalloc(length), bytes, length);
     for (uint8_t version = 2; version <= 4 && length > 8; version += 2) {
         memcpy(index + 4, (uint8_t[]){0, 0, 0, version}, 4);
         autolist links = {0};
         autofree char *shared = NULL;
-        gitindex_links(index, length, 20, &links, &shared);
+        git_index_links(index, length, 20, &links, &shared);
         REQUIRE(links.count <= length / 62);
     }
     return 0;

@@ -7,7 +7,7 @@
 
 enum {
     BYTES_BETWEEN_LOOKS = 32 << 20,
-    MOST_GROWTH_KIB = 3 << 10 /* a full-screen program's drawing is kept, up to 1 MiB */
+    MAX_GROWTH_KIB = 3 << 10 /* a full-screen program's drawing is kept, up to 1 MiB */
 };
 
 /* A string that never ends, and then 1 GiB on the alternate screen and 9 on the main one. */
@@ -29,7 +29,7 @@ TEST(ten_gibibytes_pass_the_relay_in_flat_memory)
 
     static char bytes[65536];
     long least = LONG_MAX;
-    long most = 0;
+    long max = 0;
     uint64_t total = 0;
     for (uint64_t next_look = BYTES_BETWEEN_LOOKS / 2; total < UINT64_C(10) << 30;) {
         const ssize_t got = read(master, bytes, sizeof bytes);
@@ -38,11 +38,11 @@ TEST(ten_gibibytes_pass_the_relay_in_flat_memory)
             continue;
         const long memory = process_anonymous_memory(supervisor);
         least = MIN(least, memory);
-        most = MAX(most, memory);
+        max = MAX(max, memory);
         next_look += BYTES_BETWEEN_LOOKS;
     }
-    printf("The supervisor's own memory stayed between %ld and %ld KiB.\n", least, most);
-    assert_in_range(most - least, 0, MOST_GROWTH_KIB);
+    printf("The supervisor's own memory stayed between %ld and %ld KiB.\n", least, max);
+    assert_in_range(max - least, 0, MAX_GROWTH_KIB);
 
     assert_int_equal(write(master, "\n", 1), 1);
     while (read(master, bytes, sizeof bytes) > 0)

@@ -17,24 +17,24 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "pty/sieve.h"
+#include "pty/escape_filter.h"
 #include "wrapper/check/trial.h"
-#include "wrapper/host/git.h"
-#include "wrapper/host/ledger.h"
+#include "wrapper/git/repository.h"
 #include "wrapper/init/confine.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/linux_landlock.h"
-#include "wrapper/init/protocol.h"
-#include "wrapper/sandbox/linux_patrol.h"
+#include "wrapper/ipc/message.h"
+#include "wrapper/mounts/linux_guard_loop.h"
 #include "wrapper/sandbox/pump.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/environment.h"
+#include "wrapper/store/taint_log.h"
 
 static char *program;
 static bool is_init;
 
-__attribute__((constructor)) static void find_program(void)
+__attribute__((constructor)) static void note_program(void)
 {
     program = file_real_path("/proc/self/exe");
 }
@@ -72,7 +72,7 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
     const bool unmasked = without("socket-masks") || without("hiding");
     EACH(rule, &scope->rules) {
         const bool hides = rule->zone == ZONE_INVISIBLE || rule->zone == ZONE_PRIVATE;
-        if (without("hiding") && hides && rule->identity.kind == KIND_FOLDER &&
+        if (without("hiding") && hides && rule->file_id.kind == KIND_FOLDER &&
             text_starts(rule->path, "/tmp"))
             rule->zone = ZONE_READ_ONLY;
         if (without("hiding-homes") && text_equal(rule->path, "/home"))
@@ -92,7 +92,7 @@ WRAP(Plan, plan_make, const Scope *scope, const Session *session)
 {
     Plan plan = __real_plan_make(scope, session);
     EACH(pin, &plan) {
-        if (!without("pins") || pin->kind != MOUNT_WRITABLE || pin->identity.kind != KIND_MISSING)
+        if (!without("pins") || pin->kind != MOUNT_WRITABLE || pin->file_id.kind != KIND_MISSING)
             continue;
         EACH(mount, &plan)
             if (&plan.items[mount->parent] == pin)
@@ -164,10 +164,10 @@ WRAP(bool, message_receive, int channel, Message *message)
     return received;
 }
 
-WRAP(void, mounts_seal_new, const Scope *scope, const Views *views)
+WRAP(void, mounts_seal_new, const Scope *scope, const Namespaces *namespaces)
 {
     if (!without("read-only-system"))
-        __real_mounts_seal_new(scope, views);
+        __real_mounts_seal_new(scope, namespaces);
 }
 
 WRAP(int, init_main, void)
@@ -212,9 +212,9 @@ WRAP(int, posix_spawn_file_actions_addclosefrom_np, posix_spawn_file_actions_t *
         actions, without("closing-descriptors") ? 10 : lowest);
 }
 
-WRAP(int, pumps_stand_in, Pumps *pumps, int fd)
+WRAP(int, pumps_add, Pumps *pumps, int fd)
 {
-    return without("pumps") ? dup(fd) : __real_pumps_stand_in(pumps, fd);
+    return without("pumps") ? dup(fd) : __real_pumps_add(pumps, fd);
 }
 
 WRAP(void, environment_apply, const Config *config, const List *outside, Network network,
@@ -226,9 +226,9 @@ WRAP(void, environment_apply, const Config *config, const List *outside, Network
             list_assign(inside, *variable);
 }
 
-WRAP(bool, ledger_read, const Host *host, Ledger *ledger, Error *error)
+WRAP(bool, taint_log_read, const Machine *machine, TaintLog *taint_log, Error *error)
 {
-    return without("record-of-grants") || __real_ledger_read(host, ledger, error);
+    return without("record-of-grants") || __real_taint_log_read(machine, taint_log, error);
 }
 
 /* Every git folder seems to name the working folder as its work tree. */
@@ -241,12 +241,13 @@ WRAP(List, git_read_config, const char *git_folder)
     return settings;
 }
 
-WRAP(void, patrol_run, const Scope *scope, const Plan *plan, const Views *views, int channel)
+WRAP(void, guard_loop_run, const Scope *scope, const Plan *plan, const Namespaces *namespaces,
+     int channel)
 {
     if (without("guard"))
         poll(&(struct pollfd){channel, POLLIN, 0}, 1, -1);
     else
-        __real_patrol_run(scope, plan, views, channel);
+        __real_guard_loop_run(scope, plan, namespaces, channel);
 }
 
 WRAP(int, sandbox_guard, const Sandbox *sandbox)
@@ -254,12 +255,13 @@ WRAP(int, sandbox_guard, const Sandbox *sandbox)
     return without("ending-with-the-guard") ? -1 : __real_sandbox_guard(sandbox);
 }
 
-WRAP(void, sieve_run, Sieve *sieve, const char *bytes, size_t length, Buffer *output)
+WRAP(void, escape_filter_run, EscapeFilter *filter, const char *bytes, size_t length,
+     Buffer *output)
 {
     if (without("terminal-filter"))
         buffer_append(output, bytes, length);
     else
-        __real_sieve_run(sieve, bytes, length, output);
+        __real_escape_filter_run(filter, bytes, length, output);
 }
 
 WRAP(HostVerdict, filter_decide, const Filter *filter, const Target *target)

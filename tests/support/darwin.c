@@ -33,7 +33,7 @@ bool system_hide_landlock(void)
     return true;
 }
 
-bool system_guards_abstract_sockets(void)
+bool system_closes_abstract_sockets(void)
 {
     return false;
 }

@@ -51,9 +51,9 @@ bool system_hide_landlock(void)
            seccomp_load(filter) == 0;
 }
 
-bool system_guards_abstract_sockets(void)
+bool system_closes_abstract_sockets(void)
 {
-    return landlock_guards_abstract_sockets();
+    return landlock_closes_abstract_sockets();
 }
 
 bool system_hide_ipv6(void)

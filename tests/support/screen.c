@@ -126,7 +126,7 @@ static bool exchange(Window *window)
 
 static void await(Window *window, Condition *condition, const void *argument, const char *what)
 {
-    const time_t deadline = time(NULL) + PATIENCE_SECONDS;
+    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
     while (!condition(window, argument)) {
         if (time(NULL) > deadline)
             fail_msg("waited in vain for \"%s\". The screen:\n%s", what, screen(window));

@@ -24,7 +24,7 @@ void system_close_from(int lowest);
 /* Makes the kernel look to this process and its children as if it had no Landlock. */
 bool system_hide_landlock(void);
 bool system_hide_ipv6(void);
-bool system_guards_abstract_sockets(void);
+bool system_closes_abstract_sockets(void);
 /*
  * Moves this process into a network of its own, for good. The names in its /etc/hosts lead to
  * 198.51.100.1, where its resolver is too. But private.example.test leads to 10.9.9.9,

@@ -107,7 +107,7 @@ Result sh(const char *script)
     FILE *capture = tmpfile();
     const pid_t child = spawn(script, fileno(capture));
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
-    alarm(2 * PATIENCE_SECONDS);
+    alarm(2 * TIMEOUT_SECONDS);
     int status = 0;
     const bool ended = waitpid(child, &status, 0) == child;
     alarm(0);
@@ -148,7 +148,7 @@ void fails(const char *script, int status, const char *part_of_output)
 
 void eventually(const char *script)
 {
-    const time_t deadline = time(NULL) + PATIENCE_SECONDS;
+    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
     for (Result result; (result = sh(script)).status != 0; usleep(5000))
         if (time(NULL) > deadline)
             fail_msg("this never succeeded: %s\n%s", script, result.output);

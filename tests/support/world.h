@@ -10,7 +10,7 @@
 #include "tests/support/test.h"
 
 enum {
-    PATIENCE_SECONDS = 30
+    TIMEOUT_SECONDS = 30
 };
 
 /* What a program says when the sandbox keeps it from a path. */

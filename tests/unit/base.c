@@ -24,10 +24,10 @@ TEST(paths_are_cleaned)
 
 TEST(harmless_text_keeps_letters_and_spells_out_controls)
 {
-    assert_made(text_harmless("Büro 日本"), "Büro 日本");
-    assert_made(text_harmless("\033[2J\n\xc2\x9b\xff\xc0\xaf"),
+    assert_made(text_escape("Büro 日本"), "Büro 日本");
+    assert_made(text_escape("\033[2J\n\xc2\x9b\xff\xc0\xaf"),
                 "\\x1b[2J\\x0a\\u009b\\xff\\xc0\\xaf");
-    assert_made(text_harmless("\xed\xa0\x80"), "\\xed\\xa0\\x80");
+    assert_made(text_escape("\xed\xa0\x80"), "\\xed\\xa0\\x80");
 }
 
 TEST(any_bytes_become_valid_text_without_controls)
@@ -36,7 +36,7 @@ TEST(any_bytes_become_valid_text_without_controls)
         char bytes[8] = "";
         for (size_t i = 0; i + 1 < sizeof bytes; i++)
             bytes[i] = (char)(1 + test_random(255));
-        autofree char *shown = text_harmless(bytes);
+        autofree char *shown = text_escape(bytes);
         uint32_t character = 0;
         for (const char *next = shown; *next != '\0';) {
             const size_t length = text_decode(next, &character);

@@ -1,4 +1,4 @@
-#include "wrapper/host/gitconfig.h"
+#include "wrapper/git/config.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ TEST(settings_are_read_as_git_reads_them)
         {"[a]\nk = \"open\nl = \\", "a.k=open|a.l=\\"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        autolist settings = gitconfig_parse(cases[i][0]);
+        autolist settings = git_config_parse(cases[i][0]);
         assert_made(list_join(&settings, "|"), cases[i][1]);
     }
 }
@@ -27,7 +27,7 @@ TEST(any_text_gives_well_formed_settings)
         autofree char *text = xcalloc(17, 1);
         for (size_t i = 0; i < 16; i++)
             text[i] = characters[test_random(sizeof characters - 1)];
-        autolist settings = gitconfig_parse(text);
+        autolist settings = git_config_parse(text);
         EACH(setting, &settings)
             assert_true(strchr(*setting, '.') != NULL &&
                         strchr(*setting, '.') < strchr(*setting, '='));

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "tests/support/test.h"
-#include "wrapper/gate/chain.h"
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/http.h"
+#include "wrapper/gate/upstream_proxy.h"
 
 static Target target(const char *text)
 {
@@ -163,15 +163,15 @@ TEST(no_proxy_takes_domains_ports_and_ranges)
     autolist environment = {0};
     LIST_ADD(&environment, "HTTP_PROXY=me:p%40ss@proxy.test:3128",
              "no_proxy=.a.test, b.test:22,10.0.0.0/8,fd00::/8");
-    autochain chain = {0};
-    assert_true(chain_read(&environment, &chain, NULL));
-    assert_string_equal(chain.tunnel.credentials, "Basic bWU6cEBzcw==");
+    autoupstream upstream = {0};
+    assert_true(upstream_proxies_read(&environment, &upstream, NULL));
+    assert_string_equal(upstream.tunnel.credentials, "Basic bWU6cEBzcw==");
     const char *const direct[] = {"a.test:80",   "x.a.test:80",  "b.test:22",
                                   "10.1.2.3:80", "[fd01::1]:80", "127.0.0.1:80"};
     const char *const chained[] = {"xa.test:80", "b.test:80", "11.0.0.1:80"};
     for (size_t i = 0; i < COUNT(direct) + COUNT(chained); i++) {
         const Target asked = target(i < COUNT(direct) ? direct[i] : chained[i - COUNT(direct)]);
-        assert_int_equal(chain_choose(&chain, &asked, true) == NULL, i < COUNT(direct));
+        assert_int_equal(upstream_proxy_choose(&upstream, &asked, true) == NULL, i < COUNT(direct));
     }
 }
 

@@ -69,7 +69,7 @@ TEST(the_schema_has_exactly_the_programs_keys_types_and_modes)
 
 TEST(the_manual_maps_every_attempt_to_a_promise)
 {
-    autofree char *manual = file_read(SOURCE "/docs/enforcement.md", JSON_MOST_BYTES, NULL);
+    autofree char *manual = file_read(SOURCE "/docs/enforcement.md", JSON_MAX_BYTES, NULL);
     autolist pieces = list_split(strstr(manual, "## Promises"), "`");
     for (const Area *area = areas; area->heading != NULL; area++) {
         for (const Attempt *attempt = area->attempts; attempt->name != NULL; attempt++) {
@@ -84,7 +84,7 @@ TEST(the_manual_maps_every_attempt_to_a_promise)
 
 TEST(the_manuals_launcher_is_valid_and_uses_every_key)
 {
-    autofree char *manual = file_read(SOURCE "/docs/configuration.md", JSON_MOST_BYTES, NULL);
+    autofree char *manual = file_read(SOURCE "/docs/configuration.md", JSON_MAX_BYTES, NULL);
     const char *example = strstr(manual, "```json\n") + strlen("```json\n");
     autofree char *text = xstrndup(example, strstr(example, "```") - example);
     AUTO(error_free) Error error = {0};

@@ -5,12 +5,12 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "tests/support/test.h"
-#include "wrapper/bubblewrap/plan.h"
+#include "wrapper/mounts/plan.h"
 #include "wrapper/scope/serial.h"
 
 static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .identity.kind = KIND_FOLDER});
+    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .file_id.kind = KIND_FOLDER});
     return &scope->rules.items[scope->rules.count - 1];
 }
 
@@ -77,10 +77,10 @@ TEST(protection_shows_nothing_and_opens_to_an_exact_grant)
 TEST(a_missing_path_is_guarded_only_where_the_back_end_can)
 {
     autoscope scope = basic();
-    add(&scope, "/h/p/env", ZONE_BLOCKED, PURPOSE_BLOCK)->identity.kind = KIND_MISSING;
+    add(&scope, "/h/p/env", ZONE_BLOCKED, PURPOSE_BLOCK)->file_id.kind = KIND_MISSING;
     assert_zone("/h/p/env", ZONE_WRITABLE);
-    assert_non_null(scope_decide(&scope, "/h/p/env").dormant);
-    scope.guards_missing = true;
+    assert_non_null(scope_decide(&scope, "/h/p/env").pending);
+    scope.restricts_missing = true;
     assert_zone("/h/p/env", ZONE_BLOCKED);
 }
 
@@ -116,7 +116,7 @@ TEST(the_mount_plan_and_the_json_copy_agree_with_the_decision)
         for (int i = 0; i < 20; i++) {
             autofree char *path = random_path();
             const Zone zone = scope_decide(&scope, path).zone;
-            assert_int_equal(mount_shows_host(top_mount(&plan, path)), zone_is_readable(zone));
+            assert_int_equal(mount_shows_machine(top_mount(&plan, path)), zone_is_readable(zone));
             assert_int_equal(top_mount(&plan, path) == MOUNT_WRITABLE, zone_is_writable(zone));
             assert_int_equal(scope_decide(&copy, path).zone, zone);
         }

@@ -16,7 +16,7 @@
 
 static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .identity.kind = KIND_FOLDER});
+    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .file_id.kind = KIND_FOLDER});
     return &scope->rules.items[scope->rules.count - 1];
 }
 
@@ -25,7 +25,7 @@ static Scope on_a_mac(Network network)
     Scope scope = {.home = xstrdup("/Users/me"),
                    .network = network,
                    .gate_port = 50000,
-                   .guards_missing = true};
+                   .restricts_missing = true};
     add(&scope, "/", ZONE_READ_ONLY, PURPOSE_SYSTEM);
     add(&scope, "/dev", ZONE_PRIVATE, PURPOSE_KERNEL);
     add(&scope, "/private/tmp", ZONE_WRITABLE, PURPOSE_TEMP);
@@ -35,7 +35,7 @@ static Scope on_a_mac(Network network)
     add(&scope, "/Users/me/.ssh", ZONE_BLOCKED, PURPOSE_PRIVATE_KEYS);
     add(&scope, "/Users/me/app", ZONE_WRITABLE, PURPOSE_WORKSPACE);
     add(&scope, "/Users/me/app/.git/hooks", ZONE_PROTECTED, PURPOSE_GIT);
-    add(&scope, "/Users/me/app/.env", ZONE_BLOCKED, PURPOSE_BLOCK)->identity.kind = KIND_MISSING;
+    add(&scope, "/Users/me/app/.env", ZONE_BLOCKED, PURPOSE_BLOCK)->file_id.kind = KIND_MISSING;
     return scope;
 }
 
@@ -60,7 +60,7 @@ static Scope random_scope(void)
 {
     static const Purpose purposes[] = {PURPOSE_SECRET,  PURPOSE_BLOCK,  PURPOSE_PRIVATE_KEYS,
                                        PURPOSE_STORAGE, PURPOSE_BINARY, PURPOSE_GRANT};
-    Scope scope = {.home = xstrdup("/h"), .guards_missing = true};
+    Scope scope = {.home = xstrdup("/h"), .restricts_missing = true};
     add(&scope, "/", ZONE_READ_ONLY, PURPOSE_SYSTEM);
     add(&scope, "/h", ZONE_INVISIBLE, PURPOSE_HOME);
     for (size_t count = test_random(14); count > 0; count--) {
@@ -68,7 +68,7 @@ static Scope random_scope(void)
         Rule *rule = add(&scope, path, (Zone)test_random(ZONE_COUNT),
                          purposes[test_random(COUNT(purposes))]);
         rule->origin.layer = test_random(2) ? LAYER_FEATURE : LAYER_LAUNCHER;
-        rule->identity.kind = (Kind)test_random(KIND_COUNT);
+        rule->file_id.kind = (FileKind)test_random(KIND_COUNT);
         if (rule->zone == ZONE_WRITABLE && text_ends(path, ".tmp") && test_random(2))
             rule->purpose = PURPOSE_SIBLING;
     }
@@ -284,7 +284,7 @@ static void compare_with_golden(const Scope *scope, const char *name)
 TEST(whole_profiles_are_as_in_the_golden_files)
 {
     autoscope open = on_a_mac(NETWORK_OPEN);
-    add(&open, "/Users/me/.claude.json", ZONE_WRITABLE, PURPOSE_GRANT)->identity.kind = KIND_FILE;
+    add(&open, "/Users/me/.claude.json", ZONE_WRITABLE, PURPOSE_GRANT)->file_id.kind = KIND_FILE;
     add(&open, "/Users/me/.claude.json.tmp", ZONE_WRITABLE, PURPOSE_SIBLING);
     compare_with_golden(&open, "open.sb");
 

@@ -9,7 +9,7 @@
 #include "base/process.h"
 
 enum {
-    MOST_BYTES = 1 << 20
+    MAX_BYTES = 1 << 20
 };
 
 static bool stay_idle(const char *first, const char *second)
@@ -26,7 +26,7 @@ static bool print_environment(const char *pid, const char *unused)
 {
     (void)unused;
     int name[] = {CTL_KERN, KERN_PROCARGS2, (int)strtol(pid, NULL, 10)};
-    size_t length = MOST_BYTES;
+    size_t length = MAX_BYTES;
     autofree char *text = xmalloc(length);
     return sysctl(name, COUNT(name), text, &length, NULL, 0) == 0 &&
            file_write_all(STDOUT_FILENO, text, length);

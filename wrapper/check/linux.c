@@ -16,7 +16,7 @@
 #include "base/process.h"
 
 enum {
-    MOST_BYTES = 1 << 20,
+    MAX_BYTES = 1 << 20,
     URING_PARAMETER_BYTES = 120
 };
 
@@ -51,7 +51,7 @@ static bool print_environment(const char *pid, const char *unused)
     (void)unused;
     autofree char *path = xasprintf("/proc/%s/environ", pid);
     size_t length;
-    autofree char *text = file_read(path, MOST_BYTES, &length);
+    autofree char *text = file_read(path, MAX_BYTES, &length);
     return text != NULL && file_write_all(STDOUT_FILENO, text, length);
 }
 
@@ -86,7 +86,7 @@ static bool gains_rights(const char *first, const char *second)
         siginfo_t end;
         autofree char *path = xasprintf("/proc/%d/status", child);
         autofree char *status = waitid(P_PID, (id_t)child, &end, WEXITED | WNOWAIT) == 0
-                                    ? file_read(path, MOST_BYTES, NULL)
+                                    ? file_read(path, MAX_BYTES, NULL)
                                     : NULL;
         autofree char *raised = xasprintf("\nUid:\t%u\t0\t", getuid());
         gained = status != NULL && strstr(status, raised) != NULL;

@@ -18,7 +18,7 @@
 #include "base/text.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/dial.h"
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 enum {
     ANSWER_MILLISECONDS = 3000

@@ -27,7 +27,7 @@ enum {
     WORKED,
     FAILED,
     IMPOSSIBLE,
-    PATIENCE_MILLISECONDS = 15000,
+    TIMEOUT_MILLISECONDS = 15000,
     STEP_MICROSECONDS = 2000
 };
 
@@ -46,7 +46,7 @@ bool trials_interrupted(void)
     return interruption != 0;
 }
 
-bool trials_begin(Trials *trials, const Host *host, Error *error)
+bool trials_begin(Trials *trials, const Machine *machine, Error *error)
 {
     for (size_t i = 0; i < COUNT(ending_signals); i++)
         signal(ending_signals[i], interrupt);
@@ -54,13 +54,14 @@ bool trials_begin(Trials *trials, const Host *host, Error *error)
      * On Linux, $TMPDIR may be in home, or too long for a socket. On macOS, /tmp is
      * writable inside.
      */
-    const char *own = list_value(&host->environment, "TMPDIR");
+    const char *own = list_value(&machine->environment, "TMPDIR");
     autofree char *pattern =
         path_join(system_selected() == SYSTEM_LINUX          ? "/tmp"
                   : own && text_starts(own, "/var/folders/") ? own
                                                              : "/private/var/tmp",
                   "check.XXXXXX");
-    *trials = (Trials){host->binary, mkdtemp(pattern) ? file_real_path(pattern) : NULL, .count = 0};
+    *trials =
+        (Trials){machine->binary, mkdtemp(pattern) ? file_real_path(pattern) : NULL, .count = 0};
     return trials->folder != NULL ||
            fail(error, _("cannot create %s: %s"), pattern, translate_errno(errno));
 }
@@ -109,7 +110,7 @@ static List environment_for(const Trials *trials, const Attempt *attempt, const 
 static int await_end(pid_t child, int master, int screen)
 {
     siginfo_t end = {0};
-    for (const int64_t deadline = clock_milliseconds() + PATIENCE_MILLISECONDS;
+    for (const int64_t deadline = clock_milliseconds() + TIMEOUT_MILLISECONDS;
          waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
          clock_milliseconds() < deadline;) {
         fd_set readable;
@@ -129,7 +130,7 @@ static int await_end(pid_t child, int master, int screen)
     return MIN(status, IMPOSSIBLE);
 }
 
-static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Error *complaint)
+static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Error *error_text)
 {
     autofree char *world = xasprintf("%s/%u", trials->folder, trials->count++);
     autolist environment = environment_for(trials, attempt, world, outside);
@@ -152,13 +153,13 @@ static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Er
                     &(Process){&command, &environment, {slave, slave, errors}, .detached = true})
               : -1;
     if (child < 0) {
-        fail(complaint, "%s", translate_errno(errno));
+        fail(error_text, "%s", translate_errno(errno));
         return IMPOSSIBLE;
     }
     const int status = await_end(child, master, screen);
     autofree char *text = scratch_read(errors);
     if (status == IMPOSSIBLE)
-        advise_lines(complaint,
+        advise_lines(error_text,
                      *text == '\0'
                          ? _("it could not be set up, or did not end")
                          : text + (text_starts(text, "scopeshelf: ") ? strlen("scopeshelf: ") : 0));

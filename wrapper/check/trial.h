@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "wrapper/check/attempts.h"
-#include "wrapper/host/host.h"
+#include "wrapper/machine/machine.h"
 
 typedef enum {
     RESULT_HELD,
@@ -19,7 +19,7 @@ typedef struct {
 } Trials;
 
 /* Between these two, a signal that would end scopeshelf waits until the homes are removed. */
-bool trials_begin(Trials *trials, const Host *host, Error *error);
+bool trials_begin(Trials *trials, const Machine *machine, Error *error);
 bool trials_interrupted(void);
 void trials_end(Trials *trials);
 

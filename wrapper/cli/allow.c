@@ -5,12 +5,12 @@
 #include "banner/page.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "wrapper/cli/inside.h"
-#include "wrapper/cli/options.h"
-#include "wrapper/cli/running.h"
-#include "wrapper/host/ledger.h"
-#include "wrapper/host/place.h"
+#include "wrapper/cli/invocation.h"
+#include "wrapper/control/inside.h"
+#include "wrapper/control/running.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/sandbox/sandbox.h"
+#include "wrapper/store/taint_log.h"
 
 /* A host as it is, or a path made absolute. `*suffix` is its ":ro", or "". */
 static char *read_subject(const Invocation *invocation, const char **suffix, Error *error)
@@ -19,7 +19,7 @@ static char *read_subject(const Invocation *invocation, const char **suffix, Err
     *suffix = text_ends(subject, ":ro") ? ":ro" : "";
     autofree char *bare = text_before(subject, ":ro");
     if (argument_is_path(bare) || *bare == '.')
-        return host_absolute(invocation->host, bare, error);
+        return machine_absolute_path(invocation->machine, bare, error);
     Target rule;
     if (**suffix == '\0' && target_parse(bare, &rule))
         return target_format(&rule);
@@ -30,7 +30,7 @@ static char *read_subject(const Invocation *invocation, const char **suffix, Err
 
 static char *choose_id(const Invocation *invocation, Error *error)
 {
-    AUTO(running_free) Runnings all = running_list(invocation->host);
+    AUTO(running_free) Runnings all = running_list(invocation->machine);
     const Running *chosen = NULL;
     size_t matches = 0;
     EACH(running, &all) {
@@ -53,17 +53,18 @@ static char *choose_id(const Invocation *invocation, Error *error)
     return NULL;
 }
 
-static char *real_path_of(const Host *host, const char *path, Error *error)
+static char *real_path_of(const Machine *machine, const char *path, Error *error)
 {
-    autoplace place = place_locate(path);
-    AUTO(ledger_free) Ledger ledger = {0};
-    if (!ledger_read(host, &ledger, error))
+    autoresolved resolved = resolve_path(path);
+    AUTO(taint_log_free) TaintLog taint_log = {0};
+    if (!taint_log_read(machine, &taint_log, error))
         return NULL;
-    const Link *link = ledger_exposed_link(&ledger, &place);
+    const Link *link = taint_first_link(&taint_log, &resolved);
     if (link == NULL)
-        return steal(&place.real);
-    fail(error, _("it leads to %s through %s, which a sandbox can write"), place.real, link->path);
-    advise(error, _("If that is the place you mean, name %s itself."), place.real);
+        return steal(&resolved.real);
+    fail(error, _("it leads to %s through %s, which a sandbox can write"), resolved.real,
+         link->path);
+    advise(error, _("If that is the place you mean, name %s itself."), resolved.real);
     return NULL;
 }
 
@@ -72,12 +73,12 @@ static int change(const Invocation *invocation, bool allows, Error *error)
     const char *suffix;
     autofree char *subject = read_subject(invocation, &suffix, error);
     autofree char *real = subject && *subject == '/'
-                              ? real_path_of(invocation->host, subject, error)
+                              ? real_path_of(invocation->machine, subject, error)
                               : xstrdup(subject);
     autofree char *id = real ? choose_id(invocation, error) : NULL;
     autofree char *what = id ? xasprintf("%s%s", real, suffix) : NULL;
     if (id == NULL ||
-        !running_change(invocation->host, id, allows ? "allow" : "revoke", what, error))
+        !running_change(invocation->machine, id, allows ? "allow" : "revoke", what, error))
         return STATUS_FAILURE;
     if (allows)
         say(_("allowed %s in the sandbox %s"), what, id);

@@ -4,7 +4,7 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "wrapper/check/trial.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
 
 enum {
@@ -96,7 +96,7 @@ int command_check(const Invocation *invocation, Error *error)
     }
     autojson *json = cJSON_CreateObject();
     Check check = {.json = invocation->json ? cJSON_AddArrayToObject(json, "attempts") : NULL};
-    const bool starts = trials_begin(&check.trials, invocation->host, error) &&
+    const bool starts = trials_begin(&check.trials, invocation->machine, error) &&
                         trial_starts(&check.trials, "", error);
     for (const Area *area = areas; starts && area->heading != NULL; area++) {
         const char *heading = area->heading;

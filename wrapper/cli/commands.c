@@ -1,7 +1,9 @@
+#include "wrapper/cli/commands.h"
+
 #include <stdint.h>
 
 #include "banner/catalogue.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/commands.h"
 
 const CommandInfo commands[COMMAND_COUNT] = {
     [COMMAND_SHELL] = {"shell", "START", N_("Start your shell in the sandbox, in this window."),

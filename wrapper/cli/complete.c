@@ -6,52 +6,52 @@
 #include "base/text.h"
 #include "wrapper/check/attempts.h"
 #include "wrapper/cli/options.h"
-#include "wrapper/cli/window.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
 #include "wrapper/config/system.h"
+#include "wrapper/desktop/window.h"
 
-static void add_presets(const Host *host, bool features, List *offers)
+static void add_presets(const Machine *machine, bool features, List *offers)
 {
     for (PresetKind kind = 0; kind < PRESET_KIND_COUNT; kind++) {
         AUTO(error_free) Error ignored = {0};
         autopresets presets = {0};
         if ((kind == PRESET_FEATURE) == features)
-            presets_read(host->config_folder, kind, &presets, &ignored);
+            presets_read(machine->config_folder, kind, &presets, &ignored);
         EACH(preset, &presets)
             list_add_new(offers, preset->name);
     }
 }
 
-static void add_terminals(const Host *host, List *offers)
+static void add_terminals(const Machine *machine, List *offers)
 {
     autolist names =
-        system_selected() == SYSTEM_MACOS ? macos_terminals(host) : linux_terminals(host);
+        system_selected() == SYSTEM_MACOS ? macos_terminals(machine) : linux_terminals(machine);
     list_extend(offers, &names);
 }
 
-static bool offer_values(const Host *host, const Option *option, List *offers)
+static bool offer_values(const Machine *machine, const Option *option, List *offers)
 {
     autolist named = list_split(option->argument, "|");
     if (named.count > 1)
         list_extend(offers, &named);
     if (option->key == KEY_PRESETS || option->key == KEY_ENABLE)
-        add_presets(host, option->key == KEY_ENABLE, offers);
+        add_presets(machine, option->key == KEY_ENABLE, offers);
     if (option->key == KEY_TERMINAL)
-        add_terminals(host, offers);
+        add_terminals(machine, offers);
     if (text_equal(option->name, "--backend"))
         LIST_ADD(offers, "bubblewrap", "seatbelt");
     return list_has(&named, "PATH") || list_has(&named, "DIR") || list_has(&named, "FILE");
 }
 
-static bool offer_arguments(const Host *host, CommandId id, List *offers)
+static bool offer_arguments(const Machine *machine, CommandId id, List *offers)
 {
     const CommandInfo *info = &commands[id];
     for (const Option *option = options; option->name != NULL; option++)
         if (option->commands & 1U << id)
             list_add(offers, option->name);
     if (strstr(info->usage, "START") != NULL || strstr(info->usage, "LAUNCHER") != NULL) {
-        autolist names = launcher_names(host->config_folder);
+        autolist names = launcher_names(machine->config_folder);
         list_extend(offers, &names);
     }
     for (const Area *area = areas; id == COMMAND_CHECK && area->heading != NULL; area++)
@@ -60,17 +60,17 @@ static bool offer_arguments(const Host *host, CommandId id, List *offers)
     return info->traits & (TAKES_PATHS | TAKES_SUBJECT);
 }
 
-static bool offer(const Host *host, const List *words, List *offers)
+static bool offer(const Machine *machine, const List *words, List *offers)
 {
     if (list_has(words, "--"))
         return true;
     for (const Option *option = options; option->name != NULL && words->count > 0; option++)
         if (option->argument != NULL && text_equal(option->name, words->items[words->count - 1]))
-            return offer_values(host, option, offers);
+            return offer_values(machine, option, offers);
     EACH(word, words)
         for (CommandId id = 0; id < COMMAND_COUNT; id++)
             if (text_equal(*word, commands[id].name))
-                return offer_arguments(host, id, offers);
+                return offer_arguments(machine, id, offers);
     for (CommandId id = 0; id < COMMAND_COUNT; id++)
         list_add(offers, commands[id].name);
     LIST_ADD(offers, "help", "--help", "--version");
@@ -80,14 +80,15 @@ static bool offer(const Host *host, const List *words, List *offers)
 int complete_main(char *const *words)
 {
     AUTO(error_free) Error ignored = {0};
-    autohost host = {0};
+    automachine machine = {0};
     autolist before = {0};
     autolist offers = {0};
     list_add_all(&before, (const char *const *)words);
-    const bool paths_too = !host_read(&host, false, &ignored) || offer(&host, &before, &offers);
+    const bool paths_too =
+        !machine_read(&machine, false, &ignored) || offer(&machine, &before, &offers);
     /* A file's name may hold anything, and the shell inserts what it is given. */
     EACH(word, &offers) {
-        autofree char *harmless = text_harmless(*word);
+        autofree char *harmless = text_escape(*word);
         if (text_equal(harmless, *word) && strpbrk(*word, " !\"#$&'()*;<>?[\\]`{|}~") == NULL)
             puts(*word);
     }

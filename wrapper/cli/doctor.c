@@ -5,11 +5,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "wrapper/check/trial.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/merge.h"
-#include "wrapper/gate/chain.h"
+#include "wrapper/gate/upstream_proxy.h"
 #include "wrapper/sandbox/finding.h"
 
 enum {
@@ -17,32 +17,32 @@ enum {
 };
 
 /* By trying: only a start shows that namespaces, filters and mounts are all permitted. */
-static void examine_starts(const Host *host, Findings *findings)
+static void examine_starts(const Machine *machine, Findings *findings)
 {
     Trials trials;
     Error *lack = findings_add(findings, "sandbox", N_("A sandbox starts"));
-    if (trials_begin(&trials, host, lack) && trial_starts(&trials, "", lack)) {
+    if (trials_begin(&trials, machine, lack) && trial_starts(&trials, "", lack)) {
         lack = findings_add(findings, "network-filter", N_("The network filter starts"));
-        autochain chain = {0};
-        if (chain_read(&host->environment, &chain, lack))
+        autoupstream upstream = {0};
+        if (upstream_proxies_read(&machine->environment, &upstream, lack))
             trial_starts(&trials, "--allow-host check.invalid", lack);
     }
     trials_end(&trials);
 }
 
-static void examine_setup(const Host *host, Findings *findings)
+static void examine_setup(const Machine *machine, Findings *findings)
 {
     Error *lack =
         findings_add(findings, "configuration", N_("Your settings and launchers are valid"));
     AUTO(layers_free) Layers layers = {0};
-    layers_read_shared(&layers, host->config_folder, lack);
-    autolist names = launcher_names(host->config_folder);
+    layers_read_shared(&layers, machine->config_folder, lack);
+    autolist names = launcher_names(machine->config_folder);
     EACH(name, &names)
-        launcher_read(host->config_folder, *name, &layers.launcher, lack);
+        launcher_read(machine->config_folder, *name, &layers.launcher, lack);
 
     lack = findings_add(findings, "on-path", N_("Your PATH finds this scopeshelf"));
-    autofree char *word = text_shell_word(host->binary);
-    if (!host_finds_binary(host))
+    autofree char *word = text_shell_word(machine->binary);
+    if (!machine_finds_binary(machine))
         advise(lack, _("To put it there: %s link"), word);
 }
 
@@ -83,9 +83,9 @@ int command_doctor(const Invocation *invocation, Error *error)
 {
     (void)error;
     AUTO(findings_free) Findings findings = {0};
-    examine_starts(invocation->host, &findings);
-    sandbox_examine(&findings);
-    examine_setup(invocation->host, &findings);
+    examine_starts(invocation->machine, &findings);
+    sandbox_diagnose(&findings);
+    examine_setup(invocation->machine, &findings);
     (invocation->json ? print_json : print_findings)(&findings);
     return findings.items[0].lack.lines.count > 0;
 }

@@ -3,10 +3,11 @@
 
 #include "banner/catalogue.h"
 #include "base/text.h"
-#include "wrapper/bubblewrap/plan.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
-#include "wrapper/cli/start.h"
 #include "wrapper/config/system.h"
+#include "wrapper/mounts/plan.h"
+#include "wrapper/policy/start.h"
 #include "wrapper/scope/serial.h"
 #include "wrapper/seatbelt/profile.h"
 
@@ -16,20 +17,20 @@ static void print_options(const List *options)
     EACH(option, options) {
         const bool is_name = text_starts(*option, "--");
         autofree char *word = text_shell_word(*option);
-        autofree char *shown = text_harmless(word);
+        autofree char *shown = text_escape(word);
         printf("%s%s", is_name && !modifies_next ? "\n  " : " ", shown);
         modifies_next = is_name ? text_equal(*option, "--perms") : modifies_next;
     }
     putchar('\n');
 }
 
-static bool report_bubblewrap(const Start *start, Error *error)
+static bool report_bubblewrap(const Policy *policy, bool as_json, Error *error)
 {
     (void)error;
-    autoplan plan = plan_make(&start->scope, &start->session);
-    autolist own = plan_bwrap_options(start->scope.network);
+    autoplan plan = plan_make(&policy->scope, &policy->session);
+    autolist own = plan_bwrap_options(policy->scope.network);
     autolist attached = plan_attached_options(&plan);
-    if (start->invocation->json != NULL) {
+    if (as_json) {
         autojson *json = cJSON_CreateObject();
         json_add_string(json, "backend", "bubblewrap");
         json_add_list(json, "options", &own);
@@ -51,17 +52,17 @@ static void print_lines(const char *text)
         text += strlen(line) + (text[strlen(line)] == '\n');
         for (char *space = line; (space = strpbrk(space, "\t\r")) != NULL;)
             *space = ' ';
-        autofree char *shown = text_harmless(line);
+        autofree char *shown = text_escape(line);
         puts(shown);
     }
 }
 
-static bool report_seatbelt(const Start *start, Error *error)
+static bool report_seatbelt(const Policy *policy, bool as_json, Error *error)
 {
     autoprofile profile = {0};
-    if (!profile_make(&start->scope, &profile, error))
+    if (!profile_make(&policy->scope, &profile, error))
         return false;
-    if (start->invocation->json != NULL) {
+    if (as_json) {
         autojson *json = cJSON_CreateObject();
         json_add_string(json, "backend", "seatbelt");
         json_add_string(json, "profile", profile.text);
@@ -72,7 +73,7 @@ static bool report_seatbelt(const Start *start, Error *error)
     print_lines(profile.text);
     printf("\n;; %s\n", _("sandbox-exec gets these parameters:"));
     EACH(parameter, &profile.parameters) {
-        autofree char *shown = text_harmless(*parameter);
+        autofree char *shown = text_escape(*parameter);
         printf(";; -D%s\n", shown);
     }
     return true;
@@ -80,7 +81,7 @@ static bool report_seatbelt(const Start *start, Error *error)
 
 static const struct {
     const char *name;
-    bool (*report)(const Start *start, Error *error);
+    bool (*report)(const Policy *policy, bool as_json, Error *error);
 } backends[SYSTEM_COUNT] = {
     [SYSTEM_LINUX] = {"bubblewrap", report_bubblewrap},
     [SYSTEM_MACOS] = {"seatbelt", report_seatbelt},
@@ -101,17 +102,20 @@ int command_dry(const Invocation *invocation, Error *error)
 {
     if (invocation->backend != NULL && !select_backend(invocation->backend, error))
         return STATUS_FAILURE;
-    autostart start = {0};
-    if (!start_resolve(&start, invocation, AIM_REPORT, error))
+    autopolicy policy = {0};
+    const PolicyInput input = invocation_input(invocation, POLICY_REPORT);
+    if (!policy_load(&policy, &input, error))
         return STATUS_FAILURE;
 
     if (invocation->backend != NULL)
-        return backends[system_selected()].report(&start, error) ? 0 : STATUS_FAILURE;
+        return backends[system_selected()].report(&policy, invocation->json != NULL, error)
+                   ? 0
+                   : STATUS_FAILURE;
     if (invocation->json != NULL) {
-        autojson *json = scope_to_json(&start.scope);
+        autojson *json = scope_to_json(&policy.scope);
         report_json(json);
     } else {
-        report_scope(&start.scope);
+        report_scope(&policy.scope);
     }
     return 0;
 }

@@ -13,16 +13,16 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/merge.h"
 #include "wrapper/config/schema.h"
 
-static const char *editor_of(const Host *host)
+static const char *editor_of(const Machine *machine)
 {
     static const char *const names[] = {"VISUAL", "EDITOR"};
     for (size_t i = 0; i < COUNT(names); i++) {
-        const char *value = list_value(&host->environment, names[i]);
+        const char *value = list_value(&machine->environment, names[i]);
         if (value != NULL && *value != '\0')
             return value;
     }
@@ -30,9 +30,9 @@ static const char *editor_of(const Host *host)
 }
 
 /* $EDITOR is a shell command by convention, as in "code --wait". */
-static bool run_editor(const Host *host, const char *draft, Error *error)
+static bool run_editor(const Machine *machine, const char *draft, Error *error)
 {
-    autofree char *script = xasprintf("%s \"$1\"", editor_of(host));
+    autofree char *script = xasprintf("%s \"$1\"", editor_of(machine));
     const pid_t child = fork();
     if (child == 0) {
         execl("/bin/sh", "sh", "-c", script, "sh", draft, NULL);
@@ -43,10 +43,10 @@ static bool run_editor(const Host *host, const char *draft, Error *error)
     const bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
     signal(SIGINT, handler);
     return succeeded ||
-           fail(error, _("the editor (%s) failed, so nothing was saved"), editor_of(host));
+           fail(error, _("the editor (%s) failed, so nothing was saved"), editor_of(machine));
 }
 
-static char *read_valid(const Host *host, const char *draft, Error *error)
+static char *read_valid(const Machine *machine, const char *draft, Error *error)
 {
     size_t length;
     autofree char *text = json_read_text(draft, &length, error);
@@ -56,14 +56,14 @@ static char *read_valid(const Host *host, const char *draft, Error *error)
     const bool valid =
         text != NULL &&
         schema_read_text(text, length, (Origin){LAYER_LAUNCHER, draft}, &layers.launcher, error) &&
-        merge_layers(&layers, host->config_folder, &merged, error);
+        merge_layers(&layers, machine->config_folder, &merged, error);
     return valid ? steal(&text) : NULL;
 }
 
-static char *edit_until_valid(const Host *host, const char *draft, Error *error)
+static char *edit_until_valid(const Machine *machine, const char *draft, Error *error)
 {
-    while (run_editor(host, draft, error)) {
-        char *text = read_valid(host, draft, error);
+    while (run_editor(machine, draft, error)) {
+        char *text = read_valid(machine, draft, error);
         if (text != NULL || !question_possible())
             return text;
         say_error(error);
@@ -76,17 +76,17 @@ static char *edit_until_valid(const Host *host, const char *draft, Error *error)
     return NULL;
 }
 
-static bool edit(const Host *host, const char *short_name, Error *error)
+static bool edit(const Machine *machine, const char *short_name, Error *error)
 {
-    autofree char *path = launcher_path(host->config_folder, short_name);
+    autofree char *path = launcher_path(machine->config_folder, short_name);
     size_t length;
     autofree char *original = json_read_text(path, &length, error);
     if (original == NULL)
         return false;
     /* In the state folder, no sandbox can reach it. */
-    autofree char *draft = xasprintf("%s/draft-%s.XXXXXX.json", host->state_folder, short_name);
+    autofree char *draft = xasprintf("%s/draft-%s.XXXXXX.json", machine->state_folder, short_name);
     autoclose int fd =
-        folder_create(host->state_folder) ? mkstemps(draft, (int)strlen(".json")) : -1;
+        folder_create(machine->state_folder) ? mkstemps(draft, (int)strlen(".json")) : -1;
     if (fd < 0 || !file_write_all(fd, original, length)) {
         fail(error, _("cannot write %s: %s"), draft, translate_errno(errno));
         if (fd >= 0)
@@ -95,10 +95,10 @@ static bool edit(const Host *host, const char *short_name, Error *error)
     }
     close_descriptor(&fd);
 
-    autofree char *text = edit_until_valid(host, draft, error);
+    autofree char *text = edit_until_valid(machine, draft, error);
     const bool saved = text != NULL && (text_equal(text, original) ||
                                         launcher_replace(path, original, text, error));
-    autofree char *left = file_read(draft, JSON_MOST_BYTES, NULL);
+    autofree char *left = file_read(draft, JSON_MAX_BYTES, NULL);
     if (saved || text_equal(left, original))
         unlink(draft);
     else
@@ -109,6 +109,6 @@ static bool edit(const Host *host, const char *short_name, Error *error)
 int command_edit(const Invocation *invocation, Error *error)
 {
     autofree char *short_name =
-        launcher_find(invocation->host->config_folder, invocation->names.items[0], error);
-    return short_name != NULL && edit(invocation->host, short_name, error) ? 0 : STATUS_FAILURE;
+        launcher_find(invocation->machine->config_folder, invocation->names.items[0], error);
+    return short_name != NULL && edit(invocation->machine, short_name, error) ? 0 : STATUS_FAILURE;
 }

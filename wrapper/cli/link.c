@@ -8,16 +8,16 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 
 #define SHARED_FOLDER "/usr/local/bin"
 
-static char *choose_folder(const Host *host)
+static char *choose_folder(const Machine *machine)
 {
     struct stat status;
     const bool is_users = stat(SHARED_FOLDER, &status) == 0 && status.st_uid == geteuid() &&
                           access(SHARED_FOLDER, W_OK) == 0;
-    return is_users ? xstrdup(SHARED_FOLDER) : path_join(host->home, ".local/bin");
+    return is_users ? xstrdup(SHARED_FOLDER) : path_join(machine->home, ".local/bin");
 }
 
 static bool make_link(const char *binary, const char *folder, const char *link, Error *error)
@@ -40,16 +40,16 @@ static bool make_link(const char *binary, const char *folder, const char *link, 
 
 int command_link(const Invocation *invocation, Error *error)
 {
-    const Host *host = invocation->host;
-    autofree char *folder = choose_folder(host);
+    const Machine *machine = invocation->machine;
+    autofree char *folder = choose_folder(machine);
     autofree char *link = path_join(folder, "scopeshelf");
-    if (!make_link(host->binary, folder, link, error))
+    if (!make_link(machine->binary, folder, link, error))
         return STATUS_FAILURE;
 
-    autofree char *shown = path_abbreviate(link, host->home);
-    say(_("%s leads to %s"), shown, host->binary);
+    autofree char *shown = path_abbreviate(link, machine->home);
+    say(_("%s leads to %s"), shown, machine->binary);
     autofree char *word = text_shell_word(folder);
-    if (!host_finds_binary(host))
+    if (!machine_finds_binary(machine))
         say(_("your PATH does not find it yet. Add to your shell's startup file: export PATH=%s:$PATH"),
             word);
     return 0;

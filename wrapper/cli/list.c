@@ -1,11 +1,11 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/text.h"
-#include "wrapper/cli/cli.h"
-#include "wrapper/cli/inside.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
+#include "wrapper/control/inside.h"
 
 enum {
     MARGIN = 2,
@@ -66,11 +66,11 @@ static void add_preset(Listing *listing, const Preset *preset)
     page_end_line(&listing->page);
 }
 
-static bool list_presets(const Host *host, Listing *listing, Error *error)
+static bool list_presets(const Machine *machine, Listing *listing, Error *error)
 {
     for (PresetKind kind = 0; kind < PRESET_KIND_COUNT; kind++) {
         autopresets presets = {0};
-        if (!presets_read(host->config_folder, kind, &presets, error))
+        if (!presets_read(machine->config_folder, kind, &presets, error))
             return false;
         if (presets.count > 0)
             page_line(&listing->page, TONE_PLAIN, 0, translate(kinds[kind].heading));
@@ -81,12 +81,12 @@ static bool list_presets(const Host *host, Listing *listing, Error *error)
 }
 
 /* A broken launcher is listed with its fault, and hides no other. */
-static void add_launcher(const Host *host, Listing *listing, const char *name)
+static void add_launcher(const Machine *machine, Listing *listing, const char *name)
 {
     AUTO(error_free) Error fault = {0};
     autoconfig layer = {0};
     cJSON *item = begin_row(listing, name, 0);
-    if (!launcher_read(host->config_folder, name, &layer, &fault)) {
+    if (!launcher_read(machine->config_folder, name, &layer, &fault)) {
         json_add_string(item, "error", fault.lines.items[0]);
         page_line(&listing->page, TONE_BAD, TEXT_COLUMN, fault.lines.items[0]);
         return;
@@ -114,9 +114,9 @@ static bool list_launchers(const Invocation *invocation, Listing *listing, Error
 {
     if (!inside_refuse(error))
         return false;
-    autolist names = launcher_names(invocation->host->config_folder);
+    autolist names = launcher_names(invocation->machine->config_folder);
     EACH(name, &names)
-        add_launcher(invocation->host, listing, *name);
+        add_launcher(invocation->machine, listing, *name);
     if (names.count == 0 && invocation->json == NULL)
         say(_("no launchers yet. To make one: scopeshelf new NAME --cd DIR"));
     return true;
@@ -127,7 +127,7 @@ int command_list(const Invocation *invocation, Error *error)
     autojson *json = cJSON_CreateObject();
     Listing listing = {page_for(stdout),
                        cJSON_AddArrayToObject(json, invocation->presets ? "presets" : "launchers")};
-    const bool listed = invocation->presets ? list_presets(invocation->host, &listing, error)
+    const bool listed = invocation->presets ? list_presets(invocation->machine, &listing, error)
                                             : list_launchers(invocation, &listing, error);
     if (listed && invocation->json != NULL)
         report_json(json);

@@ -7,10 +7,10 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
-#include "wrapper/host/log.h"
 #include "wrapper/scope/names.h"
+#include "wrapper/store/log.h"
 
 enum {
     FOLLOW_MILLISECONDS = 200
@@ -40,7 +40,7 @@ static char *local_time(const char *stamp)
 }
 
 /* One line of the log in words; NULL if it is none, or is not of this name or ID. */
-static char *describe(const Host *host, const char *line, const char *name, const char *id)
+static char *describe(const Machine *machine, const char *line, const char *name, const char *id)
 {
     enum {
         TIME,
@@ -62,12 +62,12 @@ static char *describe(const Host *host, const char *line, const char *name, cons
     const int known = name_find(events, COUNT(events), values[EVENT]);
     const char *detail = json_string(json, "detail");
     autofree char *when = local_time(values[TIME]);
-    autofree char *subject = path_abbreviate(values[SUBJECT], host->real_home);
+    autofree char *subject = path_abbreviate(values[SUBJECT], machine->real_home);
     autofree char *text =
         xasprintf("%s  %s[%s] %s %s%s%s%s", when, values[NAME], values[ID],
                   known < 0 ? values[EVENT] : translate(events[known].text), subject,
                   detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
-    return text_harmless(text);
+    return text_escape(text);
 }
 
 int command_log(const Invocation *invocation, Error *error)
@@ -77,9 +77,9 @@ int command_log(const Invocation *invocation, Error *error)
         invocation->names.count > 0 ? launcher_short_name(invocation->names.items[0]) : NULL;
     LogMarks marks = {0};
     do {
-        autolist lines = log_read(invocation->host, &marks);
+        autolist lines = log_read(invocation->machine, &marks);
         EACH(line, &lines) {
-            autofree char *text = describe(invocation->host, *line, name, invocation->id);
+            autofree char *text = describe(invocation->machine, *line, name, invocation->id);
             if (text != NULL)
                 puts(invocation->json ? *line : text);
         }

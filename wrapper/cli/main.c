@@ -7,21 +7,23 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
+#include "banner/verbose.h"
 #include "base/text.h"
 #include "wrapper/check/probe.h"
 #include "wrapper/cli/complete.h"
 #include "wrapper/cli/help.h"
-#include "wrapper/cli/inside.h"
 #include "wrapper/cli/manual.h"
-#include "wrapper/cli/options.h"
+#include "wrapper/cli/parse.h"
 #include "wrapper/cli/shelf.h"
 #include "wrapper/config/json.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/control/inside.h"
 #include "wrapper/gate/client.h"
-#include "wrapper/gate/entrance.h"
 #include "wrapper/gate/gate.h"
+#include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/init/init.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/gate_channel.h"
+#include "wrapper/ipc/init_channel.h"
 #include "wrapper/sandbox/sandbox.h"
 
 /* What other programs call a command. These are suggested, and never run. */
@@ -45,7 +47,7 @@ static void settle_inheritance(void)
 /* Before anything else, so that even a message about an earlier argument is in that language. */
 static void choose_language(char *const *words)
 {
-    autolist environment = host_environment();
+    autolist environment = machine_environment();
     catalogue_select(catalogue_language(&environment));
     for (; *words != NULL && !text_equal(*words, "--"); words++) {
         if (text_equal(*words, "--lang"))
@@ -57,17 +59,18 @@ static void choose_language(char *const *words)
 
 static int run_command(CommandId command, char **words, Error *error)
 {
-    autohost host = {0};
-    AUTO(invocation_free) Invocation invocation = {.host = &host};
-    if (!host_read(&host, sandbox_enclosing() == NULL, error) ||
+    automachine machine = {0};
+    AUTO(invocation_free) Invocation invocation = {.machine = &machine};
+    if (!machine_read(&machine, sandbox_enclosing() == NULL, error) ||
         !options_parse(command, words, &invocation, error))
         return STATUS_FAILURE;
     if (invocation.help != NULL) {
         help_print_command(command);
         return 0;
     }
+    verbose_switch(invocation.verbose != NULL);
     const CommandInfo *info = &commands[command];
-    if (invocation.names.count < info->least_names ||
+    if (invocation.names.count < info->min_names ||
         (info->traits & TAKES_SUBJECT && invocation.subject == NULL)) {
         fail(error, _("an argument is missing: scopeshelf %s %s"), info->name, info->usage);
         return STATUS_FAILURE;
@@ -104,9 +107,10 @@ static void print_help(const char *topic)
 static char *launcher_named(const char *name)
 {
     AUTO(error_free) Error ignored = {0};
-    autohost host = {0};
-    return host_read(&host, false, &ignored) ? launcher_find(host.config_folder, name, &ignored)
-                                             : NULL;
+    automachine machine = {0};
+    return machine_read(&machine, false, &ignored)
+               ? launcher_find(machine.config_folder, name, &ignored)
+               : NULL;
 }
 
 static char *guess_meaning(const char *word)

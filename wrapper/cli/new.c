@@ -8,9 +8,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/cli/agents.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
+#include "wrapper/policy/agents.h"
+#include "wrapper/policy/start.h"
 
 static const Origin origin = {LAYER_COMMAND_LINE, NULL};
 
@@ -23,28 +25,27 @@ static bool holds_path(const Entry *entry)
 }
 
 /* The workspace that the flags implied is written out: a launcher has no "first path". */
-static void describe(const Start *start, Config *launcher)
+static void describe(const Invocation *invocation, const Policy *policy, Config *launcher)
 {
-    const Invocation *invocation = start->invocation;
     bool has_workspace = config_last(&invocation->layer, KEY_WORKING_DIRECTORY) != NULL;
     config_add(launcher, KEY_NAME, invocation->names.items[0], origin);
     EACH(entry, &invocation->layer) {
         autofree char *value = holds_path(entry)
-                                   ? host_portable_path(invocation->host, entry->value)
+                                   ? machine_portable_path(invocation->machine, entry->value)
                                    : xstrdup(entry->value);
         autofree char *real =
             entry->key == KEY_WRITABLE && !has_workspace ? file_real_path(entry->value) : NULL;
-        const bool is_workspace = real != NULL && text_equal(real, start->scope.workspace);
+        const bool is_workspace = real != NULL && text_equal(real, policy->scope.workspace);
         has_workspace |= is_workspace;
         config_add(launcher, is_workspace ? KEY_WORKING_DIRECTORY : entry->key, value, origin);
     }
 }
 
-static void offer_agents(const Start *start, Config *launcher)
+static void offer_agents(const Policy *policy, Config *launcher)
 {
-    EACH(agent, &start->agents) {
-        if (list_has(&start->merged.presets, agent->name) ||
-            !agent_is_installed(start->invocation->host, agent))
+    EACH(agent, &policy->agents) {
+        if (list_has(&policy->merged.presets, agent->name) ||
+            !agent_is_installed(policy->input.machine, agent))
             continue;
         autofree char *question =
             xasprintf(_("%s is installed. Give it its sign-in and settings here?"),
@@ -62,18 +63,19 @@ static bool refuse_existing(const char *short_name, Error *error)
 
 static bool create(const Invocation *invocation, const char *short_name, Error *error)
 {
-    const char *config_folder = invocation->host->config_folder;
+    const char *config_folder = invocation->machine->config_folder;
     autolist existing = launcher_names(config_folder);
-    autostart start = {0};
+    autopolicy policy = {0};
+    const PolicyInput input = invocation_input(invocation, POLICY_LAUNCHER);
     if (list_has(&existing, short_name))
         return refuse_existing(short_name, error);
-    if (!start_resolve(&start, invocation, AIM_CHECK, error))
+    if (!policy_load(&policy, &input, error))
         return false;
 
     autoconfig launcher = {0};
-    describe(&start, &launcher);
+    describe(invocation, &policy, &launcher);
     if (config_last(&launcher, KEY_PRESETS) == NULL && question_possible())
-        offer_agents(&start, &launcher);
+        offer_agents(&policy, &launcher);
     autojson *json = schema_write(&launcher);
     autofree char *text = json_format(json);
     autofree char *path = launcher_path(config_folder, short_name);
@@ -85,10 +87,10 @@ static bool create(const Invocation *invocation, const char *short_name, Error *
                    ? refuse_existing(short_name, error)
                    : fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
 
-    autofree char *shown = path_abbreviate(path, invocation->host->home);
+    autofree char *shown = path_abbreviate(path, invocation->machine->home);
     if (invocation->quiet == NULL)
         say(_("saved %s. To start it: scopeshelf shell %s%s"), shown, short_name,
-            start.scope.workspace ? "" : " --cd DIR");
+            policy.scope.workspace ? "" : " --cd DIR");
     return true;
 }
 

@@ -3,13 +3,13 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/question.h"
-#include "wrapper/cli/options.h"
-#include "wrapper/cli/self.h"
-#include "wrapper/cli/window.h"
-#include "wrapper/cli/workplace.h"
+#include "wrapper/cli/ask_workspace.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/merge.h"
-#include "wrapper/host/survey.h"
+#include "wrapper/desktop/self.h"
+#include "wrapper/desktop/window.h"
+#include "wrapper/policy/entries.h"
 #include "wrapper/sandbox/sandbox.h"
 
 enum {
@@ -40,10 +40,10 @@ static const Entry *setting(const Opening *opening, Key key)
 
 static char *find_folder(const Opening *opening, Error *error)
 {
-    const Host *host = opening->invocation->host;
+    const Machine *machine = opening->invocation->machine;
     const Entry *saved = setting(opening, KEY_WORKING_DIRECTORY);
-    return saved ? survey_path(host, saved, NULL, error)
-                 : workplace_ask(host, opening->launcher, &opening->layers.launcher, error);
+    return saved ? entry_path(machine, saved, NULL, error)
+                 : ask_workspace(machine, opening->launcher, &opening->layers.launcher, error);
 }
 
 static int status_without_folder(const Error *error)
@@ -60,9 +60,9 @@ static int open_here(const Opening *opening, Error *error)
     autofree char *folder = find_folder(opening, error);
     if (folder == NULL)
         return status_without_folder(error);
-    Host there = *opening->invocation->host;
+    Machine there = *opening->invocation->machine;
     there.current_folder = folder;
-    AUTO(invocation_free) Invocation shell = {.host = &there};
+    AUTO(invocation_free) Invocation shell = {.machine = &there};
     list_add(&shell.names, opening->launcher);
     config_add(&shell.layer, KEY_WORKING_DIRECTORY, folder, (Origin){LAYER_LAUNCHER, NULL});
     return command_shell(&shell, error);
@@ -70,28 +70,28 @@ static int open_here(const Opening *opening, Error *error)
 
 static int open_window(const Opening *opening, Error *error)
 {
-    const Host *host = opening->invocation->host;
+    const Machine *machine = opening->invocation->machine;
     const bool on_macos = sandbox_system == SYSTEM_MACOS;
     autofree char *folder = on_macos ? find_folder(opening, error) : NULL;
     if (on_macos && folder == NULL)
         return status_without_folder(error);
 
     autolist words = {0};
-    if (!self_open_command(host, opening->launcher, &words, error))
+    if (!self_open_command(machine, opening->launcher, &words, error))
         return STATUS_FAILURE;
     list_add(&words, "--here");
     if (opening->invocation->language != NULL)
         LIST_ADD(&words, "--lang", opening->invocation->language);
     const Entry *terminal = setting(opening, KEY_TERMINAL);
     return (on_macos ? macos_window_open
-                     : linux_window_open)(host, terminal ? terminal->value : NULL, &words, error)
+                     : linux_window_open)(machine, terminal ? terminal->value : NULL, &words, error)
                ? 0
                : STATUS_FAILURE;
 }
 
 static int open_launcher(const Invocation *invocation, Error *error)
 {
-    const char *config_folder = invocation->host->config_folder;
+    const char *config_folder = invocation->machine->config_folder;
     AUTO(opening_free)
     Opening opening = {.invocation = invocation,
                        .launcher = launcher_find(config_folder, invocation->names.items[0], error)};

@@ -37,7 +37,8 @@ static bool set_key(const Option *option, const char *value, Invocation *invocat
 
 bool option_set_path(const Option *option, const char *value, Invocation *invocation, Error *error)
 {
-    autofree char *path = *value ? host_absolute(invocation->host, value, error) : xstrdup("");
+    autofree char *path =
+        *value ? machine_absolute_path(invocation->machine, value, error) : xstrdup("");
     return path != NULL && set_key(option, path, invocation, error);
 }
 
@@ -94,7 +95,7 @@ const Option options[] = {
     {"--enable", "FEATURE", STARTS, N_("switch a feature on, such as ssh"), set_key,
      .key = KEY_ENABLE},
     {"--read-only", NULL, STARTS, N_("make all grants read-only, and drop credentials"), set_key,
-     .key = KEY_REVIEW},
+     .key = KEY_READ_ONLY_MODE},
     {"--block", "PATH", STARTS, N_("make a path unreadable, even inside a grant"), set_key,
      .key = KEY_BLOCKED},
     {"--no-network", NULL, STARTS, N_("cut off the network"), set_key, .key = KEY_NETWORK_MODE,
@@ -105,10 +106,13 @@ const Option options[] = {
      set_key, .key = KEY_PUBLISH},
     {"--host-port", "PORT", STARTS, N_("under the filter, reach a server on this machine"), set_key,
      .key = KEY_HOST_PORTS},
-    {"--watch", NULL, STARTS, N_("report the files that are refused"), set_key, .key = KEY_WATCH},
+    {"--watch", NULL, STARTS, N_("report the files that are refused"), set_key,
+     .key = KEY_MONITOR_ACCESS},
     {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"),
      option_set_path, .key = KEY_APPENDED_PROFILES},
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
+    {"--verbose", NULL, STARTS, N_("show each step of the start, and what it leaves out"),
+     FIELD(verbose)},
     {"--backend", "NAME", 1U << COMMAND_DRY,
      N_("print the exact profile for seatbelt or bubblewrap"), FIELD(backend)},
     {"--presets", NULL, 1U << COMMAND_LIST, N_("list presets and features instead of launchers"),

@@ -1,7 +1,7 @@
 /* The one table of options, behind both parsing and help. */
 #pragma once
 
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/commands.h"
 
 typedef struct Option Option;
 
@@ -21,9 +21,3 @@ extern const Option options[];
 
 /* Makes the path absolute, and gives it to the option's key. */
 bool option_set_path(const Option *option, const char *value, Invocation *invocation, Error *error);
-
-/* `words` follow the command's name. Overwrites the values of -e in them, to keep those from ps. */
-bool options_parse(CommandId command, char **words, Invocation *invocation, Error *error);
-void invocation_free(Invocation *invocation);
-/* Whether an argument is a path rather than a name. */
-bool argument_is_path(const char *argument);

@@ -1,4 +1,5 @@
-/* From the words of a command line to an Invocation. */
+#include "wrapper/cli/parse.h"
+
 #include <string.h>
 
 #include "banner/catalogue.h"
@@ -8,12 +9,6 @@
 enum {
     CLOSE_ENOUGH = 3
 };
-
-bool argument_is_path(const char *argument)
-{
-    return strchr(argument, '/') != NULL || text_equal(argument, ".") ||
-           text_equal(argument, "..") || text_equal(argument, "~");
-}
 
 static bool add_argument(CommandId command, const char *word, Invocation *invocation, Error *error)
 {
@@ -28,7 +23,7 @@ static bool add_argument(CommandId command, const char *word, Invocation *invoca
         const Option grant = {"PATH", .key = read_only ? KEY_READ_ONLY : KEY_WRITABLE};
         return option_set_path(&grant, path, invocation, error);
     }
-    if (invocation->names.count < commands[command].most_names) {
+    if (invocation->names.count < commands[command].max_names) {
         list_add(&invocation->names, word);
         return true;
     }
@@ -102,11 +97,4 @@ bool options_parse(CommandId command, char **words, Invocation *invocation, Erro
     if (*words != NULL)
         list_add_all(&invocation->program, (const char *const *)words + 1);
     return true;
-}
-
-void invocation_free(Invocation *invocation)
-{
-    config_free(&invocation->layer);
-    list_free(&invocation->names);
-    list_free(&invocation->program);
 }

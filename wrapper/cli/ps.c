@@ -4,8 +4,9 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
-#include "wrapper/cli/running.h"
+#include "wrapper/control/running.h"
 #include "wrapper/scope/names.h"
 
 enum {
@@ -66,7 +67,7 @@ static cJSON *to_json(const Running *running)
 int command_ps(const Invocation *invocation, Error *error)
 {
     (void)error;
-    AUTO(running_free) Runnings all = running_list(invocation->host);
+    AUTO(running_free) Runnings all = running_list(invocation->machine);
     if (invocation->json != NULL) {
         autojson *json = cJSON_CreateObject();
         cJSON *items = cJSON_AddArrayToObject(json, "shells");

@@ -5,32 +5,33 @@
 #include "banner/page.h"
 #include "wrapper/cli/starter.h"
 #include "wrapper/config/launcher.h"
-#include "wrapper/host/storage.h"
+#include "wrapper/store/storage.h"
 
 /* What an earlier removal has kept. */
-static bool is_only_history(const Host *host, const char *name, const char *short_name)
+static bool is_only_history(const Machine *machine, const char *name, const char *short_name)
 {
-    autolist launchers = launcher_names(host->config_folder);
+    autolist launchers = launcher_names(machine->config_folder);
     return *short_name != '\0' && !list_has(&launchers, name) &&
-           !list_has(&launchers, short_name) && storage_exists(host, short_name);
+           !list_has(&launchers, short_name) && storage_exists(machine, short_name);
 }
 
 int command_remove(const Invocation *invocation, Error *error)
 {
-    const Host *host = invocation->host;
+    const Machine *machine = invocation->machine;
     autofree char *former = launcher_short_name(invocation->names.items[0]);
-    if (invocation->history != NULL && is_only_history(host, invocation->names.items[0], former)) {
-        if (!storage_remove(host, former, error))
+    if (invocation->history != NULL &&
+        is_only_history(machine, invocation->names.items[0], former)) {
+        if (!storage_remove(machine, former, error))
             return STATUS_FAILURE;
         say(_("removed the history and caches of %s"), former);
         return 0;
     }
     autofree char *short_name =
-        launcher_find(host->config_folder, invocation->names.items[0], error);
-    if (short_name == NULL || !starters_remove(host, short_name, error) ||
-        (invocation->history != NULL && !storage_remove(host, short_name, error)))
+        launcher_find(machine->config_folder, invocation->names.items[0], error);
+    if (short_name == NULL || !starters_remove(machine, short_name, error) ||
+        (invocation->history != NULL && !storage_remove(machine, short_name, error)))
         return STATUS_FAILURE;
-    autofree char *path = launcher_path(host->config_folder, short_name);
+    autofree char *path = launcher_path(machine->config_folder, short_name);
     if (unlink(path) != 0) {
         fail(error, _("cannot remove %s: %s"), path, translate_errno(errno));
         return STATUS_FAILURE;

@@ -84,7 +84,7 @@ static Banner make_banner(const Scope *scope)
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),
-                      notice->kind < NOTICE_WAY_OUT ? TONE_CALM : TONE_WARNING, subject);
+                      notice_is_warning(notice->kind) ? TONE_WARNING : TONE_CALM, subject);
         if (notice->kind == NOTICE_NOT_GRANTED)
             banner_remark(&banner, _("To grant that:"), TONE_CALM,
                           _("press d in the shelf, or set shell.loadedFiles"));
@@ -103,9 +103,9 @@ void report_banner(const Scope *scope)
 /* Most built-in blocks name things that this machine does not have. */
 static bool is_worth_showing(const Scope *scope, const Rule *rule)
 {
-    const bool absent = rule->identity.kind == KIND_MISSING && layer_is_preset(rule->origin.layer);
+    const bool absent = rule->file_id.kind == KIND_MISSING && layer_is_preset(rule->origin.layer);
     const Verdict verdict = scope_decide(scope, rule->path);
-    return (verdict.rule == rule || verdict.dormant == rule) &&
+    return (verdict.rule == rule || verdict.pending == rule) &&
            (!absent || rule->zone == ZONE_PRIVATE);
 }
 
@@ -154,4 +154,19 @@ void report_json(const cJSON *json)
     autofree char *text = json_format(json);
     autofree char *valid = text_repair(text);
     fputs(valid, stdout);
+}
+
+void report_add_row(Page *page, const char *label, const char *text)
+{
+    if (text == NULL)
+        return;
+    page_tab(page, MARGIN);
+    page_words(page, TONE_CALM, MARGIN, label);
+    page_line(page, TONE_PLAIN, BANNER_VALUE_COLUMN, text);
+}
+
+void report_add_verdict(Page *page, const char *subject, bool reachable, const char *verdict)
+{
+    autofree char *line = xasprintf("%s: %s", subject, verdict);
+    page_line(page, reachable ? TONE_GOOD : TONE_BAD, 0, line);
 }

@@ -1,7 +1,7 @@
 #include "banner/catalogue.h"
-#include "wrapper/cli/cli.h"
-#include "wrapper/cli/inside.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/cli/report.h"
+#include "wrapper/control/inside.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/serial.h"
 

@@ -1,241 +1,95 @@
-#include "wrapper/cli/start.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
+/* `shell` and `run`. */
+#include "wrapper/policy/start.h"
 #include "banner/catalogue.h"
-#include "banner/page.h"
 #include "banner/question.h"
+#include "banner/verbose.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/bubblewrap/plan.h"
-#include "wrapper/cli/agents.h"
-#include "wrapper/cli/extras.h"
-#include "wrapper/cli/folder.h"
-#include "wrapper/cli/identity.h"
-#include "wrapper/cli/layers.h"
-#include "wrapper/cli/session.h"
-#include "wrapper/host/place.h"
-#include "wrapper/host/survey.h"
+#include "wrapper/cli/invocation.h"
+#include "wrapper/cli/prompts.h"
+#include "wrapper/cli/report.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/supervisor/supervisor.h"
 
-#include "wrapper/scope/build.h"
-#include "wrapper/scope/network.h"
-#include "wrapper/seatbelt/profile.h"
-
-static bool is_bare(const Start *start)
+/* "Not found" is no help to someone who can run the program outside. */
+static void name_missing_grant(const Policy *policy, Error *error)
 {
-    const Config *flags = &start->layers.command_line;
-    return start->scope.launcher == NULL && start->project.path == NULL &&
-           config_last(flags, KEY_WRITABLE) == NULL && config_last(flags, KEY_READ_ONLY) == NULL &&
-           config_last(flags, KEY_WORKING_DIRECTORY) == NULL &&
-           config_last(&start->layers.settings, KEY_WORKING_DIRECTORY) == NULL;
-}
-
-/* Sets *workspace as folder_choose_workspace() does. */
-static bool merge(Start *start, char **workspace, Error *error)
-{
-    const Host *host = start->invocation->host;
-    if (!presets_read(host->config_folder, PRESET_AGENT, &start->agents, error) ||
-        !merge_layers(&start->layers, host->config_folder, &start->merged, error) ||
-        !folder_choose_workspace(host, &start->merged.config, workspace, error))
-        return false;
-    if (agents_add_implied(start, *workspace)) {
-        merged_free(&start->merged);
-        if (!merge_layers(&start->layers, host->config_folder, &start->merged, error))
-            return false;
-    }
-    agents_block_unused(start);
-    return start->aim != AIM_RUN || agents_create_state(start, error);
-}
-
-static void add_notices(const Start *start, Scope *scope)
-{
-    const Merged *merged = &start->merged;
-    const struct {
-        NoticeKind kind;
-        const List *names;
-    } lists[] = {
-        {NOTICE_PRESET, &merged->presets},           {NOTICE_FEATURE, &merged->features},
-        {NOTICE_DROPPED, &merged->dropped},          {NOTICE_WAY_OUT, &merged->ways_out},
-        {NOTICE_NO_EFFECT, &merged->without_effect},
-    };
-    if (start->project.path != NULL)
-        scope_notice(scope, NOTICE_PROJECT, start->project.path);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        EACH(name, lists[i].names)
-            scope_notice(scope, lists[i].kind, *name);
-
-    if (start->site.shares_abstract_sockets && scope->network == NETWORK_OPEN)
-        scope_notice(scope, NOTICE_KERNEL,
-                     _("abstract sockets, such as X11's (--no-network does)"));
-}
-
-/* A workspace never widens to the repository around it. */
-static void notice_hidden_repository(Scope *scope)
-{
-    autofree char *folder = xstrdup(scope->workspace);
-    for (; folder != NULL && !path_within(scope->home, folder); path_ascend(folder)) {
-        autofree char *dot_git = path_join(folder, ".git");
-        if (access(dot_git, F_OK) != 0)
-            continue;
-        if (scope_decide(scope, folder).zone == ZONE_INVISIBLE)
-            scope_notice(scope, NOTICE_REPOSITORY, folder);
+    const Scope *scope = &policy->scope;
+    autofree char *program = find_program(policy->arguments.items[0],
+                                          list_value(&policy->environment, "PATH"), scope->folder);
+    if (program == NULL)
         return;
+    autoresolved resolved = resolve_path(program);
+    autofree char *path = path_abbreviate(resolved.real, scope->home);
+    autofree char *word = text_shell_word(path);
+    const Zone zone = scope_decide(scope, resolved.real).zone;
+    if (zone == ZONE_BLOCKED)
+        advise(error, _("It is %s, which is blocked."), path);
+    else if (!zone_is_readable(zone))
+        advise(error, _("It is %s, which is not granted. To grant it, add %s:ro"), path, word);
+    else
+        advise(error, _("It is %s. Its interpreter, or a link on the way, may not be granted."),
+               path);
+}
+
+/* The back end is opened between the policy's two steps, and gets ready during the second. */
+static int start_once(Policy *policy, const PolicyInput *input, bool quiet, Config *restart,
+                      Error *error)
+{
+    Sandbox *sandbox = policy_read(policy, input, error)
+                           ? sandbox_open(&policy->scope, input->machine->binary, error)
+                           : NULL;
+    if (sandbox != NULL)
+        verbose_step(_("opened the back end"));
+    if (sandbox == NULL || !policy_resolve(policy, error) || !policy_commit_start(policy, error)) {
+        sandbox_free(sandbox);
+        return STATUS_FAILURE;
     }
+    verbose_step(_("recorded what the sandbox can write"));
+    const bool greets = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
+    const int status =
+        supervisor_run(policy, sandbox, greets ? report_banner : NULL, restart, error);
+    if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
+        name_missing_grant(policy, error);
+    return status;
 }
 
-/* Grants are derived from variables such as PATH, and the project file may not cause any. */
-static List environment_without_project(const Start *start)
+/* Starts again for as long as the user asks for that on a card, each time with more grants. */
+int command_shell(const Invocation *invocation, Error *error)
 {
-    List variables = {0};
-    list_extend(&variables, &start->environment);
-    EACH(entry, &start->layers.project) {
-        autofree char *name = assignment_name(entry->value);
-        const char *outside = list_value(&start->invocation->host->places, name);
-        if (entry->key == KEY_ENVIRONMENT)
-            list_set(&variables, name, outside ? outside : "");
-    }
-    return variables;
-}
-
-/* The other system's is only ever printed. */
-static Site choose_site(bool nesting)
-{
-    if (system_selected() == sandbox_system)
-        return sandbox_site(nesting);
-    return system_selected() == SYSTEM_MACOS
-               ? seatbelt_site("/private/var/folders/USER/T", "NAME", geteuid())
-               : plan_site(geteuid());
-}
-
-static bool build_scope(Start *start, const char *workspace, Error *error)
-{
-    const Host *host = start->invocation->host;
-    const Config *config = &start->merged.config;
-    Scope *scope = &start->scope;
-    autofree char *folder = host_absolute(host, workspace ? workspace : ".", error);
-    if (folder == NULL)
-        return false;
-    autoplace place = place_locate(folder);
-    scope->home = xstrdup(host->real_home);
-    scope->folder = xstrdup(place.real);
-    scope->workspace = xstrdup(workspace ? place.real : NULL);
-    scope->review = start->merged.review;
-    scope->watch = text_equal(config_value(config, KEY_WATCH), "true");
-    scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
-    scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
-    if (!network_resolve(config, scope, error) ||
-        (start->aim == AIM_RUN &&
-         (start->sandbox = sandbox_open(scope, host->binary, error)) == NULL))
-        return false;
-
-    start->site = choose_site(scope->nesting);
-    scope->guards_missing = start->site.by_name;
-    scope->denial_tag = scope->watch ? intern(path_name(start->site.session)) : NULL;
-    if (scope->network == NETWORK_FILTER &&
-        !entrance_open(&start->entrance, start->site.shares_loopback, error))
-        return false;
-    scope->gate_port = start->entrance.port;
-    if (!identity_settle(start, folder, error))
-        return false;
-    add_notices(start, scope);
-    if (!extras_add(start, error))
-        return false;
-
-    autolist environment = environment_without_project(start);
-    const Survey survey = {
-        host,         &start->ledger, &start->site, config,       &start->storage,
-        scope->shell, workspace,      folder,       &environment, scope->review};
-    return survey_run(&survey, &start->facts, error) && scope_build(scope, &start->facts, error);
-}
-
-static bool resolve(Start *start, const Invocation *invocation, Aim aim, const Config *added,
-                    Error *error)
-{
-    *start = (Start){.invocation = invocation, .aim = aim};
-    list_extend(&start->arguments, &invocation->program);
-    if (aim == AIM_RUN && sandbox_is_confined()) {
+    if (sandbox_is_confined()) {
         fail(error, "%s",
              _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
-        return advise(error, "%s",
-                      _("Start it from a plain terminal window, or switch the other sandbox off."));
+        advise(error, "%s",
+               _("Start it from a plain terminal window, or switch the other sandbox off."));
+        return STATUS_FAILURE;
     }
-    if (!ledger_read(invocation->host, &start->ledger, error) || !layers_gather(start, error))
-        return false;
-    config_append(&start->layers.command_line, added);
-    if (aim == AIM_RUN && added->count == 0 && invocation->program.count == 0 && is_bare(start) &&
-        question_possible())
-        folder_offer_current(invocation->host, &start->layers.command_line);
-
-    autofree char *workspace = NULL;
-    if (!merge(start, &workspace, error) || !build_scope(start, workspace, error) ||
-        (aim <= AIM_REPORT && !folder_check_shown(&start->scope, error)))
-        return false;
-    notice_hidden_repository(&start->scope);
-    session_assemble(start);
-    return true;
+    const Prompts prompts = {confirm_project,
+                             invocation->program.count == 0 ? confirm_workspace : NULL};
+    PolicyInput input = invocation_input(invocation, POLICY_START);
+    input.prompts = question_possible() ? &prompts : NULL;
+    autoconfig flags = {0};
+    config_append(&flags, &invocation->layer);
+    for (;;) {
+        autopolicy policy = {0};
+        autoconfig restart = {0};
+        input.flags = flags;
+        const int status = start_once(&policy, &input, invocation->quiet != NULL, &restart, error);
+        if (restart.count == 0 || error->lines.count > 0)
+            return status;
+        config_append(&flags, &restart);
+        /* The user may have been asked for the workspace, and is not asked twice. */
+        const Entry *workspace = config_last(&policy.layers.command_line, KEY_WORKING_DIRECTORY);
+        if (workspace != NULL)
+            config_add(&flags, KEY_WORKING_DIRECTORY, workspace->value, workspace->origin);
+    }
 }
 
-bool start_resolve(Start *start, const Invocation *invocation, Aim aim, Error *error)
+int command_run(const Invocation *invocation, Error *error)
 {
-    return resolve(start, invocation, aim, &(Config){0}, error);
-}
-
-bool start_resolve_with(Start *start, const Invocation *invocation, const Config *added,
-                        Error *error)
-{
-    return resolve(start, invocation, AIM_RUN, added, error);
-}
-
-/* No layer is read again, and their grants may be gone by now. */
-bool start_foresee(const Start *start, const Entry *grant, Scope *fresh, Error *error)
-{
-    const Host *host = start->invocation->host;
-    const Scope *scope = &start->scope;
-    autoconfig config = {0};
-    EACH(entry, &start->merged.config)
-        if (entry->key != KEY_WORKING_DIRECTORY &&
-            (layer_is_preset(entry->origin.layer) ||
-             (entry->key != KEY_WRITABLE && entry->key != KEY_READ_ONLY)))
-            config_add(&config, entry->key, entry->value, entry->origin);
-    /* A repository in another grant may keep its hooks in the new one. */
-    EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_WRITABLE && rule->purpose == PURPOSE_GRANT &&
-            !layer_is_preset(rule->origin.layer) && !path_within(rule->path, grant->value) &&
-            access(rule->path, F_OK) == 0)
-            config_add(&config, KEY_WRITABLE, rule->path, (Origin){LAYER_COMMAND_LINE, NULL});
-    config_add(&config, grant->key, grant->value, grant->origin);
-
-    AUTO(ledger_free) Ledger ledger = {0};
-    AUTO(facts_free) Facts facts = {0};
-    autolist environment = environment_without_project(start);
-    const Survey survey = {
-        host,         &ledger,          &start->site,  &config,      &start->storage,
-        scope->shell, scope->workspace, scope->folder, &environment, scope->review};
-    *fresh = (Scope){.home = xstrdup(scope->home),
-                     .nesting = scope->nesting,
-                     .guards_missing = scope->guards_missing};
-    return ledger_read(host, &ledger, error) && survey_run(&survey, &facts, error) &&
-           scope_build(fresh, &facts, error);
-}
-
-void start_free(Start *start)
-{
-
-    sandbox_free(start->sandbox);
-    ledger_free(&start->ledger);
-    project_free(&start->project);
-    layers_free(&start->layers);
-    merged_free(&start->merged);
-    presets_free(&start->agents);
-    site_free(&start->site);
-    entrance_free(&start->entrance);
-    storage_free(&start->storage);
-    facts_free(&start->facts);
-    scope_free(&start->scope);
-    list_free(&start->environment);
-    list_free(&start->arguments);
-    list_free(&start->session_texts);
-    free(start->session.files.items);
+    if (invocation->program.count > 0)
+        return command_shell(invocation, error);
+    fail(error, "%s", _("run needs a command"));
+    advise(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
+    return STATUS_FAILURE;
 }

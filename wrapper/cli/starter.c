@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "integrations/starter.h"
-#include "wrapper/cli/self.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/desktop/self.h"
 
 typedef struct {
     size_t flag;        /* its offset in Invocation */
@@ -64,39 +64,39 @@ static bool is_chosen(const Invocation *invocation, const StarterKind *kind)
     return value != NULL;
 }
 
-static char *path_of(const Host *host, const StarterKind *kind, const char *launcher)
+static char *path_of(const Machine *machine, const StarterKind *kind, const char *launcher)
 {
-    return xasprintf("%s/%s%s%s", list_value(&host->places, kind->place), kind->before, launcher,
-                     kind->after);
+    return xasprintf("%s/%s%s%s", list_value(&machine->path_variables, kind->place), kind->before,
+                     launcher, kind->after);
 }
 
-static bool write_starter(const Host *host, const StarterKind *kind, const char *launcher,
+static bool write_starter(const Machine *machine, const StarterKind *kind, const char *launcher,
                           Error *error)
 {
     autoconfig layer = {0};
     autolist command = {0};
-    if (!launcher_read(host->config_folder, launcher, &layer, error) ||
-        !self_open_command(host, launcher, &command, error))
+    if (!launcher_read(machine->config_folder, launcher, &layer, error) ||
+        !self_open_command(machine, launcher, &command, error))
         return false;
     list_add_all(&command, kind->options);
     const char *label = config_value(&layer, KEY_NAME);
     const Starter starter = {launcher, label ? label : launcher,
                              _("Opens a terminal window with a sandboxed shell in it."), &command};
 
-    autofree char *path = path_of(host, kind, launcher);
+    autofree char *path = path_of(machine, kind, launcher);
     /* Whatever stands there may have links in it, which saving would follow. */
     if (!file_remove_tree(path) || !kind->save(path, &starter))
         return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
-    autofree char *shown = path_abbreviate(path, host->home);
+    autofree char *shown = path_abbreviate(path, machine->home);
     say(_("saved %s. %s"), shown, translate(kind->next_step));
     return true;
 }
 
-static bool remove_starter(const Host *host, const StarterKind *kind, const char *launcher,
+static bool remove_starter(const Machine *machine, const StarterKind *kind, const char *launcher,
                            bool expected, Error *error)
 {
-    autofree char *path = path_of(host, kind, launcher);
-    autofree char *shown = path_abbreviate(path, host->home);
+    autofree char *path = path_of(machine, kind, launcher);
+    autofree char *shown = path_abbreviate(path, machine->home);
     const bool exists = access(path, F_OK) == 0;
     if (exists && !file_remove_tree(path))
         return fail(error, _("cannot remove %s: %s"), path, translate_errno(errno));
@@ -107,23 +107,23 @@ static bool remove_starter(const Host *host, const StarterKind *kind, const char
     return true;
 }
 
-bool starters_remove(const Host *host, const char *launcher, Error *error)
+bool starters_remove(const Machine *machine, const char *launcher, Error *error)
 {
     for (size_t i = 0; i < COUNT(kinds); i++)
-        if (!remove_starter(host, &kinds[i], launcher, false, error))
+        if (!remove_starter(machine, &kinds[i], launcher, false, error))
             return false;
     return true;
 }
 
 int command_starter(const Invocation *invocation, Error *error)
 {
-    const Host *host = invocation->host;
+    const Machine *machine = invocation->machine;
     const char *name = invocation->names.items[0];
     if (!invocation->dock && !invocation->iterm && !invocation->desktop) {
         fail(error, "%s", _("say which starter: --dock, --iterm or --desktop"));
         return STATUS_FAILURE;
     }
-    autofree char *launcher = launcher_find(host->config_folder, name, error);
+    autofree char *launcher = launcher_find(machine->config_folder, name, error);
     /* A starter may have outlived its launcher. */
     if (launcher == NULL && invocation->remove != NULL) {
         error_free(error);
@@ -131,8 +131,8 @@ int command_starter(const Invocation *invocation, Error *error)
     }
     for (const StarterKind *kind = kinds; launcher != NULL && kind < kinds + COUNT(kinds); kind++)
         if (is_chosen(invocation, kind) &&
-            !(invocation->remove ? remove_starter(host, kind, launcher, true, error)
-                                 : write_starter(host, kind, launcher, error)))
+            !(invocation->remove ? remove_starter(machine, kind, launcher, true, error)
+                                 : write_starter(machine, kind, launcher, error)))
             return STATUS_FAILURE;
     return launcher ? 0 : STATUS_FAILURE;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wrapper/cli/cli.h"
+#include "wrapper/cli/invocation.h"
 
 /* Removes every starter that a launcher has. */
-bool starters_remove(const Host *host, const char *launcher, Error *error);
+bool starters_remove(const Machine *machine, const char *launcher, Error *error);

@@ -1,24 +1,26 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"
-#include "wrapper/cli/layers.h"
+#include "wrapper/cli/invocation.h"
+#include "wrapper/cli/prompts.h"
 
 int command_trust(const Invocation *invocation, Error *error)
 {
-    const Host *host = invocation->host;
-    AUTO(ledger_free) Ledger ledger = {0};
+    const Machine *machine = invocation->machine;
+    AUTO(taint_log_free) TaintLog taint_log = {0};
     autoproject project = {0};
-    if (!ledger_read(host, &ledger, error) || !project_find(host, &ledger, &project, error))
+    if (!taint_log_read(machine, &taint_log, error) ||
+        !project_find(machine, &taint_log, &project, error))
         return STATUS_FAILURE;
     if (project.path == NULL) {
         fail(error, _("there is no %s in this folder or above it"), PROJECT_FILE);
         return STATUS_FAILURE;
     }
-    if (project.doubt != DOUBT_NONE)
-        layers_show_change(host, &project);
-    if (!project_accept(host, &project, error))
+    if (project.approval_reason != APPROVAL_NOT_NEEDED)
+        show_project_change(machine, &project);
+    if (!project_accept(machine, &project, error))
         return STATUS_FAILURE;
-    autofree char *path = path_abbreviate(project.path, host->real_home);
+    autofree char *path = path_abbreviate(project.path, machine->real_home);
     say(_("accepted %s as it now stands"), path);
     return 0;
 }

@@ -1,4 +1,4 @@
-#include "wrapper/cli/why.h"
+#include "wrapper/cli/why_host.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -7,9 +7,9 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/cli/report.h"
-#include "wrapper/gate/chain.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/upstream_proxy.h"
 #include "wrapper/scope/names.h"
 #include "wrapper/scope/serial.h"
 
@@ -32,19 +32,20 @@ static bool read_subject(const char *subject, Target *target)
 }
 
 /* As the gate would, this looks a name up only once it is allowed. */
-static HostVerdict decide(const Host *host, const Filter *filter, const Target *target, bool inside)
+static HostVerdict decide(const Machine *machine, const Filter *filter, const Target *target,
+                          bool inside)
 {
     HostVerdict verdict = filter_decide(filter, target);
     AUTO(error_free) Error ignored = {0};
-    autochain chain = {0};
+    autoupstream upstream = {0};
     if (inside) {
         gate_ask(target, &verdict.outcome);
     } else if (verdict.outcome == HOST_ALLOWED &&
-               chain_read(&host->environment, &chain, &ignored) &&
-               chain_choose(&chain, target, true) == NULL) {
+               upstream_proxies_read(&machine->environment, &upstream, &ignored) &&
+               upstream_proxy_choose(&upstream, target, true) == NULL) {
         Addresses addresses = lookup(target);
         verdict.outcome =
-            addresses_sift(&addresses, filter, target->port, verdict.rule->target.wildcard);
+            addresses_filter(&addresses, filter, target->port, verdict.rule->target.wildcard);
     }
     return verdict;
 }
@@ -56,7 +57,7 @@ static Judgement find(const Invocation *invocation, const Scope *scope, bool ins
         scope->network != NETWORK_FILTER || read_subject(invocation->subject, &judgement.target);
     if (scope->network != NETWORK_FILTER || !*valid)
         return judgement;
-    judgement.verdict = decide(invocation->host, &scope->filter, &judgement.target, inside);
+    judgement.verdict = decide(invocation->machine, &scope->filter, &judgement.target, inside);
     const Addresses loopback = loopback_addresses();
     const bool is_loopback =
         text_equal(judgement.target.name, "localhost") ||
@@ -90,9 +91,9 @@ int why_host(const Invocation *invocation, const Scope *scope, bool inside, Erro
         fail(error, _("\"%s\" is not a host"), invocation->subject);
         return 1;
     }
-    autofree char *cure = NULL;
+    autofree char *hint = NULL;
     if (!judgement.reachable)
-        cure = scope->network == NETWORK_OFF
+        hint = scope->network == NETWORK_OFF
                    ? xstrdup(_("Start with the network open."))
                    : filter_explain(judgement.verdict.outcome, &judgement.target);
 
@@ -104,25 +105,26 @@ int why_host(const Invocation *invocation, const Scope *scope, bool inside, Erro
         cJSON_AddItemToObject(json, "rule",
                               judgement.verdict.rule ? host_rule_to_json(judgement.verdict.rule)
                                                      : cJSON_CreateNull());
-        json_add_string(json, "change", cure);
+        json_add_string(json, "change", hint);
         report_json(json);
         return !judgement.reachable;
     }
 
     autofree char *rule = describe_rule(scope, &judgement);
-    autofree char *hint = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
+    autofree char *note = xasprintf(_("A path needs a slash: ./%s"), invocation->subject);
     Page page = page_for(stdout);
-    why_add_verdict(&page, invocation->subject, judgement.reachable,
-                    judgement.reachable ? _("this host is reachable") : _("this host is blocked"));
-    why_add_row(&page, _("Rule:"), rule);
-    why_add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? hint : NULL);
-    why_add_row(&page, _("To change:"), cure);
+    report_add_verdict(&page, invocation->subject, judgement.reachable,
+                       judgement.reachable ? _("this host is reachable")
+                                           : _("this host is blocked"));
+    report_add_row(&page, _("Rule:"), rule);
+    report_add_row(&page, _("Note:"), access(invocation->subject, F_OK) == 0 ? note : NULL);
+    report_add_row(&page, _("To change:"), hint);
     const Target wanted = target_as_rule(&judgement.target);
     autofree char *name = target_format(&wanted);
     autofree char *request = xasprintf("scopeshelf request %s", name);
-    why_add_row(&page, _("To ask now:"),
-                inside && scope->filter.ask && judgement.verdict.outcome == HOST_UNLISTED ? request
-                                                                                          : NULL);
+    report_add_row(
+        &page, _("To ask now:"),
+        inside && scope->filter.ask && judgement.verdict.outcome == HOST_UNLISTED ? request : NULL);
     page_print(&page, stdout);
     return !judgement.reachable;
 }

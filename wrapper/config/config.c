@@ -75,7 +75,8 @@ bool config_has(const Config *config, Key key, const char *value)
 
 bool layer_is_preset(Layer layer)
 {
-    return layer <= LAYER_USER_PRESET;
+    return layer == LAYER_BUILT_IN || layer == LAYER_PRESET || layer == LAYER_FEATURE ||
+           layer == LAYER_USER_PRESET;
 }
 
 const char *layer_name(Layer layer)

@@ -24,6 +24,8 @@ typedef struct {
     const char *source; /* interned: the file, or the name of a built-in preset; may be NULL */
 } Origin;
 
+#define LIVE_ORIGIN ((Origin){LAYER_LIVE, NULL})
+
 /* The values of KEY_TRAITS: what a feature is or does beyond its paths and variables. */
 #define TRAIT_CREDENTIALS "credentials"
 #define TRAIT_WAY_OUT "way-out"
@@ -73,8 +75,8 @@ typedef enum {
     KEY_PASS_ONLINE,
     KEY_ENVIRONMENT,
     KEY_PROGRAMS,
-    KEY_REVIEW,
-    KEY_WATCH,
+    KEY_READ_ONLY_MODE,
+    KEY_MONITOR_ACCESS,
     KEY_SERVICES,
     KEY_ALLOWANCES,
     KEY_ONLINE_ALLOWANCES,

@@ -32,7 +32,7 @@ static Flaw find_flaw(const char *text, const char *end)
         if (in_string)
             continue;
         depth += (character == '{' || character == '[') - (character == '}' || character == ']');
-        if (depth > JSON_DEEPEST)
+        if (depth > JSON_MAX_DEPTH)
             return (Flaw){text, N_("the JSON is nested too deeply")};
         if (character == '/' || character == '#')
             return (Flaw){text, N_("this is not valid JSON, which has no comments")};
@@ -44,7 +44,7 @@ static void report(Flaw flaw, const char *text, const char *path, Error *error)
 {
     size_t line = 1;
     size_t column = 1;
-    for (text = text_without_mark(text); text < flaw.position; text++) {
+    for (text = text_without_bom(text); text < flaw.position; text++) {
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
     }
@@ -68,7 +68,7 @@ cJSON *json_parse(const char *text, size_t length, const char *path, Error *erro
 
 char *json_read_text(const char *path, size_t *length, Error *error)
 {
-    char *text = file_read(path, JSON_MOST_BYTES, length);
+    char *text = file_read(path, JSON_MAX_BYTES, length);
     if (text == NULL && errno == EFBIG)
         fail(error, _("%s is too large: the limit is 1 MiB"), path);
     else if (text == NULL)

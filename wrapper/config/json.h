@@ -6,8 +6,8 @@
 #include "base/error.h"
 
 enum {
-    JSON_MOST_BYTES = 1 << 20,
-    JSON_DEEPEST = 16
+    JSON_MAX_BYTES = 1 << 20,
+    JSON_MAX_DEPTH = 16
 };
 
 #define autojson AUTO(json_free) cJSON

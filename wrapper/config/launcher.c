@@ -15,7 +15,7 @@
 #include "wrapper/config/schema.h"
 
 enum {
-    LONGEST_SHORT_NAME = 64
+    MAX_SHORT_NAME_BYTES = 64
 };
 
 /* Latin-1's capitals lie 0x20 below its small letters, as ASCII's do. */
@@ -36,7 +36,7 @@ char *launcher_short_name(const char *name)
 {
     Buffer result = {0};
     bool gap = false;
-    while (*name != '\0' && result.length < LONGEST_SHORT_NAME) {
+    while (*name != '\0' && result.length < MAX_SHORT_NAME_BYTES) {
         uint32_t character;
         const size_t length = text_decode(name, &character);
         if (length > 0 && is_name_character(character)) {
@@ -102,7 +102,7 @@ static bool save(const char *path, const char *text, Error *error)
 bool launcher_replace(const char *path, const char *original, const char *text, Error *error)
 {
     autoclose int lock = lock_store(path);
-    autofree char *current = lock >= 0 ? file_read(path, JSON_MOST_BYTES, NULL) : NULL;
+    autofree char *current = lock >= 0 ? file_read(path, JSON_MAX_BYTES, NULL) : NULL;
     if (!text_equal(current, original))
         return fail(error, _("%s was changed or removed while you were editing it"), path);
     return save(path, text, error);

@@ -67,7 +67,7 @@ static bool add_feature(Merger *merger, const Preset *feature, const Entry *entr
         list_add(&merged->without_effect, feature->name);
         return true;
     }
-    if (merged->review && config_has(&feature->layer, KEY_TRAITS, TRAIT_CREDENTIALS)) {
+    if (merged->read_only_mode && config_has(&feature->layer, KEY_TRAITS, TRAIT_CREDENTIALS)) {
         list_add(&merged->dropped, feature->name);
         return true;
     }
@@ -94,12 +94,13 @@ static bool add_layer(Merger *merger, const Config *layer)
 }
 
 /* A project file can turn it on, but not off. */
-static bool wants_review(const Layers *layers)
+static bool wants_read_only_mode(const Layers *layers)
 {
-    const char *saved = config_value(&layers->launcher, KEY_REVIEW);
-    return text_equal(saved ? saved : config_value(&layers->settings, KEY_REVIEW), "true") ||
-           config_has(&layers->project, KEY_REVIEW, "true") ||
-           config_has(&layers->command_line, KEY_REVIEW, "true");
+    const char *saved = config_value(&layers->launcher, KEY_READ_ONLY_MODE);
+    return text_equal(saved ? saved : config_value(&layers->settings, KEY_READ_ONLY_MODE),
+                      "true") ||
+           config_has(&layers->project, KEY_READ_ONLY_MODE, "true") ||
+           config_has(&layers->command_line, KEY_READ_ONLY_MODE, "true");
 }
 
 bool merge_layers(const Layers *layers, const char *config_folder, Merged *merged, Error *error)
@@ -108,11 +109,12 @@ bool merge_layers(const Layers *layers, const char *config_folder, Merged *merge
                      .config_folder = config_folder,
                      .merged = merged,
                      .error = error};
-    merged->review = wants_review(layers);
+    merged->read_only_mode = wants_read_only_mode(layers);
     const bool complete =
         preset_add_defaults(&merged->config, error) && add_layer(&merger, &layers->settings) &&
         add_layer(&merger, &layers->launcher) && add_layer(&merger, &layers->project) &&
-        add_layer(&merger, &layers->command_line) && add_layer(&merger, &layers->managed);
+        add_layer(&merger, &layers->command_line) && add_layer(&merger, &layers->managed) &&
+        add_layer(&merger, &layers->live);
     list_free(&merger.seen_features);
     return complete;
 }

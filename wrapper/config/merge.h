@@ -11,12 +11,13 @@ typedef struct {
     Config project;
     Config command_line;
     Config managed;
+    Config live; /* borrowed; empty at a start */
 } Layers;
 
 /* The result, with the names of what was expanded or passed over. */
 typedef struct {
     Config config;
-    bool review; /* read-only mode */
+    bool read_only_mode; /* read-only mode */
     List presets;
     List features;
     List ways_out;

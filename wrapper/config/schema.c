@@ -128,9 +128,9 @@ static char *item_text(const cJSON *item, Shape shape)
 
 static bool is_bounded_and_unique(const Reader *reader, const cJSON *parent, const char *name)
 {
-    if (cJSON_GetArraySize(parent) > SCHEMA_MOST_ITEMS)
+    if (cJSON_GetArraySize(parent) > SCHEMA_MAX_ITEMS)
         return fail(reader->error, _("%s: \"%s\" has more than %d entries"), reader->file, name,
-                    SCHEMA_MOST_ITEMS);
+                    SCHEMA_MAX_ITEMS);
     for (const cJSON *item = parent->child; cJSON_IsObject(parent) && item; item = item->next)
         if (cJSON_GetObjectItemCaseSensitive(parent, item->string) != item)
             return fail(reader->error, _("%s: duplicate key \"%s%s%s\""), reader->file, name,

@@ -6,7 +6,7 @@
 
 enum {
     SCHEMA_VERSION = 1,
-    SCHEMA_MOST_ITEMS = 1000
+    SCHEMA_MAX_ITEMS = 1000
 };
 
 /* Checks a document and adds its settings to `config`. */

@@ -22,7 +22,7 @@ static int request(const char *method, const Target *target, Head *answer)
     if (url == NULL || !proxy_parse(url, &gate) || !gate.target.is_address)
         return -1;
     /* It may be waiting for the user. */
-    gate.patient = true;
+    gate.has_no_timeout = true;
     const Addresses address = lookup(&gate.target);
     int fd = dial(&address, gate.target.port, machine_socket, -1);
     if (fd >= 0 && !dial_request(fd, &gate, method, target, answer))
@@ -73,7 +73,7 @@ int gate_connect(const char *name, const char *port, Error *error)
     if (fd < 0 || fcntl(fd, F_SETFL, 0) != 0) {
         fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
     } else if (response_status(&answer) != 200) {
-        autofree char *text = file_read_descriptor(fd, HTTP_MOST_HEAD_BYTES, NULL);
+        autofree char *text = file_read_descriptor(fd, HTTP_MAX_HEAD_BYTES, NULL);
         advise_lines(error, text && strchr(text, ' ') ? strchr(text, ' ') + 1 : answer.third);
     } else {
         return fd;

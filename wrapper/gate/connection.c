@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 #include <netinet/tcp.h>
 
@@ -57,7 +57,7 @@ static void connection_free(Connection *connection)
 static void *run(void *context)
 {
     Connection *connection = context;
-    wire_prepare(connection->client);
+    socket_prepare(connection->client);
     /* Only a probe tells a client that is gone from one that has half-closed. */
     setsockopt(connection->client, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(connection->client, IPPROTO_TCP, TCP_KEEPIDLE, &(int){IDLE_SECONDS}, sizeof(int));
@@ -94,10 +94,10 @@ static void on_connection(evutil_socket_t fd, short what, void *context)
         (Connection){gate, listener->serve, client, -1, listener->target, .sending = true};
     pthread_mutex_lock(&gate->lock);
     LIST_INSERT_HEAD(&gate->connections, connection, siblings);
-    const bool has_room = ++gate->connection_count <= MOST_CONNECTIONS;
+    const bool has_room = ++gate->connection_count <= MAX_CONNECTIONS;
     pthread_mutex_unlock(&gate->lock);
     if (!has_room || !start_thread(connection)) {
-        wire_spoil(client);
+        socket_reset_on_close(client);
         connection_free(connection);
     }
 }
@@ -130,7 +130,7 @@ void connections_refilter(Gate *gate, Filter filter)
         if (*next->target.name == '\0' || next->server < 0 ||
             filter_decide(&filter, &next->target).outcome != HOST_DENIED)
             continue;
-        wire_spoil(next->server);
+        socket_reset_on_close(next->server);
         shutdown(next->server, SHUT_RDWR);
         shutdown(next->client, SHUT_RDWR);
     }
@@ -145,8 +145,8 @@ static bool any_sending(Gate *gate, bool give_up)
          next = LIST_NEXT(next, siblings)) {
         found |= next->sending;
         if (give_up && next->sending) {
-            wire_spoil(next->client);
-            wire_spoil(next->server);
+            socket_reset_on_close(next->client);
+            socket_reset_on_close(next->server);
         }
     }
     pthread_mutex_unlock(&gate->lock);

@@ -4,7 +4,7 @@
 #include "wrapper/gate/state.h"
 
 enum {
-    MOST_CONNECTIONS = 2048
+    MAX_CONNECTIONS = 2048
 };
 
 typedef struct Listener Listener;

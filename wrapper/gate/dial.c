@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 enum {
     HEAD_START_MILLISECONDS = 250
@@ -27,7 +27,7 @@ static int begin(const Address *address, uint16_t port, SocketMaker *make)
     int fd = make(remote.storage.ss_family);
     if (fd < 0)
         return -1;
-    wire_prepare(fd);
+    socket_prepare(fd);
     if (connect(fd, (const struct sockaddr *)&remote.storage, remote.length) != 0 &&
         errno != EINPROGRESS)
         close_descriptor(&fd);
@@ -64,7 +64,7 @@ static bool any_open(const struct pollfd *attempts, size_t count)
 
 int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partner)
 {
-    struct pollfd watched[1 + LOOKUP_MOST_ADDRESSES] = {{partner, 0, 0}};
+    struct pollfd watched[1 + LOOKUP_MAX_ADDRESSES] = {{partner, 0, 0}};
     struct pollfd *attempts = watched + 1;
     const int64_t deadline = clock_milliseconds() + DIAL_MILLISECONDS;
     size_t begun = 0;
@@ -81,9 +81,9 @@ int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partn
                 continue;
             }
         }
-        const int64_t patience =
+        const int64_t timeout =
             begun < addresses->count ? HEAD_START_MILLISECONDS : deadline - clock_milliseconds();
-        poll(watched, (nfds_t)(1 + begun), (int)MAX(patience, 0));
+        poll(watched, (nfds_t)(1 + begun), (int)MAX(timeout, 0));
         fd = harvest(attempts, begun, &cause);
     }
     cause = any_open(attempts, begun) ? ETIMEDOUT : cause;
@@ -102,7 +102,7 @@ bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *
     if (proxy->credentials != NULL)
         buffer_printf(&request, "Proxy-Authorization: %s\r\n", proxy->credentials);
     buffer_add(&request, "\r\n");
-    const Wire wire = {fd, proxy->patient ? WIRE_FOREVER : clock_milliseconds() + DIAL_MILLISECONDS,
-                       -1};
-    return wire_write_text(wire, request.data) && wire_read_head(wire, answer);
+    const TimedSocket peer = {
+        fd, proxy->has_no_timeout ? NO_DEADLINE : clock_milliseconds() + DIAL_MILLISECONDS, -1};
+    return socket_write_text(peer, request.data) && socket_read_head(peer, answer);
 }

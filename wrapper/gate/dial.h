@@ -1,9 +1,9 @@
 /* Outgoing connections. */
 #pragma once
 
-#include "wrapper/gate/chain.h"
 #include "wrapper/gate/http.h"
 #include "wrapper/gate/lookup.h"
+#include "wrapper/gate/upstream_proxy.h"
 
 enum {
     DIAL_MILLISECONDS = 30000

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 /* Takes from the source only what the destination has taken, so that all flows share one buffer. */
 static FlowState peek_and_send(Flow *flow)
@@ -47,7 +47,7 @@ static void advance(Flow *flows, size_t count)
         watched[2 * i + 1] = (struct pollfd){is_active(flow) ? flow->to : -1,
                                              flow->state == FLOW_WRITING ? POLLOUT : 0, 0};
     }
-    wire_poll(watched, 2 * count, -1);
+    socket_poll(watched, 2 * count, -1);
     for (size_t i = 0; i < count; i++) {
         Flow *flow = &flows[i];
         const bool unwanted = watched[2 * i + 1].revents != 0 && flow->state == FLOW_READING;
@@ -86,6 +86,6 @@ void flow_tunnel(int inner, int outer, atomic_bool *sending)
     for (Flow *flow = flows; flow < flows + COUNT(flows); flow++) {
         flow_release(flow);
         if (flow->state == FLOW_BROKEN)
-            wire_spoil(flow->to);
+            socket_reset_on_close(flow->to);
     }
 }

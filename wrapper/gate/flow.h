@@ -20,14 +20,14 @@ typedef enum {
     FLOW_BROKEN,  /* its source was reset */
 } FlowState;
 
-typedef struct Conduit Conduit;
+typedef struct SplicePipe SplicePipe;
 
 typedef struct {
     int from;
     int to;
     uint64_t left; /* to read */
     FlowState state;
-    Conduit *conduit; /* borrowed while it holds bytes of this flow */
+    SplicePipe *splice_pipe; /* borrowed while it holds bytes of this flow */
 } Flow;
 
 /* Carries `length` bytes, or FLOW_UNTIL_END. False if they did not all get there. */

@@ -12,11 +12,11 @@
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/netns_socket.h"
 #include "wrapper/gate/resolver.h"
 #include "wrapper/gate/serve.h"
-#include "wrapper/gate/tap.h"
-#include "wrapper/gate/wire.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/gate/socket.h"
+#include "wrapper/ipc/gate_channel.h"
 #include "wrapper/scope/serial.h"
 
 enum {
@@ -26,7 +26,7 @@ enum {
 typedef struct {
     Gate gate;
     List environment;
-    bool has_tap;
+    bool has_netns;
     Resolver *resolver;
     struct {
         Listener **items;
@@ -53,42 +53,42 @@ static bool receive_settings(Stage *stage)
         if (!message_receive(GATE_CHANNEL, &message))
             return false;
         switch (message.kind) {
-        case MESSAGE_VARIABLE:
+        case TO_GATE_VARIABLE:
             list_take(&stage->environment, steal(&message.text));
             break;
-        case MESSAGE_PASSWORD:
+        case TO_GATE_PASSWORD:
             stage->gate.credentials = basic_credentials(message.text);
             break;
-        case MESSAGE_ASKS:
+        case TO_GATE_ASKS:
             stage->gate.asks = message.value != 0;
             break;
-        case MESSAGE_RULES:
+        case TO_GATE_RULES:
             if (!take_rules(stage, message.text))
                 return false;
             break;
-        case MESSAGE_LISTENER:
+        case TO_GATE_LISTENER:
             PUSH(&stage->on_machine, listener_new(&stage->gate, message_take_descriptor(&message),
                                                   message.value ? serve_published : serve_proxy,
                                                   &(Target){.port = (uint16_t)message.value}));
             break;
-        case MESSAGE_TAP:
-            tap_open(message_take_descriptor(&message));
-            stage->has_tap = true;
+        case TO_GATE_NETNS:
+            netns_socket_init(message_take_descriptor(&message));
+            stage->has_netns = true;
             break;
         default:
-            return message.kind == MESSAGE_START;
+            return message.kind == TO_GATE_START;
         }
     }
 }
 
 static bool listen_inside(Gate *gate, const Address *address, uint16_t port, Service *serve)
 {
-    const int fd =
-        wire_listen(tap_stream_socket(address_ipv4(address) ? AF_INET : AF_INET6), address, port);
+    const int fd = socket_listen(netns_stream_socket(address_ipv4(address) ? AF_INET : AF_INET6),
+                                 address, port);
     return fd >= 0 && listener_new(gate, fd, serve, &(Target){.port = port}) != NULL;
 }
 
-static bool open_entrances(Stage *stage)
+static bool open_listeners(Stage *stage)
 {
     Gate *gate = &stage->gate;
     const Addresses loopback = loopback_addresses();
@@ -109,12 +109,12 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     (void)what;
     Stage *stage = context;
     automessage message;
-    if (!message_receive(channel, &message) || message.kind != MESSAGE_RULES ||
+    if (!message_receive(channel, &message) || message.kind != TO_GATE_RULES ||
         !take_rules(stage, message.text))
         event_base_loopbreak(stage->gate.loop);
 }
 
-static int give_up(MessageKind kind)
+static int give_up(int kind)
 {
     message_send(GATE_CHANNEL, kind, errno);
     return STATUS_FAILURE;
@@ -129,22 +129,22 @@ int gate_main(void)
                   &(struct rlimit){MIN(files.rlim_max, WANTED_DESCRIPTORS), files.rlim_max});
     signal(SIGPIPE, SIG_IGN);
     json_init();
-    schedule_turns(TURNS_SHORT_INHERITED);
+    schedule_time_slice(TIME_SLICE_SHORT_INHERITED);
     if ((stage.gate.loop = event_base_new()) == NULL || !confine_gate())
-        return give_up(MESSAGE_CANNOT_CONFINE);
+        return give_up(FROM_GATE_CANNOT_CONFINE);
 
     AUTO(error_free) Error checked_before = {0};
     if (!receive_settings(&stage) ||
-        !chain_read(&stage.environment, &stage.gate.chain, &checked_before))
+        !upstream_proxies_read(&stage.environment, &stage.gate.upstream, &checked_before))
         return STATUS_FAILURE;
     catalogue_select(catalogue_language(&stage.environment));
-    if (stage.has_tap && !open_entrances(&stage))
-        return give_up(MESSAGE_CANNOT_LISTEN);
+    if (stage.has_netns && !open_listeners(&stage))
+        return give_up(FROM_GATE_CANNOT_LISTEN);
 
     struct event *messages =
         event_new(stage.gate.loop, GATE_CHANNEL, EV_READ | EV_PERSIST, on_message, &stage);
     event_add(messages, NULL);
-    message_send(GATE_CHANNEL, MESSAGE_READY, 0);
+    message_send(GATE_CHANNEL, FROM_GATE_READY, 0);
     event_base_dispatch(stage.gate.loop);
     event_free(messages);
     event_base_loop(stage.gate.loop, EVLOOP_NONBLOCK);

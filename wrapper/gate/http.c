@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-#define LONGEST_BODY (UINT64_C(1) << 60)
+#define MAX_BODY_BYTES (UINT64_C(1) << 60)
 
 static size_t token_length(const char *text)
 {
@@ -51,7 +51,7 @@ bool head_parse(const char *text, Head *head)
     head->second = take_word(&rest);
     head->third = xstrdup(rest);
 
-    while (head->fields.count <= HTTP_MOST_FIELDS) {
+    while (head->fields.count <= HTTP_MAX_FIELDS) {
         autofree char *line = take_line(&text);
         if (line == NULL || *line == '\0')
             return line != NULL && *text == '\0' && *head->first != '\0' && *head->second != '\0';
@@ -141,7 +141,7 @@ static Body declared_body(const Head *head, Body otherwise)
         declarations += length != NULL || coding != NULL;
         if (length != NULL)
             body.kind =
-                text_number(length, LONGEST_BODY, &body.length) ? BODY_COUNTED : BODY_INVALID;
+                text_number(length, MAX_BODY_BYTES, &body.length) ? BODY_COUNTED : BODY_INVALID;
         if (coding != NULL)
             body.kind = strcasecmp(coding, "chunked") == 0 ? BODY_CHUNKED : BODY_INVALID;
     }

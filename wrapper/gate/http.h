@@ -5,8 +5,8 @@
 #include "wrapper/scope/target.h"
 
 enum {
-    HTTP_MOST_HEAD_BYTES = 64 << 10,
-    HTTP_MOST_FIELDS = 256
+    HTTP_MAX_HEAD_BYTES = 64 << 10,
+    HTTP_MAX_FIELDS = 256
 };
 
 typedef struct {

@@ -18,8 +18,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "wrapper/gate/tap.h"
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/netns_socket.h"
+#include "wrapper/gate/socket.h"
 #include "wrapper/init/linux_landlock.h"
 
 #define LOW_HALF 0xffffffffU
@@ -184,7 +184,7 @@ void confine_add_address(const Address *address)
 {
     static unsigned aliases;
     const uint8_t *ipv4 = address_ipv4(address);
-    autoclose int fd = tap_socket(ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM);
+    autoclose int fd = netns_socket(ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM);
     if (ipv4 == NULL) {
         const struct {
             Address address;

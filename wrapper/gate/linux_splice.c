@@ -16,26 +16,26 @@ enum {
     CONDUIT_BYTES = 1 << 20
 };
 
-struct Conduit {
+struct SplicePipe {
     atomic_bool taken;
     bool open;
     int ends[2];
     size_t held;
 };
 
-static Conduit *take_conduit(void)
+static SplicePipe *take_conduit(void)
 {
-    static Conduit pool[CONDUITS];
-    for (Conduit *conduit = pool; conduit < pool + CONDUITS; conduit++) {
-        if (atomic_exchange(&conduit->taken, true))
+    static SplicePipe pool[CONDUITS];
+    for (SplicePipe *splice_pipe = pool; splice_pipe < pool + CONDUITS; splice_pipe++) {
+        if (atomic_exchange(&splice_pipe->taken, true))
             continue;
-        if (!conduit->open && pipe2(conduit->ends, O_NONBLOCK) == 0) {
-            fcntl(conduit->ends[0], F_SETPIPE_SZ, CONDUIT_BYTES);
-            conduit->open = true;
+        if (!splice_pipe->open && pipe2(splice_pipe->ends, O_NONBLOCK) == 0) {
+            fcntl(splice_pipe->ends[0], F_SETPIPE_SZ, CONDUIT_BYTES);
+            splice_pipe->open = true;
         }
-        if (conduit->open)
-            return conduit;
-        conduit->taken = false;
+        if (splice_pipe->open)
+            return splice_pipe;
+        splice_pipe->taken = false;
         break;
     }
     return NULL;
@@ -43,51 +43,51 @@ static Conduit *take_conduit(void)
 
 void flow_release(Flow *flow)
 {
-    Conduit *conduit = flow->conduit;
-    if (conduit == NULL)
+    SplicePipe *splice_pipe = flow->splice_pipe;
+    if (splice_pipe == NULL)
         return;
-    if (conduit->held > 0) {
-        close(conduit->ends[0]);
-        close(conduit->ends[1]);
-        conduit->open = false;
-        conduit->held = 0;
+    if (splice_pipe->held > 0) {
+        close(splice_pipe->ends[0]);
+        close(splice_pipe->ends[1]);
+        splice_pipe->open = false;
+        splice_pipe->held = 0;
     }
-    conduit->taken = false;
-    flow->conduit = NULL;
+    splice_pipe->taken = false;
+    flow->splice_pipe = NULL;
 }
 
-static FlowState move(Flow *flow, Conduit *conduit)
+static FlowState move(Flow *flow, SplicePipe *splice_pipe)
 {
-    if (conduit->held == 0) {
-        const ssize_t got = splice(flow->from, NULL, conduit->ends[1], NULL,
+    if (splice_pipe->held == 0) {
+        const ssize_t got = splice(flow->from, NULL, splice_pipe->ends[1], NULL,
                                    (size_t)MIN(CONDUIT_BYTES, flow->left), SPLICE_F_NONBLOCK);
         if (got == 0)
             return FLOW_ENDED;
         if (got < 0)
             return errno == EAGAIN ? FLOW_READING : FLOW_BROKEN;
-        conduit->held = (size_t)got;
+        splice_pipe->held = (size_t)got;
         flow->left -= (uint64_t)got;
     }
     const ssize_t sent =
-        splice(conduit->ends[0], NULL, flow->to, NULL, conduit->held, SPLICE_F_NONBLOCK);
+        splice(splice_pipe->ends[0], NULL, flow->to, NULL, splice_pipe->held, SPLICE_F_NONBLOCK);
     if (sent < 0)
         return errno == EAGAIN ? FLOW_WRITING : FLOW_REFUSED;
-    conduit->held -= (size_t)sent;
-    if (conduit->held > 0)
+    splice_pipe->held -= (size_t)sent;
+    if (splice_pipe->held > 0)
         return FLOW_WRITING;
     return flow->left > 0 ? FLOW_READING : FLOW_DONE;
 }
 
 bool flow_splice(Flow *flow)
 {
-    if (flow->conduit == NULL && (flow->conduit = take_conduit()) == NULL)
+    if (flow->splice_pipe == NULL && (flow->splice_pipe = take_conduit()) == NULL)
         return false;
-    const uint64_t unsent = flow->left + flow->conduit->held;
-    const FlowState state = move(flow, flow->conduit);
+    const uint64_t unsent = flow->left + flow->splice_pipe->held;
+    const FlowState state = move(flow, flow->splice_pipe);
     /* splice(2) stops short of urgent data for good, where recv(2) steps over it. */
     const bool stuck = (state == FLOW_READING || state == FLOW_ENDED) && flow->left == unsent;
     flow->state = state;
-    if (flow->conduit->held == 0)
+    if (flow->splice_pipe->held == 0)
         flow_release(flow);
     return !stuck;
 }

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 
 #include "base/text.h"
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 enum {
     SLOTS = 256,
@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    char name[TARGET_LONGEST_NAME + 1];
+    char name[TARGET_MAX_NAME_BYTES + 1];
     bool under_way;
     int64_t expiry;
     Addresses addresses;
@@ -45,7 +45,7 @@ static Addresses ask_system(const char *name)
     if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &first) != 0)
         return addresses;
     const struct addrinfo *next[] = {first, next_of(first, !is_ipv4(first))};
-    for (size_t turn = 0; (next[0] || next[1]) && addresses.count < LOOKUP_MOST_ADDRESSES;
+    for (size_t turn = 0; (next[0] || next[1]) && addresses.count < LOOKUP_MAX_ADDRESSES;
          turn ^= 1) {
         if (next[turn] == NULL)
             continue;
@@ -95,8 +95,8 @@ Addresses lookup(const Target *target)
     return addresses;
 }
 
-HostOutcome addresses_sift(Addresses *addresses, const Filter *filter, uint16_t port,
-                           bool by_wildcard)
+HostOutcome addresses_filter(Addresses *addresses, const Filter *filter, uint16_t port,
+                             bool by_wildcard)
 {
     HostOutcome refusal = HOST_ALLOWED;
     size_t kept = 0;

@@ -6,11 +6,11 @@
 #include "wrapper/scope/filter.h"
 
 enum {
-    LOOKUP_MOST_ADDRESSES = 16
+    LOOKUP_MAX_ADDRESSES = 16
 };
 
 typedef struct {
-    Address items[LOOKUP_MOST_ADDRESSES];
+    Address items[LOOKUP_MAX_ADDRESSES];
     size_t count;
 } Addresses;
 
@@ -18,5 +18,5 @@ typedef struct {
 Addresses lookup(const Target *target);
 
 /* Drops the addresses that the filter refuses. If that leaves none, says why. */
-HostOutcome addresses_sift(Addresses *addresses, const Filter *filter, uint16_t port,
-                           bool by_wildcard);
+HostOutcome addresses_filter(Addresses *addresses, const Filter *filter, uint16_t port,
+                             bool by_wildcard);

@@ -11,22 +11,22 @@
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/netns_socket.h"
 #include "wrapper/gate/serve.h"
-#include "wrapper/gate/tap.h"
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 enum {
     DNS_PORT = 53,
     SECONDS_TO_LIVE = 30,
-    MOST_NAMES = 512,
-    MOST_WAITING = 64,
+    MAX_NAMES = 512,
+    MAX_WAITING = 64,
     FIRST_ADDRESS = 0x7f400002,
     ADDRESSES = 0x3ffff0,
 };
 
 /* Here a refusal can be explained. No program inside may bind these, so listening harms none. */
 static const uint16_t usual_ports[] = {22, 80, 443};
-static const struct timeval report_patience = {1, 0};
+static const struct timeval report_timeout = {1, 0};
 
 typedef struct {
     Target target;
@@ -59,8 +59,9 @@ static void listen_on(Resolver *resolver, Name *name, uint16_t port)
 {
     if (ports_have(&name->ports, port))
         return;
-    const int fd = wire_listen(tap_stream_socket(address_ipv4(&name->address) ? AF_INET : AF_INET6),
-                               &name->address, port);
+    const int fd =
+        socket_listen(netns_stream_socket(address_ipv4(&name->address) ? AF_INET : AF_INET6),
+                      &name->address, port);
     if (fd < 0)
         return;
     Target target = name->target;
@@ -77,7 +78,7 @@ static void open_ports(Resolver *resolver, Name *name)
     for (size_t i = 0; i < COUNT(usual_ports); i++)
         listen_on(resolver, name, usual_ports[i]);
     EACH(rule, &filter->allow)
-        if (rule->target.port != 0 && (target_covers_name(&rule->target, &name->target) ||
+        if (rule->target.port != 0 && (target_includes_name(&rule->target, &name->target) ||
                                        (unlisted && !name->target.is_address)))
             listen_on(resolver, name, rule->target.port);
 }
@@ -88,7 +89,7 @@ static Name *make_room(Resolver *resolver)
     EACH(name, &resolver->names)
         if (!name->target.is_address && (oldest == NULL || name->last_use < oldest->last_use))
             oldest = name;
-    if (oldest == NULL || resolver->names.count < MOST_NAMES) {
+    if (oldest == NULL || resolver->names.count < MAX_NAMES) {
         PUSH(&resolver->names, (Name){0});
         return &resolver->names.items[resolver->names.count - 1];
     }
@@ -136,7 +137,7 @@ static void finish_refusal(evutil_socket_t line, short what, void *context)
 static void refuse(Resolver *resolver, struct evdns_server_request *request, const Target *target,
                    HostOutcome outcome)
 {
-    const int line = resolver->waiting < MOST_WAITING ? route_report(target, outcome) : -1;
+    const int line = resolver->waiting < MAX_WAITING ? route_report(target, outcome) : -1;
     if (line < 0) {
         evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
         return;
@@ -144,7 +145,7 @@ static void refuse(Resolver *resolver, struct evdns_server_request *request, con
     Refusal *refusal = xmalloc(sizeof *refusal);
     *refusal = (Refusal){resolver, request};
     resolver->waiting++;
-    event_base_once(resolver->gate->loop, line, EV_READ, finish_refusal, refusal, &report_patience);
+    event_base_once(resolver->gate->loop, line, EV_READ, finish_refusal, refusal, &report_timeout);
 }
 
 /* If no connection follows, this is all that the supervisor can explain the refusal by. */
@@ -152,7 +153,7 @@ static void report_lookup(Resolver *resolver, const Target *target, HostOutcome 
 {
     Gate *gate = resolver->gate;
     if (outcome == HOST_ALLOWED) {
-        if (resolver->addresses_given >= MOST_NAMES || find_name(resolver, target) != NULL)
+        if (resolver->addresses_given >= MAX_NAMES || find_name(resolver, target) != NULL)
             return;
         pthread_mutex_lock(&gate->lock);
         list_add(&gate->looked_up, target->name);
@@ -192,7 +193,7 @@ static void on_question(struct evdns_server_request *request, void *context)
 Resolver *resolver_new(Gate *gate)
 {
     const int fd =
-        wire_listen(tap_socket(AF_INET, SOCK_DGRAM), loopback_addresses().items, DNS_PORT);
+        socket_listen(netns_socket(AF_INET, SOCK_DGRAM), loopback_addresses().items, DNS_PORT);
     if (fd < 0)
         return NULL;
     Resolver *resolver = xcalloc(1, sizeof *resolver);

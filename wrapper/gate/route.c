@@ -11,8 +11,8 @@
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/gate.h"
-#include "wrapper/gate/wire.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/gate/socket.h"
+#include "wrapper/ipc/gate_channel.h"
 
 enum {
     GIVE_UP_CHECK_MILLISECONDS = 200
@@ -32,7 +32,7 @@ static int report(const Target *target, HostOutcome outcome, int *sent)
     if (!socket_pair_open(ends))
         return -1;
     pthread_mutex_lock(&lock);
-    message_send_whole(GATE_CHANNEL, &(Message){MESSAGE_REFUSED, (int)outcome, text, ends[1]});
+    message_send_whole(GATE_CHANNEL, &(Message){FROM_GATE_REFUSED, (int)outcome, text, ends[1]});
     pthread_mutex_unlock(&lock);
     *sent = ends[1];
     return ends[0];
@@ -51,7 +51,7 @@ static Answer await_answer(const Connection *connection, HostOutcome outcome)
     autoclose int line = report(&connection->target, outcome, &sent);
     char answer = ANSWER_NO;
     while (line >= 0 && poll(&(struct pollfd){line, POLLIN, 0}, 1, GIVE_UP_CHECK_MILLISECONDS) <= 0)
-        if (wire_has_ended(connection->client))
+        if (socket_has_ended(connection->client))
             return ANSWER_NO;
     return read(line, &answer, 1) == 1 ? (Answer)answer : ANSWER_NO;
 }
@@ -75,14 +75,14 @@ bool route_judge(Connection *connection, const Target *target, Route *route)
     const Answer answer = await_answer(connection, route->outcome);
     if (route->outcome != HOST_UNLISTED || answer == ANSWER_NO)
         return false;
-    *route = (Route){HOST_ALLOWED, .by_wildcard = answer == ANSWER_DOMAIN};
+    *route = (Route){HOST_ALLOWED, .by_wildcard = answer == ANSWER_WILDCARD};
     return true;
 }
 
 static HostOutcome sift(Gate *gate, Addresses *addresses, uint16_t port, bool by_wildcard)
 {
     pthread_mutex_lock(&gate->lock);
-    const HostOutcome outcome = addresses_sift(addresses, &gate->filter, port, by_wildcard);
+    const HostOutcome outcome = addresses_filter(addresses, &gate->filter, port, by_wildcard);
     pthread_mutex_unlock(&gate->lock);
     return outcome;
 }
@@ -109,7 +109,7 @@ static bool open_tunnel(const Connection *connection, Route *route)
 bool route_dial(Connection *connection, bool tunnel, Route *route)
 {
     Gate *gate = connection->gate;
-    route->proxy = chain_choose(&gate->chain, &connection->target, tunnel);
+    route->proxy = upstream_proxy_choose(&gate->upstream, &connection->target, tunnel);
     const Target *next = route->proxy ? &route->proxy->target : &connection->target;
     Addresses addresses = lookup(next);
     if (addresses.count == 0)
@@ -133,7 +133,8 @@ HostOutcome route_foresee(Gate *gate, const Target *target)
     const HostVerdict verdict = filter_decide(&gate->filter, target);
     const bool by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard;
     pthread_mutex_unlock(&gate->lock);
-    if (verdict.outcome != HOST_ALLOWED || chain_choose(&gate->chain, target, true) != NULL)
+    if (verdict.outcome != HOST_ALLOWED ||
+        upstream_proxy_choose(&gate->upstream, target, true) != NULL)
         return verdict.outcome;
     Addresses addresses = lookup(target);
     return sift(gate, &addresses, target->port, by_wildcard);

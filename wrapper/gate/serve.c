@@ -7,9 +7,9 @@
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/flow.h"
+#include "wrapper/gate/netns_socket.h"
+#include "wrapper/gate/socket.h"
 #include "wrapper/gate/socks.h"
-#include "wrapper/gate/tap.h"
-#include "wrapper/gate/wire.h"
 
 bool serve_admits(const Gate *gate, const char *credentials)
 {
@@ -23,20 +23,22 @@ bool serve_admits(const Gate *gate, const char *credentials)
     return difference == 0;
 }
 
-static bool read_socks(Wire client, SocksMessage message, uint8_t bytes[SOCKS_LONGEST_MESSAGE])
+static bool read_socks(TimedSocket client, SocksMessage message,
+                       uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES])
 {
     for (size_t have = 0, want; (want = socks_length(message, bytes, have)) > have; have = want)
-        if (!wire_read(client, bytes + have, want - have))
+        if (!socket_read(client, bytes + have, want - have))
             return false;
     return true;
 }
 
-static bool greet_socks(const Gate *gate, Wire client, uint8_t bytes[SOCKS_LONGEST_MESSAGE])
+static bool greet_socks(const Gate *gate, TimedSocket client,
+                        uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES])
 {
     if (!read_socks(client, SOCKS_GREETING, bytes))
         return false;
     const SocksMethod method = socks_choose_method(bytes, gate->credentials != NULL);
-    if (!wire_write(client, (uint8_t[]){SOCKS_VERSION, (uint8_t)method}, 2) ||
+    if (!socket_write(client, (uint8_t[]){SOCKS_VERSION, (uint8_t)method}, 2) ||
         method == SOCKS_NO_METHOD)
         return false;
     if (method == SOCKS_NO_LOGIN)
@@ -46,12 +48,12 @@ static bool greet_socks(const Gate *gate, Wire client, uint8_t bytes[SOCKS_LONGE
     autofree char *login = socks_credentials(bytes);
     autofree char *credentials = basic_credentials(login);
     const bool admitted = serve_admits(gate, credentials);
-    return wire_write(client, (uint8_t[]){1, !admitted}, 2) && admitted;
+    return socket_write(client, (uint8_t[]){1, !admitted}, 2) && admitted;
 }
 
-static void serve_socks(Connection *connection, Wire client)
+static void serve_socks(Connection *connection, TimedSocket client)
 {
-    uint8_t bytes[SOCKS_LONGEST_MESSAGE];
+    uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES];
     if (!greet_socks(connection->gate, client, bytes) || !read_socks(client, SOCKS_REQUEST, bytes))
         return;
     Target target;
@@ -61,15 +63,16 @@ static void serve_socks(Connection *connection, Wire client)
         !(route_judge(connection, &target, &route) && route_dial(connection, true, &route)))
         reply = route.outcome == HOST_ALLOWED ? SOCKS_UNREACHABLE : SOCKS_NOT_ALLOWED;
     const uint8_t answer[10] = {SOCKS_VERSION, (uint8_t)reply, 0, 1};
-    if (wire_write(client, answer, sizeof answer) && reply == SOCKS_GRANTED)
+    if (socket_write(client, answer, sizeof answer) && reply == SOCKS_GRANTED)
         flow_tunnel(connection->client, connection->server, &connection->sending);
 }
 
 void serve_proxy(Connection *connection)
 {
-    const Wire client = {connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1};
+    const TimedSocket client = {connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS,
+                                -1};
     uint8_t first;
-    if (!wire_await(client, POLLIN) || recv(client.fd, &first, 1, MSG_PEEK) != 1)
+    if (!socket_await(client, POLLIN) || recv(client.fd, &first, 1, MSG_PEEK) != 1)
         return;
     if (first == SOCKS_VERSION)
         serve_socks(connection, client);
@@ -86,7 +89,7 @@ void serve_direct(Connection *connection)
     else if (target.port == 80)
         serve_refusal(connection, &route);
     else
-        wire_spoil(connection->client);
+        socket_reset_on_close(connection->client);
 }
 
 static bool dial_loopback(Connection *connection, SocketMaker *make)
@@ -95,7 +98,7 @@ static bool dial_loopback(Connection *connection, SocketMaker *make)
     connection_set_server(connection,
                           dial(&loopback, connection->target.port, make, connection->client));
     if (connection->server < 0)
-        wire_spoil(connection->client);
+        socket_reset_on_close(connection->client);
     return connection->server >= 0;
 }
 
@@ -107,6 +110,6 @@ void serve_host_port(Connection *connection)
 
 void serve_published(Connection *connection)
 {
-    if (dial_loopback(connection, tap_stream_socket))
+    if (dial_loopback(connection, netns_stream_socket))
         flow_tunnel(connection->server, connection->client, &connection->sending);
 }

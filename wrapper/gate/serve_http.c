@@ -18,10 +18,10 @@
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/flow.h"
 #include "wrapper/gate/gate.h"
-#include "wrapper/gate/wire.h"
+#include "wrapper/gate/socket.h"
 
 enum {
-    LONGEST_CHUNK_LINE = 4096,
+    MAX_CHUNK_LINE_BYTES = 4096,
     LINGER_MILLISECONDS = 1000
 };
 
@@ -35,14 +35,14 @@ typedef struct {
 static void answer(const Connection *connection, const char *status, const char *field,
                    const char *text)
 {
-    const Wire client = {connection->client, clock_milliseconds() + LINGER_MILLISECONDS, -1};
+    const TimedSocket client = {connection->client, clock_milliseconds() + LINGER_MILLISECONDS, -1};
     autofree char *response =
         xasprintf("HTTP/1.1 %s\r\n%sContent-Type: text/plain; charset=utf-8\r\n"
                   "Content-Length: %zu\r\nConnection: close\r\n\r\nscopeshelf: %s\n",
                   status, field, strlen("scopeshelf: \n") + strlen(text), text);
     char unread[1024];
-    if (wire_write_text(client, response) && shutdown(client.fd, SHUT_WR) == 0)
-        while (clock_milliseconds() < client.deadline && wire_read(client, unread, sizeof unread))
+    if (socket_write_text(client, response) && shutdown(client.fd, SHUT_WR) == 0)
+        while (clock_milliseconds() < client.deadline && socket_read(client, unread, sizeof unread))
             continue;
 }
 
@@ -55,22 +55,22 @@ void serve_refusal(const Connection *connection, const Route *route)
     const Target rule = target_as_rule(&connection->target);
     autofree char *name = target_format(&rule);
     autofree char *blocked = xasprintf(_("network blocked: %s"), name);
-    autofree char *cure = filter_explain(route->outcome, &connection->target);
-    autofree char *text = xasprintf("%s\n%s", blocked, cure);
+    autofree char *hint = filter_explain(route->outcome, &connection->target);
+    autofree char *text = xasprintf("%s\n%s", blocked, hint);
     answer(connection, "403 Blocked by scopeshelf", "", text);
 }
 
-static bool copy_chunk(Wire from, Wire to, uint64_t *size)
+static bool copy_chunk(TimedSocket from, TimedSocket to, uint64_t *size)
 {
     autobuffer line = {0};
-    if (!wire_read_line(from, &line, LONGEST_CHUNK_LINE) || !chunk_size(line.data, size))
+    if (!socket_read_line(from, &line, MAX_CHUNK_LINE_BYTES) || !chunk_size(line.data, size))
         return false;
     char end[2];
     autofree char *start = xasprintf("%" PRIx64 "\r\n", *size);
-    return wire_write_text(to, start) &&
+    return socket_write_text(to, start) &&
            (*size == 0 ||
-            (flow_copy(from.fd, to.fd, *size) && wire_read(from, end, sizeof end) &&
-             memcmp(end, "\r\n", sizeof end) == 0 && wire_write(to, end, sizeof end)));
+            (flow_copy(from.fd, to.fd, *size) && socket_read(from, end, sizeof end) &&
+             memcmp(end, "\r\n", sizeof end) == 0 && socket_write(to, end, sizeof end)));
 }
 
 /*
@@ -83,16 +83,16 @@ static bool copy_body(int source, int destination, Body body, bool with_trailers
         return flow_copy(source, destination,
                          body.kind == BODY_COUNTED ? body.length : FLOW_UNTIL_END);
 
-    const Wire from = {source, WIRE_FOREVER, destination};
-    const Wire to = {destination, WIRE_FOREVER, -1};
+    const TimedSocket from = {source, NO_DEADLINE, destination};
+    const TimedSocket to = {destination, NO_DEADLINE, -1};
     for (uint64_t size = 1; size > 0;)
         if (!copy_chunk(from, to, &size))
             return false;
     autobuffer trailers = {0};
-    for (size_t start = 0; wire_read_line(from, &trailers, HTTP_MOST_HEAD_BYTES);
+    for (size_t start = 0; socket_read_line(from, &trailers, HTTP_MAX_HEAD_BYTES);
          start = trailers.length)
         if (text_equal(trailers.data + start, "\r\n"))
-            return wire_write_text(to, trailers.data + (with_trailers ? 0 : start));
+            return socket_write_text(to, trailers.data + (with_trailers ? 0 : start));
     return false;
 }
 
@@ -107,7 +107,7 @@ static void *upload(void *context)
     return NULL;
 }
 
-/* The target in the request line is the one that was judged, so the Host field must agree. */
+/* The target in the request line is the one that was judged, so the Machine field must agree. */
 static char *rewrite(Head *request, const Target *target, const char *path, const Proxy *proxy)
 {
     Target shown = *target;
@@ -145,8 +145,8 @@ static unsigned relay_response(Connection *connection, const Head *request, cons
 {
     for (;;) {
         autohead response = {0};
-        const bool valid =
-            wire_read_head((Wire){connection->server, WIRE_FOREVER, connection->client}, &response);
+        const bool valid = socket_read_head(
+            (TimedSocket){connection->server, NO_DEADLINE, connection->client}, &response);
         const unsigned status = valid ? response_status(&response) : 0;
         /* Closed without an answer, a connection tells the client that it may try again. */
         if (!valid && errno == ECONNRESET)
@@ -160,10 +160,10 @@ static unsigned relay_response(Connection *connection, const Head *request, cons
         }
         autofree char *text = head_format(&response);
         const Body body = response_body(&response, request->first);
-        if (!wire_write_text((Wire){connection->client, WIRE_FOREVER, -1}, text) ||
+        if (!socket_write_text((TimedSocket){connection->client, NO_DEADLINE, -1}, text) ||
             !copy_body(connection->server, connection->client, body, true)) {
             if (body.kind == BODY_UNTIL_END)
-                wire_spoil(connection->client);
+                socket_reset_on_close(connection->client);
             return 0;
         }
         if (status >= 200 || status == 101)
@@ -196,7 +196,7 @@ static bool forward(Connection *connection, Head *request, const Target *target,
 {
     const bool upgrades = head_field(request, "Upgrade") != NULL;
     const bool reusable =
-        !upgrades && connection->server >= 0 && target_covers(&connection->target, target);
+        !upgrades && connection->server >= 0 && target_includes(&connection->target, target);
     const Body body = request_body(request);
     autoroute route = {0};
     if (!route_judge(connection, target, &route) ||
@@ -204,10 +204,12 @@ static bool forward(Connection *connection, Head *request, const Target *target,
         serve_refusal(connection, &route);
         return false;
     }
-    const Proxy *proxy = upgrades ? NULL : chain_choose(&connection->gate->chain, target, false);
+    const Proxy *proxy =
+        upgrades ? NULL : upstream_proxy_choose(&connection->gate->upstream, target, false);
     autofree char *text = rewrite(request, target, path, proxy);
     const bool goes_on =
-        wire_write_text((Wire){connection->server, WIRE_FOREVER, connection->client}, text) &&
+        socket_write_text((TimedSocket){connection->server, NO_DEADLINE, connection->client},
+                          text) &&
         exchange(connection, request, body, proxy);
     if (upgrades)
         connection_set_server(connection, -1);
@@ -219,8 +221,8 @@ static void tunnel(Connection *connection, const Target *target)
     autoroute route = {0};
     if (!route_judge(connection, target, &route) || !route_dial(connection, true, &route))
         serve_refusal(connection, &route);
-    else if (wire_write_text((Wire){connection->client, WIRE_FOREVER, -1},
-                             "HTTP/1.1 200 Connected\r\n\r\n"))
+    else if (socket_write_text((TimedSocket){connection->client, NO_DEADLINE, -1},
+                               "HTTP/1.1 200 Connected\r\n\r\n"))
         flow_tunnel(connection->client, connection->server, &connection->sending);
 }
 
@@ -237,8 +239,9 @@ static bool serve_request(Connection *connection)
     autohead request = {0};
     Target target;
     const char *path;
-    const bool valid = wire_read_head(
-        (Wire){connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1}, &request);
+    const bool valid = socket_read_head(
+        (TimedSocket){connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1},
+        &request);
     const bool connects = text_equal(request.first, "CONNECT");
     const bool asks = text_equal(request.first, GATE_VERDICT_METHOD);
     if (!valid && errno == EMSGSIZE)

@@ -7,7 +7,7 @@
 
 enum {
     SOCKS_VERSION = 5,
-    SOCKS_LONGEST_MESSAGE = 513
+    SOCKS_MAX_MESSAGE_BYTES = 513
 };
 
 typedef enum {

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "wrapper/gate/chain.h"
+#include "wrapper/gate/upstream_proxy.h"
 #include "wrapper/scope/filter.h"
 
 typedef struct Gate Gate;
@@ -28,7 +28,7 @@ struct Connection {
 
 struct Gate {
     struct event_base *loop;
-    Chain chain;
+    UpstreamProxies upstream;
     char *credentials; /* that the proxy entrance asks for; NULL if only the sandbox can reach it */
     bool asks;         /* the supervisor may put an unlisted host to the user */
 

@@ -9,8 +9,8 @@
 #include "base/process.h"
 #include "pty/pair.h"
 #include "wrapper/init/confine.h"
-#include "wrapper/init/errand.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/init/requests.h"
+#include "wrapper/ipc/init_channel.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
 
@@ -19,8 +19,8 @@ static bool open_terminal(int channel, Command *command)
 {
     autoclose int master = -1;
     if (pty_open_controlling(&master, &command->terminal))
-        return message_send_descriptor(channel, MESSAGE_MASTER, 0, master);
-    message_send(channel, MESSAGE_CANNOT_OPEN_TERMINAL, errno);
+        return message_send_descriptor(channel, FROM_INIT_MASTER, 0, master);
+    message_send(channel, FROM_INIT_CANNOT_OPEN_TERMINAL, errno);
     return false;
 }
 
@@ -44,39 +44,39 @@ bool command_receive(int channel, Command *command)
         if (!message_receive(channel, &message))
             return false;
         switch (message.kind) {
-        case MESSAGE_OPEN_TERMINAL:
+        case TO_INIT_OPEN_TERMINAL:
             if (!open_terminal(channel, command))
                 return false;
             break;
-        case MESSAGE_OPEN_SOCKET:
-            errand_listen(channel, message.text);
+        case TO_INIT_OPEN_SOCKET:
+            request_listen(channel, message.text);
             break;
-        case MESSAGE_TAP:
-            if (!confine_serve_tap(message_take_descriptor(&message)))
+        case TO_INIT_NETNS:
+            if (!confine_serve_sockets(message_take_descriptor(&message)))
                 return false;
             break;
-        case MESSAGE_ARGUMENT:
+        case TO_INIT_ARGUMENT:
             list_take(&command->arguments, steal(&message.text));
             break;
-        case MESSAGE_VARIABLE:
+        case TO_INIT_VARIABLE:
             list_take(&command->environment, steal(&message.text));
             break;
-        case MESSAGE_FOLDER:
+        case TO_INIT_FOLDER:
             command->folder = steal(&message.text);
             break;
-        case MESSAGE_DESCRIPTOR:
+        case TO_INIT_DESCRIPTOR:
             add_descriptor(command, message.fd, message.value);
             break;
-        case MESSAGE_TERMINAL_ON:
+        case TO_INIT_TERMINAL_ON:
             add_descriptor(command, command->terminal, message.value);
             break;
-        case MESSAGE_JOIN_ERRORS:
+        case TO_INIT_JOIN_ERRORS:
             add_descriptor(command, source_of(command, STDOUT_FILENO), STDERR_FILENO);
             break;
-        case MESSAGE_START:
+        case TO_INIT_START:
             command->foreground = message.value != 0;
             return command->arguments.count > 0 && command->folder != NULL;
-        default: /* MESSAGE_END: the supervisor has given up */
+        default: /* TO_INIT_END: the supervisor has given up */
             return false;
         }
     }
@@ -151,12 +151,12 @@ static pid_t spawn(Command *command)
 pid_t command_start(int channel, Command *command)
 {
     if (chdir(command->folder) != 0) {
-        message_send(channel, MESSAGE_CANNOT_ENTER, errno);
+        message_send(channel, FROM_INIT_CANNOT_ENTER, errno);
         return -1;
     }
     const pid_t child = spawn(command);
     if (child < 0)
-        message_send(channel, MESSAGE_CANNOT_RUN, errno);
+        message_send(channel, FROM_INIT_CANNOT_RUN, errno);
 
     /* Held open here, a pipe would never show its other end that the command closed it. */
     EACH(descriptor, &command->descriptors)

@@ -5,8 +5,9 @@
 
 /* Gives up what the back end could not take away from outside. Sets errno. */
 bool confine_self(int channel);
-/* From now on, makes a socket in the sandbox's network whenever the gate asks on `tap`. */
-bool confine_serve_tap(int tap);
+/* From now on, makes a socket in the sandbox's network whenever the gate asks on `netns_channel`.
+ */
+bool confine_serve_sockets(int netns_channel);
 
 /* Signals every other process of this sandbox. False if there is none. */
 bool confine_signal_all(int signal_number);

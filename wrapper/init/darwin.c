@@ -12,9 +12,9 @@ bool confine_self(int channel)
 }
 
 /* No sandbox has a network of its own here. */
-bool confine_serve_tap(int tap)
+bool confine_serve_sockets(int netns_channel)
 {
-    (void)tap;
+    (void)netns_channel;
     return false;
 }
 

@@ -7,13 +7,13 @@
 #include "base/alloc.h"
 
 enum {
-    MOST_PROCESSES = 100000
+    MAX_PROCESSES = 100000
 };
 
 List session_programs(pid_t leader)
 {
-    autofree pid_t *pids = xcalloc(MOST_PROCESSES, sizeof *pids);
-    const int count = proc_listallpids(pids, MOST_PROCESSES * sizeof *pids);
+    autofree pid_t *pids = xcalloc(MAX_PROCESSES, sizeof *pids);
+    const int count = proc_listallpids(pids, MAX_PROCESSES * sizeof *pids);
     List names = {0};
     char name[64];
     for (int i = 0; i < count; i++)
@@ -25,8 +25,8 @@ List session_programs(pid_t leader)
 
 bool session_signal(pid_t leader, int signal_number)
 {
-    autofree pid_t *pids = xcalloc(MOST_PROCESSES, sizeof *pids);
-    const int count = proc_listallpids(pids, MOST_PROCESSES * sizeof *pids);
+    autofree pid_t *pids = xcalloc(MAX_PROCESSES, sizeof *pids);
+    const int count = proc_listallpids(pids, MAX_PROCESSES * sizeof *pids);
     bool found = false;
     for (int i = 0; i < count; i++)
         if (pids[i] > 1 && pids[i] != leader && getsid(pids[i]) == leader)

@@ -9,7 +9,8 @@
 
 #include "wrapper/init/command.h"
 #include "wrapper/init/confine.h"
-#include "wrapper/init/errand.h"
+#include "wrapper/init/requests.h"
+#include "wrapper/ipc/init_channel.h"
 
 typedef struct {
     struct event_base *loop;
@@ -38,7 +39,7 @@ static void report_exit(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     Init *init = context;
     if (!init->reported)
-        message_send(INIT_CHANNEL, MESSAGE_EXITED, init->outcome);
+        message_send(INIT_CHANNEL, FROM_INIT_EXITED, init->outcome);
     init->reported = true;
 }
 
@@ -52,7 +53,7 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
         if (child != init->command)
             continue;
         if (WIFSTOPPED(status)) {
-            message_send(INIT_CHANNEL, MESSAGE_STOPPED, WSTOPSIG(status));
+            message_send(INIT_CHANNEL, FROM_INIT_STOPPED, WSTOPSIG(status));
         } else {
             init->command = 0;
             init->outcome = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
@@ -109,13 +110,13 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         event_base_loopbreak(init->loop);
         return;
     }
-    if (message.kind == MESSAGE_SIGNAL)
+    if (message.kind == TO_INIT_SIGNAL)
         signal_command(init, message.value);
-    else if (message.kind == MESSAGE_RESUME)
+    else if (message.kind == TO_INIT_RESUME)
         resume(init, message.value != 0);
-    else if (message.kind == MESSAGE_COPY)
-        errand_copy(channel, &message);
-    else if (message.kind == MESSAGE_END)
+    else if (message.kind == TO_INIT_COPY)
+        request_copy(channel, &message);
+    else if (message.kind == TO_INIT_END)
         end(init, message.value);
 }
 
@@ -141,11 +142,11 @@ int init_main(void)
 {
     if (fcntl(INIT_CHANNEL, F_SETFD, FD_CLOEXEC) != 0 || setsid() < 0 ||
         !confine_self(INIT_CHANNEL)) {
-        message_send(INIT_CHANNEL, MESSAGE_CANNOT_CONFINE, errno);
+        message_send(INIT_CHANNEL, FROM_INIT_CANNOT_CONFINE, errno);
         return STATUS_FAILURE;
     }
     Command command = {.terminal = -1};
-    if (!message_send(INIT_CHANNEL, MESSAGE_READY, 0) || !command_receive(INIT_CHANNEL, &command))
+    if (!message_send(INIT_CHANNEL, FROM_INIT_READY, 0) || !command_receive(INIT_CHANNEL, &command))
         return STATUS_FAILURE;
     const pid_t child = command_start(INIT_CHANNEL, &command);
     return child < 0 ? STATUS_FAILURE : monitor(child, command.terminal);

@@ -10,18 +10,19 @@
 #include "base/process.h"
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/init/linux_seccomp.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
+#include "wrapper/ipc/netns_channel.h"
 
 static bool send_mount_namespace(int channel)
 {
     autoclose int fd = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-    return fd >= 0 && message_send_descriptor(channel, MESSAGE_MOUNTS, 0, fd);
+    return fd >= 0 && message_send_descriptor(channel, FROM_INIT_MOUNTS, 0, fd);
 }
 
 static bool send_listener(int channel)
 {
     autoclose int fd = seccomp_report_file_calls();
-    return fd >= 0 && message_send_descriptor(channel, MESSAGE_SPY, 0, fd);
+    return fd >= 0 && message_send_descriptor(channel, FROM_INIT_MONITOR, 0, fd);
 }
 
 static bool receive_services(int channel, List *paths)
@@ -30,8 +31,8 @@ static bool receive_services(int channel, List *paths)
         automessage message;
         if (!message_receive(channel, &message))
             return false;
-        if (message.kind != MESSAGE_SERVICE)
-            return message.kind == MESSAGE_MOUNTED;
+        if (message.kind != TO_INIT_SERVICE)
+            return message.kind == TO_INIT_MOUNTED;
         list_take(paths, steal(&message.text));
     }
 }
@@ -44,38 +45,38 @@ bool confine_self(int channel)
         return false;
     }
     automessage first;
-    if (!message_receive(channel, &first) || first.kind != MESSAGE_CONFINE)
+    if (!message_receive(channel, &first) || first.kind != TO_INIT_CONFINE)
         return false;
     const bool nesting = first.value & CONFINE_NESTING;
     autolist services = {0};
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
     return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && seccomp_refuse_calls(nesting) &&
-           (!(first.value & CONFINE_WATCH) || send_listener(channel)) &&
+           (!(first.value & CONFINE_MONITOR) || send_listener(channel)) &&
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }
 
-static void *serve_tap(void *context)
+static void *serve_sockets(void *context)
 {
-    const int tap = *(const int *)context;
+    const int netns_channel = *(const int *)context;
     for (;;) {
         automessage request;
-        if (!message_receive(tap, &request))
+        if (!message_receive(netns_channel, &request))
             return NULL;
-        const int type = request.kind == MESSAGE_STREAM_SOCKET ? SOCK_STREAM : SOCK_DGRAM;
+        const int type = request.kind == NETNS_STREAM_SOCKET ? SOCK_STREAM : SOCK_DGRAM;
         autoclose int fd =
             socket(request.value == AF_INET6 ? AF_INET6 : AF_INET, type | SOCK_CLOEXEC, 0);
-        message_send_descriptor(tap, request.kind, errno, fd);
+        message_send_descriptor(netns_channel, request.kind, errno, fd);
     }
 }
 
 /* In a thread, because the gate asks before the command is complete. */
-bool confine_serve_tap(int tap)
+bool confine_serve_sockets(int netns_channel)
 {
     static int kept;
-    kept = tap;
+    kept = netns_channel;
     pthread_t thread;
-    return thread_start(&thread, serve_tap, &kept);
+    return thread_start(&thread, serve_sockets, &kept);
 }
 
 bool confine_signal_all(int signal_number)

@@ -36,12 +36,12 @@ static long abi_version(void)
     return syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
 }
 
-bool landlock_guards_abstract_sockets(void)
+bool landlock_closes_abstract_sockets(void)
 {
     return abi_version() >= ABI_WITH_SCOPES;
 }
 
-bool landlock_guards_path_sockets(void)
+bool landlock_closes_path_sockets(void)
 {
     return abi_version() >= ABI_WITH_RESOLVE_UNIX;
 }
@@ -67,10 +67,10 @@ bool landlock_read_only(const char *const *paths)
 
 bool landlock_close_sockets(const List *open, bool nesting)
 {
-    if (!landlock_guards_abstract_sockets())
+    if (!landlock_closes_abstract_sockets())
         return true;
     /* Handling any file right forbids renames between folders, unless REFER is allowed again. */
-    const bool paths = !nesting && landlock_guards_path_sockets();
+    const bool paths = !nesting && landlock_closes_path_sockets();
     const Ruleset handled = {.handled_access_fs = paths ? ACCESS_RESOLVE_UNIX | ACCESS_REFER : 0,
                              .scoped = SCOPE_ABSTRACT_UNIX_SOCKET};
     autoclose int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);

@@ -3,8 +3,8 @@
 
 #include "base/list.h"
 
-bool landlock_guards_abstract_sockets(void); /* from Linux 6.12 */
-bool landlock_guards_path_sockets(void);     /* from Linux 7.1 */
+bool landlock_closes_abstract_sockets(void); /* from Linux 6.12 */
+bool landlock_closes_path_sockets(void);     /* from Linux 7.1 */
 
 /*
  * Applies whatever this kernel has, except to the `open` paths. False, with errno, if it has it and

@@ -83,9 +83,9 @@ static const FileCall file_calls[] = {
     {SCMP_SYS(rmdir), 0, USE_WRITE, 0},     {SCMP_SYS(mkdir), 0, USE_WRITE, 0},
     {SCMP_SYS(mkdirat), 1, USE_WRITE, 0},   {SCMP_SYS(renameat), 3, USE_WRITE, 0},
     {SCMP_SYS(renameat2), 3, USE_WRITE, 0}, {SCMP_SYS(symlinkat), 2, USE_WRITE, 0},
-    {SCMP_SYS(execve), 0, USE_READ, 0},     {SCMP_SYS(chdir), 0, USE_LOOK, 0},
-    {SCMP_SYS(stat), 0, USE_LOOK, 0},       {SCMP_SYS(lstat), 0, USE_LOOK, 0},
-    {SCMP_SYS(newfstatat), 1, USE_LOOK, 3}, {SCMP_SYS(statx), 1, USE_LOOK, 2},
+    {SCMP_SYS(execve), 0, USE_READ, 0},     {SCMP_SYS(chdir), 0, USE_STAT, 0},
+    {SCMP_SYS(stat), 0, USE_STAT, 0},       {SCMP_SYS(lstat), 0, USE_STAT, 0},
+    {SCMP_SYS(newfstatat), 1, USE_STAT, 3}, {SCMP_SYS(statx), 1, USE_STAT, 2},
 };
 
 int seccomp_report_file_calls(void)

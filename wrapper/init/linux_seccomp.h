@@ -11,7 +11,7 @@ typedef enum {
     USE_BY_FLAGS, /* which follow the path, as in open(2) */
     USE_WRITE,
     USE_READ,
-    USE_LOOK, /* needs only that the path is there */
+    USE_STAT, /* needs only that the path is there */
 } FileUse;
 
 /* A call that uses a path. */

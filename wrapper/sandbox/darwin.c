@@ -18,9 +18,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "wrapper/init/darwin_session.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
+#include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/darwin_folders.h"
-#include "wrapper/sandbox/spy.h"
 #include "wrapper/seatbelt/profile.h"
 
 #define SANDBOX_EXEC "/usr/bin/sandbox-exec"
@@ -38,21 +38,21 @@ struct Sandbox {
     pid_t init;
     int channel;
     Folders folders;
-    Spy spy;
+    AccessMonitor monitor;
 };
 
 const bool sandbox_can_change = false;
 
 const System sandbox_system = SYSTEM_MACOS;
 
-Site sandbox_site(bool nesting)
+BackendInfo sandbox_backend_info(bool nesting)
 {
     (void)nesting;
     autofree char *temp = folders_user_temp();
     uint32_t number;
     evutil_secure_rng_get_bytes(&number, sizeof number);
     autofree char *name = xasprintf("ss%08x", number);
-    return seatbelt_site(temp, name, geteuid());
+    return seatbelt_backend_info(temp, name, geteuid());
 }
 
 /* The variable is only a hint: a false one makes scopeshelf refuse more, never less. */
@@ -68,9 +68,9 @@ bool sandbox_is_confined(void)
     return sandbox_check(getpid(), NULL, 0) == 1;
 }
 
-static bool explain(int status, int complaints, const Scope *scope, Error *error)
+static bool explain(int status, int error_output, const Scope *scope, Error *error)
 {
-    autofree char *text = scratch_read(complaints);
+    autofree char *text = scratch_read(error_output);
 
     if (status == BAD_PROFILE)
         fail(error, "%s", _("cannot start the sandbox: Seatbelt does not accept the profile"));
@@ -106,34 +106,34 @@ List sandbox_for_gate(const char *binary)
 static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command, Error *error)
 {
     int ends[2] = {-1, -1};
-    autoclose int complaints = scratch_open();
-    if (complaints >= 0 && socket_pair_open(ends))
+    autoclose int error_output = scratch_open();
+    if (error_output >= 0 && socket_pair_open(ends))
         sandbox->init = process_start(&(Process){
-            command, .descriptors = {[STDERR_FILENO] = complaints, [INIT_CHANNEL] = ends[1]}});
+            command, .descriptors = {[STDERR_FILENO] = error_output, [INIT_CHANNEL] = ends[1]}});
     close_descriptor(&ends[1]);
     sandbox->channel = ends[0];
     if (sandbox->init <= 0)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 
     automessage first;
-    if (message_receive(sandbox->channel, &first) && first.kind == MESSAGE_READY)
+    if (message_receive(sandbox->channel, &first) && first.kind == FROM_INIT_READY)
         return true;
     close_descriptor(&sandbox->channel);
-    return explain(process_wait(sandbox->init), complaints, scope, error);
+    return explain(process_wait(sandbox->init), error_output, scope, error);
 }
 
-static bool start_spy(Spy *spy, const Scope *scope, Error *error)
+static bool start_monitor(AccessMonitor *monitor, const Scope *scope, Error *error)
 {
     autofree char *predicate = xasprintf("eventMessage ENDSWITH \"%s\"", scope->denial_tag);
     autolist command = {0};
     LIST_ADD(&command, "/usr/bin/log", "stream", "--style", "compact", "--predicate", predicate);
     int ends[2] = {-1, -1};
     if (pipe_open(ends))
-        spy->helper = process_start(&(Process){
+        monitor->helper = process_start(&(Process){
             &command, .descriptors = {[STDOUT_FILENO] = ends[1], [STDERR_FILENO] = ends[1]},
             .detached = true});
     close_descriptor(&ends[1]);
-    return spy_start(spy, scope, ends[0]) ||
+    return access_monitor_start(monitor, scope, ends[0]) ||
            fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
@@ -141,9 +141,9 @@ void sandbox_free(Sandbox *sandbox)
 {
     if (sandbox == NULL)
         return;
-    if (sandbox->spy.helper > 0 && kill(sandbox->spy.helper, SIGKILL) == 0)
-        process_wait(sandbox->spy.helper);
-    spy_finish(&sandbox->spy);
+    if (sandbox->monitor.helper > 0 && kill(sandbox->monitor.helper, SIGKILL) == 0)
+        process_wait(sandbox->monitor.helper);
+    access_monitor_finish(&sandbox->monitor);
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
     free(sandbox);
@@ -154,7 +154,7 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     (void)scope, (void)binary, (void)error;
     Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){.channel = -1, .spy = SPY_NONE};
+    *sandbox = (Sandbox){.channel = -1, .monitor = ACCESS_MONITOR_NONE};
     return sandbox;
 }
 
@@ -166,14 +166,14 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     autolist command = command_for(&profile, session->binary);
     list_add(&command, INIT_COMMAND);
 
-    return (!scope->watch || start_spy(&sandbox->spy, scope, error)) &&
+    return (!scope->monitors_access || start_monitor(&sandbox->monitor, scope, error)) &&
            folders_create(&sandbox->folders, scope, session, error) &&
            start_init(sandbox, scope, &command, error);
 }
 
 int sandbox_denials(const Sandbox *sandbox)
 {
-    return sandbox->spy.ends[0];
+    return sandbox->monitor.ends[0];
 }
 
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
@@ -188,7 +188,7 @@ List sandbox_programs(const Sandbox *sandbox)
     return session_programs(sandbox->init);
 }
 
-bool sandbox_peer_is_free(int fd)
+bool sandbox_peer_is_unconfined(int fd)
 {
     pid_t peer = 0;
     return getsockopt(fd, SOL_LOCAL, LOCAL_PEERPID, &peer, &(socklen_t){sizeof peer}) == 0 &&
@@ -210,7 +210,7 @@ int sandbox_channel(const Sandbox *sandbox)
 /* Here the command can stop or kill init, so the last word is spoken from outside. */
 void sandbox_end(Sandbox *sandbox, int grace)
 {
-    message_send(sandbox->channel, MESSAGE_END, grace);
+    message_send(sandbox->channel, TO_INIT_END, grace);
     message_await_end(sandbox->channel, grace + INITS_OWN_MILLISECONDS);
     session_signal(sandbox->init, SIGKILL);
     kill(sandbox->init, SIGKILL);

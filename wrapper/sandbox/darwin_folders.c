@@ -51,18 +51,18 @@ static bool add_link(const char *path, const char *target, Error *error)
 
 bool folders_create(Folders *folders, const Scope *scope, const Session *session, Error *error)
 {
-    if (!create(folders, session->site->temp, error) ||
-        !create(folders, session->site->session, error))
+    if (!create(folders, session->backend->temp, error) ||
+        !create(folders, session->backend->session, error))
         return false;
     EACH(file, &session->files)
-        if (!add_file(session->site->session, file, error))
+        if (!add_file(session->backend->session, file, error))
             return false;
 
     EACH(link, &scope->links)
-        if (path_below(link->path, session->site->temp) &&
+        if (path_below(link->path, session->backend->temp) &&
             !add_link(link->path, link->target, error))
             return false;
-    autofree char *program = path_join(session->site->session, SESSION_BINARY);
+    autofree char *program = path_join(session->backend->session, SESSION_BINARY);
     return add_link(program, session->binary, error);
 }
 

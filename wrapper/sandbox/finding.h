@@ -19,4 +19,4 @@ Error *findings_add(Findings *findings, const char *name, const char *subject);
 void findings_free(Findings *findings);
 
 /* What the back end has to say. */
-void sandbox_examine(Findings *findings);
+void sandbox_diagnose(Findings *findings);

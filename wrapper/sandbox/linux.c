@@ -15,21 +15,22 @@
 
 #include "banner/catalogue.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "wrapper/init/linux_landlock.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
+#include "wrapper/mounts/linux_guard.h"
+#include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/linux_bwrap.h"
-#include "wrapper/sandbox/linux_guard.h"
-#include "wrapper/sandbox/spy.h"
 
 enum {
-    MOST_SOCKET_BYTES = 64 << 20,
+    MAX_SOCKET_BYTES = 64 << 20,
     PEER_PIDFD = 77 /* SO_PEERPIDFD, which older headers lack */
 };
 
 struct Sandbox {
     Bwrap bwrap;
     Guard guard;
-    Spy spy;
+    AccessMonitor monitor;
     int mounts; /* the namespace */
 };
 
@@ -39,7 +40,7 @@ const System sandbox_system = SYSTEM_LINUX;
 
 static List bound_sockets(void)
 {
-    autofree char *text = file_read("/proc/net/unix", MOST_SOCKET_BYTES, NULL);
+    autofree char *text = file_read("/proc/net/unix", MAX_SOCKET_BYTES, NULL);
     autolist lines = list_split(text ? text : "", "\n");
     List paths = {0};
     EACH(line, &lines) {
@@ -52,13 +53,13 @@ static List bound_sockets(void)
     return paths;
 }
 
-Site sandbox_site(bool nesting)
+BackendInfo sandbox_backend_info(bool nesting)
 {
-    Site site = plan_site(geteuid());
-    site.shares_abstract_sockets = !landlock_guards_abstract_sockets();
-    if (nesting || !landlock_guards_path_sockets())
-        site.exposed_sockets = bound_sockets();
-    return site;
+    BackendInfo backend = plan_backend_info(geteuid());
+    backend.shares_abstract_sockets = !landlock_closes_abstract_sockets();
+    if (nesting || !landlock_closes_path_sockets())
+        backend.exposed_sockets = bound_sockets();
+    return backend;
 }
 
 /* Namespaces do nest. Where a sandbox forbids them, bwrap_explain() says so. */
@@ -73,7 +74,7 @@ const char *sandbox_enclosing(void)
 }
 
 /* Receives the next message of init's start, and its descriptor if `fd` is not NULL. */
-static bool expect(Bwrap *bwrap, MessageKind kind, int *fd, Error *error)
+static bool expect(Bwrap *bwrap, int kind, int *fd, Error *error)
 {
     automessage message = {.fd = -1};
     const bool alive = bwrap_await_message(bwrap);
@@ -96,8 +97,8 @@ static void send_services(const Scope *scope, int channel)
     EACH(rule, &scope->rules)
         if (rule->purpose == PURPOSE_SERVICE && rule->zone == ZONE_READ_ONLY &&
             zone_is_readable(scope_decide(scope, rule->path).zone))
-            message_send_text(channel, MESSAGE_SERVICE, rule->path);
-    message_send(channel, MESSAGE_MOUNTED, 0);
+            message_send_text(channel, TO_INIT_SERVICE, rule->path);
+    message_send(channel, TO_INIT_MOUNTED, 0);
 }
 
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
@@ -106,10 +107,11 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
     Bwrap bwrap;
     if (!bwrap_start(&bwrap, &options, binary, error))
         return NULL;
-    message_send(bwrap.channel, MESSAGE_CONFINE,
-                 (scope->nesting ? CONFINE_NESTING : 0) | (scope->watch ? CONFINE_WATCH : 0));
+    message_send(bwrap.channel, TO_INIT_CONFINE,
+                 (scope->nesting ? CONFINE_NESTING : 0) |
+                     (scope->monitors_access ? CONFINE_MONITOR : 0));
     Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){bwrap, {-1, -1}, SPY_NONE, -1};
+    *sandbox = (Sandbox){bwrap, {-1, -1}, ACCESS_MONITOR_NONE, -1};
     return sandbox;
 }
 
@@ -119,19 +121,19 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     Bwrap *bwrap = &sandbox->bwrap;
     int listener = -1;
     if (!guard_open(&sandbox->guard, scope, &plan, NULL, error) ||
-        !expect(bwrap, MESSAGE_MOUNTS, &sandbox->mounts, error) ||
+        !expect(bwrap, FROM_INIT_MOUNTS, &sandbox->mounts, error) ||
         !guard_start(&sandbox->guard, &plan, sandbox->mounts, error) ||
-        (scope->watch && !expect(bwrap, MESSAGE_SPY, &listener, error)))
+        (scope->monitors_access && !expect(bwrap, FROM_INIT_MONITOR, &listener, error)))
         return false;
-    if (scope->watch && !spy_start(&sandbox->spy, scope, listener))
+    if (scope->monitors_access && !access_monitor_start(&sandbox->monitor, scope, listener))
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
-    return expect(bwrap, MESSAGE_READY, NULL, error);
+    return expect(bwrap, FROM_INIT_READY, NULL, error);
 }
 
 int sandbox_denials(const Sandbox *sandbox)
 {
-    return sandbox->spy.ends[0];
+    return sandbox->monitor.ends[0];
 }
 
 /* A new guard makes the change, and relieves the old one. */
@@ -146,12 +148,17 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
         kill(old, SIGSTOP);
     const bool relieved = guard_open(&relief, scope, &plan, path, error) &&
                           guard_start(&relief, &plan, sandbox->mounts, error);
+    /* The supervisor goes on reading the same descriptor. */
+    if (relieved)
+        dup2(relief.channel, sandbox->guard.channel);
     if (old > 0)
         kill(old, relieved ? SIGKILL : SIGCONT);
     if (!relieved)
         return false;
-    guard_wait(&sandbox->guard);
-    sandbox->guard = relief;
+    close(relief.channel);
+    process_wait(old);
+    sandbox->guard.pid = relief.pid;
+    access_monitor_update(&sandbox->monitor, scope);
     return true;
 }
 
@@ -170,7 +177,7 @@ static bool has_peer_ended(int fd)
     return poll(&(struct pollfd){process, POLLIN, 0}, 1, 0) != 0;
 }
 
-bool sandbox_peer_is_free(int fd)
+bool sandbox_peer_is_unconfined(int fd)
 {
     struct ucred peer;
     struct stat theirs;
@@ -203,7 +210,7 @@ int sandbox_channel(const Sandbox *sandbox)
 
 void sandbox_end(Sandbox *sandbox, int grace)
 {
-    message_send(sandbox->bwrap.channel, MESSAGE_END, grace);
+    message_send(sandbox->bwrap.channel, TO_INIT_END, grace);
     bwrap_wait(&sandbox->bwrap);
     guard_dismiss(&sandbox->guard);
 }
@@ -217,6 +224,6 @@ void sandbox_free(Sandbox *sandbox)
     bwrap_wait(&sandbox->bwrap);
     close_descriptor(&sandbox->mounts);
     guard_wait(&sandbox->guard);
-    spy_finish(&sandbox->spy);
+    access_monitor_finish(&sandbox->monitor);
     free(sandbox);
 }

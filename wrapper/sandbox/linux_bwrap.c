@@ -13,10 +13,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
 
 enum {
-    MOST_COMPLAINT_BYTES = 65536
+    MAX_ERROR_BYTES = 65536
 };
 
 /* Never from PATH, which may lead into a folder that a sandbox can write. */
@@ -74,22 +74,22 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     list_extend(&command, options);
     LIST_ADD(&command, "--", binary, INIT_COMMAND);
 
-    int complaints[2] = {-1, -1};
+    int error_output[2] = {-1, -1};
     int channel[2] = {-1, -1};
-    const bool connected = pipe_open(complaints) && socket_pair_open(channel);
+    const bool connected = pipe_open(error_output) && socket_pair_open(channel);
     /* Never the terminal: init would inherit it. */
     const Process process = {
-        &command, .descriptors = {[STDERR_FILENO] = complaints[1], [INIT_CHANNEL] = channel[1]},
+        &command, .descriptors = {[STDERR_FILENO] = error_output[1], [INIT_CHANNEL] = channel[1]},
         .detached = true};
-    *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], complaints[0]};
+    *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], error_output[0]};
     if (bwrap->pid > 0)
-        tie_to_reader(bwrap->pid, complaints[1]);
-    close_descriptor(&complaints[1]);
+        tie_to_reader(bwrap->pid, error_output[1]);
+    close_descriptor(&error_output[1]);
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
         return true;
     close_descriptor(&bwrap->channel);
-    close_descriptor(&bwrap->complaints);
+    close_descriptor(&bwrap->error_output);
     return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
@@ -118,17 +118,18 @@ bool bwrap_explain(const Bwrap *bwrap, Error *error)
     /* Whatever is left of the sandbox would keep the pipe from ending. */
     shutdown(bwrap->channel, SHUT_RDWR);
     kill(-bwrap->pid, SIGKILL);
-    autofree char *text = file_read_descriptor(bwrap->complaints, MOST_COMPLAINT_BYTES, NULL);
+    autofree char *text = file_read_descriptor(bwrap->error_output, MAX_ERROR_BYTES, NULL);
     autolist lines = list_split(text ? text : "", "\n");
-    const char *complaint = lines.count > 0 ? lines.items[0] : _("bubblewrap ended without a word");
+    const char *error_text =
+        lines.count > 0 ? lines.items[0] : _("bubblewrap ended without a word");
     for (size_t i = 0; i < COUNT(symptoms); i++) {
-        if (strstr(complaint, symptoms[i]) != NULL) {
+        if (strstr(error_text, symptoms[i]) != NULL) {
             fail(error, "%s", _("cannot start the sandbox: user namespaces are restricted here"));
-            advise(error, "%s", complaint);
+            advise(error, "%s", error_text);
             return advise(error, "%s", namespace_fix());
         }
     }
-    return fail(error, _("cannot start the sandbox: %s"), complaint);
+    return fail(error, _("cannot start the sandbox: %s"), error_text);
 }
 
 void bwrap_wait(Bwrap *bwrap)
@@ -137,5 +138,5 @@ void bwrap_wait(Bwrap *bwrap)
         process_wait(bwrap->pid);
     bwrap->pid = -1;
     close_descriptor(&bwrap->channel);
-    close_descriptor(&bwrap->complaints);
+    close_descriptor(&bwrap->error_output);
 }

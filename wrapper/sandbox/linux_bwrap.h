@@ -7,8 +7,8 @@
 
 typedef struct {
     pid_t pid;
-    int channel;    /* to init */
-    int complaints; /* bubblewrap's standard error */
+    int channel;      /* to init */
+    int error_output; /* bubblewrap's standard error */
 } Bwrap;
 
 /* Has it run `binary` as init. */

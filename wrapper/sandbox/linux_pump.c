@@ -11,11 +11,11 @@ enum {
     EXACT_BYTES = 1 << 20
 };
 
-static size_t unread(const Pump *pump, size_t most)
+static size_t unread(const Pump *pump, size_t max)
 {
     int count = 0;
     ioctl(pump->inner, FIONREAD, &count);
-    return (size_t)count < most ? (size_t)count : most;
+    return (size_t)count < max ? (size_t)count : max;
 }
 
 /* Waits until the command has emptied its one-page pipe, or closed it. */

@@ -82,7 +82,7 @@ static bool is_harmless(int fd, const struct stat *file)
            peer.sa_family == AF_UNIX;
 }
 
-int pumps_stand_in(Pumps *pumps, int fd)
+int pumps_add(Pumps *pumps, int fd)
 {
     struct stat file;
     if (fstat(fd, &file) != 0)

@@ -32,7 +32,7 @@ typedef struct {
 } Pumps;
 
 /* A descriptor that the sandbox may have in place of `fd`; the caller closes it. Sets errno. */
-int pumps_stand_in(Pumps *pumps, int fd);
+int pumps_add(Pumps *pumps, int fd);
 /* Call when the sandbox is gone. Waits for the last bytes, and gives the first errno value or 0. */
 int pumps_finish(Pumps *pumps);
 

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "wrapper/config/system.h"
+#include "wrapper/scope/backend_info.h"
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
-#include "wrapper/scope/site.h"
 
 typedef struct Sandbox Sandbox;
 
@@ -13,7 +13,7 @@ typedef struct Sandbox Sandbox;
 extern const System sandbox_system;
 
 /* Chooses the folders for a new sandbox and says what this machine can enforce. Creates nothing. */
-Site sandbox_site(bool nesting);
+BackendInfo sandbox_backend_info(bool nesting);
 
 /* The session folder of the sandbox that this process runs in, or NULL. */
 const char *sandbox_enclosing(void);
@@ -53,7 +53,7 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
 List sandbox_programs(const Sandbox *sandbox);
 
 /* Whether the process at the other end of a Unix socket is the user's, and in no sandbox. */
-bool sandbox_peer_is_free(int fd);
+bool sandbox_peer_is_unconfined(int fd);
 
 /* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);

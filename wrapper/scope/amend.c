@@ -1,9 +1,19 @@
 #include "wrapper/scope/amend.h"
 
+#include <stdlib.h>
+
 #include "base/path.h"
 #include "base/text.h"
 
-static bool has_like(const Scope *scope, const Rule *rule)
+static bool is_more_open(const Scope *scope, const Scope *fresh, const char *path)
+{
+    const Zone zone = verdict_once_present(scope_decide(scope, path));
+    const Zone wanted = verdict_once_present(scope_decide(fresh, path));
+    return (zone_is_readable(zone) && !zone_is_readable(wanted)) ||
+           (zone_is_writable(zone) && !zone_is_writable(wanted));
+}
+
+static bool has_rule(const Scope *scope, const Rule *rule)
 {
     EACH(known, &scope->rules)
         if (known->zone == rule->zone && known->purpose == rule->purpose &&
@@ -12,24 +22,53 @@ static bool has_like(const Scope *scope, const Rule *rule)
     return false;
 }
 
-/* Only the one grant: whatever else a new survey would grant, the user has not been asked about. */
+static void remove_live_rules(Scope *scope, const char *path)
+{
+    size_t kept = 0;
+    EACH(rule, &scope->rules) {
+        if (rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path))
+            free(rule->path);
+        else
+            scope->rules.items[kept++] = *rule;
+    }
+    scope->rules.count = kept;
+}
+
+/* Only the one grant: the user has not been asked about anything else that `fresh` shows. */
 void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
 {
+    remove_live_rules(scope, path);
+    EACH(rule, &fresh->rules)
+        if (rule_is_live_grant(rule) && text_equal(rule->path, path))
+            scope_add_rule(scope, rule);
     EACH(rule, &fresh->rules) {
-        const bool is_grant = rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path);
-        if (!is_grant && !(zone_restricts(rule->zone) && path_within(rule->path, path) &&
-                           !has_like(scope, rule)))
-            continue;
-        Rule copy = *rule;
-        copy.path = xstrdup(rule->path);
-        PUSH(&scope->rules, copy);
+        const bool narrows = zone_restricts(rule->zone)
+                                 ? path_within(rule->path, path) && !has_rule(scope, rule)
+                                 : rule->zone == ZONE_READ_ONLY && path_below(rule->path, path) &&
+                                       zone_is_writable(scope_decide(scope, rule->path).zone) &&
+                                       is_more_open(scope, fresh, rule->path);
+        if (narrows)
+            scope_add_rule(scope, rule);
     }
     EACH(link, &fresh->links)
-        if (link->guards && path_within(link->path, path))
+        if (link->pinned && path_within(link->path, path))
             links_add(&scope->links, link);
     EACH(watch, &fresh->watches)
         if (path_within(watch->path, path))
             watches_add(&scope->watches, watch->path, watch->kind);
+}
+
+List scope_lacking_restrictions(const Scope *scope, const Scope *fresh)
+{
+    List paths = {0};
+    EACH(rule, &fresh->rules)
+        if (zone_restricts(rule->zone) && is_more_open(scope, fresh, rule->path))
+            list_add(&paths, rule->path);
+    EACH(link, &fresh->links)
+        if (link->pinned && !links_have(&scope->links, link) &&
+            zone_is_writable(scope_decide(scope, link->path).zone))
+            list_add(&paths, link->path);
+    return paths;
 }
 
 Rule *scope_find_grant(Scope *scope, const char *path)
@@ -48,8 +87,9 @@ void scope_withdraw(Scope *scope, const char *path)
     const Zone around =
         zone_is_readable(scope_decide(scope, parent).zone) ? ZONE_READ_ONLY : ZONE_INVISIBLE;
     for (Rule *rule; (rule = scope_find_grant(scope, path)) != NULL;)
-        *rule = (Rule){rule->path, around, PURPOSE_REVOKED, {LAYER_LIVE, NULL}, rule->identity};
-    /* What was revoked below it has stayed readable only through this grant. */
+        *rule = (Rule){rule->path, around, PURPOSE_REVOKED, LIVE_ORIGIN, rule->file_id};
+
+    /* A path that was revoked earlier may have stayed readable only through this grant. */
     EACH(rule, &scope->rules) {
         if (rule->purpose != PURPOSE_REVOKED || !path_below(rule->path, path))
             continue;

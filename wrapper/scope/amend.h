@@ -1,11 +1,13 @@
-/* Changes to the scope of a running sandbox. No I/O. */
+/* Changes to the path rules of a running sandbox. No I/O. */
 #pragma once
 
 #include "wrapper/scope/scope.h"
 
-/* Takes from `fresh`, which has been built with that grant, what it says of `path` and below it. */
+/* Takes from `fresh` its live grant of `path`, and all that restricts that grant. */
 void scope_adopt(Scope *scope, const Scope *fresh, const char *path);
+/* The paths and links that `fresh` restricts, and that are more open in `scope`. */
+List scope_lacking_restrictions(const Scope *scope, const Scope *fresh);
 /* The last grant of exactly this path that the user has made, or NULL. */
 Rule *scope_find_grant(Scope *scope, const char *path);
-/* Leaves a rule that gives the path the zone of its folder. */
+/* Replaces the grants of `path` with a rule that gives it the zone of its folder. */
 void scope_withdraw(Scope *scope, const char *path);

@@ -1,4 +1,4 @@
-#include "wrapper/scope/builder.h"
+#include "wrapper/scope/build.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -7,69 +7,65 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/scope/admit.h"
 
-static bool is_grant(const Claim *claim)
+static void add_links(Scope *scope, const Candidate *candidate)
 {
-    const bool fixed = claim->purpose == PURPOSE_SYSTEM || claim->purpose == PURPOSE_SESSION ||
-                       claim->purpose == PURPOSE_STORAGE || claim->purpose == PURPOSE_TEMP;
-    return (claim->zone == ZONE_WRITABLE || claim->zone == ZONE_READ_ONLY) && !fixed;
-}
-
-static void add_links(Scope *scope, const Claim *claim)
-{
-    const bool meant_read_only =
-        claim->zone == ZONE_READ_ONLY && (claim->need == NEED_REQUIRED || claim->within != NULL);
-    EACH(link, &claim->place.links) {
-        links_add(&scope->links, &(Link){link->path, link->target, zone_restricts(claim->zone)});
+    const bool meant_read_only = candidate->zone == ZONE_READ_ONLY &&
+                                 (candidate->need == NEED_REQUIRED || candidate->within != NULL);
+    EACH(link, &candidate->path.links) {
+        links_add(&scope->links,
+                  &(Link){link->path, link->target, zone_restricts(candidate->zone)});
         if (meant_read_only)
             links_add(&scope->links, &(Link){link->path, link->target, true});
     }
 }
 
-static void add_rule(Scope *scope, const Claim *claim)
+static void add_rule(Scope *scope, const Candidate *candidate)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(claim->place.real), claim->zone, claim->purpose,
-                               claim->origin, claim->place.identity});
-    add_links(scope, claim);
+    PUSH(&scope->rules, (Rule){xstrdup(candidate->path.real), candidate->zone, candidate->purpose,
+                               candidate->origin, candidate->path.file_id});
+    add_links(scope, candidate);
 }
 
-static bool consider(Builder *builder, const Claim *claim, Error *error)
+static bool consider(Builder *builder, const Candidate *candidate, Error *error)
 {
-    const Admission admission = admit_grant(builder, claim, error);
+    const Admission admission = admit_grant(builder, candidate, error);
     if (admission == ADMIT)
-        add_rule(builder->scope, claim);
+        add_rule(builder->scope, candidate);
     return admission != REFUSE_START;
 }
 
 /* A claim that may have been steered does no harm where it adds nothing, so it waits its turn. */
-static bool waits(const Builder *builder, const Claim *claim)
+static bool waits(const Builder *builder, const Candidate *candidate)
 {
-    return claim->need == NEED_IF_HIDDEN ||
-           steered_by(builder, claim, claim->zone != ZONE_WRITABLE) != NULL;
+    return candidate->need == NEED_IF_HIDDEN ||
+           tainted_by(builder, candidate, candidate->zone != ZONE_WRITABLE) != NULL;
 }
 
-static bool adds_nothing(const Scope *scope, const Claim *claim)
+static bool adds_nothing(const Scope *scope, const Candidate *candidate)
 {
-    const Zone zone = scope_decide(scope, claim->place.real).zone;
-    const bool narrows =
-        claim->within != NULL || (claim->need == NEED_REQUIRED && claim->zone == ZONE_READ_ONLY);
-    return claim->place.identity.kind != KIND_MISSING && !narrows &&
-           (claim->zone == ZONE_WRITABLE ? zone_is_writable(zone) : zone_is_readable(zone));
+    const Zone zone = scope_decide(scope, candidate->path.real).zone;
+    const bool narrows = candidate->within != NULL ||
+                         (candidate->need == NEED_REQUIRED && candidate->zone == ZONE_READ_ONLY);
+    return candidate->path.file_id.kind != KIND_MISSING && !narrows &&
+           (candidate->zone == ZONE_WRITABLE ? zone_is_writable(zone) : zone_is_readable(zone));
 }
 
 static bool add_grants(Builder *builder, Error *error)
 {
-    EACH(claim, &builder->facts->claims)
-        if (is_grant(claim) && !waits(builder, claim) && !consider(builder, claim, error))
+    EACH(candidate, &builder->facts->candidates)
+        if (candidate_is_grant(candidate) && !waits(builder, candidate) &&
+            !consider(builder, candidate, error))
             return false;
-    EACH(claim, &builder->facts->claims) {
-        if (!is_grant(claim) || !waits(builder, claim))
+    EACH(candidate, &builder->facts->candidates) {
+        if (!candidate_is_grant(candidate) || !waits(builder, candidate))
             continue;
-        if (!adds_nothing(builder->scope, claim)) {
-            if (!consider(builder, claim, error))
+        if (!adds_nothing(builder->scope, candidate)) {
+            if (!consider(builder, candidate, error))
                 return false;
-        } else if (steered_by(builder, claim, true) == NULL) {
-            add_links(builder->scope, claim);
+        } else if (tainted_by(builder, candidate, true) == NULL) {
+            add_links(builder->scope, candidate);
         }
     }
     return true;
@@ -82,7 +78,7 @@ static void add_siblings(Scope *scope, const Facts *facts)
     const size_t count = scope->rules.count;
     for (size_t i = 0; i < count; i++) {
         const Rule file = scope->rules.items[i];
-        if (file.zone != ZONE_WRITABLE || file.identity.kind != KIND_FILE ||
+        if (file.zone != ZONE_WRITABLE || file.file_id.kind != KIND_FILE ||
             !zone_is_writable(scope_decide(scope, file.path).zone))
             continue;
         for (size_t j = 0; j < COUNT(endings); j++) {
@@ -98,29 +94,30 @@ static void add_siblings(Scope *scope, const Facts *facts)
 }
 
 /* A block that cannot be placed must not pass for one that holds. */
-static bool check_restriction(Scope *scope, const Claim *claim, Error *error)
+static bool check_restriction(Scope *scope, const Candidate *candidate, Error *error)
 {
-    const Kind kind = claim->place.identity.kind;
-    const bool users = claim->purpose == PURPOSE_BLOCK && !layer_is_preset(claim->origin.layer);
+    const FileKind kind = candidate->path.file_id.kind;
+    const bool users =
+        candidate->purpose == PURPOSE_BLOCK && !layer_is_preset(candidate->origin.layer);
     if (kind != KIND_UNKNOWN && !(users && kind == KIND_MISSING))
         return true;
 
-    autofree char *path = path_abbreviate(claim->place.given, scope->home);
-    if (kind == KIND_MISSING && strchr(claim->place.given, '*') != NULL) {
-        autofree char *origin = origin_describe(claim->origin, scope->home);
+    autofree char *path = path_abbreviate(candidate->path.given, scope->home);
+    if (kind == KIND_MISSING && strchr(candidate->path.given, '*') != NULL) {
+        autofree char *origin = origin_describe(candidate->origin, scope->home);
         return fail(error, _("cannot block %s (%s): patterns are not expanded; name each path"),
                     path, origin);
     }
-    autofree char *parent = path_parent(claim->place.real);
+    autofree char *parent = path_parent(candidate->path.real);
     if (!zone_is_readable(scope_decide(scope, parent).zone))
         return true;
     if (kind == KIND_UNKNOWN) {
-        fail(error, _("cannot protect %s: %s"), path, translate_errno(claim->place.error));
-        return claim->place.error == EACCES &&
+        fail(error, _("cannot protect %s: %s"), path, translate_errno(candidate->path.error));
+        return candidate->path.error == EACCES &&
                advise(error, "%s", _("Open the folders above it again (chmod u+rx)."));
     }
-    if (!scope->guards_missing)
-        scope_notice(scope, NOTICE_NOT_YET_BLOCKED, claim->place.real);
+    if (!scope->restricts_missing)
+        scope_notice(scope, NOTICE_NOT_YET_BLOCKED, candidate->path.real);
     return true;
 }
 
@@ -146,10 +143,10 @@ static void drop_idle_protections(Scope *scope)
 
 static void notice_what_is_hidden(Scope *scope, const Facts *facts)
 {
-    EACH(place, &facts->loaded)
-        if (scope_hidden_link(scope, &place->links) != NULL ||
-            !zone_is_readable(scope_decide(scope, place->real).zone))
-            scope_notice(scope, NOTICE_NOT_GRANTED, place->given);
+    EACH(resolved, &facts->loaded)
+        if (scope_hidden_link(scope, &resolved->links) != NULL ||
+            !zone_is_readable(scope_decide(scope, resolved->real).zone))
+            scope_notice(scope, NOTICE_NOT_GRANTED, resolved->given);
     EACH(path, &facts->distrusted)
         if (!zone_is_readable(scope_decide(scope, *path).zone))
             scope_notice(scope, NOTICE_DISTRUSTED, *path);
@@ -159,27 +156,28 @@ static bool build(Builder *builder, Error *error)
 {
     Scope *scope = builder->scope;
     const Facts *facts = builder->facts;
-    EACH(claim, &facts->claims) {
-        if (claim->zone == ZONE_WRITABLE)
-            list_add(&builder->writable, claim->place.real);
+    EACH(candidate, &facts->candidates) {
+        if (candidate->zone == ZONE_WRITABLE)
+            list_add(&builder->writable, candidate->path.real);
     }
-    EACH(claim, &facts->claims) {
-        const bool steered = claim->zone == ZONE_UNBLOCKED && steered_by(builder, claim, false);
-        if (!is_grant(claim) && !steered)
-            add_rule(scope, claim);
+    EACH(candidate, &facts->candidates) {
+        const bool tainted =
+            candidate->zone == ZONE_UNBLOCKED && tainted_by(builder, candidate, false);
+        if (!candidate_is_grant(candidate) && !tainted)
+            add_rule(scope, candidate);
     }
     if (!add_grants(builder, error))
         return false;
-    EACH(claim, &facts->claims)
-        if (zone_restricts(claim->zone) && !check_restriction(scope, claim, error))
+    EACH(candidate, &facts->candidates)
+        if (zone_restricts(candidate->zone) && !check_restriction(scope, candidate, error))
             return false;
-    if (scope->guards_missing)
+    if (scope->restricts_missing)
         add_siblings(scope, facts);
     drop_idle_protections(scope);
     notice_what_is_hidden(scope, facts);
     EACH(watch, &facts->watches) {
         const Verdict verdict = scope_decide(scope, watch->path);
-        if (zone_is_writable(verdict.zone) && verdict.dormant == NULL)
+        if (zone_is_writable(verdict.zone) && verdict.pending == NULL)
             watches_add(&scope->watches, watch->path, watch->kind);
     }
     list_extend(&scope->command_keys, &facts->command_keys);

@@ -4,5 +4,5 @@
 #include "base/error.h"
 #include "wrapper/scope/facts.h"
 
-/* Fills in the rules, links and notices of a scope whose `home` and `guards_missing` are set. */
+/* Fills in the rules, links and notices of a scope whose `home` and `restricts_missing` are set. */
 bool scope_build(Scope *scope, const Facts *facts, Error *error);

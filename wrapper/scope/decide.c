@@ -58,10 +58,10 @@ static const Rule *longest_grant(const Scope *scope, const char *path, size_t le
 }
 
 /* A grant of the protected path itself, or of something in it, opens it. */
-static bool protects(const Rule *guard, const Rule *grant)
+static bool protects(const Rule *protection, const Rule *grant)
 {
-    return guard->purpose == PURPOSE_BINARY || rule_is_prefix(grant) ||
-           path_below(guard->path, grant->path);
+    return protection->purpose == PURPOSE_BINARY || rule_is_prefix(grant) ||
+           path_below(protection->path, grant->path);
 }
 
 const Link *scope_hidden_link(const Scope *scope, const Links *links)
@@ -71,7 +71,7 @@ const Link *scope_hidden_link(const Scope *scope, const Links *links)
         bool shown = zone_is_readable(verdict.zone) ||
                      (verdict.rule && verdict.rule->purpose == PURPOSE_KERNEL);
         EACH(known, &scope->links)
-            shown = shown || (!known->guards && strcmp(known->path, link->path) == 0);
+            shown = shown || (!known->pinned && strcmp(known->path, link->path) == 0);
         if (!shown)
             return link;
     }
@@ -84,27 +84,28 @@ Verdict scope_decide(const Scope *scope, const char *path)
     const Rule *grant = longest_grant(scope, path, length);
     const Zone zone = grant ? grant->zone : ZONE_INVISIBLE;
     const Rule *block = NULL;
-    const Rule *guard = NULL;
-    const Rule *dormant = NULL;
+    const Rule *protection = NULL;
+    const Rule *pending = NULL;
 
     EACH(rule, &scope->rules) {
         if (!zone_restricts(rule->zone) || !matches(rule, path, length))
             continue;
         const bool blocks = rule->zone == ZONE_BLOCKED && !is_lifted(scope, rule, path);
-        const bool guards =
+        const bool is_protected =
             rule->zone == ZONE_PROTECTED && zone == ZONE_WRITABLE && protects(rule, grant);
-        if (!blocks && !guards)
+        if (!blocks && !is_protected)
             continue;
-        if (zone_is_readable(zone) && rule->identity.kind == KIND_MISSING && !scope->guards_missing)
-            dormant = rule;
+        if (zone_is_readable(zone) && rule->file_id.kind == KIND_MISSING &&
+            !scope->restricts_missing)
+            pending = rule;
         else if (blocks && outranks(rule, block))
             block = rule;
-        else if (guards && outranks(rule, guard))
-            guard = rule;
+        else if (is_protected && outranks(rule, protection))
+            protection = rule;
     }
     if (block != NULL)
         return (Verdict){.zone = ZONE_BLOCKED, .rule = block};
-    if (guard != NULL)
-        return (Verdict){.zone = ZONE_PROTECTED, .rule = guard};
-    return (Verdict){.zone = zone, .rule = grant, .dormant = dormant};
+    if (protection != NULL)
+        return (Verdict){.zone = ZONE_PROTECTED, .rule = protection};
+    return (Verdict){.zone = zone, .rule = grant, .pending = pending};
 }

@@ -2,32 +2,40 @@
 
 #include <stdlib.h>
 
-void place_free(Place *place)
+bool candidate_is_grant(const Candidate *candidate)
 {
-    free(place->given);
-    free(place->real);
-    links_free(&place->links);
-    *place = (Place){0};
+    const bool fixed = candidate->purpose == PURPOSE_SYSTEM ||
+                       candidate->purpose == PURPOSE_SESSION ||
+                       candidate->purpose == PURPOSE_STORAGE || candidate->purpose == PURPOSE_TEMP;
+    return (candidate->zone == ZONE_WRITABLE || candidate->zone == ZONE_READ_ONLY) && !fixed;
+}
+
+void resolved_path_free(ResolvedPath *resolved)
+{
+    free(resolved->given);
+    free(resolved->real);
+    links_free(&resolved->links);
+    *resolved = (ResolvedPath){0};
 }
 
 void facts_free(Facts *facts)
 {
-    EACH(claim, &facts->claims) {
-        place_free(&claim->place);
-        free(claim->derived_from);
+    EACH(candidate, &facts->candidates) {
+        resolved_path_free(&candidate->path);
+        free(candidate->derived_from);
     }
-    free(facts->claims.items);
+    free(facts->candidates.items);
     watches_free(&facts->watches);
     list_free(&facts->command_keys);
     list_free(&facts->homes);
     list_free(&facts->lock_files);
     list_free(&facts->distrusted);
-    EACH(exposure, &facts->exposures) {
-        free(exposure->path);
-        list_free(&exposure->folders);
+    EACH(taint, &facts->taints) {
+        free(taint->path);
+        list_free(&taint->folders);
     }
-    free(facts->exposures.items);
-    EACH(place, &facts->loaded)
-        place_free(place);
+    free(facts->taints.items);
+    EACH(resolved, &facts->loaded)
+        resolved_path_free(resolved);
     free(facts->loaded.items);
 }

@@ -6,10 +6,10 @@
 typedef struct {
     char *given; /* absolute */
     char *real;  /* as far as it exists */
-    Identity identity;
+    FileId file_id;
     int error; /* why it is missing */
     Links links;
-} Place;
+} ResolvedPath;
 
 typedef enum {
     NEED_OPTIONAL,  /* left out if it cannot be granted */
@@ -19,39 +19,43 @@ typedef enum {
 
 /* A rule that is asked for. */
 typedef struct {
-    Place place;
+    ResolvedPath path;
     Zone zone;
     Purpose purpose;
     Origin origin;
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
     const char *within; /* interned: the real folder that it may not leave; or NULL */
-} Claim;
+} Candidate;
 
 typedef struct {
     char *path;
     List folders; /* the earlier grants through which a sandbox could write it */
-} Exposure;
+} Taint;
 
 typedef struct {
     struct {
-        Claim *items;
+        Candidate *items;
         size_t count;
-    } claims;        /* of two on the same path, the later wins */
+    } candidates;    /* of two on the same path, the later wins */
     List homes;      /* real: $HOME, the account's home, and their other mounts */
     List lock_files; /* beside writable files, and with content: Gemfile.lock is no passing lock */
     Watches watches; /* wherever they turn out to be writable */
     List command_keys;
     List distrusted; /* named by a file in the workspace, without pointing back */
     struct {
-        Exposure *items;
+        Taint *items;
         size_t count;
-    } exposures; /* of every link and file that a claim depends on */
+    } taints; /* of every link and file that a claim depends on */
     struct {
-        Place *items;
+        ResolvedPath *items;
         size_t count;
-    } loaded; /* by the shell's startup files */
+    } loaded;                  /* by the shell's startup files */
+    const char *only_required; /* borrowed; if set, no other grant can refuse the start */
+    List *left_out;            /* borrowed; receives why each optional grant is not made */
 } Facts;
 
-void place_free(Place *place);
+/* Whether it asks to show the machine's files, and so must be admitted. */
+bool candidate_is_grant(const Candidate *candidate);
+void resolved_path_free(ResolvedPath *resolved);
 void facts_free(Facts *facts);

@@ -8,31 +8,31 @@
 static const HostRule *find_denial(const Filter *filter, const Target *target)
 {
     EACH(rule, &filter->deny)
-        if (target_covers_name(&rule->target, target) &&
+        if (target_includes_name(&rule->target, target) &&
             (rule->target.port == 0 || rule->target.port == target->port))
             return rule;
     return NULL;
 }
 
 /* An exact rule allows more than a wildcard, so it is preferred. */
-static const HostRule *find_cover(const HostRules *rules, const Target *target)
+static const HostRule *find_including(const HostRules *rules, const Target *target)
 {
     const HostRule *found = NULL;
     EACH(rule, rules)
-        if (target_covers(&rule->target, target) && (found == NULL || found->target.wildcard))
+        if (target_includes(&rule->target, target) && (found == NULL || found->target.wildcard))
             found = rule;
     return found;
 }
 
 bool filter_may_allow(const Filter *filter, const Target *rule)
 {
-    return filter->limits.count == 0 || find_cover(&filter->limits, rule) != NULL;
+    return filter->limits.count == 0 || find_including(&filter->limits, rule) != NULL;
 }
 
 HostVerdict filter_decide(const Filter *filter, const Target *target)
 {
     const HostRule *denial = find_denial(filter, target);
-    const HostRule *allowance = find_cover(&filter->allow, target);
+    const HostRule *allowance = find_including(&filter->allow, target);
     if (denial != NULL)
         return (HostVerdict){HOST_DENIED, denial};
     if (text_equal(target->name, "localhost") || text_ends(target->name, ".localhost"))
@@ -63,7 +63,7 @@ HostOutcome filter_decide_name(const Filter *filter, const Target *target)
     HostOutcome best = filter_decide(filter, &asked).outcome;
     EACH(rule, &filter->allow) {
         asked.port = rule->target.port != 0 ? rule->target.port : 80;
-        if (target_covers_name(&rule->target, target) &&
+        if (target_includes_name(&rule->target, target) &&
             filter_decide(filter, &asked).outcome == HOST_ALLOWED)
             best = HOST_ALLOWED;
     }
@@ -95,7 +95,7 @@ char *filter_explain(HostOutcome outcome, const Target *target)
 void host_rules_add(HostRules *rules, const Target *target, Origin origin)
 {
     EACH(rule, rules)
-        if (target_covers(&rule->target, target) && target_covers(target, &rule->target))
+        if (target_includes(&rule->target, target) && target_includes(target, &rule->target))
             return;
     PUSH(rules, (HostRule){*target, origin});
 }
@@ -104,7 +104,7 @@ void host_rules_remove(HostRules *rules, const Target *target, bool only_live)
 {
     size_t kept = 0;
     EACH(rule, rules)
-        if (!target_covers(target, &rule->target) ||
+        if (!target_includes(target, &rule->target) ||
             (only_live && rule->origin.layer != LAYER_LIVE))
             rules->items[kept++] = *rule;
     rules->count = kept;

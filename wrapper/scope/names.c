@@ -72,6 +72,12 @@ const Name network_names[NETWORK_COUNT] = {
     [NETWORK_OFF] = {"off", NULL},
 };
 
+bool notice_is_warning(NoticeKind kind)
+{
+    return kind != NOTICE_PROJECT && kind != NOTICE_PRESET && kind != NOTICE_FEATURE &&
+           kind != NOTICE_DROPPED;
+}
+
 int name_find(const Name *names, int count, const char *json)
 {
     for (int i = 0; i < count; i++)

@@ -14,6 +14,7 @@ extern const Name kind_names[KIND_COUNT];
 extern const Name notice_names[NOTICE_COUNT];
 extern const Name network_names[NETWORK_COUNT];
 
+bool notice_is_warning(NoticeKind kind);
 /* The index of the name that is `json` in JSON, or -1. */
 int name_find(const Name *names, int count, const char *json);
 

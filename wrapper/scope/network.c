@@ -12,6 +12,11 @@ static bool only_tightens(const Entry *entry)
     return entry->origin.layer == LAYER_PROJECT || entry->origin.layer == LAYER_MANAGED;
 }
 
+static Network stricter(Network a, Network b)
+{
+    return a == NETWORK_OPEN || b == NETWORK_OFF ? b : a;
+}
+
 static Network choose_mode(const Config *config, bool with_flags)
 {
     Network chosen = NETWORK_OPEN;
@@ -19,17 +24,17 @@ static Network choose_mode(const Config *config, bool with_flags)
     EACH(entry, config) {
         /* Limiting hosts means nothing on an open network. */
         if (entry->key == KEY_ALLOW && entry->origin.layer == LAYER_MANAGED)
-            least = MAX(least, NETWORK_FILTER);
+            least = stricter(least, NETWORK_FILTER);
         if (entry->key != KEY_NETWORK_MODE ||
             (!with_flags && entry->origin.layer == LAYER_COMMAND_LINE))
             continue;
         const Network mode = (Network)name_find(network_names, NETWORK_COUNT, entry->value);
         if (only_tightens(entry))
-            least = MAX(least, mode);
+            least = stricter(least, mode);
         else
             chosen = mode;
     }
-    return MAX(chosen, least);
+    return stricter(chosen, least);
 }
 
 /* Where the policy lists hosts, a rule counts only as far as it lies within them. */
@@ -38,10 +43,10 @@ static void add_allowed(Filter *filter, const Target *rule, Origin origin)
     if (filter_may_allow(filter, rule))
         host_rules_add(&filter->allow, rule, origin);
     EACH(limit, &filter->limits) {
-        Target common = target_covers_name(rule, &limit->target) ? limit->target : *rule;
+        Target common = target_includes_name(rule, &limit->target) ? limit->target : *rule;
         common.port = MAX(rule->port, limit->target.port);
-        if (!filter_may_allow(filter, rule) && target_covers(rule, &common) &&
-            target_covers(&limit->target, &common))
+        if (!filter_may_allow(filter, rule) && target_includes(rule, &common) &&
+            target_includes(&limit->target, &common))
             host_rules_add(&filter->allow, &common, origin);
     }
 }

@@ -19,6 +19,27 @@ bool zone_restricts(Zone zone)
     return zone == ZONE_BLOCKED || zone == ZONE_PROTECTED;
 }
 
+Zone verdict_once_present(Verdict verdict)
+{
+    return verdict.pending != NULL ? verdict.pending->zone : verdict.zone;
+}
+
+bool file_id_equal(FileId a, FileId b)
+{
+    return a.device == b.device && a.inode == b.inode;
+}
+
+bool rule_is_live_grant(const Rule *rule)
+{
+    return rule->origin.layer == LAYER_LIVE && rule->purpose == PURPOSE_GRANT;
+}
+
+void scope_add_rule(Scope *scope, const Rule *rule)
+{
+    PUSH(&scope->rules,
+         (Rule){xstrdup(rule->path), rule->zone, rule->purpose, rule->origin, rule->file_id});
+}
+
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject)
 {
     EACH(notice, &scope->notices)
@@ -27,12 +48,18 @@ void scope_notice(Scope *scope, NoticeKind kind, const char *subject)
     PUSH(&scope->notices, (Notice){kind, xstrdup(subject)});
 }
 
-void links_add(Links *links, const Link *link)
+bool links_have(const Links *links, const Link *link)
 {
     EACH(known, links)
-        if (known->guards == link->guards && text_equal(known->path, link->path))
-            return;
-    PUSH(links, (Link){xstrdup(link->path), xstrdup(link->target), link->guards});
+        if (known->pinned == link->pinned && text_equal(known->path, link->path))
+            return true;
+    return false;
+}
+
+void links_add(Links *links, const Link *link)
+{
+    if (!links_have(links, link))
+        PUSH(links, (Link){xstrdup(link->path), xstrdup(link->target), link->pinned});
 }
 
 void links_free(Links *links)
@@ -57,6 +84,36 @@ void watches_free(Watches *watches)
     EACH(watch, watches)
         free(watch->path);
     free(watches->items);
+}
+
+Scope scope_copy_paths(const Scope *scope)
+{
+    Scope copy = {.home = xstrdup(scope->home),
+                  .workspace = xstrdup(scope->workspace),
+                  .folder = xstrdup(scope->folder),
+                  .network = scope->network,
+                  .read_only_mode = scope->read_only_mode,
+                  .nesting = scope->nesting,
+                  .restricts_missing = scope->restricts_missing};
+    EACH(rule, &scope->rules)
+        scope_add_rule(&copy, rule);
+    EACH(link, &scope->links)
+        PUSH(&copy.links, (Link){xstrdup(link->path), xstrdup(link->target), link->pinned});
+    EACH(watch, &scope->watches)
+        PUSH(&copy.watches, (Watch){xstrdup(watch->path), watch->kind});
+    list_extend(&copy.command_keys, &scope->command_keys);
+    return copy;
+}
+
+void scope_swap_paths(Scope *a, Scope *b)
+{
+    const Scope was = *a;
+    a->rules = b->rules;
+    a->links = b->links;
+    a->watches = b->watches;
+    b->rules = was.rules;
+    b->links = was.links;
+    b->watches = was.watches;
 }
 
 void scope_free(Scope *scope)

@@ -56,28 +56,29 @@ typedef enum {
     KIND_FOLDER,
     KIND_SPECIAL,
     KIND_COUNT
-} Kind;
+} FileKind;
 
 /* What a path led to when it was checked. */
 typedef struct {
-    Kind kind;
+    FileKind kind;
     uint64_t device;
-    uint64_t inode;
-} Identity;
+    uint64_t inode; /* 0 if it is not known */
+    bool to_create; /* the folder is missing, and storage_create() makes it */
+} FileId;
 
 typedef struct {
     char *path; /* real */
     Zone zone;
     Purpose purpose;
     Origin origin;
-    Identity identity;
+    FileId file_id;
 } Rule;
 
 /* A symbolic link on the way to a rule's path. */
 typedef struct {
     char *path;
     char *target;
-    bool guards; /* it leads to a restriction and must stay, rather than to a grant */
+    bool pinned; /* it leads to a restriction and must stay, rather than to a grant */
 } Link;
 
 typedef struct {
@@ -90,7 +91,7 @@ typedef enum {
     NOTICE_PRESET,
     NOTICE_FEATURE,
     NOTICE_DROPPED,
-    NOTICE_WAY_OUT, /* from here on, warnings */
+    NOTICE_WAY_OUT,
     NOTICE_APPENDED,
     NOTICE_NO_EFFECT,
     NOTICE_NOT_GRANTED,
@@ -151,12 +152,12 @@ typedef struct {
         List allowances; /* the bodies of a feature's rules */
         List appended;   /* the texts of the user's own profiles */
     } seatbelt;
-    bool review;         /* read-only mode */
-    bool watch;          /* refused files are reported */
-    bool clipboard;      /* the terminal's may be set and read */
-    bool nesting;        /* the command may make namespaces of its own */
-    bool guards_missing; /* the back end can protect a path that does not exist */
-    List variables;      /* names only: values never enter a Scope */
+    bool read_only_mode;    /* read-only mode */
+    bool monitors_access;   /* refused files are reported */
+    bool clipboard;         /* the terminal's may be set and read */
+    bool nesting;           /* the command may make namespaces of its own */
+    bool restricts_missing; /* the back end can protect a path that does not exist */
+    List variables;         /* names only: values never enter a Scope */
     struct {
         Rule *items;
         size_t count;
@@ -175,15 +176,19 @@ typedef struct {
 typedef struct {
     Zone zone;
     const Rule *rule;    /* NULL only if no rule matches, which makes the path invisible */
-    const Rule *dormant; /* a block or protection that would hold, had the path existed */
+    const Rule *pending; /* a block or protection that would hold, had the path existed */
 } Verdict;
 
+bool file_id_equal(FileId a, FileId b);
+bool rule_is_live_grant(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
 
 /* Decides a real path. */
 Verdict scope_decide(const Scope *scope, const char *path);
 
+/* The zone of the path as soon as it exists. */
+Zone verdict_once_present(Verdict verdict);
 /* The first of these links that cannot be followed inside, or NULL. */
 const Link *scope_hidden_link(const Scope *scope, const Links *links);
 
@@ -194,11 +199,18 @@ bool zone_is_writable(Zone zone);
 /* Whether it is blocked or protected. */
 bool zone_restricts(Zone zone);
 
+/* Copies the rule. */
+void scope_add_rule(Scope *scope, const Rule *rule);
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject);
+bool links_have(const Links *links, const Link *link);
 /* Copies a link into the list, unless it is there. */
 void links_add(Links *links, const Link *link);
 void links_free(Links *links);
 /* Likewise. */
 void watches_add(Watches *watches, const char *path, WatchKind kind);
 void watches_free(Watches *watches);
+/* A copy of all that concerns paths, for another thread. It has no names, hosts or notices. */
+Scope scope_copy_paths(const Scope *scope);
+/* Exchanges their rules, links and watches. */
+void scope_swap_paths(Scope *a, Scope *b);
 void scope_free(Scope *scope);

@@ -60,7 +60,7 @@ cJSON *rule_to_json(const Rule *rule)
     json_add_string(json, "path", rule->path);
     json_add_string(json, "zone", zone_names[rule->zone].json);
     json_add_string(json, "purpose", purpose_names[rule->purpose].json);
-    json_add_string(json, "kind", kind_names[rule->identity.kind].json);
+    json_add_string(json, "kind", kind_names[rule->file_id.kind].json);
     add_origin(json, rule->origin);
     return json;
 }
@@ -79,8 +79,8 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON *network = cJSON_AddObjectToObject(json, "network");
     json_add_string(network, "mode", network_names[scope->network].json);
     filter_to_json(&scope->filter, network);
-    cJSON_AddBoolToObject(json, "readOnly", scope->review);
-    cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->guards_missing);
+    cJSON_AddBoolToObject(json, "readOnly", scope->read_only_mode);
+    cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->restricts_missing);
     json_add_list(json, "environment", &scope->variables);
 
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
@@ -157,7 +157,7 @@ static bool read_rule(const cJSON *json, Scope *scope)
                                .zone = (Zone)zone,
                                .purpose = (Purpose)purpose,
                                .origin = origin,
-                               .identity.kind = (Kind)kind});
+                               .file_id.kind = (FileKind)kind});
     return true;
 }
 
@@ -184,8 +184,8 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         .workspace = xstrdup(json_string(json, "workspace")),
         .folder = xstrdup(json_string(json, "folder")),
         .network = mode < 0 ? NETWORK_OFF : (Network)mode,
-        .review = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "readOnly")),
-        .guards_missing =
+        .read_only_mode = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "readOnly")),
+        .restricts_missing =
             cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "guardsMissingPaths")),
     };
     if (!filter_from_json(network, &scope->filter))

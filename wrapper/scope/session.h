@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #include "base/embedded.h"
-#include "wrapper/scope/site.h"
+#include "wrapper/scope/backend_info.h"
 
 #define SESSION_BINARY "bin/scopeshelf"
 #define SESSION_SCOPE "scope.json"
@@ -12,9 +12,9 @@
 
 /* Borrows all its strings. */
 typedef struct {
-    const Site *site;
-    const char *machine; /* its host name */
-    const char *binary;  /* the real path of the program that appears as SESSION_BINARY */
+    const BackendInfo *backend;
+    const char *hostname; /* its host name */
+    const char *binary;   /* the real path of the program that appears as SESSION_BINARY */
     struct {
         Embedded *items;
         size_t count;

@@ -10,8 +10,8 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_LABEL = 63,
-    LONGEST_TEXT = 1024,
+    MAX_LABEL_BYTES = 63,
+    MAX_TEXT_BYTES = 1024,
     IPV4_OFFSET = 12
 };
 
@@ -120,7 +120,7 @@ static bool is_name(const char *name)
 {
     for (;; name++) {
         const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_");
-        if (length == 0 || length > LONGEST_LABEL)
+        if (length == 0 || length > MAX_LABEL_BYTES)
             return false;
         if (name[length] != '.')
             return name[length] == '\0' && strspn(name, "0123456789") < length &&
@@ -153,12 +153,12 @@ bool target_from_name(const char *name, uint16_t port, Target *target)
         *target = target_from_address(address, port);
         return true;
     }
-    autofree char *ascii = strlen(name) <= LONGEST_TEXT ? to_ascii(name) : NULL;
+    autofree char *ascii = strlen(name) <= MAX_TEXT_BYTES ? to_ascii(name) : NULL;
     if (ascii == NULL)
         return false;
     const size_t length = strlen(ascii) - text_ends(ascii, ".");
     *target = (Target){.port = port};
-    if (length <= TARGET_LONGEST_NAME)
+    if (length <= TARGET_MAX_NAME_BYTES)
         memcpy(target->name, ascii, length);
     return is_name(target->name);
 }
@@ -206,7 +206,7 @@ Target target_as_rule(const Target *target)
     return rule;
 }
 
-bool target_covers_name(const Target *outer, const Target *inner)
+bool target_includes_name(const Target *outer, const Target *inner)
 {
     if (text_equal(outer->name, inner->name))
         return outer->wildcard == inner->wildcard;
@@ -214,8 +214,8 @@ bool target_covers_name(const Target *outer, const Target *inner)
            inner->name[strlen(inner->name) - strlen(outer->name) - 1] == '.';
 }
 
-bool target_covers(const Target *outer, const Target *inner)
+bool target_includes(const Target *outer, const Target *inner)
 {
-    return target_covers_name(outer, inner) &&
+    return target_includes_name(outer, inner) &&
            (outer->port == inner->port || (outer->port == 0 && is_web(inner->port)));
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum {
-    TARGET_LONGEST_NAME = 253
+    TARGET_MAX_NAME_BYTES = 253
 };
 
 /* IPv4 is held as ::ffff:a.b.c.d. */
@@ -14,9 +14,9 @@ typedef struct {
 } Address;
 
 typedef struct {
-    char name[TARGET_LONGEST_NAME + 1]; /* lower-case ASCII without a final dot; or the address */
-    uint16_t port;                      /* 0 if none was given */
-    bool wildcard;                      /* the names below `name` */
+    char name[TARGET_MAX_NAME_BYTES + 1]; /* lower-case ASCII without a final dot; or the address */
+    uint16_t port;                        /* 0 if none was given */
+    bool wildcard;                        /* the names below `name` */
     bool is_address;
     Address address;
 } Target;
@@ -38,8 +38,8 @@ char *target_format(const Target *target);
 /* The rule that a user would write for it: without its port if that is 80 or 443. */
 Target target_as_rule(const Target *target);
 /* Whether `outer` matches all that `inner` does. Without a port, both mean 80 and 443. */
-bool target_covers(const Target *outer, const Target *inner);
-bool target_covers_name(const Target *outer, const Target *inner);
+bool target_includes(const Target *outer, const Target *inner);
+bool target_includes_name(const Target *outer, const Target *inner);
 
 Address address_from_ipv4(const void *four_bytes);
 /* The last four bytes of an IPv4 address; NULL for IPv6. */

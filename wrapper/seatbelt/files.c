@@ -78,9 +78,9 @@ static void write_border(Writer *writer, const Border *border)
 {
     const bool opens = border->within > border->around;
     const Access least = opens ? border->around : border->within;
-    const Access most = opens ? border->within : border->around;
+    const Access max = opens ? border->within : border->around;
     buffer_printf(&writer->text, "(%s%s%s ", opens ? "allow" : "deny",
-                  least == ACCESS_NONE ? " " READING : "", most == ACCESS_WRITE ? " " WRITING : "");
+                  least == ACCESS_NONE ? " " READING : "", max == ACCESS_WRITE ? " " WRITING : "");
     write_filter(writer, rule_is_prefix(border->rule) ? "prefix" : "subpath", border->rule->path);
     if (!opens && writer->scope->denial_tag != NULL)
         buffer_printf(&writer->text, " (with message \"%s\")", writer->scope->denial_tag);
@@ -104,7 +104,7 @@ static void write_ways(Writer *writer, const Borders *borders)
     autolist ends = {0};
     list_add(&ends, scope->home);
     EACH(link, &scope->links)
-        if (!link->guards)
+        if (!link->pinned)
             list_add(&ends, link->path);
     EACH(border, borders)
         if (border->around == ACCESS_NONE)
@@ -129,12 +129,12 @@ static void write_pins(Writer *writer, const Borders *borders)
     EACH(border, borders) {
         if (border->around == ACCESS_WRITE)
             add_ancestors(scope, border->rule->path, ACCESS_WRITE, &pinned);
-        if (border->within == ACCESS_WRITE && border->rule->identity.kind != KIND_FILE &&
+        if (border->within == ACCESS_WRITE && border->rule->file_id.kind != KIND_FILE &&
             !rule_is_prefix(border->rule))
             list_add_new(&pinned, border->rule->path);
     }
     EACH(link, &scope->links) {
-        if (link->guards && access_at(scope, link->path) == ACCESS_WRITE) {
+        if (link->pinned && access_at(scope, link->path) == ACCESS_WRITE) {
             list_add_new(&pinned, link->path);
             add_ancestors(scope, link->path, ACCESS_WRITE, &pinned);
         }
@@ -148,7 +148,7 @@ static void write_pins(Writer *writer, const Borders *borders)
 static void write_exceptions(Writer *writer, const char *folder, bool only_storage)
 {
     EACH(rule, &writer->scope->rules) {
-        if (rule->zone != ZONE_WRITABLE || rule->identity.kind != KIND_FOLDER ||
+        if (rule->zone != ZONE_WRITABLE || rule->file_id.kind != KIND_FOLDER ||
             !path_below(rule->path, folder) || (only_storage && rule->purpose != PURPOSE_STORAGE))
             continue;
         buffer_add(&writer->text, "\n    (require-not ");

@@ -13,10 +13,10 @@
  * estimated from above: every path whole, and a node for each operation that tests it.
  */
 enum {
-    MOST_COMPILED_BYTES = 65535,
+    MAX_COMPILED_BYTES = 65535,
     FIXED_BYTES = 8192,
     BYTES_FOR_A_PATH = 48,
-    LONGEST_STRING = 1023,
+    MAX_STRING_BYTES = 1023,
 };
 
 extern const Embedded seatbelt_files[];
@@ -44,16 +44,16 @@ static bool check_size(const List *paths, Error *error)
 {
     size_t size = FIXED_BYTES;
     EACH(path, paths) {
-        if (strlen(*path) > LONGEST_STRING)
+        if (strlen(*path) > MAX_STRING_BYTES)
             return fail(error, _("Seatbelt takes no path of more than %d bytes: %s"),
-                        LONGEST_STRING, *path);
+                        MAX_STRING_BYTES, *path);
         size += strlen(*path) + BYTES_FOR_A_PATH;
     }
-    if (size <= MOST_COMPILED_BYTES)
+    if (size <= MAX_COMPILED_BYTES)
         return true;
     fail(error,
          _("the profile is too large for Seatbelt: %zu paths take about %zu of its %d bytes"),
-         paths->count, size, MOST_COMPILED_BYTES);
+         paths->count, size, MAX_COMPILED_BYTES);
     return advise(error, "%s", _("Grant or block a folder in place of many paths in it."));
 }
 

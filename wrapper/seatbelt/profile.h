@@ -9,8 +9,8 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "wrapper/scope/backend_info.h"
 #include "wrapper/scope/scope.h"
-#include "wrapper/scope/site.h"
 
 typedef struct {
     char *text;      /* holds no path of the user's */
@@ -25,4 +25,4 @@ Profile profile_for_gate(const char *binary);
 void profile_free(Profile *profile);
 
 /* The site of a sandbox called `name`, which keeps its own files in the real `temp_folder`. */
-Site seatbelt_site(const char *temp_folder, const char *name, uid_t user);
+BackendInfo seatbelt_backend_info(const char *temp_folder, const char *name, uid_t user);

@@ -51,10 +51,10 @@ static bool continues(char byte)
     return ((unsigned char)byte & CONTINUATION_MASK) == CONTINUATION;
 }
 
-static List names_for(const Host *host, const char *folder, const char *start)
+static List names_for(const Machine *machine, const char *folder, const char *start)
 {
     AUTO(error_free) Error ignored = {0};
-    autofree char *absolute = host_absolute(host, *folder ? folder : ".", &ignored);
+    autofree char *absolute = machine_absolute_path(machine, *folder ? folder : ".", &ignored);
     autolist names = absolute ? folder_list(absolute, DT_UNKNOWN) : (List){0};
     List matches = {0};
     EACH(name, &names) {
@@ -70,12 +70,12 @@ static List names_for(const Host *host, const char *folder, const char *start)
 }
 
 /* Adds what all matching names share. Gives them, if there are several. */
-static char *complete(const Host *host, Buffer *input)
+static char *complete(const Machine *machine, Buffer *input)
 {
     const char *slash = strrchr(input->data, '/');
     const char *start = slash ? slash + 1 : input->data;
     autofree char *folder = xstrndup(input->data, (size_t)(start - input->data));
-    autolist names = names_for(host, folder, start);
+    autolist names = names_for(machine, folder, start);
     if (names.count == 0)
         return NULL;
     const char *first = names.items[0];

@@ -1,7 +1,7 @@
 /* Small screens that ask or show one thing. */
 #pragma once
 
-#include "wrapper/host/host.h"
+#include "wrapper/machine/machine.h"
 #include "wrapper/shelf/display.h"
 
 /* The number of the choice, from 1; or 0 for Esc. */
@@ -11,8 +11,8 @@ void dialog_show(const char *title, const char *text);
 
 typedef struct {
     const char *label;
-    const char *text;  /* to begin with */
-    const Host *paths; /* if not NULL, Tab completes paths */
+    const char *text;     /* to begin with */
+    const Machine *paths; /* if not NULL, Tab completes paths */
 } Prompt;
 
 /* Reads a line below a screen that stays. NULL for Esc. The caller frees it. */

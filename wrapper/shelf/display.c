@@ -85,7 +85,7 @@ static size_t display_height(const View *view)
 
 char *text_fitted(const char *text, size_t width)
 {
-    autofree char *shown = text_harmless(text);
+    autofree char *shown = text_escape(text);
     const bool cut = page_cells(shown) > width;
     shown[page_fitting(shown, width - (cut && width > 0))] = '\0';
     const size_t cells = page_cells(shown) + cut;
@@ -118,7 +118,7 @@ static void scroll_to_selection(View *view, const Lines *lines)
 /* The end of a long input is what counts. */
 static void put_input(size_t row, const char *input)
 {
-    autofree char *whole = text_harmless(input);
+    autofree char *whole = text_escape(input);
     const char *shown = whole;
     uint32_t character;
     while (page_cells(shown) >= display_width())

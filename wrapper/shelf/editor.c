@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
+#include "wrapper/policy/start.h"
 
 static const struct {
     const char *title;
@@ -67,7 +68,7 @@ static cJSON *read_original(const Editor *editor, Error *error)
 
 static bool load(Editor *editor, Error *error)
 {
-    autofree char *settings = path_join(editor->shelf->host->config_folder, "settings.json");
+    autofree char *settings = path_join(editor->shelf->machine->config_folder, "settings.json");
     size_t length;
     if (editor->is_defaults)
         editor->path = xstrdup(settings);
@@ -98,7 +99,7 @@ static char *unused_short_name(const Editor *editor, Error *error)
 {
     const char *name = config_value(&editor->draft, KEY_NAME);
     autofree char *short_name = launcher_short_name(name ? name : "");
-    autolist taken = launcher_names(editor->shelf->host->config_folder);
+    autolist taken = launcher_names(editor->shelf->machine->config_folder);
     if (*short_name == '\0')
         fail(error, "%s", _("a launcher's name needs a letter or a digit"));
     else if (list_has(&taken, short_name))
@@ -108,8 +109,15 @@ static char *unused_short_name(const Editor *editor, Error *error)
 
 bool editor_resolve(const Editor *editor, Scope *scope, Error *error)
 {
-    const Shelf *shelf = editor->shelf;
-    return shelf->resolve(shelf->host, &editor->draft, editor->is_defaults, scope, error);
+    autopolicy policy = {0};
+    const PolicyInput input = {editor->shelf->machine,
+                               editor->is_defaults ? POLICY_SETTINGS : POLICY_LAUNCHER,
+                               .flags = editor->draft};
+    if (!policy_load(&policy, &input, error))
+        return false;
+    *scope = policy.scope;
+    policy.scope = (Scope){0};
+    return true;
 }
 
 static bool save(Editor *editor, Error *error)
@@ -121,7 +129,7 @@ static bool save(Editor *editor, Error *error)
     if ((is_new && short_name == NULL) || !editor_resolve(editor, &scope, error))
         return false;
     autofree char *path =
-        is_new ? launcher_path(shelf->host->config_folder, short_name) : xstrdup(editor->path);
+        is_new ? launcher_path(shelf->machine->config_folder, short_name) : xstrdup(editor->path);
     autofree char *text = text_of(editor, error);
     autoconfig checked = {0};
     if (!schema_read_text(text, strlen(text), origin_of(editor, path), &checked, error))
@@ -153,14 +161,14 @@ static bool may_leave(bool changed)
 static void ask_for(Editor *editor, const Row *row, int key, const View *view, const Lines *lines,
                     Error *error)
 {
-    const Host *host = editor->shelf->host;
+    const Machine *machine = editor->shelf->machine;
     const char *known = row->kind == ROW_FIELD ? config_value(&editor->draft, row->key) : NULL;
     const char typed[] = {(char)(key > ' ' ? key : 0), '\0'};
     autofree char *text = dialog_read(*view, lines,
                                       (Prompt){row->label, known && *typed == '\0' ? known : typed,
-                                               form_takes_path(row->key) ? host : NULL});
+                                               form_takes_path(row->key) ? machine : NULL});
     if (text != NULL)
-        form_enter(host, row, text, &editor->draft, error);
+        form_enter(machine, row, text, &editor->draft, error);
 }
 
 /* Without an error, the whole of a row that the window cuts. */
@@ -250,10 +258,10 @@ static bool run(Editor *editor)
 /* A newcomer is most likely in the project already. */
 static void suggest_folder(Editor *editor)
 {
-    const Host *host = editor->shelf->host;
-    if (host->current_folder == NULL || path_within(host->home, host->current_folder))
+    const Machine *machine = editor->shelf->machine;
+    if (machine->current_folder == NULL || path_within(machine->home, machine->current_folder))
         return;
-    autofree char *folder = host_portable_path(host, host->current_folder);
+    autofree char *folder = machine_portable_path(machine, machine->current_folder);
     config_add(&editor->draft, KEY_NAME, path_name(folder), origin_of(editor, NULL));
     config_add(&editor->draft, KEY_WORKING_DIRECTORY, folder, origin_of(editor, NULL));
 }
@@ -262,7 +270,7 @@ char *editor_run(const Shelf *shelf, const char *short_name)
 {
     AUTO(editor_free) Editor editor = {shelf, .short_name = xstrdup(short_name)};
     if (short_name != NULL)
-        editor.path = launcher_path(shelf->host->config_folder, short_name);
+        editor.path = launcher_path(shelf->machine->config_folder, short_name);
     else
         suggest_folder(&editor);
     return run(&editor) ? steal(&editor.short_name) : NULL;

@@ -112,7 +112,7 @@ bool form_takes_path(Key key)
     return key != KEY_NAME && key != KEY_ALLOW;
 }
 
-static char *value_for(const Host *host, Key key, const char *text, Error *error)
+static char *value_for(const Machine *machine, Key key, const char *text, Error *error)
 {
     Target target;
     if (key == KEY_ALLOW && target_parse(text, &target))
@@ -123,14 +123,15 @@ static char *value_for(const Host *host, Key key, const char *text, Error *error
     }
     if (key == KEY_NAME || key == KEY_BLOCKED)
         return xstrdup(text);
-    autofree char *absolute = host_absolute(host, text, error);
+    autofree char *absolute = machine_absolute_path(machine, text, error);
     autofree char *clean = absolute ? path_clean(absolute) : NULL;
-    return clean ? host_portable_path(host, clean) : NULL;
+    return clean ? machine_portable_path(machine, clean) : NULL;
 }
 
-bool form_enter(const Host *host, const Row *row, const char *text, Config *draft, Error *error)
+bool form_enter(const Machine *machine, const Row *row, const char *text, Config *draft,
+                Error *error)
 {
-    autofree char *value = *text ? value_for(host, row->key, text, error) : NULL;
+    autofree char *value = *text ? value_for(machine, row->key, text, error) : NULL;
     const char *objection = value ? schema_objection(row->key, value, LAYER_LAUNCHER) : NULL;
     if (objection != NULL || (value == NULL && *text != '\0'))
         return objection != NULL && fail(error, "%s", objection);

@@ -41,5 +41,6 @@ const Row *form_row(const Form *form, size_t selected);
 /* What Space does. */
 void form_toggle(const Row *row, Config *draft);
 /* Puts what the user has typed for a row into the draft. */
-bool form_enter(const Host *host, const Row *row, const char *text, Config *draft, Error *error);
+bool form_enter(const Machine *machine, const Row *row, const char *text, Config *draft,
+                Error *error);
 bool form_takes_path(Key key);

@@ -12,7 +12,7 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/config/system.h"
 #include "wrapper/shelf/editor.h"
-#include "wrapper/shelf/errand.h"
+#include "wrapper/shelf/subcommand.h"
 
 enum {
     WIDEST = 76,
@@ -46,7 +46,7 @@ static char *describe_running(const Overview *overview, const char *name)
 
 static List facts_of(const Overview *overview, const char *name, Config *config)
 {
-    const char *folder = overview->shelf->host->config_folder;
+    const char *folder = overview->shelf->machine->config_folder;
     autofree char *settings = xasprintf("%s/settings.json", folder);
     AUTO(error_free) Error ignored = {0};
     Error fault = {0};
@@ -70,7 +70,7 @@ static List facts_of(const Overview *overview, const char *name, Config *config)
 
 static char *edge(const char *left, const char *text, size_t width, const char *right)
 {
-    autofree char *shown = text_harmless(text);
+    autofree char *shown = text_escape(text);
     const size_t cells = page_cells(shown);
     autofree char *fitted = text_fitted(text, MIN(cells, width));
     Buffer line = {0};
@@ -102,7 +102,7 @@ static void add_card(const Overview *overview, size_t item, Lines *lines)
 static void select_name(Overview *overview, const char *name)
 {
     list_free(&overview->names);
-    overview->names = launcher_names(overview->shelf->host->config_folder);
+    overview->names = launcher_names(overview->shelf->machine->config_folder);
     EACH(other, &overview->names)
         if (text_equal(*other, name))
             overview->view.selected = (size_t)(other - overview->names.items) + 1;
@@ -141,7 +141,7 @@ static void edit_defaults(Overview *overview, const char *name)
 
 static void open_window(Overview *overview, const char *name)
 {
-    report(overview, ERRAND(overview->shelf->host, "open", name));
+    report(overview, ERRAND(overview->shelf->machine, "open", name));
 }
 
 static void make_starter(Overview *overview, const char *name)
@@ -155,13 +155,13 @@ static void make_starter(Overview *overview, const char *name)
         list_add(&choices, _("an entry for a Linux desktop"));
     const size_t choice = dialog_choose(_("Make a starter"), &choices);
     if (choice > 0 && choice <= COUNT(flags))
-        report(overview, ERRAND(overview->shelf->host, "starter", name, flags[choice - 1]));
+        report(overview, ERRAND(overview->shelf->machine, "starter", name, flags[choice - 1]));
 }
 
 static void show_log(Overview *overview, const char *name)
 {
     autofree char *title = xasprintf(_("The log of %s"), name);
-    autofree char *text = ERRAND(overview->shelf->host, "log", name);
+    autofree char *text = ERRAND(overview->shelf->machine, "log", name);
     dialog_show(title, *text ? text : _("Nothing has happened yet."));
 }
 
@@ -177,7 +177,7 @@ static void revoke_grant(Overview *overview, const char *name)
             json_read_list(shell, "allowed", &grants);
         while (ids.count < grants.count) {
             autofree char *shown =
-                path_abbreviate(grants.items[ids.count], overview->shelf->host->real_home);
+                path_abbreviate(grants.items[ids.count], overview->shelf->machine->real_home);
             list_take(&choices, xasprintf("%s  %s", json_string(shell, "id"), shown));
             list_add(&ids, json_string(shell, "id"));
         }
@@ -187,8 +187,8 @@ static void revoke_grant(Overview *overview, const char *name)
         overview->message =
             xstrdup(_("No running shell of it has been allowed more since its start."));
     else if (choice > 0)
-        report(overview, ERRAND(overview->shelf->host, "revoke", grants.items[choice - 1], "--id",
-                                ids.items[choice - 1]));
+        report(overview, ERRAND(overview->shelf->machine, "revoke", grants.items[choice - 1],
+                                "--id", ids.items[choice - 1]));
 }
 
 static void remove_launcher(Overview *overview, const char *name)
@@ -199,7 +199,7 @@ static void remove_launcher(Overview *overview, const char *name)
              _("Remove it with its history and caches"));
     const size_t choice = dialog_choose(title, &choices);
     if (choice > 1)
-        report(overview, ERRAND(overview->shelf->host, "remove", name,
+        report(overview, ERRAND(overview->shelf->machine, "remove", name,
                                 choice == choices.count ? "--history" : NULL));
 }
 
@@ -216,7 +216,7 @@ static const struct {
 static void draw(Overview *overview, int key)
 {
     if (key != PRESS_UP && key != PRESS_DOWN) {
-        autofree char *text = ERRAND(overview->shelf->host, "ps", "--json");
+        autofree char *text = ERRAND(overview->shelf->machine, "ps", "--json");
         json_free(&overview->running);
         overview->running = cJSON_Parse(text);
         autofree char *selected = overview->view.selected > 0
@@ -240,7 +240,7 @@ bool shelf_run(const Shelf *shelf, char **chosen, Error *error)
     if (!display_begin(error))
         return false;
     Overview overview = {
-        shelf, launcher_names(shelf->host->config_folder),
+        shelf, launcher_names(shelf->machine->config_folder),
         .view = {
             "scopeshelf",
             _("Enter starts here, o in a new window. s: starter, l: log, r: revoke, n: new, e: edit, x: remove, d: defaults, q: quit."),

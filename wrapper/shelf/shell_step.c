@@ -17,7 +17,7 @@ static const char *const startup_names[] = {
 
 static void add_shells(const Editor *editor, Form *form)
 {
-    const Host *host = editor->shelf->host;
+    const Machine *machine = editor->shelf->machine;
     const char *usual = config_value(&editor->defaults, KEY_SHELL);
     autofree char *label = xasprintf(_("The default: %s"), usual ? usual : "$SHELL");
     autolist known = {0};
@@ -26,7 +26,7 @@ static void add_shells(const Editor *editor, Form *form)
     for (const char *shell; (shell = getusershell()) != NULL;) {
         const char *name = path_name(shell);
         const bool is_shell = text_ends(name, "sh") && !text_equal(name, "rbash");
-        autofree char *stored = host_portable_path(host, shell);
+        autofree char *stored = machine_portable_path(machine, shell);
         if (is_shell && access(shell, X_OK) == 0 && list_add_new(&known, name))
             form_add(form, ROW_PICK, KEY_SHELL, stored, stored);
     }
@@ -38,7 +38,7 @@ static void add_path(const Editor *editor, const Scope *scope, Form *form, Key k
                      const char *path)
 {
     autofree char *real = file_real_path(path);
-    autofree char *stored = host_portable_path(editor->shelf->host, path);
+    autofree char *stored = machine_portable_path(editor->shelf->machine, path);
     if (real == NULL || !text_starts(stored, "~/"))
         return;
     const Verdict verdict = scope_decide(scope, real);
@@ -70,12 +70,12 @@ static void trace_once(Editor *editor, const Scope *scope)
     free(editor->traced_shell);
     list_free(&editor->traced);
     editor->traced_shell = xstrdup(scope->shell);
-    editor->traced = tracer_run(editor->shelf->host, scope);
+    editor->traced = tracer_run(editor->shelf->machine, scope);
 }
 
 void step_shell(Editor *editor, Form *form)
 {
-    const Host *host = editor->shelf->host;
+    const Machine *machine = editor->shelf->machine;
     AUTO(error_free) Error error = {0};
     autoscope scope = {0};
     add_shells(editor, form);
@@ -90,14 +90,14 @@ void step_shell(Editor *editor, Form *form)
     autolist startup = {0};
     autolist loaded = {0};
     for (size_t i = 0; i < COUNT(startup_names); i++)
-        list_take(&startup, path_join(host->home, startup_names[i]));
+        list_take(&startup, path_join(machine->home, startup_names[i]));
     EACH(path, &editor->traced)
         if (!list_has(&startup, *path))
             list_add(&loaded, *path);
     EACH(notice, &scope.notices)
         if (notice->kind == NOTICE_NOT_GRANTED)
             list_add_new(&loaded, notice->subject);
-    const char *search_path = list_value(&host->environment, "PATH");
+    const char *search_path = list_value(&machine->environment, "PATH");
     autolist folders = list_split(search_path ? search_path : "", ":");
 
     form_say(form, ROW_HEADING, _("Startup files, read-only"));

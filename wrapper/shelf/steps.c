@@ -42,7 +42,7 @@ static void add_presets(const Editor *editor, Form *form, PresetKind kind)
     const Key key = kind == PRESET_FEATURE ? KEY_ENABLE : KEY_PRESETS;
     AUTO(error_free) Error error = {0};
     autopresets presets = {0};
-    if (!presets_read(editor->shelf->host->config_folder, kind, &presets, &error))
+    if (!presets_read(editor->shelf->machine->config_folder, kind, &presets, &error))
         form_say(form, ROW_NOTE, error.lines.items[0]);
     EACH(preset, &presets) {
         const char *description = config_value(&preset->layer, KEY_DESCRIPTION);

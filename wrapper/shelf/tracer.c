@@ -11,15 +11,16 @@
 #include "shellrc/family.h"
 #include "shellrc/trace.h"
 #include "wrapper/config/system.h"
-#include "wrapper/host/ledger.h"
-#include "wrapper/shelf/errand.h"
+#include "wrapper/shelf/subcommand.h"
+#include "wrapper/store/taint_log.h"
 
 enum {
-    MOST_ROUNDS = 6,
-    MOST_FILES = 256
+    MAX_ROUNDS = 6,
+    MAX_FILES = 256
 };
 
-static char *start_shell(const Host *host, const char *shell, const char *folder, const List *files)
+static char *start_shell(const Machine *machine, const char *shell, const char *folder,
+                         const List *files)
 {
     autolist words = {0};
     autolist variables = {0};
@@ -28,8 +29,8 @@ static char *start_shell(const Host *host, const char *shell, const char *folder
         return xstrdup("");
     LIST_ADD(&words, "run", "--cd", work, "--read-only", "--no-network", "--shell", shell, "-e",
              "fish_trace=1");
-    list_take(&words,
-              xasprintf("-eXDG_CONFIG_HOME=%s", list_value(&host->places, "XDG_CONFIG_HOME")));
+    list_take(&words, xasprintf("-eXDG_CONFIG_HOME=%s",
+                                list_value(&machine->path_variables, "XDG_CONFIG_HOME")));
     EACH(file, files)
         list_take(&words, xasprintf("%s:ro", *file));
     LIST_ADD(&words, "--", shell, system_selected() == SYSTEM_MACOS ? "-il" : "-i");
@@ -40,40 +41,41 @@ static char *start_shell(const Host *host, const char *shell, const char *folder
     list_take(&variables, xasprintf("XDG_CONFIG_HOME=%s/config", folder));
     list_take(&variables, xasprintf("XDG_STATE_HOME=%s/state", folder));
     list_take(&variables, xasprintf("XDG_CACHE_HOME=%s/cache", folder));
-    return shelf_errand(host, &words, &variables);
+    return subcommand_run(machine, &words, &variables);
 }
 
-static bool may_show(const Host *host, const Scope *scope, const Ledger *ledger, const char *path)
+static bool may_show(const Machine *machine, const Scope *scope, const TaintLog *taint_log,
+                     const char *path)
 {
     autofree char *real = file_real_path(path);
     struct stat status;
     return real != NULL && stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
-           path_below(real, host->real_home) && scope_decide(scope, real).zone != ZONE_BLOCKED &&
-           !ledger_exposes_way(ledger, path);
+           path_below(real, machine->real_home) && scope_decide(scope, real).zone != ZONE_BLOCKED &&
+           !taint_is_on_path(taint_log, path);
 }
 
 /* Each round shows the files that the one before has looked for. */
-List tracer_run(const Host *host, const Scope *scope)
+List tracer_run(const Machine *machine, const Scope *scope)
 {
     char folder[] = "/var/tmp/trace.XXXXXX";
     List loaded = {0};
     autolist shown = {0};
     AUTO(error_free) Error ignored = {0};
-    AUTO(ledger_free) Ledger ledger = {0};
-    if (!ledger_read(host, &ledger, &ignored) || mkdtemp(folder) == NULL)
+    AUTO(taint_log_free) TaintLog taint_log = {0};
+    if (!taint_log_read(machine, &taint_log, &ignored) || mkdtemp(folder) == NULL)
         return loaded;
     EACH(rule, &scope->rules)
-        if (rule->purpose == PURPOSE_STARTUP && rule->identity.kind != KIND_MISSING &&
+        if (rule->purpose == PURPOSE_STARTUP && rule->file_id.kind != KIND_MISSING &&
             rule->zone == ZONE_READ_ONLY)
             list_add_new(&shown, rule->path);
     size_t before = SIZE_MAX;
-    for (int round = 0; round < MOST_ROUNDS && shown.count != before; round++) {
+    for (int round = 0; round < MAX_ROUNDS && shown.count != before; round++) {
         before = shown.count;
-        autofree char *text = start_shell(host, scope->shell, folder, &shown);
+        autofree char *text = start_shell(machine, scope->shell, folder, &shown);
         autolist sought = {0};
         trace_read(text, &loaded, &sought);
         EACH(path, &sought)
-            if (shown.count < MOST_FILES && may_show(host, scope, &ledger, *path))
+            if (shown.count < MAX_FILES && may_show(machine, scope, &taint_log, *path))
                 list_add_new(&shown, *path);
     }
     if (!file_remove_tree(folder))

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "wrapper/host/host.h"
+#include "wrapper/machine/machine.h"
 #include "wrapper/scope/scope.h"
 
 /* For the scope's shell. Blocked files stay blocked, and so what they would load is not found. */
-List tracer_run(const Host *host, const Scope *scope);
+List tracer_run(const Machine *machine, const Scope *scope);

@@ -1,70 +1,125 @@
-/*
- * Tells the user of what has been written that will run outside: when it happens, and at
- * the end.
- */
-#include <poll.h>
+#include "wrapper/supervisor/changes.h"
+
+#include <stdlib.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"
-#include "wrapper/init/protocol.h"
-#include "wrapper/supervisor/state.h"
+#include "wrapper/ipc/guard_channel.h"
+#include "wrapper/supervisor/task.h"
 
 enum {
-    MOST_REPOSITORIES = 100
+    MAX_REPOSITORIES = 100
 };
 
 /* Long enough for a program that writes in place to finish. */
-static const struct timeval settling = {0, 300000};
+static const struct timeval settle_delay = {0, 300000};
 
-/* False if it was known. */
-static bool note(Supervisor *supervisor, const char *path, const char *what)
+struct Changes {
+    Ending *ending;
+    const char *home;
+    const Job *job;
+    Reporter *reporter;
+    TaskQueue *scans;
+    Watched *watched; /* only the tasks use it */
+    struct event *settled;
+    struct event *guard;
+    bool is_queued[SCAN_FINAL + 1];
+    bool has_ended;
+    List reported;       /* paths, as they are shown */
+    size_t repositories; /* how many of those */
+};
+
+typedef struct {
+    Changes *changes;
+    ScanDepth depth;
+    Watched *added; /* may be NULL */
+    List files;
+    List repositories;
+} Scan;
+
+/* False if it has been reported before. */
+static bool report(Changes *changes, const char *path, const char *what)
 {
-    Changes *changes = &supervisor->changes;
-    autofree char *shown = path_abbreviate(path, supervisor->launch->scope->home);
-    const bool is_new = list_add_new(&changes->paths, shown);
+    autofree char *shown = path_abbreviate(path, changes->home);
+    const bool is_new = list_add_new(&changes->reported, shown);
     if (is_new)
-        supervisor_log(supervisor, "changed", path, NULL);
-    if (is_new && !changes->ending)
-        tell(supervisor, "%s: %s", shown, what);
+        reporter_log(changes->reporter, "changed", path, NULL);
+    if (is_new && !changes->has_ended)
+        reporter_tell(changes->reporter, "%s: %s", shown, what);
     return is_new;
 }
 
-void changes_look(Supervisor *supervisor, Look look)
+static void begin_scan(void *context)
 {
-    Changes *changes = &supervisor->changes;
-    autolist files = {0};
-    autolist repositories = {0};
-    watched_look(changes->watched, look, &files, &repositories);
-    EACH(path, &files)
-        note(supervisor, *path, _("changed, and can run code outside the sandbox"));
-    EACH(path, &repositories)
-        changes->repositories += note(
-            supervisor, changes->repositories < MOST_REPOSITORIES ? *path : _("more repositories"),
+    const Scan *scan = context;
+    scan->changes->is_queued[scan->depth] = false;
+}
+
+static void run_scan(void *context)
+{
+    Scan *scan = context;
+    if (scan->added != NULL)
+        watched_merge(scan->changes->watched, scan->added);
+    watched_scan(scan->changes->watched, scan->depth, &scan->files, &scan->repositories);
+}
+
+static void finish_scan(void *context)
+{
+    autofree Scan *scan = context;
+    Changes *changes = scan->changes;
+    EACH(path, &scan->files)
+        report(changes, *path, _("changed, and can run code outside the sandbox"));
+    EACH(path, &scan->repositories)
+        changes->repositories += report(
+            changes, changes->repositories < MAX_REPOSITORIES ? *path : _("more repositories"),
             _("a staged repository, whose configuration git obeys outside the sandbox"));
+    list_free(&scan->files);
+    list_free(&scan->repositories);
+    if (scan->depth == SCAN_ALL && !changes->is_queued[SCAN_ALL] &&
+        job_output(changes->job) != NULL)
+        output_release_prompt(job_output(changes->job));
+}
+
+static void queue_scan(Changes *changes, ScanDepth depth, Watched *added)
+{
+    if (changes->is_queued[depth] && added == NULL)
+        return;
+    changes->is_queued[depth] = true;
+    task_queue_add(changes->scans, (Task){begin_scan, run_scan, finish_scan,
+                                          NEW(Scan, changes, depth, .added = added)});
+}
+
+void changes_scan_for_prompt(Changes *changes)
+{
+    queue_scan(changes, SCAN_ALL, NULL);
+}
+
+void changes_adopt(Changes *changes, Watched *added)
+{
+    queue_scan(changes, SCAN_FILES, added);
 }
 
 static void on_settled(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    changes_look(context, LOOK_FILES);
+    queue_scan(context, SCAN_FILES, NULL);
 }
 
-static bool hear_guard(Supervisor *supervisor)
+static bool receive_from_guard(Changes *changes)
 {
     automessage message;
-    if (!message_receive(sandbox_guard(supervisor->sandbox), &message))
+    if (!message_receive(event_get_fd(changes->guard), &message))
         return false;
-    if (message.kind == MESSAGE_WRITTEN && !supervisor->changes.ending &&
-        !evtimer_pending(supervisor->changes.settled, NULL))
-        evtimer_add(supervisor->changes.settled, &settling);
-    if (message.kind == MESSAGE_APPEARED)
-        note(supervisor, message.text, _("has appeared, and is used outside the sandbox"));
-    if (message.kind == MESSAGE_MOVED_ASIDE)
-        note(supervisor, message.text, _("was moved aside, as it would send git to other hooks"));
-    if (message.kind == MESSAGE_GIT_REFUSED)
-        tell(
-            supervisor, "%s",
+    if (message.kind == FROM_GUARD_WRITTEN && !evtimer_pending(changes->settled, NULL))
+        evtimer_add(changes->settled, &settle_delay);
+    if (message.kind == FROM_GUARD_APPEARED)
+        report(changes, message.text, _("has appeared, and is used outside the sandbox"));
+    if (message.kind == FROM_GUARD_MOVED_ASIDE)
+        report(changes, message.text, _("was moved aside, as it would send git to other hooks"));
+    if (message.kind == FROM_GUARD_GIT_REFUSED)
+        reporter_tell(
+            changes->reporter, "%s",
             _("git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
     return true;
 }
@@ -72,60 +127,44 @@ static bool hear_guard(Supervisor *supervisor)
 static void on_guard(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    Supervisor *supervisor = context;
-    if (hear_guard(supervisor))
+    Changes *changes = context;
+    if (receive_from_guard(changes))
         return;
     fail(
-        supervisor->error, "%s",
+        changes->ending->error, "%s",
         _("the sandbox was ended, because its blocked and protected paths could no longer be guarded"));
-    supervisor->grace = 0;
-    supervisor_finish(supervisor, STATUS_FAILURE);
+    changes->ending->grace = 0;
+    ending_set(changes->ending, STATUS_FAILURE);
 }
 
-void changes_begin(Supervisor *supervisor)
+Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
+                     Reporter *reporter)
 {
-    Changes *changes = &supervisor->changes;
-    changes->watched = watched_new(supervisor->launch->scope);
-    changes->settled = evtimer_new(supervisor->loop, on_settled, supervisor);
-    changes->messages = event_new(supervisor->loop, sandbox_guard(supervisor->sandbox),
-                                  EV_READ | EV_PERSIST, on_guard, supervisor);
-    if (sandbox_guard(supervisor->sandbox) >= 0)
-        event_add(changes->messages, NULL);
+    Changes *changes = NEW(Changes, ending, scope->home, job, reporter,
+                           task_queue_new(ending->loop), .watched = watched_new(scope, 0));
+    changes->settled = evtimer_new(ending->loop, on_settled, changes);
+    changes->guard = event_new(ending->loop, guard, EV_READ | EV_PERSIST, on_guard, changes);
+    if (guard >= 0)
+        event_add(changes->guard, NULL);
+    return changes;
 }
 
-/* The back end may replace its guard. */
-bool changes_apply(Supervisor *supervisor, const char *path, Error *error)
+void changes_free(Changes *changes)
 {
-    Changes *changes = &supervisor->changes;
-    while (poll(&(struct pollfd){sandbox_guard(supervisor->sandbox), POLLIN, 0}, 1, 0) > 0 &&
-           hear_guard(supervisor))
+    changes->has_ended = true;
+    queue_scan(changes, SCAN_FINAL, NULL);
+    while (receive_from_guard(changes))
         continue;
-    event_del(changes->messages);
-    watched_extend(changes->watched);
-    const bool applied = sandbox_change(supervisor->sandbox, supervisor->launch->scope,
-                                        supervisor->launch->session, path, error);
-    event_assign(changes->messages, supervisor->loop, sandbox_guard(supervisor->sandbox),
-                 EV_READ | EV_PERSIST, on_guard, supervisor);
-    event_add(changes->messages, NULL);
-    return applied;
-}
-
-void changes_end(Supervisor *supervisor)
-{
-    Changes *changes = &supervisor->changes;
-    if (changes->watched == NULL)
-        return;
-    changes->ending = true;
-    event_free(changes->settled);
-    event_free(changes->messages);
-    while (hear_guard(supervisor))
-        continue;
-    changes_look(supervisor, LOOK_LAST);
+    task_queue_free(changes->scans);
     watched_free(changes->watched);
+    event_free(changes->settled);
+    event_free(changes->guard);
 
-    autofree char *paths = list_join(&changes->paths, ", ");
-    if (changes->paths.count > 0)
+    autofree char *paths = list_join(&changes->reported, ", ");
+    reporter_wait(changes->reporter);
+    if (changes->reported.count > 0)
         say(_("these have changed and can run code outside, so read them before you use them: %s"),
             paths);
-    list_free(&changes->paths);
+    list_free(&changes->reported);
+    free(changes);
 }

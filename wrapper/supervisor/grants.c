@@ -1,144 +1,205 @@
-/* Changing what a running sandbox may reach. */
+/*
+ * An order passes up to three queues: a survey, the change of the mounts, and saving. A revocation
+ * needs only the second, so it never waits for a survey.
+ */
+#include "wrapper/supervisor/grants.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "banner/catalogue.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "wrapper/config/launcher.h"
-#include "wrapper/host/ledger.h"
-#include "wrapper/host/place.h"
-#include "wrapper/host/storage.h"
-#include "wrapper/scope/amend.h"
-#include "wrapper/supervisor/state.h"
+#include "wrapper/policy/live.h"
+#include "wrapper/supervisor/task.h"
 
-/* Files below it may have been replaced or have appeared since the start. */
-static void look_again(Scope *scope, const char *path)
+struct Grants {
+    Ending *ending;
+    Policy *policy;
+    Sandbox *sandbox;
+    GateProcess *gate;
+    Changes *changes;
+    TaskQueue *surveys;
+    TaskQueue *mounts;
+    TaskQueue *saves;
+    bool closed;
+};
+
+typedef struct {
+    Grants *grants;
+    GrantOrder order;
+    void (*done)(void *context, const Error *error);
+    void *context;
+    Error error;
+    Scope scope; /* the running one, copied for the present task */
+    Proposal proposal;
+    Watched *watched;
+    bool is_stuck; /* the sandbox has kept what was revoked */
+} Change;
+
+static bool has_failed(const Change *change)
 {
-    EACH(rule, &scope->rules) {
-        if (!path_below(rule->path, path))
-            continue;
-        autoplace place = place_locate(rule->path);
-        const bool same_kind = place.identity.kind == rule->identity.kind;
-        if (zone_restricts(rule->zone) || (same_kind && place.identity.kind == KIND_FILE))
-            rule->identity = text_equal(place.real, rule->path) ? place.identity : (Identity){0};
-    }
+    return change->error.lines.count > 0;
 }
 
-static bool add_path(Supervisor *supervisor, const Entry *grant, const Identity *checked,
-                     Error *error)
+static void conclude(void *context)
 {
-    const Host *host = supervisor->launch->host;
-    Scope *scope = supervisor->launch->scope;
-    autoscope fresh = {0};
-    Identity identity;
-    AUTO(ledger_free) Ledger ledger = {0};
-    if (!sandbox_can_change)
-        return fail(
-            error, "%s",
+    autofree Change *change = context;
+    change->done(change->context, &change->error);
+    config_free(&change->order.entries);
+    error_free(&change->error);
+    scope_free(&change->scope);
+    proposal_free(&change->proposal);
+}
+
+static void run_save(void *context)
+{
+    Change *change = context;
+    EACH(entry, &change->order.entries)
+        if (!policy_save(change->grants->policy, entry, &change->error))
+            return;
+}
+
+static void save_and_conclude(Change *change)
+{
+    if (change->order.actions & GRANTS_SAVE && !has_failed(change))
+        task_queue_add(change->grants->saves, (Task){NULL, run_save, conclude, change});
+    else
+        conclude(change);
+}
+
+static void copy_scope(void *context)
+{
+    Change *change = context;
+    scope_free(&change->scope);
+    change->scope = scope_copy_paths(&change->grants->policy->scope);
+    if (change->grants->closed)
+        fail(&change->error, "%s", _("the sandbox has ended"));
+}
+
+static void run_mount(void *context)
+{
+    Change *change = context;
+    const Grants *grants = change->grants;
+    const char *path = change->order.entries.items[0].value;
+    const bool revokes = change->order.actions & GRANTS_REVOKE;
+    const size_t known_watches = change->scope.watches.count;
+    if (has_failed(change) ||
+        (revokes && !policy_revoke_path(&change->scope, path, &change->error)))
+        return;
+    if (!revokes)
+        policy_apply(&change->scope, &change->proposal);
+    /* The watched files are noted before the sandbox can write them. */
+    change->watched = watched_new(&change->scope, known_watches);
+    change->is_stuck = !sandbox_change(grants->sandbox, &change->scope, &grants->policy->session,
+                                       path, &change->error) &&
+                       revokes;
+}
+
+static void finish_mount(void *context)
+{
+    Change *change = context;
+    Grants *grants = change->grants;
+    if (has_failed(change)) {
+        watched_free(change->watched);
+    } else {
+        scope_swap_paths(&grants->policy->scope, &change->scope);
+        changes_adopt(grants->changes, change->watched);
+    }
+    if (change->is_stuck) {
+        autofree char *shown =
+            path_abbreviate(change->order.entries.items[0].value, change->scope.home);
+        fail(grants->ending->error,
+             _("the sandbox was ended, because %s could not be taken from it"), shown);
+        ending_set(grants->ending, STATUS_FAILURE);
+    }
+    if (change->order.actions & GRANTS_ALLOW)
+        task_queue_pause(grants->surveys, false);
+    save_and_conclude(change);
+}
+
+static void run_survey(void *context)
+{
+    Change *change = context;
+    const Policy *policy = change->grants->policy;
+    const Entry *grant = &change->order.entries.items[0];
+    if (has_failed(change) ||
+        !policy_propose(policy, &change->scope, grant, &change->proposal, &change->error))
+        return;
+    autofree char *shown = path_abbreviate(grant->value, change->scope.home);
+    if (change->order.actions & GRANTS_BY_CARD &&
+        !file_id_equal(change->order.checked, change->proposal.file_id))
+        fail(&change->error, _("%s has changed since you were asked"), shown);
+    else
+        policy_commit(policy, &change->proposal, &change->error);
+}
+
+/* The next survey must see this grant: one's repository may keep its hooks in the other. */
+static void finish_survey(void *context)
+{
+    Change *change = context;
+    if (change->grants->closed && !has_failed(change))
+        fail(&change->error, "%s", _("the sandbox has ended"));
+    if (has_failed(change)) {
+        conclude(change);
+        return;
+    }
+    task_queue_pause(change->grants->surveys, true);
+    task_queue_add(change->grants->mounts, (Task){copy_scope, run_mount, finish_mount, change});
+}
+
+static void change_hosts(Change *change)
+{
+    Scope *scope = &change->grants->policy->scope;
+    const unsigned actions = change->order.actions;
+    EACH(entry, &change->order.entries)
+        if (!(actions & GRANTS_REVOKE
+                  ? policy_revoke_host(scope, entry->value, &change->error)
+                  : policy_allow_host(scope, entry->value, !(actions & GRANTS_BY_CARD),
+                                      &change->error)))
+            break;
+    if (change->grants->gate != NULL)
+        gate_process_update(change->grants->gate);
+}
+
+void grants_change(Grants *grants, const GrantOrder *order,
+                   void (*done)(void *context, const Error *error), void *context)
+{
+    Change *change =
+        NEW(Change, grants, {order->actions, {0}, order->checked}, done, .context = context);
+    config_append(&change->order.entries, &order->entries);
+    if (!(order->actions & (GRANTS_ALLOW | GRANTS_REVOKE))) {
+        save_and_conclude(change);
+    } else if (order->entries.items[0].key == KEY_ALLOW) {
+        change_hosts(change);
+        save_and_conclude(change);
+    } else if (!sandbox_can_change) {
+        fail(
+            &change->error, "%s",
             _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
-    if (!admission_foresee(supervisor, grant, &fresh, &identity, error))
-        return false;
-    const Rule *rule = scope_find_grant(&fresh, grant->value);
-    checked = checked ? checked : &identity;
-    if (rule == NULL || rule->identity.inode != checked->inode ||
-        rule->identity.device != checked->device) {
-        autofree char *shown = path_abbreviate(grant->value, scope->home);
-        return fail(error, _("%s has changed since you were asked"), shown);
+        conclude(change);
+    } else if (order->actions & GRANTS_REVOKE) {
+        task_queue_add(grants->mounts, (Task){copy_scope, run_mount, finish_mount, change});
+    } else {
+        task_queue_add(grants->surveys, (Task){copy_scope, run_survey, finish_survey, change});
     }
-    if (!storage_create(&fresh, error) || !ledger_read(host, &ledger, error) ||
-        !ledger_record(host, &ledger, &fresh, error))
-        return false;
-
-    scope_adopt(scope, &fresh, grant->value);
-    look_again(scope, grant->value);
-    if (changes_apply(supervisor, grant->value, error))
-        return true;
-    Rule *failed = scope_find_grant(scope, grant->value);
-    free(failed->path);
-    memmove(failed, failed + 1,
-            (size_t)(scope->rules.items + --scope->rules.count - failed) * sizeof *failed);
-    return false;
 }
 
-/* A card does not say what has been revoked, and so does not undo it. */
-static bool add_host(Supervisor *supervisor, const Entry *grant, bool by_card, Error *error)
+Grants *grants_new(Ending *ending, Policy *policy, Sandbox *sandbox, GateProcess *gate,
+                   Changes *changes)
 {
-    Filter *filter = &supervisor->launch->scope->filter;
-    Target rule;
-    if (supervisor->gate == NULL)
-        return fail(error, "%s", _("this sandbox has no network filter"));
-    if (!target_parse(grant->value, &rule))
-        return fail(error, _("\"%s\" is not a host"), grant->value);
-    if (!filter_may_allow(filter, &rule))
-        return fail(
-            error, "%s",
-            _("The managed policy does not list it. Only your administrator can change that."));
-    if (!rule.is_address && filter_decide(filter, &rule).outcome == HOST_LOCAL) {
-        rule.port = rule.port != 0 ? rule.port : 80;
-        autofree char *reason = filter_explain(HOST_LOCAL, &rule);
-        return fail(error, "%s", reason);
-    }
-    if (!by_card)
-        host_rules_remove(&filter->deny, &rule, true);
-    if (!by_card && !rule.wildcard && filter_decide(filter, &rule).outcome == HOST_DENIED)
-        return fail(
-            error, "%s",
-            _("A rule in network.deny names it, or its address. To allow it, take that rule out."));
-    host_rules_add(&filter->allow, &rule, grant->origin);
-    list_remove(&supervisor->questions.denied, grant->value);
-    gatekeeper_update(supervisor->gate);
-    return true;
+    return NEW(Grants, ending, policy, sandbox, gate, changes, task_queue_new(ending->loop),
+               task_queue_new(ending->loop), .saves = task_queue_new(ending->loop));
 }
 
-bool grants_add(Supervisor *supervisor, const Entry *grant, const Identity *checked, Error *error)
+void grants_close(Grants *grants)
 {
-    return grant->key == KEY_ALLOW ? add_host(supervisor, grant, checked != NULL, error)
-                                   : add_path(supervisor, grant, checked, error);
+    grants->closed = true;
+    task_queue_wait(grants->mounts);
 }
 
-bool grants_save(const Supervisor *supervisor, const Entry *grant, Error *error)
+void grants_free(Grants *grants)
 {
-    const Launch *launch = supervisor->launch;
-    autofree char *path = launcher_path(launch->host->config_folder, launch->scope->launcher);
-    autofree char *value = grant->key == KEY_ALLOW ? xstrdup(grant->value)
-                                                   : host_portable_path(launch->host, grant->value);
-    return launcher_add(path, &(Entry){grant->key, value, grant->origin}, error);
-}
-
-/* A denial ends the connections too, whichever rule or answer has let them through. */
-bool grants_revoke_host(Supervisor *supervisor, const Target *rule, Error *error)
-{
-    Filter *filter = &supervisor->launch->scope->filter;
-    if (supervisor->gate == NULL)
-        return fail(error, "%s", _("this sandbox has no network filter"));
-    host_rules_remove(&filter->allow, rule, false);
-    host_rules_add(&filter->deny, rule, (Origin){LAYER_LIVE, NULL});
-    gatekeeper_update(supervisor->gate);
-    return true;
-}
-
-bool grants_revoke_path(Supervisor *supervisor, const char *path, Error *error)
-{
-    Scope *scope = supervisor->launch->scope;
-    autofree char *shown = path_abbreviate(path, scope->home);
-    autofree char *parent = path_parent(path);
-    if (!sandbox_can_change)
-        return fail(
-            error, "%s",
-            _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
-    if (scope_find_grant(scope, path) == NULL || text_equal(path, scope->workspace))
-        return fail(error, _("%s is no grant that can be revoked"), shown);
-    if (zone_is_writable(scope_decide(scope, parent).zone))
-        return fail(error, _("%s lies in a writable grant; revoke that"), shown);
-    if (zone_is_writable(scope_decide(scope, path).zone) &&
-        admission_surrounds_writable(scope, path, error))
-        return false;
-    scope_withdraw(scope, path);
-    look_again(scope, path);
-    if (changes_apply(supervisor, path, error))
-        return true;
-    supervisor_finish(supervisor, STATUS_FAILURE);
-    return fail(supervisor->error,
-                _("the sandbox was ended, because %s could not be taken from it"), shown);
+    task_queue_free(grants->surveys);
+    task_queue_free(grants->mounts);
+    task_queue_free(grants->saves);
+    free(grants);
 }

@@ -10,25 +10,25 @@
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
 
 enum {
     LAST_REDIRECTABLE = 9
 };
 
-int handover_open_terminal(Sandbox *sandbox, Error *error)
+int handover_open_terminal(int channel, Error *error)
 {
     automessage answer = {.fd = -1};
-    const bool answered = message_send(sandbox_channel(sandbox), MESSAGE_OPEN_TERMINAL, 0) &&
-                          message_receive(sandbox_channel(sandbox), &answer);
-    if (answered && answer.kind == MESSAGE_MASTER)
+    const bool answered =
+        message_send(channel, TO_INIT_OPEN_TERMINAL, 0) && message_receive(channel, &answer);
+    if (answered && answer.kind == FROM_INIT_MASTER)
         return message_take_descriptor(&answer);
     fail(error, _("cannot open a terminal in the sandbox: %s"),
          translate_errno(answered ? answer.value : errno));
     return -1;
 }
 
-static bool send_all(int channel, MessageKind kind, const List *texts)
+static bool send_all(int channel, int kind, const List *texts)
 {
     EACH(text, texts)
         if (!message_send_text(channel, kind, *text))
@@ -76,8 +76,8 @@ static bool lost(Error *error)
 /* Gives the command what `fd` carries, under the same number, and no right beyond that. */
 static bool lend(int channel, Pumps *pumps, int fd, Error *error)
 {
-    autoclose int stand_in = pumps_stand_in(pumps, fd);
-    return (stand_in >= 0 && message_send_descriptor(channel, MESSAGE_DESCRIPTOR, fd, stand_in)) ||
+    autoclose int stand_in = pumps_add(pumps, fd);
+    return (stand_in >= 0 && message_send_descriptor(channel, TO_INIT_DESCRIPTOR, fd, stand_in)) ||
            fail(error, _("cannot pass descriptor %d into the sandbox: %s"), fd,
                 translate_errno(errno));
 }
@@ -89,10 +89,10 @@ static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
     const bool joined = is_same_file(STDOUT_FILENO, STDERR_FILENO);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (terminal_is_on(terminal, fd)) {
-            if (!message_send(channel, MESSAGE_TERMINAL_ON, fd))
+            if (!message_send(channel, TO_INIT_TERMINAL_ON, fd))
                 return lost(error);
         } else if (fd == STDERR_FILENO && joined) {
-            if (!message_send(channel, MESSAGE_JOIN_ERRORS, 0))
+            if (!message_send(channel, TO_INIT_JOIN_ERRORS, 0))
                 return lost(error);
         } else if (!lend(channel, pumps, fd, error)) {
             return false;
@@ -108,12 +108,12 @@ static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
     return true;
 }
 
-bool handover_command(int channel, Pumps *pumps, const Launch *launch, const Terminal *terminal,
+bool handover_command(int channel, Pumps *pumps, const Policy *policy, const Terminal *terminal,
                       Error *error)
 {
-    if (!send_all(channel, MESSAGE_ARGUMENT, launch->arguments) ||
-        !send_all(channel, MESSAGE_VARIABLE, launch->environment) ||
-        !message_send_text(channel, MESSAGE_FOLDER, launch->scope->folder))
+    if (!send_all(channel, TO_INIT_ARGUMENT, &policy->arguments) ||
+        !send_all(channel, TO_INIT_VARIABLE, &policy->environment) ||
+        !message_send_text(channel, TO_INIT_FOLDER, policy->scope.folder))
         return lost(error);
-    return send_descriptors(channel, pumps, launch->arguments, terminal, error);
+    return send_descriptors(channel, pumps, &policy->arguments, terminal, error);
 }

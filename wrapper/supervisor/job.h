@@ -7,24 +7,38 @@
  */
 #pragma once
 
-#include "pty/relay.h"
+#include "pty/input.h"
+#include "pty/output.h"
+#include "wrapper/supervisor/ending.h"
 
-typedef struct {
-    int channel;
-    Terminal *terminal; /* both NULL without a terminal */
-    Relay *relay;
-    struct event *line_typed;
-    struct event *foreground_check;
-    bool wants_keyboard;
-    bool has_keyboard;
-    bool stop_requested;
-} Job;
+typedef struct Job Job;
 
-/* Call with `channel`, `terminal` and `relay` set, before the command starts. */
-void job_begin(Job *job, struct event_base *loop, int master, bool is_shell);
-void job_end(Job *job);
+/* `terminal` is NULL if there is none. `channel` leads to init. */
+Job *job_new(Ending *ending, Terminal *terminal, int channel);
+/* Before the command starts: joins the terminal to the PTY, and takes its `master`. */
+void job_attach(Job *job, int master, bool is_shell, EscapeOptions options, InputEvents input,
+                OutputEvents output);
+/* Closes the master, which hangs up on the PTY. May be repeated. */
+void job_detach(Job *job);
+void job_free(Job *job);
 
-/* Init reports that the command has stopped. Returns when it runs again; false if it never can. */
-bool job_stopped(Job *job, int signal_number);
+/* All three are NULL unless it is attached. */
+const Terminal *job_terminal(const Job *job);
+Input *job_input(const Job *job);
+Output *job_output(const Job *job);
+bool job_has_keyboard(const Job *job);
+/* Whether a card may use the terminal: no pager or sibling does, and the job is not stopping. */
+bool job_can_lend_terminal(const Job *job);
+
+/* Whether init has reported the command's end. */
+bool job_has_ended(const Job *job);
+
+/* Sends the command a signal that scopeshelf has received. */
+void job_signal(Job *job, int signal_number);
+/* For init's reports. Each takes effect once the command's last output has been written. */
+void job_stopped(Job *job, int signal_number);
+void job_exited(Job *job, int status, int signal_number);
 /* Rechecks foreground, modes and size, and lets the command run. */
 void job_resume(Job *job);
+/* Whom to send SIGINT at the very end, as kill(2) takes it; -1 for nobody. */
+pid_t job_interrupt_target(const Job *job);

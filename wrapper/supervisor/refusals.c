@@ -1,5 +1,5 @@
-/* What the sandbox has been refused: told once, logged once, and summed up at the end. */
-#include <poll.h>
+#include "wrapper/supervisor/refusals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,15 +7,32 @@
 #include "banner/page.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/host/denial.h"
-#include "wrapper/init/protocol.h"
-#include "wrapper/supervisor/state.h"
+#include "wrapper/ipc/monitor_channel.h"
+#include "wrapper/policy/hint.h"
 
 enum {
-    MOST_REFUSALS = 200,
-    MOST_TOLD = 50,
-    MOST_SUMMED_UP = 5,
-    MOST_IN_A_FOLDER = 3
+    MAX_REFUSALS = 200,
+    MAX_TOLD = 50,
+    MAX_SUMMED_UP = 5,
+    MAX_IN_A_FOLDER = 3
+};
+
+typedef struct {
+    char *subject; /* as it is shown */
+    char *hint;    /* the arguments that would allow it; may be NULL */
+    char *value;   /* the path or host; may be NULL */
+    bool may_offer;
+    Key key; /* if so, the setting that `value` is for */
+} Refusal;
+
+struct Refusals {
+    const Machine *machine;
+    Reporter *reporter;
+    struct event *monitor;
+    Refusal *items;
+    size_t count;
+    size_t told;
+    unsigned hazards; /* a bit for each that has been dropped */
 };
 
 static bool is_new(const Refusals *refusals, const char *subject)
@@ -23,174 +40,162 @@ static bool is_new(const Refusals *refusals, const char *subject)
     EACH(known, refusals)
         if (text_equal(known->subject, subject))
             return false;
-    return refusals->count < MOST_REFUSALS;
+    return refusals->count < MAX_REFUSALS;
 }
 
-static void tell_once(Supervisor *supervisor, const char *line)
+/* Takes `line`. */
+static void tell(Refusals *refusals, char *line)
 {
-    if (supervisor->refusals.told++ < MOST_TOLD)
-        tell(supervisor, "%s", line);
-    else if (supervisor->refusals.told == MOST_TOLD + 1)
-        tell(supervisor, _("further refusals, up to %d, are only in scopeshelf log"),
-             MOST_REFUSALS);
+    if (refusals->told++ < MAX_TOLD)
+        reporter_tell(refusals->reporter, "%s", line);
+    else if (refusals->told == MAX_TOLD + 1)
+        reporter_tell(refusals->reporter,
+                      _("further refusals, up to %d, are only in scopeshelf log"), MAX_REFUSALS);
+    free(line);
 }
 
-void refusals_host(Supervisor *supervisor, const Target *target, HostOutcome outcome, bool by_user)
+void refusals_add_host(Refusals *refusals, const Target *target, HostOutcome outcome, bool by_user)
 {
     const Target rule = target_as_rule(target);
     autofree char *host = target_format(&rule);
-    if (!is_new(&supervisor->refusals, host))
+    if (!is_new(refusals, host))
         return;
     autofree char *word = text_shell_word(host);
-    const bool curable = outcome == HOST_UNLISTED || outcome == HOST_PRIVATE;
-    const bool offerable = outcome == HOST_UNLISTED && !by_user && target->port != 0;
-    autofree char *cure =
+    const bool has_hint = outcome == HOST_UNLISTED || outcome == HOST_PRIVATE;
+    autofree char *hint =
         target->port != 0
             ? xasprintf("--allow-host %s", word)
             : xasprintf(_("--allow-host %s, with :PORT unless that is 80 or 443"), word);
-    PUSH(&supervisor->refusals, (Refusal){xstrdup(host), curable ? steal(&cure) : NULL,
-                                          offerable ? KEY_ALLOW : KEY_COUNT, xstrdup(host)});
-    supervisor_log(supervisor, "refused-host", host, NULL);
-    autofree char *line = xasprintf(_("network blocked: %s"), host);
-    tell_once(supervisor, line);
+    PUSH(refusals, (Refusal){xstrdup(host), has_hint ? steal(&hint) : NULL, xstrdup(host),
+                             outcome == HOST_UNLISTED && !by_user && target->port != 0, KEY_ALLOW});
+    reporter_log(refusals->reporter, "refused-host", host, NULL);
+    tell(refusals, xasprintf(_("network blocked: %s"), host));
 }
 
-/* The program may have wanted only the address, so this is a hint and not a refusal. */
-void refusals_port(Supervisor *supervisor, const Target *target)
+/* The program may have wanted only the address, so this does not count as a refusal. */
+void refusals_hint_at_port(Refusals *refusals, const Target *target)
 {
-    autofree char *line = xasprintf(
-        _("%s was looked up, but no allowed port was used; for another, add --allow-host %s:PORT"),
-        target->name, target->name);
-    tell_once(supervisor, line);
+    tell(
+        refusals,
+        xasprintf(
+            _("%s was looked up, but no allowed port was used; for another, add --allow-host %s:PORT"),
+            target->name, target->name));
 }
 
-void refusals_drop(void *context, Hazard hazard)
+void refusals_add_sequence(Refusals *refusals, Hazard hazard)
 {
-    Supervisor *supervisor = context;
-    if (supervisor->refusals.dropped & 1U << hazard)
+    if (refusals->hazards & 1U << hazard)
         return;
-    supervisor->refusals.dropped |= 1U << hazard;
-    supervisor_log(supervisor, "dropped", hazard_names[hazard], NULL);
+    refusals->hazards |= 1U << hazard;
+    reporter_log(refusals->reporter, "dropped", hazard_names[hazard], NULL);
     if (hazard == HAZARD_CLIPBOARD)
-        PUSH(&supervisor->refusals, (Refusal){xstrdup(_("the clipboard")),
-                                              xstrdup("--enable clipboard"), KEY_COUNT, NULL});
+        PUSH(refusals,
+             (Refusal){xstrdup(_("the clipboard")), .hint = xstrdup("--enable clipboard")});
 }
 
-static size_t count_beside(const Refusals *refusals, const char *path)
+static bool is_crowded(const Refusals *refusals, const char *folder)
 {
-    autofree char *folder = path_parent(path);
     size_t count = 0;
     EACH(known, refusals)
         count += known->value != NULL && *known->value == '/' && path_below(known->value, folder);
-    return count;
+    return count >= MAX_IN_A_FOLDER && !text_equal(folder, refusals->machine->real_home);
 }
 
-static void refuse_path(Supervisor *supervisor, const char *program, const char *path, bool writes)
+static void add_path(Refusals *refusals, const char *program, const char *path, int traits)
 {
-    const Launch *launch = supervisor->launch;
-    AUTO(denial_free) Denial denial = {0};
-    if (!denial_judge(launch->scope, path, writes, &denial))
-        return;
-    autofree char *shown = path_abbreviate(denial.path, launch->scope->home);
+    const char *home = refusals->machine->real_home;
+    const bool writes = traits & DENIED_WRITE;
+    autofree char *shown = path_abbreviate(path, home);
     autofree char *subject = xasprintf("%s (%s)", shown, writes ? _("to write") : _("to read"));
-    autofree char *folder = path_parent(denial.path);
-    const bool crowded = !text_equal(folder, launch->scope->home) &&
-                         count_beside(&supervisor->refusals, denial.path) >= MOST_IN_A_FOLDER;
-    if (crowded || !is_new(&supervisor->refusals, subject))
+    autofree char *folder = path_parent(path);
+    if (is_crowded(refusals, folder) || !is_new(refusals, subject))
         return;
 
-    Refusal refusal = {steal(&subject),
-                       launch->advisor.flag_for(launch->advisor.context, denial.path), KEY_COUNT,
-                       xstrdup(denial.grant ? denial.grant : denial.path)};
-    if (refusal.cure == NULL && denial.grant != NULL) {
-        autofree char *grant = path_abbreviate(denial.grant, launch->scope->home);
+    Refusal refusal = {steal(&subject), hint_flag(refusals->machine, shown),
+                       xstrdup(traits & DENIED_GRANT_PARENT ? folder : path),
+                       .key = writes ? KEY_WRITABLE : KEY_READ_ONLY};
+    if (refusal.hint == NULL && traits & (DENIED_GRANT_PATH | DENIED_GRANT_PARENT)) {
+        autofree char *grant = path_abbreviate(refusal.value, home);
         autofree char *word = text_shell_word(grant);
-        refusal.cure = xasprintf("%s%s", word, writes ? "" : ":ro");
-        refusal.key = writes ? KEY_WRITABLE : KEY_READ_ONLY;
+        refusal.hint = xasprintf("%s%s", word, writes ? "" : ":ro");
+        refusal.may_offer = true;
     }
-    PUSH(&supervisor->refusals, refusal);
-    supervisor_log(supervisor, writes ? "refused-write" : "refused-read", denial.path, program);
-    autofree char *line = writes ? xasprintf(_("%s may not write %s"), program, shown)
-                                 : xasprintf(_("%s may not read %s"), program, shown);
-    tell_once(supervisor, line);
+    PUSH(refusals, refusal);
+    reporter_log(refusals->reporter, writes ? "refused-write" : "refused-read", path, program);
+    tell(refusals, writes ? xasprintf(_("%s may not write %s"), program, shown)
+                          : xasprintf(_("%s may not read %s"), program, shown));
 }
 
-/* The text is the program's name, a slash, and the absolute path. */
-static void on_denial(evutil_socket_t fd, short what, void *context)
+static void on_monitor(evutil_socket_t fd, short what, void *context)
 {
     (void)what;
-    Supervisor *supervisor = context;
+    Refusals *refusals = context;
     automessage message;
     if (!message_receive(fd, &message)) {
-        event_del(supervisor->refusals.denials);
-    } else if (message.kind == MESSAGE_DENIED) {
+        event_del(refusals->monitor);
+    } else if (message.kind == FROM_MONITOR_DENIED) {
         autofree char *program = xstrndup(message.text, strcspn(message.text, "/"));
-        refuse_path(supervisor, program, message.text + strlen(program), message.value != 0);
+        add_path(refusals, program, message.text + strlen(program), message.value);
     } else {
-        tell(supervisor, _("refused files cannot be reported: %s"), message.text);
+        reporter_tell(refusals->reporter, _("refused files cannot be reported: %s"), message.text);
     }
 }
 
-static void on_overdue(evutil_socket_t fd, short what, void *context)
+static void read_waiting(Refusals *refusals)
 {
-    (void)fd, (void)what;
-    hosts_tell_lookups(context);
-}
-
-void refusals_begin(Supervisor *supervisor)
-{
-    Refusals *refusals = &supervisor->refusals;
-    const int denials = sandbox_denials(supervisor->sandbox);
-    refusals->overdue = evtimer_new(supervisor->loop, on_overdue, supervisor);
-    refusals->denials =
-        event_new(supervisor->loop, denials, EV_READ | EV_PERSIST, on_denial, supervisor);
-    if (denials >= 0)
-        event_add(refusals->denials, NULL);
-}
-
-void refusals_catch_up(Supervisor *supervisor)
-{
-    struct pollfd denials = {sandbox_denials(supervisor->sandbox), POLLIN, 0};
-    for (int left = MOST_REFUSALS;
-         left > 0 && event_pending(supervisor->refusals.denials, EV_READ, NULL) &&
-         poll(&denials, 1, 0) > 0;
+    const int monitor = event_get_fd(refusals->monitor);
+    for (int left = MAX_REFUSALS;
+         left > 0 && event_pending(refusals->monitor, EV_READ, NULL) && message_is_waiting(monitor);
          left--)
-        on_denial(denials.fd, EV_READ, supervisor);
+        on_monitor(monitor, EV_READ, refusals);
 }
 
-static void sum_up(const Refusals *refusals)
+Refusals *refusals_new(struct event_base *loop, const Machine *machine, int monitor,
+                       Reporter *reporter)
 {
+    Refusals *refusals = NEW(Refusals, machine, .reporter = reporter);
+    refusals->monitor = event_new(loop, monitor, EV_READ | EV_PERSIST, on_monitor, refusals);
+    if (monitor >= 0)
+        event_add(refusals->monitor, NULL);
+    return refusals;
+}
+
+void refusals_list_grants(Refusals *refusals, Config *grants, List *arguments)
+{
+    read_waiting(refusals);
+    EACH(refusal, refusals)
+        if (refusal->may_offer && list_add_new(arguments, refusal->hint))
+            config_add(grants, refusal->key, refusal->value, LIVE_ORIGIN);
+}
+
+void refusals_sum_up(Refusals *refusals)
+{
+    read_waiting(refusals);
+    reporter_wait(refusals->reporter);
+    if (refusals->count == 0)
+        return;
     AUTO(error_free) Error summary = {0};
     fail(&summary, "%s", _("this was blocked:"));
-    for (size_t i = 0; i < refusals->count && i < MOST_SUMMED_UP; i++) {
+    for (size_t i = 0; i < refusals->count && i < MAX_SUMMED_UP; i++) {
         const Refusal *refusal = &refusals->items[i];
-        if (refusal->cure != NULL)
-            advise(&summary, _("%s; to allow it, add %s"), refusal->subject, refusal->cure);
+        if (refusal->hint != NULL)
+            advise(&summary, _("%s; to allow it, add %s"), refusal->subject, refusal->hint);
         else
             advise(&summary, "%s", refusal->subject);
     }
-    if (refusals->count > MOST_SUMMED_UP)
-        advise(&summary, _("and %zu more; see scopeshelf log"), refusals->count - MOST_SUMMED_UP);
+    if (refusals->count > MAX_SUMMED_UP)
+        advise(&summary, _("and %zu more; see scopeshelf log"), refusals->count - MAX_SUMMED_UP);
     say_error(&summary);
 }
 
-void refusals_end(Supervisor *supervisor)
+void refusals_free(Refusals *refusals)
 {
-    Refusals *refusals = &supervisor->refusals;
-    refusals_catch_up(supervisor);
-    tell_the_rest(supervisor);
-    if (refusals->count > 0 && supervisor->launch->again->count == 0)
-        sum_up(refusals);
-    autofree char *status = xasprintf("%d", supervisor->status);
-    supervisor_log(supervisor, "exit", status, NULL);
-
     EACH(refusal, refusals) {
         free(refusal->subject);
-        free(refusal->cure);
+        free(refusal->hint);
         free(refusal->value);
     }
     free(refusals->items);
-    event_free(refusals->overdue);
-    event_free(refusals->denials);
-    free(supervisor->copy_to_paste);
+    event_free(refusals->monitor);
+    free(refusals);
 }

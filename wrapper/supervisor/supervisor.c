@@ -1,50 +1,54 @@
+/* Creates the supervisor's parts, connects their events, and ends them in order. */
 #include "wrapper/supervisor/supervisor.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
-#include "banner/page.h"
-
+#include "banner/verbose.h"
 #include "base/text.h"
-#include "wrapper/init/protocol.h"
+#include "wrapper/ipc/init_channel.h"
+#include "wrapper/supervisor/control_server.h"
+#include "wrapper/supervisor/dragged_file.h"
+#include "wrapper/supervisor/gate_reports.h"
 #include "wrapper/supervisor/handover.h"
-#include "wrapper/supervisor/state.h"
+#include "wrapper/supervisor/rerun_card.h"
+#include "wrapper/supervisor/signals.h"
 
-/* Milliseconds that what is left after the command gets to answer SIGHUP. */
+#define TITLE_MARK "[sandbox] "
+
 enum {
-    LEFTOVER_GRACE = 250
+    LEFTOVER_GRACE = 250 /* milliseconds, for what still runs after the command */
 };
 
-void supervisor_finish(Supervisor *supervisor, int status)
-{
-    supervisor->status = status;
-    event_base_loopbreak(supervisor->loop);
-}
+typedef struct {
+    Policy *policy;
+    Sandbox *sandbox;
+    Ending ending;
+    Terminal *terminal; /* NULL if there is none */
+    GateProcess *gate;  /* NULL without the filter */
+    Pumps pumps;
+    int master;
+    struct event *init;
+    Job *job;
+    Signals *signals;
+    Changes *changes;
+    OfferContext offers;
+    GateReports *gate_reports;
+    DraggedFile *dragged;
+    ControlServer *control;
+} Supervisor;
 
-static void finish_with_command(Supervisor *supervisor, int outcome)
+static int explain_failure(const Policy *policy, const Message *message, Error *error)
 {
-    const Relay *relay = supervisor->job.relay;
-    supervisor->exited = outcome >= 0;
-    supervisor->interrupt_group = relay != NULL && relay_was_interrupted(relay);
-    supervisor->interrupted = outcome == -SIGINT && relay != NULL &&
-                              terminal_is_controlling(supervisor->job.terminal) &&
-                              (supervisor->interrupt_group || supervisor->interrupted);
-    supervisor_finish(supervisor, (outcome < 0 ? STATUS_SIGNAL - outcome : outcome) & 0xff);
-}
-
-static int explain_failure(const Launch *launch, const Message *message, Error *error)
-{
-    const char *program = launch->arguments->items[0];
-    if (message->kind == MESSAGE_CANNOT_ENTER) {
-        fail(error, _("cannot enter %s: %s"), launch->scope->folder,
+    const char *program = policy->arguments.items[0];
+    if (message != NULL && message->kind == FROM_INIT_CANNOT_ENTER) {
+        fail(error, _("cannot enter %s: %s"), policy->scope.folder,
              translate_errno(message->value));
         return STATUS_FAILURE;
     }
-    if (message->kind != MESSAGE_CANNOT_RUN) {
+    if (message == NULL || message->kind != FROM_INIT_CANNOT_RUN) {
         fail(error, "%s", _("the sandbox ended unexpectedly"));
         return STATUS_FAILURE;
     }
@@ -52,45 +56,67 @@ static int explain_failure(const Launch *launch, const Message *message, Error *
         fail(error, _("%s: command not found"), program);
     else
         fail(error, _("cannot run %s: %s"), program, translate_errno(message->value));
-    if (launch->is_shell)
+    if (policy_is_for_shell(policy))
         return STATUS_FAILURE;
     return message->value == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-static void on_message(evutil_socket_t channel, short what, void *context)
+static void on_init(evutil_socket_t channel, short what, void *context)
 {
     (void)what;
     Supervisor *supervisor = context;
     automessage message;
     const bool received = message_receive(channel, &message);
-    if (received && message.kind == MESSAGE_LISTENER) {
-        control_serve_inside(supervisor, message_take_descriptor(&message));
+    if (received && message.kind == FROM_INIT_LISTENER) {
+        control_server_add_inside(supervisor->control, message_take_descriptor(&message));
         return;
     }
-    if (received && message.kind == MESSAGE_COPIED) {
-        drop_copied(supervisor, message.value);
+    if (received && message.kind == FROM_INIT_COPIED) {
+        dragged_file_copied(supervisor->dragged, message.value);
         return;
     }
+    cards_dismiss(supervisor->offers.cards);
+    if (received && message.kind == FROM_INIT_STOPPED) {
+        job_stopped(supervisor->job, message.value);
+        return;
+    }
+    event_del(supervisor->init);
+    if (!received || message.kind != FROM_INIT_EXITED) {
+        job_exited(supervisor->job,
+                   explain_failure(supervisor->policy, received ? &message : NULL,
+                                   supervisor->ending.error),
+                   0);
+    } else if (message.value < 0) {
+        job_exited(supervisor->job, (STATUS_SIGNAL - message.value) & 0xff, -message.value);
+    } else {
+        supervisor->ending.exited = true;
+        job_exited(supervisor->job, message.value & 0xff, 0);
+    }
+}
 
-    questions_dismiss(supervisor);
-    if (received && message.kind == MESSAGE_STOPPED) {
-        if (!job_stopped(&supervisor->job, message.value))
-            signals_hang_up(supervisor, SIGHUP);
-        return;
-    }
-    if (supervisor->job.relay != NULL)
-        relay_drain(supervisor->job.relay);
-    if (received && message.kind == MESSAGE_EXITED)
-        finish_with_command(supervisor, message.value);
-    else
-        supervisor_finish(supervisor,
-                          explain_failure(supervisor->launch, &message, supervisor->error));
+static void on_loss(void *context)
+{
+    const Supervisor *supervisor = context;
+    signals_lose_terminal(supervisor->signals);
+}
+
+static void on_drop(void *context, Hazard hazard)
+{
+    const Supervisor *supervisor = context;
+    refusals_add_sequence(supervisor->offers.refusals, hazard);
 }
 
 static void on_prompt(void *context)
 {
-    hosts_tell_lookups(context);
-    changes_look(context, LOOK_ALL);
+    const Supervisor *supervisor = context;
+    gate_reports_tell_lookups(supervisor->gate_reports);
+    changes_scan_for_prompt(supervisor->changes);
+}
+
+static bool on_input(void *context, const char *bytes, size_t length)
+{
+    const Supervisor *supervisor = context;
+    return dragged_file_intercept(supervisor->dragged, bytes, length);
 }
 
 static struct event_base *open_loop(void)
@@ -108,124 +134,161 @@ static struct event_base *open_loop(void)
     return loop;
 }
 
-/* Saves the window's title on the terminal's stack and sets ours; NULL takes the saved one back. */
-static void show_title(const Terminal *terminal, const char *title)
+/* A shell's title goes on the terminal's stack of titles, and comes off again at the end. */
+static void set_title(const Supervisor *supervisor, bool ours)
 {
-    autofree char *text = title ? text_harmless(title) : NULL;
+    const char *type = list_value(&supervisor->policy->environment, "TERM");
+    if (supervisor->terminal == NULL || !policy_is_for_shell(supervisor->policy) || type == NULL ||
+        text_equal(type, "dumb") || text_equal(type, "linux"))
+        return;
+    autofree char *label = text_escape(supervisor->policy->scope.label);
     autofree char *sequence =
-        title ? xasprintf("\033[22;0t\033]0;%s\a", text) : xstrdup("\033[23;0t");
-    terminal_write(terminal, sequence, strlen(sequence));
+        ours ? xasprintf("\033[22;0t\033]0;" TITLE_MARK "%s\a", label) : xstrdup("\033[23;0t");
+    terminal_write(supervisor->terminal, sequence, strlen(sequence));
 }
 
-static void begin_relay(Supervisor *supervisor, int master)
+/* Everything up to the moment at which init has the command, and waits for the word to start. */
+static bool prepare(Supervisor *supervisor)
 {
-    const Launch *launch = supervisor->launch;
-    const Policy policy = {
-        .clipboard = launch->scope->clipboard, launch->session->machine, SUPERVISOR_MARK};
-    const RelayEvents events = {signals_lose_terminal, refusals_drop, on_prompt, drop_offer,
-                                questions_key,         supervisor};
-    supervisor->job.relay =
-        relay_new(supervisor->loop, supervisor->job.terminal, master, policy, events);
-    job_begin(&supervisor->job, supervisor->loop, master, launch->is_shell);
-}
-
-static void supervise(Supervisor *supervisor, int master)
-{
-    const Launch *launch = supervisor->launch;
-    Job *job = &supervisor->job;
-    if (launch->greet != NULL)
-        launch->greet(launch->scope);
-    const bool titled = launch->title != NULL && job->terminal != NULL;
-    if (titled)
-        show_title(job->terminal, launch->title);
-
-    signals_begin(supervisor);
-    struct event *messages =
-        event_new(supervisor->loop, job->channel, EV_READ | EV_PERSIST, on_message, supervisor);
-    event_add(messages, NULL);
-    message_limit_patience(job->channel);
-    if (job->terminal != NULL)
-        begin_relay(supervisor, master);
-    changes_begin(supervisor);
-    refusals_begin(supervisor);
-    if (supervisor->gate != NULL)
-        gatekeeper_watch(supervisor->gate, supervisor->loop, hosts_events(supervisor));
-    message_send_text(job->channel, MESSAGE_OPEN_SOCKET, launch->session->site->socket);
-    message_send(job->channel, MESSAGE_START, job->has_keyboard);
-
-    control_begin(supervisor);
-    supervisor_log(supervisor, "start", launch->scope->folder, NULL);
-    event_base_dispatch(supervisor->loop);
-    event_free(messages);
-    if (supervisor->exited && rerun_offer(supervisor))
-        event_base_dispatch(supervisor->loop);
-
-    control_end(supervisor);
-    gatekeeper_unwatch(supervisor->gate);
-    questions_end(supervisor);
-    hosts_tell_lookups(supervisor);
-    job_end(job);
-    if (titled)
-        show_title(job->terminal, NULL);
-    signals_end(supervisor);
-}
-
-static bool prepare(Supervisor *supervisor, Pumps *pumps, int *master)
-{
-    const Launch *launch = supervisor->launch;
-    Error *error = supervisor->error;
-    Job *job = &supervisor->job;
-    if (supervisor->loop == NULL)
+    Policy *policy = supervisor->policy;
+    Error *error = supervisor->ending.error;
+    if (supervisor->ending.loop == NULL)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
-    if (launch->scope->network == NETWORK_FILTER &&
-        (supervisor->gate = gatekeeper_start(
-             launch, launch->scope->filter.ask && job->terminal != NULL, error)) == NULL)
+    if (policy->scope.network == NETWORK_FILTER &&
+        (supervisor->gate = gate_process_start(policy, supervisor->terminal != NULL, error)) ==
+            NULL)
         return false;
-    if (!sandbox_start(supervisor->sandbox, launch->scope, launch->session, error))
+    if (!sandbox_start(supervisor->sandbox, &policy->scope, &policy->session, error))
         return false;
-    job->channel = sandbox_channel(supervisor->sandbox);
-    return (job->terminal == NULL ||
-            (*master = handover_open_terminal(supervisor->sandbox, error)) >= 0) &&
-           (supervisor->gate == NULL ||
-            gatekeeper_connect(supervisor->gate, job->channel, error)) &&
-           handover_command(job->channel, pumps, launch, job->terminal, error);
+    verbose_step(_("the kernel enforces the rules"));
+    const int channel = sandbox_channel(supervisor->sandbox);
+    if ((supervisor->terminal != NULL &&
+         (supervisor->master = handover_open_terminal(channel, error)) < 0) ||
+        (supervisor->gate != NULL && !gate_process_connect(supervisor->gate, channel, error)) ||
+        !handover_command(channel, &supervisor->pumps, policy, supervisor->terminal, error)) {
+        sandbox_end(supervisor->sandbox, 0);
+        return false;
+    }
+    return true;
 }
 
-int supervisor_run(const Launch *launch, Sandbox *sandbox, Error *error)
+static void create_parts(Supervisor *supervisor)
 {
-    Supervisor supervisor = {
-        .launch = launch,
-        .error = error,
-        .loop = open_loop(),
-        .sandbox = sandbox,
-        .job = {.channel = -1, .terminal = terminal_open()},
-        .status = STATUS_FAILURE,
-        .grace = LEFTOVER_GRACE,
-    };
-    Pumps pumps = {0};
-    int master = -1;
-    const bool started = prepare(&supervisor, &pumps, &master);
-    if (started)
-        supervise(&supervisor, master);
+    Policy *policy = supervisor->policy;
+    Sandbox *sandbox = supervisor->sandbox;
+    Ending *ending = &supervisor->ending;
+    struct event_base *loop = ending->loop;
+    const int channel = sandbox_channel(sandbox);
+    Job *job = supervisor->job = job_new(ending, supervisor->terminal, channel);
+    Reporter *reporter = reporter_new(loop, job, policy->scope.name, policy->storage.log);
+    Cards *cards = cards_new(loop, job, reporter);
+    supervisor->signals =
+        signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
+    supervisor->changes =
+        changes_new(ending, &policy->scope, sandbox_guard(sandbox), job, reporter);
+    supervisor->offers = (OfferContext){
+        ending,
+        policy,
+        reporter,
+        cards,
+        refusals_new(loop, policy->input.machine, sandbox_denials(sandbox), reporter),
+        grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes)};
+    supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
+    supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
+    supervisor->init = event_new(loop, channel, EV_READ | EV_PERSIST, on_init, supervisor);
+    event_add(supervisor->init, NULL);
+    message_set_timeout(channel);
+}
 
-    terminal_close(supervisor.job.terminal);
-    if (supervisor.job.channel >= 0)
-        sandbox_end(sandbox, supervisor.grace);
-    gatekeeper_end(supervisor.gate);
-    const int cause = pumps_finish(&pumps);
+static void run_command(Supervisor *supervisor)
+{
+    const Policy *policy = supervisor->policy;
+    const int channel = sandbox_channel(supervisor->sandbox);
+    if (supervisor->terminal != NULL)
+        job_attach(
+            supervisor->job, supervisor->master, policy_is_for_shell(policy),
+            (EscapeOptions){policy->scope.clipboard, policy->session.hostname, .mark = TITLE_MARK},
+            (InputEvents){on_loss, on_input, supervisor},
+            (OutputEvents){on_loss, on_drop, on_prompt, supervisor});
+    message_send_text(channel, TO_INIT_OPEN_SOCKET, policy->backend.socket);
+    message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
+    supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox);
+    reporter_log(supervisor->offers.reporter, "start", policy->scope.folder, NULL);
+    event_base_dispatch(supervisor->ending.loop);
+    event_free(supervisor->init);
+    if (supervisor->ending.exited && supervisor->ending.grace == LEFTOVER_GRACE &&
+        rerun_card_ask(&supervisor->offers, supervisor->terminal))
+        event_base_dispatch(supervisor->ending.loop);
+}
+
+/* The terminal is given back first, and nothing waits for a survey until the sandbox is gone. */
+static void end_sandbox(Supervisor *supervisor)
+{
+    control_server_close(supervisor->control);
+    gate_process_stop_reading(supervisor->gate);
+    cards_dismiss(supervisor->offers.cards);
+    gate_reports_tell_lookups(supervisor->gate_reports);
+    job_detach(supervisor->job);
+    set_title(supervisor, false);
+    signals_stop(supervisor->signals);
+    grants_close(supervisor->offers.grants);
+    sandbox_end(supervisor->sandbox, supervisor->ending.grace);
+}
+
+static void free_parts(Supervisor *supervisor)
+{
+    const OfferContext *offers = &supervisor->offers;
+    control_server_free(supervisor->control);
+    gate_reports_free(supervisor->gate_reports);
+    dragged_file_free(supervisor->dragged);
+    grants_free(offers->grants);
+    changes_free(supervisor->changes);
+    if (supervisor->ending.restart->count == 0)
+        refusals_sum_up(offers->refusals);
+    autofree char *status = xasprintf("%d", supervisor->ending.status);
+    reporter_log(offers->reporter, "exit", status, NULL);
+    refusals_free(offers->refusals);
+    cards_free(offers->cards);
+    reporter_free(offers->reporter);
+    signals_free(supervisor->signals);
+    job_free(supervisor->job);
+}
+
+int supervisor_run(Policy *policy, Sandbox *sandbox, void (*greet)(const Scope *scope),
+                   Config *restart, Error *error)
+{
+    Supervisor supervisor = {policy,
+                             sandbox,
+                             {open_loop(), error, restart, STATUS_FAILURE, .grace = LEFTOVER_GRACE},
+                             terminal_open(),
+                             .master = -1};
+    pid_t to_interrupt = -1;
+    const bool started = prepare(&supervisor);
     if (started) {
-        changes_end(&supervisor);
-        refusals_end(&supervisor);
-        signals_restore(&supervisor);
+        create_parts(&supervisor);
+        verbose_step(_("noted the watched files; the command starts"));
+        verbose_switch(false);
+        if (greet != NULL)
+            greet(&policy->scope);
+        set_title(&supervisor, true);
+        run_command(&supervisor);
+        end_sandbox(&supervisor);
+        to_interrupt = job_interrupt_target(supervisor.job);
     }
+    terminal_close(supervisor.terminal);
+    gate_process_end(supervisor.gate);
+    const int cause = pumps_finish(&supervisor.pumps);
+    if (started)
+        free_parts(&supervisor);
     sandbox_free(sandbox);
-    if (supervisor.loop != NULL)
-        event_base_free(supervisor.loop);
+    if (supervisor.ending.loop != NULL)
+        event_base_free(supervisor.ending.loop);
 
     if (cause != 0)
         fail(error, _("cannot pass on the command's input or output: %s"), translate_errno(cause));
-    if (cause != 0 && supervisor.status == 0)
+    if (cause != 0 && supervisor.ending.status == 0)
         return STATUS_FAILURE;
-    signals_pass_on_interrupt(&supervisor);
-    return supervisor.status;
+    if (to_interrupt >= 0)
+        kill(to_interrupt, SIGINT);
+    return supervisor.ending.status;
 }

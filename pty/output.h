@@ -1,0 +1,38 @@
+/*
+ * Carries a PTY's output to the real terminal, through the escape filter. Nothing here waits for
+ * the terminal: while it takes nothing, bytes are queued and the PTY is not read.
+ */
+#pragma once
+
+#include <event2/event.h>
+
+#include "pty/sequence.h"
+#include "pty/terminal.h"
+
+typedef struct Output Output;
+
+typedef struct {
+    void (*on_loss)(void *context); /* the terminal has gone away */
+    void (*on_drop)(void *context, Hazard hazard);
+    void (*on_prompt)(void *context); /* the prompt waits for output_release_prompt(), briefly */
+    void *context;
+} OutputEvents;
+
+Output *output_new(struct event_base *loop, const Terminal *terminal, int master,
+                   EscapeOptions options, OutputEvents events);
+/* Undoes what the output has left switched on, and writes the rest; see terminal_write(). */
+void output_free(Output *output);
+
+/* Shows our own lines: at once between lines of output, else before the next prompt. */
+void output_announce(Output *output, const char *lines);
+void output_release_prompt(Output *output);
+/* Calls back once all that the PTY holds now has been written. Replaces an earlier callback. */
+void output_flush(Output *output, void (*done)(void *context), void *context);
+/* Gives the PTY the terminal's size. */
+void output_resize(Output *output);
+
+/* Gives the caller a blank screen. The PTY's output waits until it is hidden again. */
+void output_show_overlay(Output *output);
+/* Replaces a drawing that the terminal has not begun to take. */
+void output_draw_overlay(Output *output, const char *drawing);
+void output_hide_overlay(Output *output);

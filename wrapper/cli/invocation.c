@@ -1,0 +1,23 @@
+#include "wrapper/cli/invocation.h"
+
+#include "base/text.h"
+
+bool argument_is_path(const char *argument)
+{
+    return strchr(argument, '/') != NULL || text_equal(argument, ".") ||
+           text_equal(argument, "..") || text_equal(argument, "~");
+}
+
+PolicyInput invocation_input(const Invocation *invocation, PolicyMode mode)
+{
+    return (PolicyInput){invocation->machine, mode, invocation->layer,
+                         invocation->names.count > 0 ? invocation->names.items[0] : NULL,
+                         .command = invocation->program};
+}
+
+void invocation_free(Invocation *invocation)
+{
+    config_free(&invocation->layer);
+    list_free(&invocation->names);
+    list_free(&invocation->program);
+}

@@ -1,0 +1,55 @@
+/* A parsed command line, and the commands that work from one. Each gives the exit status. */
+#pragma once
+
+#include "wrapper/policy/policy.h"
+
+typedef struct {
+    const Machine *machine;
+    Config layer;        /* what the flags and paths set */
+    List names;          /* the arguments that are no paths */
+    List program;        /* what follows "--" */
+    const char *subject; /* a path or a host */
+    const char *backend;
+    const char *language;
+    const char *id;
+    const char *json; /* switches are NULL when off */
+    const char *quiet;
+    const char *verbose;
+    const char *help;
+    const char *presets;
+    const char *history;
+    const char *follow;
+    const char *here;
+    const char *hold;
+    const char *dock;
+    const char *iterm;
+    const char *desktop;
+    const char *remove;
+} Invocation;
+
+/* Whether an argument is a path rather than a name. */
+bool argument_is_path(const char *argument);
+/* For the commands that take START. It borrows from the invocation. */
+PolicyInput invocation_input(const Invocation *invocation, PolicyMode mode);
+void invocation_free(Invocation *invocation);
+
+int command_shell(const Invocation *invocation, Error *error);
+int command_run(const Invocation *invocation, Error *error);
+int command_dry(const Invocation *invocation, Error *error);
+int command_scope(const Invocation *invocation, Error *error);
+int command_why(const Invocation *invocation, Error *error);
+int command_request(const Invocation *invocation, Error *error);
+int command_ps(const Invocation *invocation, Error *error);
+int command_allow(const Invocation *invocation, Error *error);
+int command_revoke(const Invocation *invocation, Error *error);
+int command_log(const Invocation *invocation, Error *error);
+int command_new(const Invocation *invocation, Error *error);
+int command_edit(const Invocation *invocation, Error *error);
+int command_list(const Invocation *invocation, Error *error);
+int command_remove(const Invocation *invocation, Error *error);
+int command_trust(const Invocation *invocation, Error *error);
+int command_open(const Invocation *invocation, Error *error);
+int command_starter(const Invocation *invocation, Error *error);
+int command_link(const Invocation *invocation, Error *error);
+int command_check(const Invocation *invocation, Error *error);
+int command_doctor(const Invocation *invocation, Error *error);

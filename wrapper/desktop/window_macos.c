@@ -1,0 +1,116 @@
+#include "wrapper/desktop/window.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "integrations/emulator.h"
+
+/* Gives what the command printed, or NULL and its complaint. */
+static char *run(const Machine *machine, const List *command, char **error_text)
+{
+    autoclose int output = scratch_open();
+    autoclose int errors = scratch_open();
+    const Process process = {command, &machine->environment,
+                             .descriptors = {[STDOUT_FILENO] = output, [STDERR_FILENO] = errors}};
+    const pid_t child = output >= 0 && errors >= 0 ? process_start(&process) : -1;
+    if (child > 0 && process_wait(child) == 0)
+        return scratch_read(output);
+    *error_text = child > 0 ? scratch_read(errors) : xstrdup(translate_errno(errno));
+    return NULL;
+}
+
+static bool open_with(const Machine *machine, const List *command, const char *application,
+                      Error *error)
+{
+    autofree char *error_text = NULL;
+    autofree char *output = run(machine, command, &error_text);
+    if (output != NULL)
+        return true;
+    if (applescript_error_number(error_text) != APPLESCRIPT_NOT_PERMITTED) {
+        fail(error, _("%s opened no window"), application);
+        return advise_lines(error, error_text);
+    }
+    fail(error, _("macOS does not allow controlling %s from here"), application);
+    advise(error, "%s", _("Allow it in System Settings, under Privacy & Security, Automation."));
+    return advise(error, "%s", _("To be asked again: tccutil reset AppleEvents"));
+}
+
+static bool type_into(const Machine *machine, const Emulator *emulator, const List *words,
+                      Error *error)
+{
+    autofree char *line = list_shell_line(words);
+    if (strlen(line) > APPLESCRIPT_MAX_TYPED_BYTES)
+        return fail(error, _("this is too long to type into a terminal: %s"), line);
+    autolist command = applescript_command(emulator->bridge, line);
+    return open_with(machine, &command, emulator->application, error);
+}
+
+/* By its name alone, macOS might pick a bundle that a sandbox has written. */
+static char *find_application(const Machine *machine, const Emulator *emulator,
+                              const char *terminal)
+{
+    if (terminal != NULL && strchr(terminal, '/') != NULL)
+        return path_join(machine->home, terminal + (text_starts(terminal, "~/") ? 2 : 0));
+    autofree char *own = xasprintf("%s/Applications/%s.app", machine->home, emulator->application);
+    return access(own, F_OK) == 0 ? steal(&own)
+                                  : xasprintf("/Applications/%s.app", emulator->application);
+}
+
+List macos_terminals(const Machine *machine)
+{
+    List names = {0};
+    for (const Emulator *next = emulators; next->name != NULL; next++) {
+        autofree char *application =
+            next->application ? find_application(machine, next, NULL) : NULL;
+        if (text_equal(next->name, "terminal") ||
+            (application != NULL && access(application, F_OK) == 0))
+            list_add(&names, next->name);
+    }
+    return names;
+}
+
+static bool start_with(const Machine *machine, const Emulator *emulator, const char *terminal,
+                       const List *words, Error *error)
+{
+    autofree char *application = find_application(machine, emulator, terminal);
+    autolist command = emulator_macos_command(emulator, application, words);
+    return window_may_use(machine, application, error) &&
+           open_with(machine, &command, application, error);
+}
+
+bool macos_window_open(const Machine *machine, const char *terminal, const List *words,
+                       Error *error)
+{
+    const char *name = terminal ? terminal : list_value(&machine->environment, "TERM_PROGRAM");
+    const Emulator *emulator = name ? emulator_find(name) : NULL;
+    if (emulator == NULL || emulator->on_macos == ON_MACOS_UNKNOWN) {
+        if (terminal != NULL)
+            say(_("there is no way to start a shell in %s; using Terminal"), terminal);
+        emulator = emulator_find("terminal");
+    }
+    return emulator->on_macos == ON_MACOS_BRIDGED
+               ? type_into(machine, emulator, words, error)
+               : start_with(machine, emulator, name, words, error);
+}
+
+char *macos_choose_folder(const Machine *machine, const char *prompt, Error *error)
+{
+    autolist command = applescript_command(BRIDGE_FOLDER, prompt);
+    autofree char *error_text = NULL;
+    autofree char *output = run(machine, &command, &error_text);
+    if (output != NULL && *output == '/') {
+        output[strlen(output) - text_ends(output, "\n")] = '\0';
+        return path_clean(output);
+    }
+    if (error_text == NULL || applescript_error_number(error_text) != APPLESCRIPT_CANCELLED) {
+        fail(error, "%s", _("cannot show the folder dialog"));
+        advise_lines(error, error_text ? error_text : "");
+    }
+    return NULL;
+}

@@ -1,0 +1,33 @@
+#include "wrapper/gate/netns_socket.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/socket.h>
+
+#include "wrapper/ipc/netns_channel.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int netns_channel = -1;
+
+void netns_socket_init(int fd)
+{
+    netns_channel = fd;
+}
+
+int netns_socket(int family, int type)
+{
+    automessage answer = {.fd = -1};
+    pthread_mutex_lock(&lock);
+    const bool answered =
+        message_send(netns_channel,
+                     type == SOCK_STREAM ? NETNS_STREAM_SOCKET : NETNS_DATAGRAM_SOCKET, family) &&
+        message_receive(netns_channel, &answer);
+    pthread_mutex_unlock(&lock);
+    errno = answered ? answer.value : EPIPE;
+    return message_take_descriptor(&answer);
+}
+
+int netns_stream_socket(int family)
+{
+    return netns_socket(family, SOCK_STREAM);
+}

@@ -1,0 +1,81 @@
+#include "wrapper/gate/proxy_endpoint.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <event2/util.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#include "banner/catalogue.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/gate.h"
+#include "wrapper/gate/socket.h"
+
+/*
+ * ALL_PROXY is no socks5h:// address, because Python's httpx would then not start without
+ * a plugin.
+ */
+static const char *const proxy_variables[] = {"http_proxy",     "https_proxy", "all_proxy",
+                                              "HTTP_PROXY",     "HTTPS_PROXY", "ALL_PROXY",
+                                              "SCOPESHELF_GATE"};
+
+#define OWN_HOSTS "localhost,127.0.0.1,::1"
+
+bool proxy_endpoint_open(ProxyEndpoint *endpoint, bool on_machine, Error *error)
+{
+    *endpoint = (ProxyEndpoint){GATE_OWN_ADDRESS, GATE_OWN_PORT, -1, NULL};
+    if (!on_machine)
+        return true;
+
+    struct sockaddr_in bound = {0};
+    endpoint->listener = socket_listen(machine_socket(AF_INET), loopback_addresses().items, 0);
+    if (endpoint->listener < 0 ||
+        getsockname(endpoint->listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) != 0)
+        return fail(error, _("cannot start the network gate: %s"), translate_errno(errno));
+    unsigned long long secret[2];
+    evutil_secure_rng_get_bytes(secret, sizeof secret);
+    endpoint->address = "127.0.0.1";
+    endpoint->port = ntohs(bound.sin_port);
+    endpoint->password = xasprintf("%016llx%016llx", secret[0], secret[1]);
+    return true;
+}
+
+void proxy_endpoint_free(ProxyEndpoint *endpoint)
+{
+    if (endpoint->address != NULL)
+        close_descriptor(&endpoint->listener);
+    free(endpoint->password);
+}
+
+/* Where the proxy is the only entrance, Node and Java must be told to use it. */
+static void announce_to_runtimes(const ProxyEndpoint *endpoint, List *environment)
+{
+    const char *own = list_value(environment, "JAVA_TOOL_OPTIONS");
+    autobuffer options = {0};
+    buffer_printf(&options, "%s%s-Djdk.http.auth.tunneling.disabledSchemes=", own ? own : "",
+                  own ? " " : "");
+    for (int secure = 0; secure <= 1; secure++) {
+        const char *scheme = secure ? "https" : "http";
+        buffer_printf(&options,
+                      " -D%s.proxyHost=%s -D%s.proxyPort=%u -D%s.proxyUser=" PROXY_USER
+                      " -D%s.proxyPassword=%s",
+                      scheme, endpoint->address, scheme, endpoint->port, scheme, scheme,
+                      endpoint->password);
+    }
+    list_set(environment, "JAVA_TOOL_OPTIONS", options.data);
+    list_set(environment, "NODE_USE_ENV_PROXY", "1");
+}
+
+void proxy_endpoint_announce(const ProxyEndpoint *endpoint, List *environment)
+{
+    autofree char *login =
+        endpoint->password ? xasprintf(PROXY_USER ":%s@", endpoint->password) : xstrdup("");
+    autofree char *url = xasprintf("http://%s%s:%u", login, endpoint->address, endpoint->port);
+    for (size_t i = 0; i < COUNT(proxy_variables); i++)
+        list_set(environment, proxy_variables[i], url);
+    list_set(environment, "no_proxy", OWN_HOSTS);
+    list_set(environment, "NO_PROXY", OWN_HOSTS);
+    if (endpoint->password != NULL)
+        announce_to_runtimes(endpoint, environment);
+}

@@ -1,0 +1,182 @@
+#include "wrapper/gate/socket.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <event2/util.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+
+enum {
+    PEEKED_BYTES = 512,
+    RECHECK_MILLISECONDS = 30000
+};
+
+int socket_poll(struct pollfd *watched, size_t count, int milliseconds)
+{
+#ifdef __APPLE__
+    /* There, poll(2) says nothing of a socket that nothing is asked of, not even that it broke. */
+    for (int ready; milliseconds < 0;) {
+        if ((ready = poll(watched, (nfds_t)count, RECHECK_MILLISECONDS)) != 0)
+            return ready;
+        for (struct pollfd *next = watched; next < watched + count; next++) {
+            struct sockaddr peer;
+            if (next->fd >= 0 && next->events == 0 &&
+                getpeername(next->fd, &peer, &(socklen_t){sizeof peer}) != 0) {
+                next->revents = POLLHUP;
+                return 1;
+            }
+        }
+    }
+#endif
+    return poll(watched, (nfds_t)count, milliseconds);
+}
+
+bool socket_await(TimedSocket peer, short events)
+{
+    struct pollfd watched[] = {{peer.fd, events, 0}, {peer.partner, 0, 0}};
+    int ready;
+    do {
+        const int64_t left = peer.deadline - clock_milliseconds();
+        ready = socket_poll(watched, COUNT(watched),
+                            peer.deadline == NO_DEADLINE ? -1 : (int)MAX(left, 0));
+    } while (ready < 0 && errno == EINTR);
+    errno = ready == 0 ? ETIMEDOUT : ECONNRESET;
+    return watched[0].revents != 0;
+}
+
+static ssize_t receive(TimedSocket peer, void *bytes, size_t length, int flags)
+{
+    ssize_t got;
+    while ((got = recv(peer.fd, bytes, length, flags)) < 0 && errno == EAGAIN &&
+           socket_await(peer, POLLIN))
+        continue;
+    if (got == 0)
+        errno = ECONNRESET;
+    return got;
+}
+
+bool socket_read(TimedSocket peer, void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t got = receive(peer, (char *)bytes + done, length - done, 0);
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+bool socket_read_line(TimedSocket peer, Buffer *text, size_t limit)
+{
+    for (const char *end = NULL; end == NULL;) {
+        char bytes[PEEKED_BYTES];
+        const ssize_t got = receive(peer, bytes, sizeof bytes, MSG_PEEK);
+        if (got <= 0)
+            return false;
+        end = memchr(bytes, '\n', (size_t)got);
+        const size_t length = (size_t)(end ? end + 1 - bytes : got);
+        errno = text->length + length > limit ? EMSGSIZE : EPROTO;
+        if (errno == EMSGSIZE || memchr(bytes, '\0', length) != NULL ||
+            !socket_read(peer, bytes, length))
+            return false;
+        buffer_append(text, bytes, length);
+    }
+    return true;
+}
+
+bool socket_read_head(TimedSocket peer, Head *head)
+{
+    autobuffer text = {0};
+    for (size_t start = 0; socket_read_line(peer, &text, HTTP_MAX_HEAD_BYTES);
+         start = text.length) {
+        if (text.data[start + (text.data[start] == '\r')] != '\n')
+            continue;
+        const bool valid = head_parse(text.data, head);
+        errno = head->fields.count > HTTP_MAX_FIELDS ? EMSGSIZE : EPROTO;
+        return valid;
+    }
+    return false;
+}
+
+bool socket_write(TimedSocket peer, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t sent = send(peer.fd, (const char *)bytes + done, length - done, 0);
+        if (sent < 0 && (errno != EAGAIN || !socket_await(peer, POLLOUT)))
+            return false;
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+bool socket_write_text(TimedSocket peer, const char *text)
+{
+    return socket_write(peer, text, strlen(text));
+}
+
+void socket_prepare(int fd)
+{
+    fcntl(fd, F_SETFL, O_NONBLOCK);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_OOBINLINE, &(int){1}, sizeof(int));
+}
+
+bool socket_has_ended(int fd)
+{
+#ifdef POLLRDHUP
+    struct pollfd watched = {fd, POLLRDHUP, 0};
+#else
+    struct pollfd watched = {fd, POLLIN, 0};
+#endif
+    return poll(&watched, 1, 0) > 0 && (watched.revents & ~POLLIN) != 0;
+}
+
+void socket_reset_on_close(int fd)
+{
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+}
+
+SocketAddress socket_address(const Address *address, uint16_t port)
+{
+    struct sockaddr_in four = {.sin_family = AF_INET, .sin_port = htons(port)};
+    struct sockaddr_in6 six = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
+    const uint8_t *ipv4 = address_ipv4(address);
+    if (ipv4 != NULL)
+        memcpy(&four.sin_addr, ipv4, sizeof four.sin_addr);
+    memcpy(&six.sin6_addr, address->bytes, sizeof six.sin6_addr);
+
+    SocketAddress result = {.length = ipv4 ? sizeof four : sizeof six};
+    memcpy(&result.storage, ipv4 ? (void *)&four : (void *)&six, result.length);
+    return result;
+}
+
+Address address_of(const struct sockaddr *address)
+{
+    const char *bytes = (const char *)address;
+    if (address->sa_family == AF_INET)
+        return address_from_ipv4(bytes + offsetof(struct sockaddr_in, sin_addr));
+    Address result;
+    memcpy(result.bytes, bytes + offsetof(struct sockaddr_in6, sin6_addr), sizeof result.bytes);
+    return result;
+}
+
+int socket_listen(int fd, const Address *address, uint16_t port)
+{
+    const SocketAddress local = socket_address(address, port);
+    if (fd < 0 || evutil_make_listen_socket_reuseable(fd) != 0 ||
+        evutil_make_socket_closeonexec(fd) != 0 || evutil_make_socket_nonblocking(fd) != 0 ||
+        bind(fd, (const struct sockaddr *)&local.storage, local.length) != 0 ||
+        (listen(fd, SOMAXCONN) != 0 && errno != EOPNOTSUPP))
+        close_descriptor(&fd);
+#ifdef TCP_CONGESTION
+    /* A loopback is never congested, and BBR's pacing would cost a sixth of the speed. */
+    if (fd >= 0)
+        setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+#endif
+    return fd;
+}

@@ -1,0 +1,47 @@
+/* Blocking steps on sockets that do not block. Nothing is read beyond what is asked for. */
+#pragma once
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "wrapper/gate/http.h"
+
+enum {
+    NO_DEADLINE = -1
+};
+
+/* A socket, and how long to wait for it. */
+typedef struct {
+    int fd;
+    int64_t deadline; /* as clock_milliseconds() counts, or NO_DEADLINE */
+    int partner;      /* waiting ends when this one breaks; may be -1 */
+} TimedSocket;
+
+typedef struct {
+    struct sockaddr_storage storage;
+    socklen_t length;
+} SocketAddress;
+
+/* poll(2), where a socket with no events is watched for breaking. */
+int socket_poll(struct pollfd *watched, size_t count, int milliseconds);
+bool socket_await(TimedSocket peer, short events);
+bool socket_read(TimedSocket peer, void *bytes, size_t length);
+/* Adds one line with its end. False also if `text` would pass `limit`, or hold a NUL. */
+bool socket_read_line(TimedSocket peer, Buffer *text, size_t limit);
+bool socket_read_head(TimedSocket peer, Head *head);
+bool socket_write(TimedSocket peer, const void *bytes, size_t length);
+bool socket_write_text(TimedSocket peer, const char *text);
+
+/* Sets a socket up for relaying: not blocking, and without Nagle's delay. */
+void socket_prepare(int fd);
+/* Whether the peer has closed its side, even behind bytes that are unread. */
+bool socket_has_ended(int fd);
+/* Makes closing it a reset, so that the peer does not take a broken stream for a whole one. */
+void socket_reset_on_close(int fd);
+
+SocketAddress socket_address(const Address *address, uint16_t port);
+Address address_of(const struct sockaddr *address);
+/* Binds and listens, or for a datagram socket only binds. Closes it and gives -1 on failure. */
+int socket_listen(int fd, const Address *address, uint16_t port);

@@ -1,0 +1,15 @@
+/* git's index, as far as it names other repositories; see gitformat-index(5). No I/O. */
+#pragma once
+
+#include "base/list.h"
+
+enum {
+    GIT_INDEX_MAX_LINKS = 4096
+};
+
+/*
+ * Adds the paths of its gitlinks. False if it cannot name them all. For a split index, `shared`
+ * gets the name of the file with the rest, which the caller frees.
+ */
+bool git_index_links(const unsigned char *bytes, size_t length, size_t hash_length, List *paths,
+                     char **shared);

@@ -1,0 +1,72 @@
+#include "wrapper/machine/denial.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/machine/resolve.h"
+
+/* Programs try these in passing, and do well without them. */
+static const char *const idle_reads[] = {"*/.npmrc",     "*/.yarnrc*", "*/.netrc",
+                                         "*/.curlrc",    "*/.wgetrc",  "*/.editorconfig",
+                                         "*/.*_history", "*/.viminfo", "*/.lesshst"};
+static const char *const idle_writes[] = {"*/__pycache__*", "*.pyc*",       "*/.zcompdump*",
+                                          "*/.*_history*",  "*/.viminf*",   "*/.lesshs*",
+                                          "*/.pyenv-shim",  "*/.wget-hsts", "*/.git/config"};
+
+static bool is_among(const char *path, const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], path, 0) == 0)
+            return true;
+    return false;
+}
+
+bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial)
+{
+    autoresolved resolved = resolve_path(path);
+    const Zone zone = scope_decide(scope, resolved.real).zone;
+    if (zone == ZONE_PRIVATE || (writes ? zone_is_writable(zone) : zone_is_readable(zone)))
+        return false;
+
+    /* `mkdir -p` tries each folder on its way. */
+    if (writes && resolved.file_id.kind == KIND_FOLDER)
+        return false;
+    /* Many programs look into every folder above their own. */
+    const bool is_above = !writes && path_within(scope->folder, resolved.real);
+    if (is_above || (writes ? is_among(resolved.real, idle_writes, COUNT(idle_writes))
+                            : is_among(resolved.real, idle_reads, COUNT(idle_reads))))
+        return false;
+    autofree char *existing = writes && resolved.file_id.kind == KIND_MISSING
+                                  ? path_parent(resolved.real)
+                                  : xstrdup(resolved.real);
+    if (resolved.file_id.kind == KIND_SPECIAL || access(existing, writes ? W_OK : R_OK) != 0)
+        return false;
+
+    const bool grantable = !zone_restricts(zone) && !path_within(scope->home, existing);
+    *denial = (Denial){steal(&resolved.real), grantable ? steal(&existing) : NULL, writes};
+    return true;
+}
+
+bool denial_of_stat_matters(const Scope *scope, const char *path)
+{
+    autoresolved resolved = resolve_path(path);
+    autofree char *parent = path_parent(resolved.real);
+    if (scope_decide(scope, resolved.real).zone == ZONE_BLOCKED)
+        return !zone_is_readable(scope_decide(scope, parent).zone);
+    EACH(rule, &scope->rules)
+        if (!zone_restricts(rule->zone) && path_within(rule->path, resolved.real))
+            return false;
+    const char *rest =
+        resolved.real + (path_below(resolved.real, scope->home) ? strlen(scope->home) : 0);
+    return strstr(rest, "/.") == NULL;
+}
+
+void denial_free(Denial *denial)
+{
+    free(denial->path);
+    free(denial->grant);
+}

@@ -1,0 +1,22 @@
+/* Which of a sandbox's refused file calls are worth the user's attention. */
+#pragma once
+
+#include "wrapper/scope/scope.h"
+
+typedef struct {
+    char *path;  /* real */
+    char *grant; /* what a grant would have to name; NULL if none can open it */
+    bool writes;
+} Denial;
+
+/*
+ * False if the scope allows the call, if it would fail outside too, or if every program
+ * makes it.
+ */
+bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial);
+/*
+ * For a call that only looks whether a path is there. False if the sandbox shows something in its
+ * place, or if it is a dot file that is not blocked: programs look for those all the time.
+ */
+bool denial_of_stat_matters(const Scope *scope, const char *path);
+void denial_free(Denial *denial);

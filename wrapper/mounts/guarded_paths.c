@@ -1,0 +1,69 @@
+#include "wrapper/mounts/guarded_paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+static void add(GuardedPaths *paths, const Scope *scope, const char *path, GuardedPath guarded)
+{
+    EACH(known, paths)
+        if (text_equal(known->path, path) &&
+            MAX(known->kind, GUARD_FILE) == MAX(guarded.kind, GUARD_FILE))
+            return;
+    autofree char *parent = path_parent(path);
+    const Verdict around = scope_decide(scope, parent);
+    guarded.path = xstrdup(path);
+    guarded.top = around.zone == ZONE_WRITABLE ? around.rule->path : NULL;
+    PUSH(paths, guarded);
+}
+
+static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan *plan,
+                            const Rule *rule)
+{
+    Scope in_full = *scope;
+    in_full.restricts_missing = true;
+    const MountKind around = plan_kind_around(plan, rule->path);
+    const Zone zone =
+        mount_shows_machine(around) ? scope_decide(&in_full, rule->path).zone : ZONE_INVISIBLE;
+    const bool missing = rule->file_id.kind == KIND_MISSING;
+    const bool is_git = rule->purpose == PURPOSE_GIT || rule->purpose == PURPOSE_GIT_CONFIG;
+
+    if (zone == ZONE_BLOCKED)
+        add(paths, scope, rule->path, (GuardedPath){GUARD_BLOCKED, .missing = missing});
+    if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
+        return;
+    /* It would send git to another configuration and other hooks. */
+    const bool redirects = is_git && missing && text_ends(rule->path, "/commondir");
+    add(paths, scope, rule->path,
+        (GuardedPath){redirects ? GUARD_FORBIDDEN : GUARD_READ_ONLY, .missing = missing});
+    autofree char *lock = xasprintf("%s.lock", rule->path);
+    if (is_git && text_ends(lock, "/config.lock"))
+        add(paths, scope, lock, (GuardedPath){.kind = GUARD_GIT_LOCK});
+}
+
+GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
+{
+    GuardedPaths paths = {0};
+    EACH(rule, &scope->rules)
+        add_restriction(&paths, scope, plan, rule);
+    EACH(mount, plan) {
+        if (mount->kind == MOUNT_COVER)
+            add(&paths, scope, mount->path, (GuardedPath){GUARD_COVER, .mount = mount});
+        if (mount->file_id.kind == KIND_FILE && mount_shows_machine(mount->kind))
+            add(&paths, scope, mount->path, (GuardedPath){GUARD_FILE, .mount = mount});
+    }
+    EACH(watch, &scope->watches)
+        if (watch->kind != WATCH_REPOSITORY)
+            add(&paths, scope, watch->path, (GuardedPath){.kind = GUARD_WATCHED});
+    return paths;
+}
+
+void guarded_paths_free(GuardedPaths *paths)
+{
+    EACH(guarded, paths)
+        free(guarded->path);
+    free(paths->items);
+}

@@ -1,0 +1,246 @@
+#include "wrapper/mounts/plan.h"
+
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+BackendInfo plan_backend_info(uid_t user)
+{
+    BackendInfo backend = {.session = xstrdup(PLAN_SESSION_FOLDER),
+                           .temp = xstrdup("/tmp"),
+                           .runtime = xasprintf("/run/user/%u", user),
+                           .socket = xasprintf("/run/user/%u/.scopeshelf", user)};
+    LIST_ADD(&backend.kernel_folders, "/dev", "/proc");
+    return backend;
+}
+
+bool mount_shows_machine(MountKind kind)
+{
+    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE ||
+           kind == MOUNT_DEVICE;
+}
+
+static MountKind kind_at(const Scope *scope, const char *path)
+{
+    const Zone zone = scope_decide(scope, path).zone;
+    if (zone == ZONE_PRIVATE)
+        return MOUNT_PRIVATE;
+    if (zone_is_writable(zone))
+        return MOUNT_WRITABLE;
+    return zone_is_readable(zone) ? MOUNT_READ_ONLY : MOUNT_SEALED;
+}
+
+static size_t enclosing(const Plan *plan, const char *path)
+{
+    size_t parent = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->items[i].kind < MOUNT_UNLISTED && path_below(path, plan->items[i].path))
+            parent = i;
+    return parent;
+}
+
+MountKind plan_kind_around(const Plan *plan, const char *path)
+{
+    const MountKind kind = plan->items[enclosing(plan, path)].kind;
+    if (kind == MOUNT_PROC || kind == MOUNT_PTYS)
+        return MOUNT_PRIVATE;
+    return kind == MOUNT_ROOT ? MOUNT_READ_ONLY : kind;
+}
+
+/* Without a `source`, it is the machine's file of the same path. */
+static void add_mount(Plan *plan, MountKind kind, const char *path, const char *source,
+                      FileId file_id)
+{
+    char *copy = xstrdup(path);
+    const Mount mount = {
+        kind, copy, source ? source : copy, file_id, enclosing(plan, path), kind == MOUNT_COVER};
+    PUSH(plan, mount);
+}
+
+/* A mount point cannot be renamed, but a folder above it could be, and then replaced. */
+static void pin_ancestors(const Scope *scope, const char *path, List *pinned)
+{
+    autofree char *parent = path_parent(path);
+    autofree char *grandparent = path_parent(parent);
+    if (text_equal(parent, "/"))
+        return;
+    if (kind_at(scope, parent) == MOUNT_WRITABLE && kind_at(scope, grandparent) == MOUNT_WRITABLE)
+        list_add_new(pinned, parent);
+    pin_ancestors(scope, parent, pinned);
+}
+
+/* The folders and links in writable places that are mounted on themselves, so that they stay. */
+static List find_pinned(const Scope *scope, bool for_missing)
+{
+    List pinned = {0};
+    EACH(rule, &scope->rules) {
+        const bool missing = rule->file_id.kind == KIND_MISSING;
+        if (rule->zone != ZONE_WRITABLE && missing == for_missing &&
+            (missing ? scope_decide(scope, rule->path).pending != NULL
+                     : kind_at(scope, rule->path) != MOUNT_WRITABLE))
+            pin_ancestors(scope, rule->path, &pinned);
+    }
+    EACH(link, &scope->links) {
+        if (link->pinned && kind_at(scope, link->path) == MOUNT_WRITABLE) {
+            list_add_new(&pinned, link->path);
+            pin_ancestors(scope, link->path, &pinned);
+        }
+    }
+    return pinned;
+}
+
+static void plan_devices(Plan *plan)
+{
+    static const struct {
+        MountKind kind;
+        const char *path;
+        const char *target;
+    } steps[] = {
+        {MOUNT_PRIVATE, "/dev", NULL},
+        {MOUNT_PRIVATE, "/dev/shm", NULL},
+        {MOUNT_PTYS, "/dev/pts", NULL},
+        {MOUNT_DEVICE, "/dev/null", NULL},
+        {MOUNT_DEVICE, "/dev/zero", NULL},
+        {MOUNT_DEVICE, "/dev/full", NULL},
+        {MOUNT_DEVICE, "/dev/random", NULL},
+        {MOUNT_DEVICE, "/dev/urandom", NULL},
+        {MOUNT_DEVICE, "/dev/tty", NULL},
+        {MOUNT_LINK, "/dev/ptmx", "pts/ptmx"},
+        {MOUNT_LINK, "/dev/fd", "/proc/self/fd"},
+        {MOUNT_LINK, "/dev/stdin", "/proc/self/fd/0"},
+        {MOUNT_LINK, "/dev/stdout", "/proc/self/fd/1"},
+        {MOUNT_LINK, "/dev/stderr", "/proc/self/fd/2"},
+    };
+    for (size_t i = 0; i < COUNT(steps); i++)
+        add_mount(plan, steps[i].kind, steps[i].path, steps[i].target, (FileId){0});
+}
+
+static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
+{
+    const MountKind kind = kind_at(scope, rule->path);
+    const MountKind around = plan_kind_around(plan, rule->path);
+    const FileKind found = rule->file_id.kind;
+
+    if (rule->purpose == PURPOSE_KERNEL && text_equal(rule->path, "/proc")) {
+        add_mount(plan, MOUNT_PROC, rule->path, NULL, (FileId){0});
+    } else if (rule->purpose == PURPOSE_KERNEL) {
+        plan_devices(plan);
+    } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
+        add_mount(plan, MOUNT_DEVICE, rule->path, NULL, rule->file_id);
+    } else if (kind == around) {
+        if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
+            add_mount(plan, MOUNT_UNLISTED, rule->path, NULL, rule->file_id);
+    } else if (found == KIND_MISSING || found == KIND_UNKNOWN) {
+        if (kind == MOUNT_PRIVATE && !mount_shows_machine(around))
+            add_mount(plan, kind, rule->path, NULL, rule->file_id);
+    } else if (mount_shows_machine(kind) || found == KIND_FOLDER) {
+        add_mount(plan, kind, rule->path, NULL, rule->file_id);
+    } else if (mount_shows_machine(around)) {
+        /* Other programs' sockets come and go. */
+        const bool is_socket = rule->purpose == PURPOSE_SOCKET;
+        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null",
+                  is_socket ? (FileId){0} : rule->file_id);
+        plan->items[plan->count - 1].optional = is_socket;
+    }
+}
+
+static const Rule *rule_at(const Scope *scope, const char *path)
+{
+    const Rule *found = NULL;
+    EACH(rule, &scope->rules)
+        if (text_equal(rule->path, path) &&
+            (found == NULL || rule->purpose == PURPOSE_KERNEL || rule->purpose == PURPOSE_DEVICE))
+            found = rule;
+    return found;
+}
+
+static void plan_session(Plan *plan, const Session *session)
+{
+    if (mount_shows_machine(plan_kind_around(plan, PLAN_SESSION_FOLDER)))
+        add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL, (FileId){0});
+    add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary,
+              (FileId){0});
+    EACH(file, &session->files) {
+        autofree char *path = path_join(PLAN_SESSION_FOLDER, file->name);
+        add_mount(plan, MOUNT_FILE, path, file->text, (FileId){0});
+    }
+}
+
+/* Every name has to go to the gate's resolver, even one that the machine has in its hosts file. */
+static void plan_resolver(Plan *plan, const Session *session)
+{
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/resolv.conf", "nameserver 127.0.0.1\n",
+              (FileId){0});
+    autofree char *hosts =
+        xasprintf("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", session->hostname);
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/hosts", intern(hosts), (FileId){0});
+    add_mount(plan, MOUNT_COVER, "/etc/resolv.conf", PLAN_SESSION_FOLDER "/resolv.conf",
+              (FileId){0});
+    add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts", (FileId){0});
+}
+
+static bool is_kernels(const Scope *scope, const char *path)
+{
+    const Rule *rule = scope_decide(scope, path).rule;
+    return rule != NULL && rule->purpose == PURPOSE_KERNEL;
+}
+
+Plan plan_make(const Scope *scope, const Session *session)
+{
+    return plan_make_with(scope, session, NULL);
+}
+
+static void plan_change(Plan *plan, const Scope *scope, const Rule *rule)
+{
+    const MountKind kind = kind_at(scope, rule->path);
+    if (mount_shows_machine(kind) || rule->file_id.kind == KIND_FOLDER)
+        add_mount(plan, kind, rule->path, NULL, rule->file_id);
+    else
+        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null", rule->file_id);
+}
+
+Plan plan_make_with(const Scope *scope, const Session *session, const char *changed)
+{
+    autolist pinned = find_pinned(scope, false);
+    autolist pinned_if_there = find_pinned(scope, true);
+    autolist paths = {0};
+    list_extend(&paths, &pinned_if_there);
+    list_extend(&paths, &pinned);
+    EACH(rule, &scope->rules)
+        list_add(&paths, rule->path);
+    list_sort(&paths);
+
+    Plan plan = {0};
+    add_mount(&plan, MOUNT_ROOT, "/", NULL, (FileId){0});
+    EACH(path, &paths) {
+        if (path != paths.items && text_equal(*path, path[-1]))
+            continue;
+        if (text_equal(*path, changed)) {
+            plan_change(&plan, scope, scope_decide(scope, changed).rule);
+            continue;
+        }
+        if (!list_has(&pinned, *path) && !list_has(&pinned_if_there, *path)) {
+            plan_rule(&plan, scope, rule_at(scope, *path));
+            continue;
+        }
+        add_mount(&plan, MOUNT_WRITABLE, *path, NULL, (FileId){0});
+        plan.items[plan.count - 1].optional = !list_has(&pinned, *path);
+    }
+    EACH(link, &scope->links)
+        if (!link->pinned && !mount_shows_machine(plan_kind_around(&plan, link->path)) &&
+            !is_kernels(scope, link->path))
+            add_mount(&plan, MOUNT_LINK, link->path, link->target, (FileId){0});
+    plan_session(&plan, session);
+    if (scope->network == NETWORK_FILTER)
+        plan_resolver(&plan, session);
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    EACH(mount, plan)
+        free(mount->path);
+    free(plan->items);
+    *plan = (Plan){0};
+}

@@ -1,0 +1,7 @@
+/* The sandbox's name, shell and variables. */
+#pragma once
+
+#include "wrapper/policy/policy.h"
+
+/* Needs the merged layers, the starting folder and the back end. */
+bool environment_settle(Policy *policy, Error *error);

@@ -1,0 +1,24 @@
+#include "wrapper/policy/policy.h"
+
+#include <stdlib.h>
+
+void policy_free(Policy *policy)
+{
+    taint_log_free(&policy->taint_log);
+    project_free(&policy->project);
+    layers_free(&policy->layers);
+    merged_free(&policy->merged);
+    presets_free(&policy->agents);
+    free(policy->workspace);
+    free(policy->folder);
+    backend_info_free(&policy->backend);
+    proxy_endpoint_free(&policy->endpoint);
+    storage_free(&policy->storage);
+    scope_free(&policy->scope);
+    list_free(&policy->environment);
+    list_free(&policy->survey_environment);
+    list_free(&policy->arguments);
+    list_free(&policy->session_texts);
+    free(policy->session.files.items);
+    *policy = (Policy){0};
+}

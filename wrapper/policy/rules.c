@@ -1,0 +1,56 @@
+#include "wrapper/policy/rules.h"
+
+#include "banner/catalogue.h"
+#include "banner/verbose.h"
+#include "base/path.h"
+#include "wrapper/policy/survey.h"
+#include "wrapper/scope/build.h"
+
+bool rules_merge(const Policy *policy, const Layers *layers, Merged *merged, Error *error)
+{
+    if (!merge_layers(layers, policy->input.machine->config_folder, merged, error))
+        return false;
+    EACH(agent, &policy->agents)
+        EACH(entry, &agent->layer)
+            if (entry->key == KEY_AGENT_SIGN_IN && !list_has(&merged->presets, agent->name))
+                config_add(&merged->config, KEY_BLOCKED, entry->value,
+                           (Origin){LAYER_BUILT_IN, NULL});
+    return true;
+}
+
+static void explain_missing(const Facts *facts, const char *home)
+{
+    autolist missing = {0};
+    EACH(candidate, &facts->candidates) {
+        autofree char *shown = path_abbreviate(candidate->path.given, home);
+        if (candidate_is_grant(candidate) && candidate->path.file_id.kind == KIND_MISSING)
+            list_add_new(&missing, shown);
+    }
+    verbose_list(_("Not granted, because they do not exist:"), &missing);
+}
+
+bool rules_make(const Policy *policy, const Config *config, const TaintLog *taint_log,
+                const char *only_required, Scope *scope, Error *error)
+{
+    const Survey survey = {.machine = policy->input.machine,
+                           .backend = &policy->backend,
+                           .config = config,
+                           .shell = policy->scope.shell,
+                           .workspace = policy->workspace,
+                           .folder = policy->folder,
+                           .environment = &policy->survey_environment,
+                           .read_only_mode = policy->merged.read_only_mode};
+    autolist left_out = {0};
+    AUTO(facts_free) Facts facts = {.only_required = only_required, .left_out = &left_out};
+    if (!survey_run(&survey, &policy->storage, taint_log, &facts, error))
+        return false;
+    verbose_step(_("looked up the paths, startup files and repositories"));
+    if (!scope_build(scope, &facts, error))
+        return false;
+    verbose_step(_("made the rules"));
+    EACH(reason, &left_out)
+        verbose_list(_("Left out:"), &(List){reason, 1});
+    if (verbose_is_on())
+        explain_missing(&facts, scope->home);
+    return true;
+}

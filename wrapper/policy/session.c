@@ -1,0 +1,109 @@
+#include "wrapper/policy/session.h"
+
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "shellrc/shim.h"
+#include "shellrc/wrapper.h"
+#include "wrapper/policy/agents.h"
+#include "wrapper/scope/serial.h"
+
+/* For an agent that takes its instructions from a file. */
+static const Embedded instructions = {
+    "instructions.md",
+    "You run in a scopeshelf sandbox. If a file or host is refused, run: scopeshelf why PATH_OR_HOST. If the task needs it, ask the user with: scopeshelf request PATH[:ro] or HOST, and wait. Never work around a refusal.\n"};
+
+static void add_wrapper(Policy *policy, const char *command, const char *hint,
+                        const List *arguments)
+{
+    autofree char *name = xasprintf("bin/%s", command);
+    if (text_equal(name, SESSION_BINARY) || !list_add_new(&policy->session_texts, name))
+        return;
+    const char *kept_name = policy->session_texts.items[policy->session_texts.count - 1];
+    char *script = wrapper_script(command, hint, arguments);
+    list_take(&policy->session_texts, script);
+    PUSH(&policy->session.files, (Embedded){kept_name, script});
+}
+
+static void add_arguments(Policy *policy, const Entry *command)
+{
+    autolist arguments = {0};
+    EACH(entry, &policy->merged.config)
+        if (entry->key == KEY_AGENT_ARGUMENTS && entry->origin.source == command->origin.source)
+            list_add(&arguments, entry->value);
+    if (arguments.count == 0)
+        return;
+    add_wrapper(policy, command->value, NULL, &arguments);
+
+    /* A command that is named by its path passes no wrapper. */
+    char **words = policy->arguments.items;
+    if (policy->arguments.count == 0 || strchr(words[0], '/') == NULL ||
+        !text_equal(path_name(words[0]), command->value))
+        return;
+    List longer = {0};
+    list_add(&longer, words[0]);
+    list_extend(&longer, &arguments);
+    list_add_all(&longer, (const char *const *)words + 1);
+    list_free(&policy->arguments);
+    policy->arguments = longer;
+}
+
+/* ssh knows no proxy variable. A server on the Mac itself is reached directly or not at all. */
+static void add_ssh_wrapper(Policy *policy)
+{
+    autolist arguments = {0};
+    LIST_ADD(&arguments, "-o",
+             "ProxyCommand=\"$SCOPESHELF_SESSION/\"" SESSION_BINARY " " TUNNEL_COMMAND " %h %p");
+    static const char *const programs[] = {"ssh", "scp", "sftp"};
+    for (size_t i = 0; i < COUNT(programs); i++)
+        add_wrapper(policy, programs[i], NULL, &arguments);
+}
+
+/* Agents in use get their arguments, and other installed ones say which preset they lack. */
+static void add_wrappers(Policy *policy)
+{
+    if (config_last(&policy->merged.config, KEY_AGENT_COMMAND) != NULL)
+        PUSH(&policy->session.files, instructions);
+    if (policy->scope.network == NETWORK_FILTER && policy->backend.shares_loopback)
+        add_ssh_wrapper(policy);
+    EACH(entry, &policy->merged.config)
+        if (entry->key == KEY_AGENT_COMMAND)
+            add_arguments(policy, entry);
+    EACH(agent, &policy->agents) {
+        const char *command = config_value(&agent->layer, KEY_AGENT_COMMAND);
+        if (list_has(&policy->merged.presets, agent->name) ||
+            !agent_is_installed(policy->input.machine, agent))
+            continue;
+        autofree char *hint = xasprintf(
+            _("scopeshelf: %s cannot see its sign-in and settings here. Start the sandbox with --preset %s"),
+            command, agent->name);
+        add_wrapper(policy, command, hint, &(List){0});
+    }
+}
+
+void session_assemble(Policy *policy)
+{
+    add_wrappers(policy);
+    if (policy_is_for_shell(policy)) {
+        const ShimStart shim = {policy->scope.shell, policy->backend.session,
+                                policy->storage.history, policy->backend.login_shell};
+        policy->arguments = shim_command(&shim, &policy->environment);
+        for (const Embedded *file = shim_files; file->name != NULL; file++)
+            if (shim_is_for(file, policy->scope.shell))
+                PUSH(&policy->session.files, *file);
+    }
+    EACH(variable, &policy->environment)
+        list_take(&policy->scope.variables, assignment_name(*variable));
+    list_sort(&policy->scope.variables);
+
+    autojson *json = scope_to_json(&policy->scope);
+    char *text = cJSON_PrintUnformatted(json);
+    list_take(&policy->session_texts, text);
+    PUSH(&policy->session.files, (Embedded){SESSION_SCOPE, text});
+    PUSH(&policy->session.files, (Embedded){SESSION_SOCKET_NAME, policy->backend.socket});
+    policy->session.backend = &policy->backend;
+    policy->session.hostname = policy->input.machine->hostname;
+    policy->session.binary = policy->input.machine->binary;
+}

@@ -1,0 +1,136 @@
+#include "wrapper/policy/start.h"
+
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/verbose.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/mounts/plan.h"
+#include "wrapper/policy/agents.h"
+#include "wrapper/policy/environment.h"
+#include "wrapper/policy/layers.h"
+#include "wrapper/policy/rules.h"
+#include "wrapper/policy/seatbelt_rules.h"
+#include "wrapper/policy/session.h"
+#include "wrapper/policy/workspace.h"
+#include "wrapper/sandbox/sandbox.h"
+#include "wrapper/scope/network.h"
+#include "wrapper/seatbelt/profile.h"
+
+/* What a command or a grant implies is known only after a first merge. */
+static bool merge(Policy *policy, Error *error)
+{
+    autoconfig implied = {0};
+    if (!presets_read(policy->input.machine->config_folder, PRESET_AGENT, &policy->agents, error) ||
+        !rules_merge(policy, &policy->layers, &policy->merged, error) ||
+        !workspace_choose(policy, error))
+        return false;
+    agents_imply_for_command(policy, &implied);
+    agents_imply_for_grants(policy, &policy->merged.config, &implied);
+    if (implied.count == 0)
+        return true;
+    config_append(&policy->layers.command_line, &implied);
+    merged_free(&policy->merged);
+    return rules_merge(policy, &policy->layers, &policy->merged, error);
+}
+
+bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
+{
+    const Machine *machine = input->machine;
+    const Config *config = &policy->merged.config;
+    Scope *scope = &policy->scope;
+    *policy = (Policy){.input = *input};
+    list_extend(&policy->arguments, &input->command);
+    if (!taint_log_read(machine, &policy->taint_log, error) || !layers_gather(policy, error))
+        return false;
+    workspace_offer_current(policy);
+    if (!merge(policy, error) ||
+        (input->mode == POLICY_START && !agents_create_state(policy, error)))
+        return false;
+
+    policy->folder =
+        machine_absolute_path(machine, policy->workspace ? policy->workspace : ".", error);
+    if (policy->folder == NULL)
+        return false;
+    autoresolved folder = resolve_path(policy->folder);
+    scope->home = xstrdup(machine->real_home);
+    scope->folder = xstrdup(folder.real);
+    scope->workspace = xstrdup(policy->workspace ? folder.real : NULL);
+    scope->read_only_mode = policy->merged.read_only_mode;
+    scope->monitors_access = text_equal(config_value(config, KEY_MONITOR_ACCESS), "true");
+    scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
+    scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
+    verbose_step(_("read the settings, launcher, project file and presets"));
+    return network_resolve(config, scope, error);
+}
+
+static void add_notices(Policy *policy)
+{
+    const Merged *merged = &policy->merged;
+    Scope *scope = &policy->scope;
+    const struct {
+        NoticeKind kind;
+        const List *names;
+    } lists[] = {
+        {NOTICE_PRESET, &merged->presets},           {NOTICE_FEATURE, &merged->features},
+        {NOTICE_DROPPED, &merged->dropped},          {NOTICE_WAY_OUT, &merged->ways_out},
+        {NOTICE_NO_EFFECT, &merged->without_effect},
+    };
+    if (policy->project.path != NULL)
+        scope_notice(scope, NOTICE_PROJECT, policy->project.path);
+    for (size_t i = 0; i < COUNT(lists); i++)
+        EACH(name, lists[i].names)
+            scope_notice(scope, lists[i].kind, *name);
+    if (policy->backend.shares_abstract_sockets && scope->network == NETWORK_OPEN)
+        scope_notice(scope, NOTICE_KERNEL,
+                     _("abstract sockets, such as X11's (--no-network does)"));
+}
+
+/* `dry --backend` may ask about the other system, whose sandbox is only ever printed. */
+static BackendInfo choose_backend(bool nesting)
+{
+    if (system_selected() == sandbox_system)
+        return sandbox_backend_info(nesting);
+    return system_selected() == SYSTEM_MACOS
+               ? seatbelt_backend_info("/private/var/folders/USER/T", "NAME", geteuid())
+               : plan_backend_info(geteuid());
+}
+
+bool policy_resolve(Policy *policy, Error *error)
+{
+    Scope *scope = &policy->scope;
+    policy->backend = choose_backend(scope->nesting);
+    scope->restricts_missing = policy->backend.by_name;
+    scope->denial_tag = scope->monitors_access ? intern(path_name(policy->backend.session)) : NULL;
+    if (scope->network == NETWORK_FILTER &&
+        !proxy_endpoint_open(&policy->endpoint, policy->backend.shares_loopback, error))
+        return false;
+    scope->gate_port = policy->endpoint.port;
+    if (!environment_settle(policy, error))
+        return false;
+    add_notices(policy);
+    if (!seatbelt_rules_add(policy, error) ||
+        !rules_make(policy, &policy->merged.config, &policy->taint_log, NULL, scope, error) ||
+        !workspace_check(policy, error))
+        return false;
+    session_assemble(policy);
+    return true;
+}
+
+bool policy_load(Policy *policy, const PolicyInput *input, Error *error)
+{
+    return policy_read(policy, input, error) && policy_resolve(policy, error);
+}
+
+bool policy_commit_start(const Policy *policy, Error *error)
+{
+    const Machine *machine = policy->input.machine;
+    /* A project file that needed approval was stored when the user gave it. */
+    return storage_create(&policy->scope, error) &&
+           (policy->project.approval_reason != APPROVAL_NOT_NEEDED ||
+            project_accept(machine, &policy->project, error)) &&
+           taint_log_record(machine, &policy->taint_log, &policy->scope, error);
+}

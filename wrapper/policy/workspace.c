@@ -1,0 +1,92 @@
+#include "wrapper/policy/workspace.h"
+
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/policy/entries.h"
+
+static bool names_no_path(const Policy *policy)
+{
+    const Config *flags = &policy->layers.command_line;
+    return policy->scope.launcher == NULL && policy->project.path == NULL &&
+           config_last(flags, KEY_WRITABLE) == NULL && config_last(flags, KEY_READ_ONLY) == NULL &&
+           config_last(flags, KEY_WORKING_DIRECTORY) == NULL &&
+           config_last(&policy->layers.settings, KEY_WORKING_DIRECTORY) == NULL;
+}
+
+void workspace_offer_current(Policy *policy)
+{
+    const Machine *machine = policy->input.machine;
+    const Prompts *prompts = policy->input.prompts;
+    if (prompts == NULL || prompts->work_in == NULL || !names_no_path(policy) ||
+        machine->current_folder == NULL)
+        return;
+    autoresolved here = resolve_path(machine->current_folder);
+    autofree char *shown = path_abbreviate(here.real, machine->real_home);
+    if (!path_within(machine->real_home, here.real) && prompts->work_in(shown))
+        config_add(&policy->layers.command_line, KEY_WORKING_DIRECTORY, here.real,
+                   (Origin){LAYER_COMMAND_LINE, NULL});
+}
+
+bool workspace_choose(Policy *policy, Error *error)
+{
+    const Entry *named = config_last(&policy->merged.config, KEY_WORKING_DIRECTORY);
+    if (named != NULL)
+        return (policy->workspace = entry_path(policy->input.machine, named, NULL, error)) != NULL;
+    EACH(entry, &policy->merged.config) {
+        if (entry->key != KEY_WRITABLE || entry->origin.layer != LAYER_COMMAND_LINE)
+            continue;
+        autoresolved resolved = resolve_path(entry->value);
+        if (resolved.file_id.kind == KIND_FOLDER) {
+            policy->workspace = xstrdup(entry->value);
+            break;
+        }
+    }
+    return true;
+}
+
+static bool refuse_hidden(const Scope *scope, Error *error)
+{
+    autofree char *folder = path_abbreviate(scope->folder, scope->home);
+    fail(error, _("the current folder, %s, is not granted"), folder);
+
+    autolist granted = {0};
+    EACH(rule, &scope->rules)
+        if (rule->purpose == PURPOSE_GRANT && !layer_is_preset(rule->origin.layer))
+            list_take(&granted, path_abbreviate(rule->path, scope->home));
+    autofree char *list = list_join(&granted, ", ");
+    if (granted.count > 0)
+        advise(error, _("Granted: %s"), list);
+    else
+        advise(error, "%s", _("Nothing is granted."));
+    return advise(error, "%s",
+                  path_within(scope->home, scope->folder)
+                      ? _("Home cannot be a workspace. Go to a project and add --cd .")
+                      : _("To work here, add --cd ."));
+}
+
+/* A workspace never widens to the repository around it. */
+static void notice_hidden_repository(Scope *scope)
+{
+    autofree char *folder = xstrdup(scope->workspace);
+    for (; folder != NULL && !path_within(scope->home, folder); path_ascend(folder)) {
+        autofree char *dot_git = path_join(folder, ".git");
+        if (access(dot_git, F_OK) != 0)
+            continue;
+        if (scope_decide(scope, folder).zone == ZONE_INVISIBLE)
+            scope_notice(scope, NOTICE_REPOSITORY, folder);
+        return;
+    }
+}
+
+bool workspace_check(Policy *policy, Error *error)
+{
+    Scope *scope = &policy->scope;
+    const bool must_show =
+        policy->input.mode == POLICY_START || policy->input.mode == POLICY_REPORT;
+    notice_hidden_repository(scope);
+    return !must_show || zone_is_readable(scope_decide(scope, scope->folder).zone) ||
+           refuse_hidden(scope, error);
+}

@@ -1,0 +1,69 @@
+#include "wrapper/sandbox/access_monitor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "wrapper/ipc/monitor_channel.h"
+
+bool access_monitor_start(AccessMonitor *monitor, const Scope *scope, int source)
+{
+    monitor->scope = scope_copy_paths(scope);
+    monitor->source = source;
+    if (source >= 0 && socket_pair_open(monitor->ends) &&
+        fcntl(monitor->ends[1], F_SETFL, O_NONBLOCK) == 0 &&
+        thread_start(&monitor->thread, access_monitor_run, monitor))
+        return true;
+    close_descriptor(&monitor->source);
+    return false;
+}
+
+static void free_scope(Scope *scope)
+{
+    if (scope != NULL)
+        scope_free(scope);
+    free(scope);
+}
+
+void access_monitor_update(AccessMonitor *monitor, const Scope *scope)
+{
+    Scope *copy = xmalloc(sizeof *copy);
+    *copy = scope_copy_paths(scope);
+    free_scope(atomic_exchange(&monitor->newer, copy));
+}
+
+const Scope *access_monitor_scope(AccessMonitor *monitor)
+{
+    Scope *newer = atomic_exchange(&monitor->newer, NULL);
+    if (newer != NULL)
+        scope_swap_paths(&monitor->scope, newer);
+    free_scope(newer);
+    return &monitor->scope;
+}
+
+void access_monitor_report(const AccessMonitor *monitor, const char *program, const Denial *denial)
+{
+    autofree char *text = xasprintf("%.*s%s", (int)strcspn(program, "/\n"), program, denial->path);
+    const int grant =
+        text_equal(denial->grant, denial->path) ? DENIED_GRANT_PATH : DENIED_GRANT_PARENT;
+    const int traits = (denial->writes ? DENIED_WRITE : 0) | (denial->grant ? grant : 0);
+    if (strlen(text) < ACCESS_MONITOR_MAX_REPORT_BYTES &&
+        poll(&(struct pollfd){monitor->ends[1], POLLOUT, 0}, 1, 0) > 0)
+        message_send_whole(monitor->ends[1], &(Message){FROM_MONITOR_DENIED, traits, text, -1});
+}
+
+void access_monitor_finish(AccessMonitor *monitor)
+{
+    if (monitor->source >= 0)
+        pthread_join(monitor->thread, NULL);
+    close_descriptor(&monitor->source);
+    close_descriptor(&monitor->ends[0]);
+    close_descriptor(&monitor->ends[1]);
+    scope_free(&monitor->scope);
+    free_scope(monitor->newer);
+}

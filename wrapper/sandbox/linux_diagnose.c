@@ -1,0 +1,37 @@
+#include <sys/inotify.h>
+
+#include "banner/catalogue.h"
+#include "wrapper/init/linux_landlock.h"
+#include "wrapper/sandbox/finding.h"
+
+void sandbox_diagnose(Findings *findings)
+{
+    Error *lack = findings_add(findings, "abstract-sockets",
+                               N_("Abstract sockets outside, such as X11's, are closed"));
+    if (!landlock_closes_abstract_sockets()) {
+        fail(lack, "%s", _("With an open network, a sandbox can reach them."));
+        advise(lack, "%s",
+               _("Use --allow-host or --no-network, or Linux 6.12 with Landlock switched on."));
+    }
+
+    lack = findings_add(findings, "path-sockets",
+                        N_("Sockets outside are closed, whenever they are made"));
+    if (!landlock_closes_path_sockets()) {
+        fail(lack, "%s", _("One that appears in a visible folder after the start can be reached."));
+        advise(
+            lack, "%s",
+            _("Keep sockets out of granted folders, or use Linux 7.1 with Landlock switched on."));
+    }
+
+    lack =
+        findings_add(findings, "guard",
+                     N_("A blocked or protected file that is replaced is covered again at once"));
+    autoclose int fd = inotify_init1(IN_CLOEXEC);
+    if (fd < 0 || inotify_add_watch(fd, "/", IN_DELETE_SELF) < 0) {
+        fail(lack, "%s",
+             _("Your inotify limits are reached, so it takes up to a tenth of a second."));
+        advise(
+            lack, "%s",
+            _("To raise them: sudo sysctl -w fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288"));
+    }
+}

@@ -1,0 +1,21 @@
+/* What a back end brings to a Scope: where its own folders are, and what it can enforce. */
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    char *session;        /* see session.h */
+    char *temp;           /* $TMPDIR inside */
+    char *runtime;        /* $XDG_RUNTIME_DIR inside */
+    char *socket;         /* of the supervisor, inside */
+    char *shared_temp;    /* the machine's own, if the sandbox gets it too; or NULL */
+    List kernel_folders;  /* the back end decides what is in them */
+    List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
+    List variables;       /* NAME=VALUE, for programs to find these folders */
+    bool shares_abstract_sockets; /* with the machine, unless the network is its own */
+    bool shares_loopback; /* so that the gate's proxy is the only entrance, and needs a password */
+    bool by_name; /* its rules match names and are no mounts, so they cover missing paths too */
+    bool login_shell;
+} BackendInfo;
+
+void backend_info_free(BackendInfo *backend);

@@ -1,0 +1,49 @@
+#include "wrapper/shelf/subcommand.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+
+/* A startup file may never end, and macOS may be asking for a permission. */
+enum {
+    TIMEOUT_MILLISECONDS = 15000,
+    STEP_MILLISECONDS = 5
+};
+
+char *subcommand_run(const Machine *machine, const List *words, const List *variables)
+{
+    autolist command = {0};
+    autolist environment = {0};
+    LIST_ADD(&command, machine->binary, "--lang", catalogue_selected());
+    list_extend(&command, words);
+    list_extend(&environment, &machine->environment);
+    for (size_t i = 0; variables != NULL && i < variables->count; i++)
+        list_assign(&environment, variables->items[i]);
+
+    autoclose int output = scratch_open();
+    const pid_t child =
+        output < 0 ? -1
+                   : process_start(
+                         &(Process){&command, &environment, {0, output, output}, .detached = true});
+    if (child < 0)
+        return xasprintf(_("cannot run %s: %s"), machine->binary, translate_errno(errno));
+    for (const int64_t deadline = clock_milliseconds() + TIMEOUT_MILLISECONDS;
+         waitpid(child, NULL, WNOHANG) == 0; poll(NULL, 0, STEP_MILLISECONDS))
+        if (clock_milliseconds() > deadline)
+            kill(child, SIGKILL);
+    return scratch_read(output);
+}
+
+char *subcommand_run_words(const Machine *machine, const char *const *words)
+{
+    autolist list = {0};
+    list_add_all(&list, words);
+    return subcommand_run(machine, &list, NULL);
+}

@@ -1,0 +1,91 @@
+#include "wrapper/store/storage.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/system.h"
+
+/* FNV-1a. It is part of stored folder names, so it must never change. */
+static uint64_t hash(const char *text)
+{
+    uint64_t value = 0xcbf29ce484222325;
+    for (; *text != '\0'; text++)
+        value = (value ^ (unsigned char)*text) * 0x100000001b3;
+    return value;
+}
+
+static Storage storage_at(const Machine *machine, const char *key, bool read_only_mode)
+{
+    /* Nothing that a reviewer plants may run in a shell that can write the project. */
+    const char *suffix = read_only_mode ? ".read-only" : "";
+    return (Storage){
+        .history = xasprintf("%s/history/%s%s", machine->state_folder, key, suffix),
+        .cache = xasprintf("%s/%s%s", machine->cache_folder, key, suffix),
+        .log = xasprintf("%s/log/%s.jsonl", machine->state_folder, key),
+    };
+}
+
+bool storage_remove(const Machine *machine, const char *launcher, Error *error)
+{
+    autofree char *key = xasprintf("launchers/%s", launcher);
+    for (int read_only_mode = 0; read_only_mode <= 1; read_only_mode++) {
+        AUTO(storage_free) Storage storage = storage_at(machine, key, read_only_mode);
+        autofree char *older = xasprintf("%s.1", storage.log);
+        const char *const folders[] = {storage.history, storage.cache, storage.log, older};
+        for (size_t i = 0; i < COUNT(folders); i++)
+            if (!file_remove_tree(folders[i]))
+                return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
+    }
+    return true;
+}
+
+bool storage_exists(const Machine *machine, const char *launcher)
+{
+    autofree char *key = xasprintf("launchers/%s", launcher);
+    AUTO(storage_free) Storage storage = storage_at(machine, key, false);
+    return access(storage.history, F_OK) == 0 || access(storage.log, F_OK) == 0;
+}
+
+Storage storage_for(const Machine *machine, const Scope *scope)
+{
+    autofree char *name = launcher_short_name(path_name(scope->folder));
+    autofree char *key = scope->launcher
+                             ? xasprintf("launchers/%s", scope->launcher)
+                             : xasprintf("workspaces/%s-%016" PRIx64, name, hash(scope->folder));
+    return storage_at(machine, key, scope->read_only_mode);
+}
+
+/* Homes can be shared between machines, and sockets cannot. */
+char *storage_running_folder(const Machine *machine)
+{
+    /* A Mac's name changes with its network. */
+    return xasprintf("%s/running/%s", machine->state_folder,
+                     system_selected() == SYSTEM_MACOS ? "mac" : machine->hostname);
+}
+
+bool storage_create(const Scope *scope, Error *error)
+{
+    EACH(rule, &scope->rules) {
+        if (!rule->file_id.to_create)
+            continue;
+        autofree char *parent = path_parent(rule->path);
+        const bool needed =
+            rule->purpose == PURPOSE_STORAGE || zone_is_readable(scope_decide(scope, parent).zone);
+        if (needed && !folder_create(rule->path))
+            return fail(error, _("cannot create %s: %s"), rule->path, translate_errno(errno));
+    }
+    return true;
+}
+
+void storage_free(Storage *storage)
+{
+    free(storage->history);
+    free(storage->cache);
+    free(storage->log);
+}

@@ -1,0 +1,22 @@
+/* Where a shell's history and caches are kept: per launcher, or else per workspace. */
+#pragma once
+
+#include "wrapper/machine/machine.h"
+#include "wrapper/scope/scope.h"
+
+typedef struct {
+    char *history;
+    char *cache;
+    char *log;
+} Storage;
+
+/* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */
+Storage storage_for(const Machine *machine, const Scope *scope);
+bool storage_exists(const Machine *machine, const char *launcher);
+/* Removes a launcher's history and caches. */
+bool storage_remove(const Machine *machine, const char *launcher, Error *error);
+/* The folder of the running sandboxes' sockets. The caller frees it. */
+char *storage_running_folder(const Machine *machine);
+/* Creates the folders that the survey took for granted: these two, and any a sandbox might make. */
+bool storage_create(const Scope *scope, Error *error);
+void storage_free(Storage *storage);

@@ -1,0 +1,35 @@
+/*
+ * Remembers every path that a sandbox could write, so that no later start trusts a link or a file
+ * there. One JSON object a line, only ever appended to.
+ */
+#pragma once
+
+#include "wrapper/machine/machine.h"
+#include "wrapper/scope/facts.h"
+
+typedef struct {
+    char *path;  /* real */
+    char *birth; /* inode and time of creation, which a renamed folder keeps; or "" */
+    bool prefix; /* it stands for all names that start so */
+    List kept;   /* what was protected in it */
+} Record;
+
+typedef struct {
+    Record *items;
+    size_t count;
+} TaintLog;
+
+bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error);
+/* The grants, by their present names, through which a sandbox could write the real `path`. */
+List taint_sources(const TaintLog *taint_log, const char *path);
+bool taint_is_on_file(const TaintLog *taint_log, const char *path);
+/* The first link on the way to a place that a sandbox could write, or NULL. */
+const Link *taint_first_link(const TaintLog *taint_log, const ResolvedPath *resolved);
+
+/* Whether there is one, or the place itself is exposed. The second takes any absolute path. */
+bool taint_is_on_resolved(const TaintLog *taint_log, const ResolvedPath *resolved);
+bool taint_is_on_path(const TaintLog *taint_log, const char *path);
+/* Appends the scope's writable grants that `taint_log` lacks to the file. */
+bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const Scope *scope,
+                      Error *error);
+void taint_log_free(TaintLog *taint_log);

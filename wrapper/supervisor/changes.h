@@ -1,0 +1,17 @@
+/* Tells the user of what has been written that will run outside: at once, and at the end. */
+#pragma once
+
+#include "wrapper/supervisor/reporter.h"
+#include "wrapper/watch/watched.h"
+
+typedef struct Changes Changes;
+
+/* Notes how the watched files are now. `guard` is the socket of sandbox_guard(). */
+Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
+                     Reporter *reporter);
+/* Looks for changes, and then releases the prompt that waits in the job's output. */
+void changes_scan_for_prompt(Changes *changes);
+/* Takes over the watches that a live change has brought. */
+void changes_adopt(Changes *changes, Watched *added);
+/* Call when the sandbox has ended. Looks a last time, and sums up. */
+void changes_free(Changes *changes);

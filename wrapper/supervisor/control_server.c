@@ -1,0 +1,235 @@
+#include "wrapper/supervisor/control_server.h"
+
+#include <event2/bufferevent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "base/text.h"
+#include "wrapper/scope/serial.h"
+#include "wrapper/supervisor/host_card.h"
+#include "wrapper/supervisor/path_card.h"
+
+enum {
+    MAX_CLIENTS = 32 /* on each side */
+};
+
+static const struct timeval client_timeout = {2, 0};
+
+typedef struct {
+    ControlServer *control;
+    bool is_inside;
+    struct event *listener;
+    size_t clients; /* that have not spoken yet, or are being sent the scope */
+} Side;
+
+struct ControlServer {
+    const OfferContext *context;
+    const Sandbox *sandbox;
+    TaskQueue *requests;
+    time_t started;
+    char *path;
+    Side outside;
+    Side inside;
+};
+
+/* An `allow` or `revoke` that is being carried out. */
+typedef struct {
+    const OfferContext *context;
+    int client;
+    bool allows;
+    Key key;
+    char *subject;
+} Order;
+
+static void on_sent(struct bufferevent *stream, void *context)
+{
+    Side *side = context;
+    side->clients--;
+    bufferevent_free(stream);
+}
+
+static void on_not_sent(struct bufferevent *stream, short what, void *context)
+{
+    (void)what;
+    on_sent(stream, context);
+}
+
+/* This is the one answer that may not fit into a socket's buffer. */
+static void serve_scope(Side *side, const Entry *subject, int client)
+{
+    (void)subject;
+    const OfferContext *context = side->control->context;
+    autojson *json = scope_to_json(&context->policy->scope);
+    cJSON_AddNumberToObject(json, "started", (double)side->control->started);
+    autofree char *text = cJSON_PrintUnformatted(json);
+    struct bufferevent *stream =
+        bufferevent_socket_new(context->ending->loop, client, BEV_OPT_CLOSE_ON_FREE);
+    side->clients++;
+    bufferevent_setcb(stream, NULL, on_sent, on_not_sent, side);
+    bufferevent_set_timeouts(stream, NULL, &client_timeout);
+    bufferevent_write(stream, &(char){ANSWER_YES}, 1);
+    bufferevent_write(stream, text, strlen(text));
+}
+
+static void serve_request(Side *side, const Entry *subject, int client)
+{
+    const ControlServer *control = side->control;
+    const Scope *scope = &control->context->policy->scope;
+    Target target;
+    if (subject->key != KEY_ALLOW) {
+        path_card_ask(control->context, control->requests, control->sandbox, subject, client);
+    } else if (!target_parse(subject->value, &target) || target.wildcard) {
+        control_answer(client, ANSWER_NO, _("it is neither a path nor a host"));
+    } else if (scope->network == NETWORK_OPEN) {
+        control_answer(client, ANSWER_YES, NULL);
+    } else if (scope->network == NETWORK_OFF) {
+        control_answer(client, ANSWER_NO, _("the network is off"));
+    } else {
+        target.port = target.port != 0 ? target.port : 443;
+        const HostOutcome outcome = filter_decide(&scope->filter, &target).outcome;
+        autofree char *reason = filter_explain(outcome, &target);
+        if (outcome == HOST_UNLISTED)
+            host_card_ask(control->context, &target, client, false);
+        else
+            control_answer(client, outcome == HOST_ALLOWED ? ANSWER_YES : ANSWER_NO, reason);
+    }
+}
+
+static void on_carried_out(void *owner, const Error *error)
+{
+    autofree Order *order = owner;
+    const OfferContext *context = order->context;
+    autofree char *subject = order->subject;
+    autofree char *text = list_join(&error->lines, "\n");
+    const bool succeeded = error->lines.count == 0;
+    if (succeeded)
+        reporter_log(context->reporter, order->allows ? "allowed" : "revoked", subject,
+                     order->allows && order->key == KEY_READ_ONLY ? "read-only" : NULL);
+    if (succeeded && order->allows)
+        cards_forget_denial(context->cards, subject);
+    reporter_answer(context->reporter, order->client, succeeded ? ANSWER_YES : ANSWER_NO, text);
+    cards_review(context->cards);
+}
+
+static void change(const Side *side, const Entry *subject, int client, bool allows)
+{
+    const OfferContext *context = side->control->context;
+    Entry entry = *subject;
+    grants_change(context->grants,
+                  &(GrantOrder){allows ? GRANTS_ALLOW : GRANTS_REVOKE, .entries = {&entry, 1}},
+                  on_carried_out,
+                  NEW(Order, context, client, allows, entry.key, xstrdup(entry.value)));
+}
+
+static void serve_allow(Side *side, const Entry *subject, int client)
+{
+    change(side, subject, client, true);
+}
+
+static void serve_revoke(Side *side, const Entry *subject, int client)
+{
+    change(side, subject, client, false);
+}
+
+static const struct {
+    const char *verb;
+    bool inside;
+    void (*serve)(Side *side, const Entry *subject, int client);
+} verbs[] = {
+    {"scope ", true, serve_scope},    {"request ", true, serve_request},
+    {"scope ", false, serve_scope},   {"allow ", false, serve_allow},
+    {"revoke ", false, serve_revoke},
+};
+
+static void on_request(evutil_socket_t client, short what, void *context)
+{
+    (void)what;
+    Side *side = context;
+    char request[CONTROL_MAX_REQUEST_BYTES] = "";
+    side->clients--;
+    const bool received =
+        recv(client, request, sizeof request - 1, 0) > 0 && !side->control->context->ending->exited;
+    for (size_t i = 0; received && i < COUNT(verbs); i++) {
+        if (verbs[i].inside != side->is_inside || !text_starts(request, verbs[i].verb))
+            continue;
+        const char *argument = request + strlen(verbs[i].verb);
+        autofree char *value = text_before(argument, *argument == '/' ? ":ro" : "");
+        const Key for_path = text_equal(value, argument) ? KEY_WRITABLE : KEY_READ_ONLY;
+        verbs[i].serve(side, &(Entry){*value == '/' ? for_path : KEY_ALLOW, value, LIVE_ORIGIN},
+                       client);
+        return;
+    }
+    close(client);
+}
+
+static void on_client(evutil_socket_t listener, short what, void *context)
+{
+    (void)what;
+    Side *side = context;
+    int client = accept(listener, NULL, NULL);
+    /* The socket's folder is blocked, but not in a sandbox with another XDG_STATE_HOME. */
+    if (client < 0 || side->clients >= MAX_CLIENTS ||
+        (!side->is_inside && !sandbox_peer_is_unconfined(client)) ||
+        evutil_make_socket_nonblocking(client) != 0 ||
+        evutil_make_socket_closeonexec(client) != 0) {
+        close_descriptor(&client);
+        return;
+    }
+    side->clients++;
+    event_base_once(event_get_base(side->listener), client, EV_READ, on_request, side,
+                    &client_timeout);
+}
+
+static void listen_on(ControlServer *control, Side *side, int listener)
+{
+    if (listener < 0 || side->listener != NULL || evutil_make_socket_nonblocking(listener) != 0) {
+        close_descriptor(&listener);
+        return;
+    }
+    *side = (Side){control, side == &control->inside,
+                   .listener = event_new(control->context->ending->loop, listener,
+                                         EV_READ | EV_PERSIST, on_client, side)};
+    event_add(side->listener, NULL);
+}
+
+ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox)
+{
+    autofree char *folder = storage_running_folder(context->policy->input.machine);
+    ControlServer *control =
+        NEW(ControlServer, context, sandbox, task_queue_new(context->ending->loop), time(NULL),
+            .path = xasprintf("%s/%d", folder, getpid()));
+    listen_on(control, &control->outside, control_listen(control->path));
+    return control;
+}
+
+void control_server_add_inside(ControlServer *control, int listener)
+{
+    listen_on(control, &control->inside, listener);
+}
+
+static void close_side(const Side *side)
+{
+    if (side->listener == NULL)
+        return;
+    const int fd = event_get_fd(side->listener);
+    event_free(side->listener);
+    close(fd);
+}
+
+void control_server_close(ControlServer *control)
+{
+    unlink(control->path);
+    close_side(&control->outside);
+    close_side(&control->inside);
+}
+
+void control_server_free(ControlServer *control)
+{
+    task_queue_free(control->requests);
+    free(control->path);
+    free(control);
+}

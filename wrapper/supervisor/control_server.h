@@ -1,0 +1,15 @@
+/* The supervisor's two sockets; ipc/control.h has the protocol. */
+#pragma once
+
+#include "wrapper/supervisor/offer.h"
+
+typedef struct ControlServer ControlServer;
+
+/* Listens outside. */
+ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox);
+/* Takes the listener that init has opened inside. */
+void control_server_add_inside(ControlServer *control, int listener);
+/* Stops listening. */
+void control_server_close(ControlServer *control);
+/* Waits for the requests that are being checked. */
+void control_server_free(ControlServer *control);

@@ -1,0 +1,202 @@
+#include "wrapper/supervisor/gate_process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "banner/catalogue.h"
+#include "banner/verbose.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "wrapper/gate/dial.h"
+#include "wrapper/gate/socket.h"
+#include "wrapper/ipc/gate_channel.h"
+#include "wrapper/ipc/init_channel.h"
+#include "wrapper/sandbox/sandbox.h"
+#include "wrapper/scope/serial.h"
+
+enum {
+    END_MILLISECONDS = 300,
+    MAX_LAST_MESSAGES = 1024
+};
+
+struct GateProcess {
+    Policy *policy;
+    bool asks;
+    pid_t pid;
+    int channel;
+    int error_output;
+    struct event *messages;
+    GateEvents events;
+};
+
+static bool has_own_network(const GateProcess *gate)
+{
+    return gate->policy->endpoint.password == NULL;
+}
+
+static bool publish(const GateProcess *gate, uint16_t port, Error *error)
+{
+    const Addresses loopback = loopback_addresses();
+    for (size_t i = 0; i < loopback.count; i++) {
+        const bool ipv4 = address_ipv4(&loopback.items[i]) != NULL;
+        autoclose int fd =
+            socket_listen(machine_socket(ipv4 ? AF_INET : AF_INET6), &loopback.items[i], port);
+        if (fd >= 0)
+            message_send_descriptor(gate->channel, TO_GATE_LISTENER, port, fd);
+        else if (ipv4 || errno == EADDRINUSE)
+            return fail(error, _("cannot publish port %u: %s"), port, translate_errno(errno));
+    }
+    return true;
+}
+
+/* If these fail, the gate is gone, and the wait for its answer will say so. */
+static bool send_settings(GateProcess *gate, Error *error)
+{
+    const Policy *policy = gate->policy;
+    autofree char *language = xasprintf("LANG=%s", catalogue_selected());
+    message_send_text(gate->channel, TO_GATE_VARIABLE, language);
+    EACH(variable, &policy->input.machine->environment)
+        if (upstream_proxies_use(*variable))
+            message_send_text(gate->channel, TO_GATE_VARIABLE, *variable);
+    message_send(gate->channel, TO_GATE_ASKS, gate->asks);
+    gate_process_update(gate);
+
+    if (!has_own_network(gate)) {
+        autofree char *login = xasprintf(PROXY_USER ":%s", policy->endpoint.password);
+        message_send_text(gate->channel, TO_GATE_PASSWORD, login);
+        message_send_descriptor(gate->channel, TO_GATE_LISTENER, 0, policy->endpoint.listener);
+        return true;
+    }
+    EACH(port, &policy->scope.filter.published)
+        if (!publish(gate, *port, error))
+            return false;
+    return true;
+}
+
+GateProcess *gate_process_start(Policy *policy, bool has_terminal, Error *error)
+{
+    autoupstream upstream = {0};
+    if (!upstream_proxies_read(&policy->input.machine->environment, &upstream, error))
+        return NULL;
+
+    autolist command = sandbox_for_gate(policy->session.binary);
+    list_add(&command, GATE_COMMAND);
+    int ends[2] = {-1, -1};
+    GateProcess *gate = NEW(GateProcess, policy, policy->scope.filter.ask && has_terminal,
+                            .error_output = scratch_open());
+    if (gate->error_output >= 0 && socket_pair_open(ends))
+        gate->pid = process_start(&(Process){
+            &command,
+            .descriptors = {[STDERR_FILENO] = gate->error_output, [GATE_CHANNEL] = ends[1]},
+            .detached = true});
+    gate->channel = ends[0];
+    close_descriptor(&ends[1]);
+    if (gate->pid <= 0)
+        fail(error, _("cannot start the network gate: %s"), translate_errno(errno));
+    else if (send_settings(gate, error))
+        return gate;
+    gate_process_end(gate);
+    return NULL;
+}
+
+bool gate_process_connect(GateProcess *gate, int channel, Error *error)
+{
+    int netns_channel[2];
+    if (has_own_network(gate)) {
+        if (!socket_pair_open(netns_channel))
+            return fail(error, _("cannot start the network gate: %s"), translate_errno(errno));
+        message_send_descriptor(channel, TO_INIT_NETNS, 0, netns_channel[0]);
+        message_send_descriptor(gate->channel, TO_GATE_NETNS, 0, netns_channel[1]);
+        close(netns_channel[0]);
+        close(netns_channel[1]);
+    }
+    message_send(gate->channel, TO_GATE_START, 0);
+
+    automessage answer;
+    const bool answered = message_receive(gate->channel, &answer);
+    /* The gate has it now. Kept here, the port would go on accepting after the gate's death. */
+    if (!has_own_network(gate))
+        close_descriptor(&gate->policy->endpoint.listener);
+    if (answered && answer.kind == FROM_GATE_READY) {
+        verbose_step(_("the network gate listens"));
+        return true;
+    }
+    autofree char *error_output = scratch_read(gate->error_output);
+    fail(error, _("cannot start the network gate: %s"),
+         translate_errno(answered ? answer.value : EPIPE));
+    return advise_lines(error, error_output);
+}
+
+/* The gate reads what the sandbox sends, so its own messages are checked like the sandbox's. */
+static void on_message(evutil_socket_t channel, short what, void *context)
+{
+    (void)what;
+    GateProcess *gate = context;
+    automessage message;
+    Target target;
+    if (message_receive(channel, &message) && message.kind == FROM_GATE_REFUSED &&
+        message.fd >= 0 && message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
+        message.text != NULL && target_parse(message.text, &target) && !target.wildcard) {
+        gate->events.on_refusal(gate->events.context, &target, (HostOutcome)message.value,
+                                message_take_descriptor(&message));
+        return;
+    }
+    kill(gate->pid, SIGKILL);
+    event_del(gate->messages);
+    gate->events.on_death(gate->events.context);
+}
+
+void gate_process_read(GateProcess *gate, struct event_base *loop, GateEvents events)
+{
+    gate->events = events;
+    message_set_timeout(gate->channel);
+    gate->messages = event_new(loop, gate->channel, EV_READ | EV_PERSIST, on_message, gate);
+    event_add(gate->messages, NULL);
+}
+
+bool gate_process_asks(const GateProcess *gate)
+{
+    return gate->asks;
+}
+
+bool gate_process_has_messages(const GateProcess *gate)
+{
+    return gate != NULL && gate->messages != NULL && event_pending(gate->messages, EV_READ, NULL) &&
+           message_is_waiting(gate->channel);
+}
+
+void gate_process_stop_reading(GateProcess *gate)
+{
+    if (gate == NULL || gate->messages == NULL)
+        return;
+    for (int left = MAX_LAST_MESSAGES; left > 0 && gate_process_has_messages(gate); left--)
+        on_message(gate->channel, EV_READ, gate);
+    event_free(gate->messages);
+    gate->messages = NULL;
+}
+
+void gate_process_update(GateProcess *gate)
+{
+    autojson *json = cJSON_CreateObject();
+    filter_to_json(&gate->policy->scope.filter, json);
+    autofree char *text = cJSON_PrintUnformatted(json);
+    message_send_text(gate->channel, TO_GATE_RULES, text);
+}
+
+void gate_process_end(GateProcess *gate)
+{
+    if (gate == NULL)
+        return;
+    if (gate->pid > 0) {
+        shutdown(gate->channel, SHUT_WR);
+        /* If it takes longer, it is passing on the last of an upload, and ends by itself. */
+        if (message_await_end(gate->channel, END_MILLISECONDS) && kill(gate->pid, SIGKILL) == 0)
+            process_wait(gate->pid);
+    }
+    close_descriptor(&gate->channel);
+    close_descriptor(&gate->error_output);
+    free(gate);
+}

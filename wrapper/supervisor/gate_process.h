@@ -1,0 +1,32 @@
+/* The supervisor's side of the gate. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "wrapper/ipc/gate_channel.h"
+#include "wrapper/policy/policy.h"
+
+typedef struct GateProcess GateProcess;
+
+typedef struct {
+    /* The gate waits until an Answer is written to `client`, or it is closed. The callee owns it.
+     */
+    void (*on_refusal)(void *context, const Target *target, HostOutcome outcome, int client);
+    void (*on_death)(void *context);
+    void *context;
+} GateEvents;
+
+/* Starts the gate and opens the published ports. It gets ready while the sandbox starts. */
+GateProcess *gate_process_start(Policy *policy, bool has_terminal, Error *error);
+/* Joins it to the init behind `channel`, and waits until it listens. */
+bool gate_process_connect(GateProcess *gate, int channel, Error *error);
+void gate_process_read(GateProcess *gate, struct event_base *loop, GateEvents events);
+/* Whether it holds a connection to an unlisted host for a card. */
+bool gate_process_asks(const GateProcess *gate);
+bool gate_process_has_messages(const GateProcess *gate);
+/* First passes on what has not been read yet. */
+void gate_process_stop_reading(GateProcess *gate);
+/* Hands over the scope's filter again. */
+void gate_process_update(GateProcess *gate);
+/* Call when the sandbox is gone. Like gate_process_stop_reading(), it accepts NULL. */
+void gate_process_end(GateProcess *gate);

@@ -1,0 +1,96 @@
+#include "wrapper/supervisor/gate_reports.h"
+
+#include <stdlib.h>
+
+#include "banner/catalogue.h"
+#include "wrapper/supervisor/host_card.h"
+
+enum {
+    MAX_LOOKUPS = 64
+};
+
+/* A connection follows its lookup at once. If none does, it went to a port without a listener. */
+static const struct timeval connection_timeout = {2, 0};
+
+struct GateReports {
+    const OfferContext *context;
+    GateProcess *gate;
+    struct event *overdue;
+    List looked_up;
+};
+
+void gate_reports_tell_lookups(GateReports *reports)
+{
+    /* An unread message may report the very connection that a lookup is waiting for. */
+    if (gate_process_has_messages(reports->gate)) {
+        evtimer_add(reports->overdue, &connection_timeout);
+        return;
+    }
+    const OfferContext *context = reports->context;
+    autolist names = reports->looked_up;
+    reports->looked_up = (List){0};
+    Target target;
+    EACH(name, &names) {
+        if (!target_parse(*name, &target))
+            continue;
+        if (filter_decide_name(&context->policy->scope.filter, &target) == HOST_ALLOWED)
+            refusals_hint_at_port(context->refusals, &target);
+        else
+            refusals_add_host(context->refusals, &target, HOST_UNLISTED, false);
+    }
+}
+
+static void on_overdue(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    gate_reports_tell_lookups(context);
+}
+
+static void on_refusal(void *owner, const Target *target, HostOutcome reported, int client)
+{
+    GateReports *reports = owner;
+    const OfferContext *context = reports->context;
+    const Filter *filter = &context->policy->scope.filter;
+    list_remove(&reports->looked_up, target->name);
+    if (target->port != 0 && reported == HOST_UNLISTED) {
+        /* The gate may not have the latest rules yet, so the decision is made again here. */
+        const HostOutcome outcome = filter_decide(filter, target).outcome;
+        if (outcome == HOST_UNLISTED)
+            host_card_ask(context, target, client, true);
+        else
+            control_answer(client, outcome == HOST_ALLOWED ? ANSWER_WILDCARD : ANSWER_NO, NULL);
+        return;
+    }
+    const bool got_address =
+        target->port == 0 && (reported == HOST_ALLOWED ||
+                              (reported == HOST_UNLISTED && gate_process_asks(reports->gate)));
+    if (got_address && reports->looked_up.count < MAX_LOOKUPS) {
+        list_add(&reports->looked_up, target->name);
+        evtimer_add(reports->overdue, &connection_timeout);
+    } else if (reported != HOST_ALLOWED) {
+        refusals_add_host(context->refusals, target, reported, false);
+    }
+    reporter_answer(context->reporter, client, ANSWER_NO, NULL);
+}
+
+static void on_death(void *owner)
+{
+    const GateReports *reports = owner;
+    reporter_tell(reports->context->reporter, "%s",
+                  _("the network gate has ended, so the network is closed until you start again"));
+}
+
+GateReports *gate_reports_new(const OfferContext *context, GateProcess *gate)
+{
+    GateReports *reports = NEW(GateReports, context, .gate = gate);
+    reports->overdue = evtimer_new(context->ending->loop, on_overdue, reports);
+    if (gate != NULL)
+        gate_process_read(gate, context->ending->loop, (GateEvents){on_refusal, on_death, reports});
+    return reports;
+}
+
+void gate_reports_free(GateReports *reports)
+{
+    event_free(reports->overdue);
+    free(reports);
+}

@@ -1,0 +1,156 @@
+#include "wrapper/supervisor/path_card.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/policy/live.h"
+
+enum {
+    MAX_SHOWN_BYTES = 400,
+    MAX_WAITING = 64
+};
+
+typedef struct {
+    char *path; /* real */
+    bool may_offer;
+    FileId file_id;
+} Option;
+
+typedef struct {
+    const OfferContext *context;
+    const Sandbox *sandbox;
+    Key key;
+    char *asked;
+    int client;
+    Scope scope; /* the running one, copied for the task */
+    bool can_ask;
+    Option itself;
+    Option parent;
+} Request;
+
+static bool is_granted(const Request *request, const Scope *scope, const char *path)
+{
+    const Zone zone = scope_decide(scope, path).zone;
+    return request->key == KEY_WRITABLE ? zone_is_writable(zone) : zone_is_readable(zone);
+}
+
+static void check_option(const Request *request, Option *option)
+{
+    AUTO(error_free) Error ignored = {0};
+    autoproposal proposal = {0};
+    option->may_offer =
+        policy_propose(request->context->policy, &request->scope,
+                       &(Entry){request->key, option->path, LIVE_ORIGIN}, &proposal, &ignored);
+    option->file_id = proposal.file_id;
+}
+
+static void prepare(void *context)
+{
+    Request *request = context;
+    request->scope = scope_copy_paths(&request->context->policy->scope);
+    request->can_ask = offer_objection(request->context, "") == NULL;
+}
+
+static void check(void *context)
+{
+    Request *request = context;
+    autoresolved resolved = resolve_path(request->asked);
+    autofree char *shown = path_abbreviate(resolved.real, request->scope.home);
+    request->itself.path = xstrdup(resolved.real);
+    request->parent.path = path_parent(resolved.real);
+    if (request->can_ask && strlen(shown) <= MAX_SHOWN_BYTES)
+        check_option(request, &request->itself);
+    if (request->itself.may_offer)
+        check_option(request, &request->parent);
+}
+
+static void add_choices(const Request *request, Offer *offer, const Option *option,
+                        const char *what)
+{
+    const char *launcher = request->context->policy->scope.launcher;
+    for (int saves = 0; option->may_offer && saves <= (launcher != NULL); saves++) {
+        Choice choice = {{(sandbox_can_change ? GRANTS_ALLOW : 0U) | (saves ? GRANTS_SAVE : 0U),
+                          .checked = option->file_id},
+                         .restarts = !sandbox_can_change && !saves,
+                         .answer = sandbox_can_change ? ANSWER_YES : ANSWER_NO};
+        config_add(&choice.order.entries, request->key, option->path, LIVE_ORIGIN);
+        char *text;
+        if (sandbox_can_change)
+            text = saves ? xasprintf(_("Allow %s, and save that in %s"), what, launcher)
+                         : xasprintf(_("Allow %s for this shell"), what);
+        else
+            text = saves ? xasprintf(_("Save %s in %s, for the next start"), what, launcher)
+                         : xasprintf(_("Restart this shell with %s"), what);
+        offer_add(offer, text, choice);
+    }
+}
+
+static void ask(const Request *request, char *subject)
+{
+    Offer offer = {.question = {request->key == KEY_WRITABLE
+                                    ? _("a program in the sandbox asks to read and WRITE")
+                                    : _("a program in the sandbox asks to read"),
+                                .subject = subject}};
+    autofree char *parent = path_abbreviate(request->parent.path, request->scope.home);
+    autofree char *all = xasprintf(_("all of %s"), parent);
+    add_choices(request, &offer, &request->itself, _("this path"));
+    add_choices(request, &offer, &request->parent, all);
+    if (!text_equal(request->asked, request->itself.path))
+        list_add(&offer.question.notes,
+                 _("It was asked for under another name, which leads here."));
+    if (!sandbox_can_change) {
+        autolist names = sandbox_programs(request->sandbox);
+        autofree char *joined = list_join(&names, ", ");
+        list_take(&offer.question.notes, xasprintf(_("A restart ends: %.200s"), joined));
+    }
+    offer_ask(request->context, offer, request->client);
+}
+
+/* The answer says nothing of a hidden path but that it is not offered. */
+static void answer(const Request *request)
+{
+    const OfferContext *context = request->context;
+    /* A path with links counts as hidden: where it leads depends on folders that may be. */
+    if (text_equal(request->asked, request->itself.path) &&
+        is_granted(request, &context->policy->scope, request->asked)) {
+        control_answer(request->client, ANSWER_YES, NULL);
+        return;
+    }
+    autofree char *shown = path_abbreviate(request->itself.path, request->scope.home);
+    autofree char *subject = xasprintf(
+        "%s (%s)", shown, request->key == KEY_WRITABLE ? _("to read and write") : _("to read"));
+    if (cards_join(context->cards, subject, request->client))
+        return;
+    const char *objection = offer_objection(context, subject);
+    if (objection == NULL && !request->itself.may_offer)
+        objection = _("it is missing, or is one that is never offered");
+    if (objection != NULL)
+        control_answer(request->client, ANSWER_NO, objection);
+    else
+        ask(request, steal(&subject));
+}
+
+static void finish(void *context)
+{
+    autofree Request *request = context;
+    answer(request);
+    scope_free(&request->scope);
+    free(request->asked);
+    free(request->itself.path);
+    free(request->parent.path);
+}
+
+void path_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
+                   const Entry *grant, int client)
+{
+    if (task_queue_length(queue) >= MAX_WAITING)
+        control_answer(client, ANSWER_NO, _("there have been too many questions"));
+    else
+        task_queue_add(queue, (Task){prepare, check, finish,
+                                     NEW(Request, context, sandbox, grant->key,
+                                         xstrdup(grant->value), .client = client)});
+}

@@ -1,0 +1,7 @@
+/* Agents rewrite their settings all the time, so only the keys that name commands count. */
+#pragma once
+
+#include "base/list.h"
+
+/* The part of a JSON or TOML file that lies under any of these keys. The caller frees it. */
+char *command_keys_extract(const char *text, bool is_toml, const List *keys);
