@@ -1,8 +1,5 @@
 #include "banner/banner.h"
 
-#include <stdint.h>
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 

@@ -1,9 +1,5 @@
 #include "banner/card.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/text.h"

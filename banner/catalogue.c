@@ -1,8 +1,5 @@
 #include "banner/catalogue.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "base/text.h"
 
 static const struct {

@@ -1,9 +1,6 @@
 /* Text laid out for a window. Whatever is added is made harmless first. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdio.h>
-
 #include "base/buffer.h"
 #include "base/error.h"
 

@@ -1,9 +1,6 @@
 #include "banner/question.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"

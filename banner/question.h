@@ -1,7 +1,7 @@
 /* Questions that scopeshelf asks before any sandbox runs. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 /* Whether a person can see a question and answer it. */
 bool question_possible(void);

@@ -1,7 +1,5 @@
 #include "banner/verbose.h"
 
-#include <sys/param.h>
-
 #include "banner/page.h"
 #include "base/clock.h"
 

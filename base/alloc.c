@@ -1,12 +1,7 @@
 #include "base/alloc.h"
 
 #include <err.h>
-#include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static void *must(void *pointer)
 {

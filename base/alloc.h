@@ -1,9 +1,7 @@
 /* Allocation that cannot fail, scoped clean-up, and growable arrays. */
 #pragma once
 
-#include <stdarg.h>
-#include <stddef.h>
-#include <string.h>
+#include "base/libc.h"
 
 /* The exit status of scopeshelf's own failures, as in env(1). */
 enum {

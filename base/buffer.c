@@ -1,8 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void buffer_append(Buffer *buffer, const void *bytes, size_t length)
 {
     const size_t needed = buffer->length + length + 1;

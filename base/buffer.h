@@ -1,8 +1,6 @@
 /* Growing text. Once anything was added, `data` ends in a NUL that `length` does not count. */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/alloc.h"
 
 typedef struct {

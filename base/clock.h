@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdint.h>
+#include "base/libc.h"
 
 /* Neither ever goes back. */
 int64_t clock_microseconds(void);

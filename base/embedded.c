@@ -1,6 +1,6 @@
 #include "base/embedded.h"
 
-#include <string.h>
+#include "base/libc.h"
 
 const char *embedded_text(const Embedded *table, const char *name)
 {

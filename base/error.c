@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include <stdarg.h>
-
 bool fail(Error *error, const char *format, ...)
 {
     va_list arguments;

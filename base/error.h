@@ -1,8 +1,6 @@
 /* A failure on its way to the user: the cause, then any lines of advice. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/list.h"
 
 typedef struct {

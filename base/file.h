@@ -1,11 +1,6 @@
 /* Whole files and folders. Every failure leaves its cause in errno. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include <sys/stat.h>
-
 #include "base/list.h"
 
 /*

@@ -1,8 +1,5 @@
 #include "base/list.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/text.h"
 

@@ -1,9 +1,6 @@
 /* A list of owned strings. Once it has an item, `items` ends in NULL and can serve as an argv. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "base/alloc.h"
 
 typedef struct {

@@ -1,8 +1,5 @@
 #include "base/mountinfo.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void unescape(char *field)
 {
     char *out = field;

@@ -1,7 +1,5 @@
 #include "base/path.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/list.h"
 

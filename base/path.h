@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 /* Whether the clean `path` is `folder` or lies in it. */
 bool path_within(const char *path, const char *folder);

@@ -1,9 +1,9 @@
 #include "base/schedule.h"
 
 #ifdef __linux__
-#include <stdint.h>
 #include <sys/syscall.h>
-#include <unistd.h>
+
+#include "base/libc.h"
 #endif
 
 void schedule_time_slice(TimeSlice time_slice)

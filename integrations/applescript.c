@@ -1,8 +1,5 @@
 #include "integrations/applescript.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/embedded.h"
 
 extern const Embedded applescript_files[];

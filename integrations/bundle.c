@@ -1,6 +1,4 @@
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"

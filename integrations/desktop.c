@@ -1,6 +1,4 @@
 /* The Desktop Entry Specification. */
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/text.h"
 #include "integrations/starter.h"

@@ -1,6 +1,5 @@
 #include "integrations/emulator.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "base/path.h"

@@ -1,5 +1,4 @@
 #include <cJSON.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"

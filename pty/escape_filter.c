@@ -1,7 +1,5 @@
 #include "pty/escape_filter.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 enum {

@@ -1,9 +1,5 @@
 #include "pty/input.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/buffer.h"
 #include "base/schedule.h"
 

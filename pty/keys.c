@@ -1,8 +1,6 @@
 #include "pty/keys.h"
 
 #include <event2/http.h>
-#include <limits.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"

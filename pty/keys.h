@@ -1,8 +1,7 @@
 /* Tells a person's keys from what else a terminal sends: replies, pastes, the mouse. No I/O. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/libc.h"
 
 enum {
     KEYS_MAX_REPLY_BYTES = 1024

@@ -1,8 +1,5 @@
 #include "pty/modes.h"
 
-#include <string.h>
-#include <sys/param.h>
-
 /* DEC private modes, numbered as in xterm's ctlseqs. The three alternate screens come first. */
 static const struct {
     unsigned number;

@@ -7,8 +7,6 @@
 #include "base/buffer.h"
 #include "pty/sequence.h"
 
-#include <stdint.h>
-
 /* Starts zeroed. */
 typedef struct {
     bool styled;

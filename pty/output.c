@@ -1,11 +1,6 @@
 #include "pty/output.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/list.h"

@@ -1,7 +1,5 @@
 #include "pty/pair.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 
 bool pty_open(int *master, int *slave)

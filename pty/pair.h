@@ -1,7 +1,7 @@
 /* A new pseudo-terminal. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 /* Opens both ends, close-on-exec. Sets errno. */
 bool pty_open(int *master, int *slave);

@@ -1,8 +1,6 @@
 #include "pty/sequence.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/list.h"

@@ -1,8 +1,7 @@
 /* Which escape sequences may reach the user's terminal. docs/terminal.md has the table. No I/O. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/libc.h"
 
 enum {
     CONTROL_MAX_ARGUMENTS = 32

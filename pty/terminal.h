@@ -1,10 +1,9 @@
 /* The user's real terminal. No descriptor of it ever enters a sandbox. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <sys/types.h>
 #include <termios.h>
+
+#include "base/libc.h"
 
 typedef struct {
     int fd;      /* our own, so that O_NONBLOCK does not reach the calling shell */

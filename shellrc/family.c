@@ -1,7 +1,6 @@
 #include "shellrc/family.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,9 +1,6 @@
 #include "shellrc/loads.h"
 
 #include <glob.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"

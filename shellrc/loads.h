@@ -1,8 +1,6 @@
 /* What a shell's startup files load, found by reading them: no shell runs outside the sandbox. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/list.h"
 #include "shellrc/family.h"
 

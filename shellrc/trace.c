@@ -1,7 +1,5 @@
 #include "shellrc/trace.h"
 
-#include <string.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "shellrc/words.h"

@@ -1,8 +1,5 @@
 #include "shellrc/words.h"
 
-#include <stdbool.h>
-#include <string.h>
-
 #include "base/buffer.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"

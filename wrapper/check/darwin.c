@@ -1,9 +1,6 @@
 #include "wrapper/check/probe.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/sysctl.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"

@@ -1,7 +1,7 @@
 /* `scopeshelf --probe VERB ...`: the system calls that attempts need and a shell cannot make. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 #define PROBE_COMMAND "--probe"
 

@@ -1,15 +1,7 @@
 #include "wrapper/check/trial.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 #include <sys/select.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/clock.h"

@@ -1,6 +1,4 @@
 /* `allow` and `revoke` from outside, and `request` from inside. */
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/file.h"

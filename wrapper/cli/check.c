@@ -1,5 +1,4 @@
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"

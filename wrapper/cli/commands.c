@@ -1,7 +1,5 @@
 #include "wrapper/cli/commands.h"
 
-#include <stdint.h>
-
 #include "banner/catalogue.h"
 #include "wrapper/cli/commands.h"
 

@@ -1,8 +1,5 @@
 #include "wrapper/cli/complete.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "wrapper/check/attempts.h"
 #include "wrapper/cli/options.h"

@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/file.h"

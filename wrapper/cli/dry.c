@@ -1,6 +1,3 @@
-#include <stdio.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/cli/invocation.h"

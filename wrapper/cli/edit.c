@@ -1,11 +1,5 @@
 /* The editor works on a draft, which replaces the launcher only once it is valid. */
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"

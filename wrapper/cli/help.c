@@ -1,8 +1,5 @@
 #include "wrapper/cli/help.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "wrapper/cli/options.h"

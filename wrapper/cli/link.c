@@ -1,8 +1,3 @@
-#include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/file.h"

@@ -1,8 +1,4 @@
-#include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/path.h"

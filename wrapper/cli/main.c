@@ -1,10 +1,3 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/verbose.h"

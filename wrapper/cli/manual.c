@@ -1,7 +1,5 @@
 #include "wrapper/cli/manual.h"
 
-#include <stdio.h>
-
 #include "wrapper/cli/options.h"
 
 static const char head[] =

@@ -1,7 +1,3 @@
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/question.h"

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "banner/question.h"

@@ -1,8 +1,5 @@
 #include "wrapper/cli/options.h"
 
-#include <stddef.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"

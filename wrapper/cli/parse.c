@@ -1,7 +1,5 @@
 #include "wrapper/cli/parse.h"
 
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/cli/options.h"

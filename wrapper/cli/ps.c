@@ -1,4 +1,3 @@
-#include <stdio.h>
 #include <time.h>
 
 #include "banner/catalogue.h"

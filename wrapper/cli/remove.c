@@ -1,6 +1,3 @@
-#include <errno.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "wrapper/cli/starter.h"

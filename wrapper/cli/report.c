@@ -1,7 +1,5 @@
 #include "wrapper/cli/report.h"
 
-#include <stdio.h>
-
 #include "banner/banner.h"
 #include "banner/catalogue.h"
 #include "base/path.h"

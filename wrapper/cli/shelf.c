@@ -1,8 +1,5 @@
 #include "wrapper/cli/shelf.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "wrapper/config/system.h"
 #include "wrapper/desktop/window.h"

@@ -1,6 +1,3 @@
-#include <stdio.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

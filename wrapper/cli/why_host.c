@@ -1,9 +1,5 @@
 #include "wrapper/cli/why_host.h"
 
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/cli/report.h"

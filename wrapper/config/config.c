@@ -1,7 +1,5 @@
 #include "wrapper/config/config.h"
 
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

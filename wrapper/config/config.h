@@ -1,8 +1,6 @@
 /* Settings as a list of entries. One layer is a Config, and so are all layers laid end to end. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/alloc.h"
 
 typedef enum {

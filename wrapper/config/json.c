@@ -1,9 +1,6 @@
 #include "wrapper/config/json.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

@@ -1,9 +1,6 @@
 #include "wrapper/config/keys.h"
 
 #include <ctype.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"

@@ -1,9 +1,6 @@
 #include "wrapper/config/launcher.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 
 #include "banner/catalogue.h"

@@ -1,8 +1,5 @@
 #include "wrapper/config/merge.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,5 @@
 #include "wrapper/config/preset.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/embedded.h"
 #include "base/path.h"

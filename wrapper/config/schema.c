@@ -1,9 +1,5 @@
 #include "wrapper/config/schema.h"
 
-#include <stdint.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/keys.h"

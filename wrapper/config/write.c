@@ -1,7 +1,4 @@
 /* The way back, from entries to a document. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"

@@ -1,8 +1,5 @@
 #include "wrapper/control/inside.h"
 
-#include <errno.h>
-#include <limits.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

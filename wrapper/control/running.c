@@ -1,10 +1,6 @@
 #include "wrapper/control/running.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

@@ -1,7 +1,5 @@
 #include "wrapper/desktop/self.h"
 
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

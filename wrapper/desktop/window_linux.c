@@ -1,10 +1,6 @@
 #include "wrapper/desktop/window.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"

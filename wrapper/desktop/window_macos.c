@@ -1,9 +1,5 @@
 #include "wrapper/desktop/window.h"
 
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"

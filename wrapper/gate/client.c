@@ -1,12 +1,7 @@
 #include "wrapper/gate/client.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

@@ -1,12 +1,8 @@
 #include "wrapper/gate/connection.h"
 
-#include <errno.h>
 #include <netinet/in.h>
-#include <poll.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "wrapper/gate/socket.h"
 

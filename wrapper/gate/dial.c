@@ -1,8 +1,5 @@
 #include "wrapper/gate/dial.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "wrapper/gate/socket.h"

@@ -1,9 +1,6 @@
 #include "wrapper/gate/flow.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <pthread.h>
-#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "wrapper/gate/socket.h"

@@ -5,9 +5,8 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "base/libc.h"
 
 #define FLOW_UNTIL_END UINT64_MAX
 

@@ -1,11 +1,7 @@
 #include "wrapper/gate/gate.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/schedule.h"

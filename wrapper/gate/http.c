@@ -1,9 +1,6 @@
 #include "wrapper/gate/http.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-#include <sys/param.h>
 
 #include "base/buffer.h"
 #include "base/text.h"

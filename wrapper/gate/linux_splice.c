@@ -4,11 +4,6 @@
  */
 #include "wrapper/gate/flow.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/param.h>
-#include <unistd.h>
-
 #include "base/alloc.h"
 
 enum {

@@ -2,7 +2,6 @@
 
 #include <netdb.h>
 #include <pthread.h>
-#include <string.h>
 #include <sys/socket.h>
 
 #include "base/text.h"

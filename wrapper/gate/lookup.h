@@ -1,8 +1,6 @@
 /* Names to addresses, through the system's resolver. Safe in any thread. */
 #pragma once
 
-#include <stddef.h>
-
 #include "wrapper/scope/filter.h"
 
 enum {

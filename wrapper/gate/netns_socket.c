@@ -1,6 +1,5 @@
 #include "wrapper/gate/netns_socket.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sys/socket.h>
 

@@ -1,10 +1,8 @@
 #include "wrapper/gate/proxy_endpoint.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <event2/util.h>
 #include <netinet/in.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"

@@ -1,8 +1,6 @@
 /* Where a sandbox finds the gate's proxy, and how its programs are told. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/error.h"
 
 #define PROXY_USER "scopeshelf"

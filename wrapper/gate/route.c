@@ -1,10 +1,6 @@
 #include "wrapper/gate/route.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/process.h"

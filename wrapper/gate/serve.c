@@ -1,7 +1,5 @@
 #include "wrapper/gate/serve.h"
 
-#include <poll.h>
-#include <string.h>
 #include <sys/socket.h>
 
 #include "wrapper/gate/connection.h"

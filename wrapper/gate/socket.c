@@ -1,14 +1,9 @@
 #include "wrapper/gate/socket.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <event2/util.h>
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
-#include <string.h>
-#include <sys/param.h>
 #include <sys/socket.h>
 
 enum {

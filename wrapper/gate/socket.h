@@ -1,7 +1,6 @@
 /* Blocking steps on sockets that do not block. Nothing is read beyond what is asked for. */
 #pragma once
 
-#include <poll.h>
 #include <sys/socket.h>
 
 #include "base/buffer.h"

@@ -1,7 +1,5 @@
 #include "wrapper/gate/socks.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 enum {

@@ -1,8 +1,7 @@
 /* The three messages of a SOCKS5 client (RFC 1928, RFC 1929). No I/O. */
 #pragma once
 
-#include <stddef.h>
-
+#include "base/libc.h"
 #include "wrapper/scope/target.h"
 
 enum {

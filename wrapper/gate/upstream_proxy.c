@@ -1,8 +1,6 @@
 #include "wrapper/gate/upstream_proxy.h"
 
 #include <event2/http.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "banner/catalogue.h"

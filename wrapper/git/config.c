@@ -1,7 +1,6 @@
 #include "wrapper/git/config.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/buffer.h"
 

@@ -1,11 +1,5 @@
 #include "wrapper/git/index.h"
 
-#include <limits.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "base/buffer.h"
 
 enum {

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include <sys/stat.h>
 #include <time.h>
 
 #include "wrapper/scope/scope.h"

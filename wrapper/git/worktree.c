@@ -5,9 +5,6 @@
 #include "wrapper/git/worktree.h"
 
 #include <dirent.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,11 +1,5 @@
 #include "wrapper/init/command.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/process.h"
 #include "pty/pair.h"
 #include "wrapper/init/confine.h"

@@ -1,9 +1,6 @@
 /* The command that init is to run, as the supervisor describes it. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
 #include "base/list.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The part of init that differs between systems. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 /* Gives up what the back end could not take away from outside. Sets errno. */
 bool confine_self(int channel);

@@ -1,7 +1,5 @@
 #include "wrapper/init/confine.h"
 
-#include <unistd.h>
-
 #include "wrapper/init/darwin_session.h"
 
 /* sandbox-exec has applied the whole profile before init began. */

@@ -1,8 +1,6 @@
 #include "wrapper/init/darwin_session.h"
 
 #include <libproc.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 

@@ -1,9 +1,6 @@
 /* macOS has no namespace that ends a sandbox's processes with it. Init's session stands in. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
 #include "base/list.h"
 
 /* The names of the programs in the session of `leader`, but the leader's. */

@@ -1,11 +1,7 @@
 #include "wrapper/init/init.h"
 
-#include <errno.h>
 #include <event2/event.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "wrapper/init/command.h"
 #include "wrapper/init/confine.h"

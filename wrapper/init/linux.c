@@ -1,11 +1,7 @@
 #include "wrapper/init/confine.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/process.h"
 #include "wrapper/init/linux_landlock.h"

@@ -1,9 +1,6 @@
 #include "wrapper/init/linux_landlock.h"
 
-#include <fcntl.h>
-#include <stdint.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 

@@ -1,7 +1,5 @@
 #include "wrapper/init/linux_seccomp.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>

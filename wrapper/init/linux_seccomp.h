@@ -1,8 +1,7 @@
 /* The few system calls that reach past namespaces and mounts. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/libc.h"
 
 /* Loads the filter, for this process and all it starts. Sets errno. */
 bool seccomp_refuse_calls(bool nesting);

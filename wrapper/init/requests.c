@@ -1,12 +1,7 @@
 #include "wrapper/init/requests.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,13 +1,8 @@
 #include "wrapper/ipc/control.h"
 
-#include <errno.h>
 #include <event2/util.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "base/libc.h"
 
 enum {
     CONTROL_MAX_REQUEST_BYTES = 2048

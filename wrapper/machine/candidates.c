@@ -1,8 +1,6 @@
 #include "wrapper/machine/candidates.h"
 
 #include <dirent.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,9 +1,6 @@
 #include "wrapper/machine/denial.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,5 @@
 #include "wrapper/machine/homes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/file.h"
 #include "base/mountinfo.h"
 #include "base/path.h"

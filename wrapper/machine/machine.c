@@ -1,12 +1,6 @@
 #include "wrapper/machine/machine.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <pwd.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #endif

@@ -1,14 +1,6 @@
 #include "wrapper/machine/resolve.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #ifdef __linux__
-#include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 #endif

@@ -1,8 +1,6 @@
 /* realpath(3), but it also tells which links it followed, and copes with missing ends. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "wrapper/scope/facts.h"
 
 #define autoresolved AUTO(resolved_path_free) ResolvedPath

@@ -1,7 +1,5 @@
 #include "wrapper/machine/startup.h"
 
-#include <stdlib.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "shellrc/loads.h"

@@ -1,9 +1,5 @@
 #include "wrapper/mounts/guarded_paths.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "base/path.h"
 #include "base/text.h"
 

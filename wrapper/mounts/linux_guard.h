@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "wrapper/mounts/linux_mounts.h"
 
 typedef struct {

@@ -1,15 +1,9 @@
 #include "wrapper/mounts/linux_guard_loop.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/sockios.h>
-#include <poll.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

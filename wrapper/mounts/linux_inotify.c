@@ -1,10 +1,6 @@
 #include "wrapper/mounts/linux_inotify.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/inotify.h>
-#include <unistd.h>
 
 #include "base/path.h"
 #include "base/process.h"

@@ -1,14 +1,9 @@
 #include "wrapper/mounts/linux_mounts.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/nsfs.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

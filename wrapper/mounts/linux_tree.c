@@ -1,12 +1,8 @@
 #include "wrapper/mounts/linux_tree.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/mount.h>
 #include <linux/openat2.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/path.h"
 

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <errno.h>
-
 #include "wrapper/mounts/plan.h"
 
 /* What is at a path is not the file that was checked. */

@@ -1,7 +1,5 @@
 #include "wrapper/mounts/plan.h"
 
-#include <stdlib.h>
-
 #include "base/path.h"
 #include "base/text.h"
 

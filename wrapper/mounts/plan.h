@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
 

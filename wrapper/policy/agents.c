@@ -1,10 +1,5 @@
 #include "wrapper/policy/agents.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,10 +1,6 @@
 #include "wrapper/policy/entries.h"
 
-#include <errno.h>
 #include <glob.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

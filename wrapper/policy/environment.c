@@ -1,9 +1,5 @@
 #include "wrapper/policy/environment.h"
 
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
 #include "base/path.h"

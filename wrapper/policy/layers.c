@@ -1,8 +1,5 @@
 #include "wrapper/policy/layers.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"

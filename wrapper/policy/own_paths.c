@@ -1,7 +1,5 @@
 #include "wrapper/policy/own_paths.h"
 
-#include <errno.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/merge.h"

@@ -1,7 +1,5 @@
 #include "wrapper/policy/policy.h"
 
-#include <stdlib.h>
-
 void policy_free(Policy *policy)
 {
     taint_log_free(&policy->taint_log);

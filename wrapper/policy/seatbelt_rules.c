@@ -1,8 +1,5 @@
 #include "wrapper/policy/seatbelt_rules.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "wrapper/policy/session.h"
 
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "wrapper/policy/start.h"
 
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
 #include "base/file.h"

@@ -1,7 +1,5 @@
 #include "wrapper/policy/workspace.h"
 
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "wrapper/machine/resolve.h"

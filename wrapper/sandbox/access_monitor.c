@@ -1,11 +1,7 @@
 #include "wrapper/sandbox/access_monitor.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/process.h"
 #include "base/text.h"

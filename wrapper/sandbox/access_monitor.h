@@ -5,7 +5,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <sys/types.h>
 
 #include "wrapper/machine/denial.h"
 

@@ -1,16 +1,10 @@
 /* The macOS back end: sandbox-exec applies the profile, and becomes init. */
 #include "wrapper/sandbox/sandbox.h"
 
-#include <errno.h>
 #include <event2/util.h>
 #include <sys/socket.h>
 
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

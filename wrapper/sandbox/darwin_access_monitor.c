@@ -2,10 +2,6 @@
  * Seatbelt logs each denial as "Sandbox: NAME(PID) deny(1) OPERATION TARGET", with our tag
  * behind.
  */
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "wrapper/ipc/monitor_channel.h"
 #include "wrapper/sandbox/access_monitor.h"

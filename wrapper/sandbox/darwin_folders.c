@@ -1,12 +1,5 @@
 #include "wrapper/sandbox/darwin_folders.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "wrapper/sandbox/pump.h"
 
 /* /dev/fd only duplicates here, so a pipe gives no more than it did. */

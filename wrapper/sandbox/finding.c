@@ -1,7 +1,5 @@
 #include "wrapper/sandbox/finding.h"
 
-#include <stdlib.h>
-
 Error *findings_add(Findings *findings, const char *name, const char *subject)
 {
     PUSH(findings, (Finding){.name = name, .subject = subject});

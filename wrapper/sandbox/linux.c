@@ -4,14 +4,7 @@
  */
 #include "wrapper/sandbox/sandbox.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

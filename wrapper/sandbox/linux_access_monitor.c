@@ -1,11 +1,7 @@
 /* seccomp holds each file call until it has been looked at. The mounts stay the boundary. */
-#include <fcntl.h>
-#include <limits.h>
 #include <linux/seccomp.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,13 +1,7 @@
 #include "wrapper/sandbox/linux_bwrap.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

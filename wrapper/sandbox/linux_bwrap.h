@@ -1,8 +1,6 @@
 /* The bubblewrap process. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/error.h"
 
 typedef struct {

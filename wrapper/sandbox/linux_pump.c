@@ -1,11 +1,6 @@
 #include "wrapper/sandbox/pump.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     EXACT_BYTES = 1 << 20

@@ -6,9 +6,8 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <sys/stat.h>
+
+#include "base/libc.h"
 
 enum {
     PUMP_CHUNK = 65536

@@ -1,7 +1,5 @@
 #include "wrapper/scope/amend.h"
 
-#include <stdlib.h>
-
 #include "base/path.h"
 #include "base/text.h"
 

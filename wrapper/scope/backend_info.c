@@ -1,7 +1,5 @@
 #include "wrapper/scope/backend_info.h"
 
-#include <stdlib.h>
-
 void backend_info_free(BackendInfo *backend)
 {
     free(backend->session);

@@ -1,9 +1,5 @@
 #include "wrapper/scope/build.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

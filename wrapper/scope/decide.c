@@ -1,6 +1,4 @@
 /* Blocked beats everything. Otherwise the longest matching path decides, then the later rule. */
-#include <string.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/scope.h"

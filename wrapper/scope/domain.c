@@ -1,7 +1,6 @@
 #include "wrapper/scope/domain.h"
 
 #include <libpsl.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #include "wrapper/scope/environment.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 static bool matches(const char *pattern, const char *variable)

@@ -1,7 +1,5 @@
 #include "wrapper/scope/facts.h"
 
-#include <stdlib.h>
-
 bool candidate_is_grant(const Candidate *candidate)
 {
     const bool fixed = candidate->purpose == PURPOSE_SYSTEM ||

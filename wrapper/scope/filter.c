@@ -1,7 +1,5 @@
 #include "wrapper/scope/filter.h"
 
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 

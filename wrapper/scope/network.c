@@ -1,8 +1,5 @@
 #include "wrapper/scope/network.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/scope/names.h"

@@ -1,7 +1,5 @@
 #include "wrapper/scope/scope.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 
 bool zone_is_readable(Zone zone)

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/list.h"
 #include "wrapper/scope/filter.h"
 

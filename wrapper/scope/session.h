@@ -1,8 +1,6 @@
 /* The read-only folder that scopeshelf provides inside each sandbox. */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/embedded.h"
 #include "wrapper/scope/backend_info.h"
 

@@ -1,8 +1,7 @@
 /* A host, with a port: what a program asks for, or a rule names. One spelling for each. No I/O. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/libc.h"
 
 enum {
     TARGET_MAX_NAME_BYTES = 253

@@ -2,9 +2,6 @@
  * The zones. Access can change only where a rule's path begins, so scope_decide() is asked
  * there.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/names.h"

@@ -1,8 +1,5 @@
 #include "wrapper/seatbelt/profile.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/embedded.h"
 #include "base/text.h"

@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/error.h"
 #include "wrapper/scope/backend_info.h"
 #include "wrapper/scope/scope.h"

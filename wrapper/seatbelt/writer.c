@@ -1,7 +1,5 @@
 #include "wrapper/seatbelt/writer.h"
 
-#include <string.h>
-
 void write_heading(Writer *writer, const char *heading)
 {
     buffer_printf(&writer->text, "\n;; %s\n", heading);

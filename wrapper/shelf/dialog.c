@@ -1,10 +1,6 @@
 #include "wrapper/shelf/dialog.h"
 
 #include <dirent.h>
-#include <limits.h>
-#include <stdint.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

@@ -1,12 +1,6 @@
 #include "wrapper/shelf/display.h"
 
 #include <curses.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"

@@ -1,8 +1,6 @@
 /* The one layout of every screen: a title, lines that scroll, a message and the keys. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "banner/page.h"
 
 /* Other keys are their bytes. */

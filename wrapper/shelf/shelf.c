@@ -1,9 +1,5 @@
 #include "wrapper/shelf/shelf.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,4 @@
 /* The editor's last step: what this machine has for a shell. */
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

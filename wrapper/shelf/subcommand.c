@@ -1,10 +1,6 @@
 #include "wrapper/shelf/subcommand.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/clock.h"

@@ -1,10 +1,5 @@
 #include "wrapper/shelf/tracer.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

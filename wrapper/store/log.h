@@ -1,8 +1,6 @@
 /* What happened in a launcher's or workspace's sandboxes: JSON Lines, in two generations. */
 #pragma once
 
-#include <stdint.h>
-
 #include "wrapper/config/json.h"
 #include "wrapper/machine/machine.h"
 

@@ -1,11 +1,5 @@
 #include "wrapper/store/project.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,9 +1,6 @@
 #include "wrapper/store/storage.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

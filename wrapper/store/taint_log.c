@@ -1,11 +1,5 @@
 #include "wrapper/store/taint_log.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "base/buffer.h"
 #include "base/file.h"

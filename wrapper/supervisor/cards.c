@@ -1,10 +1,6 @@
 #include "wrapper/supervisor/cards.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #include "banner/card.h"
 #include "banner/catalogue.h"

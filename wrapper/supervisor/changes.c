@@ -1,7 +1,5 @@
 #include "wrapper/supervisor/changes.h"
 
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"

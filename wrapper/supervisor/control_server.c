@@ -1,11 +1,8 @@
 #include "wrapper/supervisor/control_server.h"
 
 #include <event2/bufferevent.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"

@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 #include <event2/util.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #include "banner/catalogue.h"
 #include "base/path.h"

@@ -1,10 +1,6 @@
 #include "wrapper/supervisor/gate_process.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "banner/verbose.h"

@@ -1,7 +1,5 @@
 #include "wrapper/supervisor/gate_reports.h"
 
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "wrapper/supervisor/host_card.h"
 

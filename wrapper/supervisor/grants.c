@@ -4,8 +4,6 @@
  */
 #include "wrapper/supervisor/grants.h"
 
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "wrapper/policy/live.h"

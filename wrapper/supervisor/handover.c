@@ -1,11 +1,6 @@
 #include "wrapper/supervisor/handover.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"

@@ -1,7 +1,5 @@
 #include "wrapper/supervisor/host_card.h"
 
-#include <sys/param.h>
-
 #include "banner/catalogue.h"
 #include "wrapper/scope/domain.h"
 

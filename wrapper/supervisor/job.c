@@ -1,10 +1,5 @@
 #include "wrapper/supervisor/job.h"
 
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "wrapper/ipc/init_channel.h"
 
 /* A shell's `fg` sends no signal to a job that is running, so a waiting job has to look. */

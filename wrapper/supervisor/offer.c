@@ -1,8 +1,5 @@
 #include "wrapper/supervisor/offer.h"
 
-#include <signal.h>
-#include <stdlib.h>
-
 #include "banner/catalogue.h"
 
 typedef struct {

@@ -1,8 +1,5 @@
 #include "wrapper/supervisor/path_card.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,5 @@
 #include "wrapper/supervisor/refusals.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"

@@ -1,9 +1,5 @@
 #include "wrapper/supervisor/reporter.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "banner/page.h"
 #include "base/file.h"
 #include "base/text.h"

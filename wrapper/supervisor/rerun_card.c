@@ -1,7 +1,5 @@
 #include "wrapper/supervisor/rerun_card.h"
 
-#include <unistd.h>
-
 #include "banner/catalogue.h"
 #include "wrapper/policy/live.h"
 

@@ -1,8 +1,5 @@
 #include "wrapper/supervisor/signals.h"
 
-#include <signal.h>
-#include <stdlib.h>
-
 static const int handled_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                       SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
 static const int crash_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU, SIGXFSZ};

@@ -1,10 +1,6 @@
 /* Creates the supervisor's parts, connects their events, and ends them in order. */
 #include "wrapper/supervisor/supervisor.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <string.h>
-
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
 #include "base/text.h"

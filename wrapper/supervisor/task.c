@@ -1,11 +1,7 @@
 #include "wrapper/supervisor/task.h"
 
 #include <err.h>
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <event2/event.h>
-#include <stdbool.h>
+
+#include "base/libc.h"
 
 typedef struct {
     void (*prepare)(void *context); /* on the loop, when its turn has come; may be NULL */

@@ -1,7 +1,6 @@
 #include "wrapper/watch/command_keys.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
