@@ -19,7 +19,7 @@ static const char *const includes[] = {"include.path=", "includeif.path=", NULL}
 static const char *const named_files[] = {
     "core.excludesfile=", "core.attributesfile=", "core.hookspath=",
     "commit.template=",   "init.templatedir=",    NULL};
-/* Within a git folder: content in any amount, and the two that protect_git_folder() covers. */
+/* The search for submodules skips these: they can be huge, or protect_git_folder() handles them. */
 static const char *const not_searched[] = {"objects",  "refs",    "logs",      "lfs",
                                            "rr-cache", "modules", "worktrees", NULL};
 
@@ -100,7 +100,7 @@ static void protect_hooks_path(const Reader *reader, const char *value)
         watches_add(&reader->facts->watches, path, WATCH_FILE);
 }
 
-/* Every include counts, whatever its condition. A repository's own config grants nothing. */
+/* Every include counts, whatever its condition. Only the user's own configuration grants files. */
 static void add_config(Reader *reader, const char *path, char *named_by)
 {
     if (++reader->configs == MAX_CONFIG_FILES)
@@ -151,7 +151,7 @@ void git_survey_user_config(const Survey *survey, Facts *facts)
     list_free(&reader.read);
 }
 
-/* Only a missing folder is ever created, and git does not show it. */
+/* A missing hooks folder is created so that it can be protected. git does not show it. */
 static void protect_hooks(const Reader *reader, const char *git_folder)
 {
     Candidate *hooks = protect(reader, git_folder, "hooks", PURPOSE_GIT);
@@ -171,7 +171,7 @@ static void protect_worktree_entry(Reader *reader, const char *git_folder, int d
     protect_submodules(reader, modules, false, depth + 1);
 }
 
-/* What cannot be searched to the end is protected whole. */
+/* A folder that cannot be searched to its end is protected whole. */
 static List subfolders(Reader *reader, const char *folder, int depth)
 {
     List names = folder_list(folder, DT_DIR);

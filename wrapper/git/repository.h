@@ -8,7 +8,7 @@ void git_survey_user_config(const Survey *survey, Facts *facts);
 /* Protects the hooks and configuration of the repository at the top of the real folder `root`. */
 void git_protect_repository(const Survey *survey, Facts *facts, const char *root);
 
-/* The settings of the git folder's own config file; see gitconfig.h. Empty if it has none. */
+/* The settings in the git folder's own config file; see config.h. Empty if it has none. */
 List git_read_config(const char *git_folder);
 /* The path in a pointer file such as ".git", made absolute; NULL unless it is a regular file. */
 char *git_read_pointer(const char *folder, const char *name);

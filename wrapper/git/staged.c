@@ -22,7 +22,7 @@ Staged staged_open(const char *root)
     Staged staged = {root, path_join(folder, "index"), .first = -1, .since = time(NULL)};
     if (stat(staged.index, &staged.as_opened) == 0 && S_ISREG(staged.as_opened.st_mode))
         staged.first = open(staged.index, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    /* Without submodules, an index that stays as it is has nothing to say, however large. */
+    /* Without submodules, an unchanged index need not be read, however large it is. */
     autofree char *modules = path_join(root, ".gitmodules");
     staged.stamp = access(modules, F_OK) == 0 ? NULL : file_stamp(&staged.as_opened);
     return staged;

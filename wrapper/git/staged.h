@@ -11,11 +11,11 @@
 typedef struct {
     const char *root; /* of the work tree */
     char *index;
-    int first; /* the index as it was: git replaces it, and so this stays */
+    int first; /* the index at the start, which stays open when git replaces it */
     struct stat as_opened;
-    char *stamp; /* of the index at the last look */
+    char *stamp; /* of the index at the last scan */
     time_t since;
-    List links; /* at the last look */
+    List links; /* the gitlinks at the last scan */
 } Staged;
 
 /* Reads nothing yet. */

@@ -1,7 +1,4 @@
-/*
- * Linked worktrees and submodules keep their git folder outside the workspace. The ".git" file that
- * names it may have been written by a sandbox, so a place is granted only if it points back.
- */
+/* A sandbox may have written the ".git" file, so a git folder is granted only if it points back. */
 #include "wrapper/git/worktree.h"
 
 #include <dirent.h>
@@ -30,7 +27,7 @@ static bool has(const char *folder, const char *name)
 
 static bool is_git_folder(const char *path)
 {
-    /* A sandbox can fill any folder that it was granted, but cannot change that folder's name. */
+    /* The name is checked too: a sandbox can fill a granted folder, but cannot rename it. */
     const bool named = text_ends(path, ".git") || text_ends(path, "/.bare") ||
                        strstr(path, ".git/modules/") != NULL ||
                        strstr(path, ".git/worktrees/") != NULL || strstr(path, "/.bare/") != NULL;

@@ -6,15 +6,15 @@
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
 
-/* Programs try these in passing, and do well without them. */
-static const char *const idle_reads[] = {"*/.npmrc",     "*/.yarnrc*", "*/.netrc",
-                                         "*/.curlrc",    "*/.wgetrc",  "*/.editorconfig",
-                                         "*/.*_history", "*/.viminfo", "*/.lesshst"};
-static const char *const idle_writes[] = {"*/__pycache__*", "*.pyc*",       "*/.zcompdump*",
-                                          "*/.*_history*",  "*/.viminf*",   "*/.lesshs*",
-                                          "*/.pyenv-shim",  "*/.wget-hsts", "*/.git/config"};
+/* Many programs try these files, and work well without them. */
+static const char *const routine_reads[] = {"*/.npmrc",     "*/.yarnrc*", "*/.netrc",
+                                            "*/.curlrc",    "*/.wgetrc",  "*/.editorconfig",
+                                            "*/.*_history", "*/.viminfo", "*/.lesshst"};
+static const char *const routine_writes[] = {"*/__pycache__*", "*.pyc*",       "*/.zcompdump*",
+                                             "*/.*_history*",  "*/.viminf*",   "*/.lesshs*",
+                                             "*/.pyenv-shim",  "*/.wget-hsts", "*/.git/config"};
 
-static bool is_among(const char *path, const char *const *patterns, size_t count)
+static bool matches_any(const char *path, const char *const *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (fnmatch(patterns[i], path, 0) == 0)
@@ -29,13 +29,13 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
     if (zone == ZONE_PRIVATE || (writes ? zone_is_writable(zone) : zone_is_readable(zone)))
         return false;
 
-    /* `mkdir -p` tries each folder on its way. */
+    /* `mkdir -p` tries to create each existing folder above the new one. */
     if (writes && resolved.file_id.kind == KIND_FOLDER)
         return false;
     /* Many programs look into every folder above their own. */
     const bool is_above = !writes && path_within(scope->folder, resolved.real);
-    if (is_above || (writes ? is_among(resolved.real, idle_writes, COUNT(idle_writes))
-                            : is_among(resolved.real, idle_reads, COUNT(idle_reads))))
+    if (is_above || (writes ? matches_any(resolved.real, routine_writes, COUNT(routine_writes))
+                            : matches_any(resolved.real, routine_reads, COUNT(routine_reads))))
         return false;
     autofree char *existing = writes && resolved.file_id.kind == KIND_MISSING
                                   ? path_parent(resolved.real)

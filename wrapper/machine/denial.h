@@ -9,14 +9,11 @@ typedef struct {
     bool writes;
 } Denial;
 
-/*
- * False if the scope allows the call, if it would fail outside too, or if every program
- * makes it.
- */
+/* False if the scope allows the call, if it would fail outside too, or if it is routine. */
 bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *denial);
 /*
- * For a call that only looks whether a path is there. False if the sandbox shows something in its
- * place, or if it is a dot file that is not blocked: programs look for those all the time.
+ * For a call like stat(2). False if the sandbox shows something else at that path, or if it is a
+ * dot file that is not blocked: programs look for those all the time.
  */
 bool denial_of_stat_matters(const Scope *scope, const char *path);
 void denial_free(Denial *denial);

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
 
-/* Service accounts live in these, among things that are no homes. */
+/*
+ * Service accounts have their homes in these folders, which hold much else and must stay visible.
+ */
 static const char *const system_folders[] = {
     "/",    "/var",       "/var/lib", "/opt",       "/srv",         "/tmp",        "/var/tmp",
     "/usr", "/usr/share", "/usr/lib", "/usr/local", "/private/var", "/private/tmp"};

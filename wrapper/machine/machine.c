@@ -48,7 +48,7 @@ static char *find_binary(void)
 #endif
 }
 
-/* $PWD keeps the links that the user followed, which decide whether the folder can be trusted. */
+/* $PWD is preferred because it keeps the links that the user followed, which may be tainted. */
 static char *find_current_folder(const char *spelled)
 {
     struct stat here;

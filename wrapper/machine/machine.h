@@ -14,7 +14,7 @@ typedef struct {
     char *account_home; /* from the user database; may be NULL */
     char *account_shell;
     char *current_folder; /* as spelled in $PWD, if that is right; NULL if it is gone */
-    char *config_folder;  /* scopeshelf's own three; they need not exist */
+    char *config_folder;  /* scopeshelf's own three folders; they need not exist */
     char *state_folder;
     char *cache_folder;
     char *binary; /* real */
@@ -42,7 +42,7 @@ char *machine_portable_path(const Machine *machine, const char *path);
 /* The program of that name on the user's PATH, or NULL. */
 char *machine_find_program(const Machine *machine, const char *name);
 
-/* Whether the scopeshelf there is this one. */
+/* Whether the scopeshelf on the user's PATH is this one. */
 bool machine_finds_binary(const Machine *machine);
 
 /* The executable that `name` means, looked up as execvp(3) would in `search_path`; or NULL. */

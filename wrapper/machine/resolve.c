@@ -26,10 +26,10 @@ FileId file_id_of(const struct stat *status)
                     .inode = status->st_ino};
 }
 
-/* place->real is the last folder reached, and `rest` what could not be. */
+/* resolved->real is the last folder that was reached, and `rest` the part that was not. */
 static void give_up(ResolvedPath *resolved, const char *rest, int error)
 {
-    /* A sandbox can close a folder of the user's, and open it again later. */
+    /* A sandbox can take the permissions off a folder of the user's, and restore them later. */
     struct stat folder;
     const bool ours =
         error == EACCES && stat(resolved->real, &folder) == 0 && folder.st_uid == geteuid();
@@ -39,10 +39,7 @@ static void give_up(ResolvedPath *resolved, const char *rest, int error)
     replace(&resolved->real, path_clean(joined));
 }
 
-/*
- * On macOS a path has many spellings, in case and accents too, and rules know only the
- * stored one.
- */
+/* On macOS a path has many spellings, in case and accents too. Rules need the stored one. */
 static void respell(char **path)
 {
 #ifdef __APPLE__

@@ -39,7 +39,7 @@ static bool passes_through(const ResolvedPath *resolved, const char *folder)
     return path_within(resolved->real, folder);
 }
 
-/* Neither the file nor a link on the way to it may be a sandbox's work. */
+/* A sandbox could plant a program of an agent's name, or a link to one, to gain its preset. */
 static bool is_users_own(const Policy *policy, const ResolvedPath *resolved, const char *workspace)
 {
     EACH(entry, &policy->merged.config) {
@@ -88,7 +88,7 @@ void agents_imply_for_command(Policy *policy, Config *implied)
         config_free(implied);
         return;
     }
-    /* No second search of PATH, inside, may find another. */
+    /* The program is named by its path, so that a search of PATH inside cannot find another. */
     free(policy->arguments.items[0]);
     policy->arguments.items[0] = steal(&found);
 }

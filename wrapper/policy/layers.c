@@ -44,7 +44,7 @@ static bool gather_project(Policy *policy, Error *error)
         if (!project_find(policy->input.machine, &policy->taint_log, project, error) ||
             (project->approval_reason != APPROVAL_NOT_NEEDED && !approve(policy, error)))
             return false;
-        /* With one that has vanished settled, another may lie further up. */
+        /* Once the user has accepted that one has vanished, another may lie further up. */
         if (project->approval_reason != APPROVAL_VANISHED)
             break;
     }

@@ -20,7 +20,7 @@ static void add_own(Facts *facts, const char *path, Zone zone, Purpose purpose)
         candidate_mark_to_create(candidate);
 }
 
-/* Where they are now, and where a start without the XDG variables would look. */
+/* Blocks them where they are now, and where a start without the XDG variables would look. */
 static void add_own_folders(const Machine *machine, Facts *facts)
 {
     autolist folders = {0};
@@ -40,7 +40,7 @@ static void add_own_folders(const Machine *machine, Facts *facts)
     candidates_add(facts, MANAGED_FOLDER, pattern);
 }
 
-/* The file, and the links by which the user starts it. */
+/* Protects the program, and the links by which the user starts it. */
 static void add_binary(const Machine *machine, Facts *facts)
 {
     const Candidate pattern = {.zone = ZONE_PROTECTED, .purpose = PURPOSE_BINARY};

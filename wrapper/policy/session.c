@@ -48,7 +48,7 @@ static void add_arguments(Policy *policy, const Entry *command)
     policy->arguments = longer;
 }
 
-/* ssh knows no proxy variable. A server on the Mac itself is reached directly or not at all. */
+/* ssh ignores the proxy variables, so on macOS it gets a ProxyCommand. */
 static void add_ssh_wrapper(Policy *policy)
 {
     autolist arguments = {0};

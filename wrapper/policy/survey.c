@@ -11,7 +11,7 @@
 #include "wrapper/policy/own_paths.h"
 #include "wrapper/scope/environment.h"
 
-/* A relative path counts in every project. It keeps its spelling, since a link in it may change. */
+/* A relative path is watched in every project. It is not resolved, as a link in it may change. */
 static void watch_entry(const Survey *survey, const Entry *entry, const List *projects,
                         Facts *facts)
 {
@@ -66,7 +66,7 @@ static void survey_git(const Survey *survey, Facts *facts)
     watch_projects(survey, &roots, workspace, facts);
 }
 
-/* The shell, and the folders on PATH that are plainly there to hold programs. */
+/* Grants the shell, and the folders on PATH whose names show that they hold programs. */
 static void survey_programs(const Survey *survey, Facts *facts)
 {
     const Candidate pattern = {

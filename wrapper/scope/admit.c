@@ -149,7 +149,7 @@ static bool check_bounds(const Scope *scope, const Candidate *candidate, Error *
            refuse(scope, candidate, _("a project file cannot open a protected path"), error);
 }
 
-/* What the user has made read-only in a project, its own file does not make writable again. */
+/* A project's own file cannot make writable what the user has made read-only there. */
 static bool is_overruled(const Facts *facts, const Candidate *candidate)
 {
     EACH(other, &facts->candidates)

@@ -12,9 +12,9 @@ typedef struct {
     List kernel_folders;  /* the back end decides what is in them */
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
     List variables;       /* NAME=VALUE, for programs to find these folders */
-    bool shares_abstract_sockets; /* with the machine, unless the network is its own */
-    bool shares_loopback; /* so that the gate's proxy is the only entrance, and needs a password */
-    bool by_name; /* its rules match names and are no mounts, so they cover missing paths too */
+    bool shares_abstract_sockets; /* with the machine, under an open network */
+    bool shares_loopback;         /* then all traffic uses the gate's proxy, with a password */
+    bool by_name;                 /* its rules match names, and so also paths that do not exist */
     bool login_shell;
 } BackendInfo;
 

@@ -7,12 +7,13 @@
 
 static void add_links(Scope *scope, const Candidate *candidate)
 {
-    const bool meant_read_only = candidate->zone == ZONE_READ_ONLY &&
-                                 (candidate->need == NEED_REQUIRED || candidate->within != NULL);
+    const bool must_stay_read_only =
+        candidate->zone == ZONE_READ_ONLY &&
+        (candidate->need == NEED_REQUIRED || candidate->within != NULL);
     EACH(link, &candidate->path.links) {
         links_add(&scope->links,
                   &(Link){link->path, link->target, zone_restricts(candidate->zone)});
-        if (meant_read_only)
+        if (must_stay_read_only)
             links_add(&scope->links, &(Link){link->path, link->target, true});
     }
 }
@@ -24,7 +25,7 @@ static void add_rule(Scope *scope, const Candidate *candidate)
     add_links(scope, candidate);
 }
 
-static bool consider(Builder *builder, const Candidate *candidate, Error *error)
+static bool add_if_admitted(Builder *builder, const Candidate *candidate, Error *error)
 {
     const Admission admission = admit_grant(builder, candidate, error);
     if (admission == ADMIT)
@@ -32,8 +33,11 @@ static bool consider(Builder *builder, const Candidate *candidate, Error *error)
     return admission != REFUSE_START;
 }
 
-/* A claim that may have been steered does no harm where it adds nothing, so it waits its turn. */
-static bool waits(const Builder *builder, const Candidate *candidate)
+/*
+ * These are judged after all other grants, because one that then adds nothing can be left out
+ * without a word, even if a sandbox may have redirected it.
+ */
+static bool is_deferred(const Builder *builder, const Candidate *candidate)
 {
     return candidate->need == NEED_IF_HIDDEN ||
            tainted_by(builder, candidate, candidate->zone != ZONE_WRITABLE) != NULL;
@@ -51,14 +55,14 @@ static bool adds_nothing(const Scope *scope, const Candidate *candidate)
 static bool add_grants(Builder *builder, Error *error)
 {
     EACH(candidate, &builder->facts->candidates)
-        if (candidate_is_grant(candidate) && !waits(builder, candidate) &&
-            !consider(builder, candidate, error))
+        if (candidate_is_grant(candidate) && !is_deferred(builder, candidate) &&
+            !add_if_admitted(builder, candidate, error))
             return false;
     EACH(candidate, &builder->facts->candidates) {
-        if (!candidate_is_grant(candidate) || !waits(builder, candidate))
+        if (!candidate_is_grant(candidate) || !is_deferred(builder, candidate))
             continue;
         if (!adds_nothing(builder->scope, candidate)) {
-            if (!consider(builder, candidate, error))
+            if (!add_if_admitted(builder, candidate, error))
                 return false;
         } else if (tainted_by(builder, candidate, true) == NULL) {
             add_links(builder->scope, candidate);
@@ -67,7 +71,9 @@ static bool add_grants(Builder *builder, Error *error)
     return true;
 }
 
-/* A program saves a file by writing another beside it, and renaming that. */
+/*
+ * Programs save a file by writing another beside it and renaming that, so those names are granted.
+ */
 static void add_siblings(Scope *scope, const Facts *facts)
 {
     static const char *const endings[] = {".tmp", ".lock", "~"};
@@ -89,13 +95,13 @@ static void add_siblings(Scope *scope, const Facts *facts)
     }
 }
 
-/* A block that cannot be placed must not pass for one that holds. */
+/* A block that cannot be enforced must refuse the start, or the user would rely on it. */
 static bool check_restriction(Scope *scope, const Candidate *candidate, Error *error)
 {
     const FileKind kind = candidate->path.file_id.kind;
-    const bool users =
+    const bool is_users =
         candidate->purpose == PURPOSE_BLOCK && !layer_is_preset(candidate->origin.layer);
-    if (kind != KIND_UNKNOWN && !(users && kind == KIND_MISSING))
+    if (kind != KIND_UNKNOWN && !(is_users && kind == KIND_MISSING))
         return true;
 
     autofree char *path = path_abbreviate(candidate->path.given, scope->home);
@@ -126,7 +132,7 @@ static bool touches_writable(const Scope *scope, const char *path)
     return false;
 }
 
-static void drop_idle_protections(Scope *scope)
+static void remove_needless_protections(Scope *scope)
 {
     for (size_t i = scope->rules.count; i > 0; i--) {
         Rule *rule = &scope->rules.items[i - 1];
@@ -169,7 +175,7 @@ static bool build(Builder *builder, Error *error)
             return false;
     if (scope->restricts_missing)
         add_siblings(scope, facts);
-    drop_idle_protections(scope);
+    remove_needless_protections(scope);
     notice_what_is_hidden(scope, facts);
     EACH(watch, &facts->watches) {
         const Verdict verdict = scope_decide(scope, watch->path);

@@ -1,4 +1,4 @@
-/* Turns claims into rules, or says why one cannot be granted. */
+/* Turns candidates into rules, or says why one cannot be granted. */
 #pragma once
 
 #include "base/error.h"

@@ -13,7 +13,9 @@ bool rule_matches(const Rule *rule, const char *path)
     return rule_is_prefix(rule) ? text_starts(path, rule->path) : path_within(path, rule->path);
 }
 
-/* A start decides hundreds of paths by hundreds of rules, and most share only their beginning. */
+/*
+ * Comparing the last byte first is much faster: most of a start's paths differ only at their end.
+ */
 static bool matches(const Rule *rule, const char *path, size_t length)
 {
     const size_t own = strlen(rule->path);

@@ -2,105 +2,28 @@
 
 #include <libpsl.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "base/list.h"
 
-/* Strangers have names below these, which an installed Public Suffix List may have in part or not
- * at all. */
-static const char *const shared[] = {
+/* Strangers have names below these domains, and an installed Public Suffix List may lack them. */
+static const char shared_domains[] =
     /* Hosting */
-    "amazonaws.com",
-    "amazoncognito.com",
-    "on.aws",
-    "azure.com",
-    "azure.net",
-    "windows.net",
-    "microsoft.com",
-    "sharepoint.com",
-    "google.com",
-    "googleusercontent.com",
-    "run.app",
-    "aliyuncs.com",
-    "myqcloud.com",
-    "oraclecloud.com",
-    "appdomain.cloud",
-    "backblazeb2.com",
-    "wasabisys.com",
-    "cloudflarestorage.com",
-    "digitaloceanspaces.com",
-    "linodeobjects.com",
-    "linode.com",
-    "scw.cloud",
-    "ovh.net",
-    "fastly.net",
-    "akamai.net",
-    "b-cdn.net",
-    "github.dev",
-    "atlassian.net",
-    "slack.com",
-    "sentry.io",
-    "salesforce.com",
-    "force.com",
-    "zendesk.com",
-    "okta.com",
-    "auth0.com",
-    "jfrog.io",
-    "supabase.co",
-    "mongodb.net",
-    "wordpress.com",
-    "tumblr.com",
-    "medium.com",
-    "substack.com",
-    "sourceforge.net",
-    "replit.app",
-    "replit.dev",
-    "repl.co",
-    "hf.space",
-    "modal.run",
-    "railway.app",
-    "surge.sh",
-    "deno.net",
-    "deno.dev",
-    "notion.site",
-    "lovable.app",
-    "val.run",
-    "koyeb.app",
-    "streamlit.app",
-    "glitch.me",
-    "gitbook.io",
+    "amazonaws.com amazoncognito.com on.aws azure.com azure.net windows.net microsoft.com "
+    "sharepoint.com google.com googleusercontent.com run.app aliyuncs.com myqcloud.com "
+    "oraclecloud.com appdomain.cloud backblazeb2.com wasabisys.com cloudflarestorage.com "
+    "digitaloceanspaces.com linodeobjects.com linode.com scw.cloud ovh.net fastly.net akamai.net "
+    "b-cdn.net github.dev atlassian.net slack.com sentry.io salesforce.com force.com zendesk.com "
+    "okta.com auth0.com jfrog.io supabase.co mongodb.net wordpress.com tumblr.com medium.com "
+    "substack.com sourceforge.net replit.app replit.dev repl.co hf.space modal.run railway.app "
+    "surge.sh deno.net deno.dev notion.site lovable.app val.run koyeb.app streamlit.app glitch.me "
+    "gitbook.io "
     /* Tunnels */
-    "ngrok.com",
-    "ngrok.app",
-    "ngrok.dev",
-    "ngrok-free.app",
-    "ngrok-free.dev",
-    "devtunnels.ms",
-    "loca.lt",
-    "serveo.net",
-    "localhost.run",
-    "lhr.life",
-    "pinggy.link",
-    "zrok.io",
-    "gradio.live",
+    "ngrok.com ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev devtunnels.ms loca.lt serveo.net "
+    "localhost.run lhr.life pinggy.link zrok.io gradio.live "
     /* A name for every address */
-    "nip.io",
-    "sslip.io",
-    "traefik.me",
+    "nip.io sslip.io traefik.me "
     /* Collectors of requests */
-    "pipedream.net",
-    "webhook.site",
-    "requestcatcher.com",
-    "beeceptor.com",
-    "oastify.com",
-    "burpcollaborator.net",
-    "interact.sh",
-    "oast.fun",
-    "oast.live",
-    "oast.me",
-    "oast.online",
-    "oast.pro",
-    "oast.site",
-};
+    "pipedream.net webhook.site requestcatcher.com beeceptor.com oastify.com burpcollaborator.net "
+    "interact.sh oast.fun oast.live oast.me oast.online oast.pro oast.site ";
 
 bool domain_of(const Target *host, Target *domain)
 {
@@ -112,7 +35,8 @@ bool domain_of(const Target *host, Target *domain)
     const char *suffix = strchr(name, '.') + 1;
     if (strchr(suffix, '.') != NULL && !psl_is_public_suffix2(list, suffix, PSL_TYPE_ICANN))
         return false;
-    if (TEXT_AMONG(name, shared))
+    autolist shared = list_split(shared_domains, " ");
+    if (list_has(&shared, name))
         return false;
     autofree char *any = xasprintf("a.%s", name);
     return !psl_is_public_suffix(list, any) &&

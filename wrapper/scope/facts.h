@@ -1,11 +1,11 @@
-/* What the host has found out about the paths that the layers name. */
+/* What a survey has found out about the paths that the layers name. */
 #pragma once
 
 #include "wrapper/scope/scope.h"
 
 typedef struct {
     char *given; /* absolute */
-    char *real;  /* as far as it exists */
+    char *real;  /* with links resolved, as far as it exists */
     FileId file_id;
     int error; /* why it is missing */
     Links links;
@@ -39,14 +39,14 @@ typedef struct {
         size_t count;
     } candidates;    /* of two on the same path, the later wins */
     List homes;      /* real: $HOME, the account's home, and their other mounts */
-    List lock_files; /* beside writable files, and with content: Gemfile.lock is no passing lock */
-    Watches watches; /* wherever they turn out to be writable */
+    List lock_files; /* existing ones, such as Gemfile.lock, which are no temporary lock */
+    Watches watches; /* they count only where they turn out to be writable */
     List command_keys;
-    List distrusted; /* named by a file in the workspace, without pointing back */
+    List distrusted; /* git folders that the workspace names, but that do not name it */
     struct {
         Taint *items;
         size_t count;
-    } taints; /* of every link and file that a claim depends on */
+    } taints; /* of every link and file that a candidate depends on */
     struct {
         ResolvedPath *items;
         size_t count;

@@ -1,4 +1,4 @@
-/* Which hosts a filtered sandbox may reach. Every entrance of the gate, and `why`, ask here. */
+/* Which hosts a filtered sandbox may reach. The gate and `why` both decide through this. */
 #pragma once
 
 #include "base/list.h"
@@ -61,10 +61,7 @@ char *filter_explain(HostOutcome outcome, const Target *target);
 void host_rules_add(HostRules *rules, const Target *target, Origin origin);
 void ports_add(Ports *ports, uint16_t port);
 bool ports_have(const Ports *ports, uint16_t port);
-/*
- * Removes the rules that `target` covers; with `only_live`, only such as were made since
- * the start.
- */
+/* Removes the rules that `target` includes; with `only_live`, only those made since the start. */
 void host_rules_remove(HostRules *rules, const Target *target, bool only_live);
 List host_rules_format(const HostRules *rules);
 void filter_free(Filter *filter);

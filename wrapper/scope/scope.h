@@ -43,13 +43,13 @@ typedef enum {
     PURPOSE_OWN,
     PURPOSE_BINARY,
     PURPOSE_REVOKED,
-    PURPOSE_SIBLING, /* its path is the start of a name, beside a writable file */
+    PURPOSE_SIBLING, /* names that start like a writable file's, for saving that */
     PURPOSE_COUNT
 } Purpose;
 
 typedef enum {
     KIND_MISSING,
-    KIND_UNKNOWN, /* it could not be examined, as behind a closed folder of the user's */
+    KIND_UNKNOWN, /* it could not be examined, as in a folder of mode 000 */
     KIND_FILE,
     KIND_FOLDER,
     KIND_SPECIAL,
@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     char *path;
     char *target;
-    bool pinned; /* it leads to a restriction and must stay, rather than to a grant */
+    bool pinned; /* it leads to a restriction, and so may not be replaced */
 } Link;
 
 typedef struct {
@@ -118,10 +118,13 @@ typedef enum {
 typedef enum {
     WATCH_FILE,       /* or folder */
     WATCH_SETTINGS,   /* only the scope's command_keys in it count */
-    WATCH_REPOSITORY, /* for others that are staged in it */
+    WATCH_REPOSITORY, /* other repositories that are staged in it count */
 } WatchKind;
 
-/* Writable, because it is tracked or often rewritten, although it can run code outside. */
+/*
+ * A file that can run code outside, but must stay writable because it is tracked or often
+ * rewritten. The user is told when it changes.
+ */
 typedef struct {
     char *path;
     WatchKind kind;
@@ -141,18 +144,17 @@ typedef struct {
     char *workspace; /* real; NULL if there is none */
     char *folder;    /* where the command starts */
     Network network;
-    Filter filter; /* empty unless the network is NETWORK_FILTER */
-    const char
-        *denial_tag;    /* interned: what Seatbelt adds to each denial that it logs; may be NULL */
-    uint16_t gate_port; /* where the gate listens */
+    Filter filter;          /* empty unless the network is NETWORK_FILTER */
+    const char *denial_tag; /* interned: marks Seatbelt's log lines; may be NULL */
+    uint16_t gate_port;     /* where the gate listens */
     struct {
         List services;   /* names for mach-lookup; a final * makes one a prefix */
         List allowances; /* the bodies of a feature's rules */
         List appended;   /* the texts of the user's own profiles */
     } seatbelt;
-    bool read_only_mode;    /* read-only mode */
-    bool monitors_access;   /* refused files are reported */
-    bool clipboard;         /* the terminal's may be set and read */
+    bool read_only_mode;
+    bool monitors_access;   /* --watch: refused files are reported */
+    bool clipboard;         /* the terminal's clipboard may be set and read */
     bool nesting;           /* the command may make namespaces of its own */
     bool restricts_missing; /* the back end can protect a path that does not exist */
     List variables;         /* names only: values never enter a Scope */
@@ -204,7 +206,7 @@ bool links_have(const Links *links, const Link *link);
 /* Copies a link into the list, unless it is there. */
 void links_add(Links *links, const Link *link);
 void links_free(Links *links);
-/* Likewise. */
+/* Copies the path, unless it is watched already. */
 void watches_add(Watches *watches, const char *path, WatchKind kind);
 void watches_free(Watches *watches);
 /* A copy of all that concerns paths, for another thread. It has no names, hosts or notices. */

@@ -11,7 +11,7 @@
 /* Borrows all its strings. */
 typedef struct {
     const BackendInfo *backend;
-    const char *hostname; /* its host name */
+    const char *hostname; /* of the machine */
     const char *binary;   /* the real path of the program that appears as SESSION_BINARY */
     struct {
         Embedded *items;

@@ -55,7 +55,7 @@ void log_append(const char *path, const char *line)
     struct stat named;
     if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &opened) != 0)
         return;
-    /* On a full disk, no half line is left to spoil the next. */
+    /* On a full disk, half a line would spoil the next one, so it is cut off again. */
     if (!file_write_all(fd, line, strlen(line)) && ftruncate(fd, opened.st_size) == 0)
         return;
     autofree char *older = xasprintf("%s.1", path);
@@ -63,7 +63,7 @@ void log_append(const char *path, const char *line)
         rename(path, older);
 }
 
-/* By inode, so that a file keeps its place when it is renamed. */
+/* A reader's position is kept by inode, because a full log is renamed. */
 static void read_new(const char *path, const LogMarks *before, LogMarks *after, List *lines)
 {
     autoclose int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);

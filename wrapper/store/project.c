@@ -8,7 +8,7 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/machine/resolve.h"
 
-/* The folder's own path below the store, so that no two folders can share an approval. */
+/* An approval lies under the project's own path in the store, so no two folders can share one. */
 static char *approval_path(const Machine *machine, const char *project_file)
 {
     return xasprintf("%s/trusted%s", machine->state_folder, project_file);
@@ -48,9 +48,12 @@ static ApprovalReason approval_reason_of(const Project *project, const TaintLog 
     return project->accepted ? APPROVAL_CHANGED : APPROVAL_APPEARED;
 }
 
-/* A planted link would otherwise carry the user into another project, and its file would apply. */
-static bool check_way(const Machine *machine, const TaintLog *taint_log, const ResolvedPath *here,
-                      const char *file, Error *error)
+/*
+ * A link that a sandbox has planted could lead the user into another project, whose file would then
+ * apply.
+ */
+static bool check_links_to(const Machine *machine, const TaintLog *taint_log,
+                           const ResolvedPath *here, const char *file, Error *error)
 {
     EACH(link, &here->links) {
         autolist folders = taint_sources(taint_log, link->path);
@@ -66,7 +69,7 @@ static bool check_way(const Machine *machine, const TaintLog *taint_log, const R
     return true;
 }
 
-/* Below home, or outside it as far up as the folders are the user's own. */
+/* The search goes up to home, and outside home as far as the folders are the user's own. */
 static bool may_hold_project(const Machine *machine, const char *folder, const char *start)
 {
     struct stat status;
@@ -76,7 +79,10 @@ static bool may_hold_project(const Machine *machine, const char *folder, const c
              !(status.st_mode & S_IWOTH)));
 }
 
-/* Approvals are kept by real path. One below what is now a link means that a folder was swapped. */
+/*
+ * Approvals are kept by real path. If one lies below what is now a link, a sandbox may have swapped
+ * the project's folder for that link, to be rid of its file.
+ */
 static bool find_displaced(const Machine *machine, const TaintLog *taint_log,
                            const ResolvedPath *here, Project *project)
 {
@@ -112,7 +118,7 @@ bool project_find(const Machine *machine, const TaintLog *taint_log, Project *pr
         project->accepted = file_read(approval, JSON_MAX_BYTES, NULL);
         struct stat status;
         const bool exists = lstat(project->path, &status) == 0;
-        if (exists && !(check_way(machine, taint_log, &here, project->path, error) &&
+        if (exists && !(check_links_to(machine, taint_log, &here, project->path, error) &&
                         read_project(project, &status, error)))
             return false;
         project->approval_reason = approval_reason_of(project, taint_log);

@@ -19,7 +19,7 @@ static uint64_t hash(const char *text)
 
 static Storage storage_at(const Machine *machine, const char *key, bool read_only_mode)
 {
-    /* Nothing that a reviewer plants may run in a shell that can write the project. */
+    /* Read-only mode has caches of its own, or it could plant code for a shell that can write. */
     const char *suffix = read_only_mode ? ".read-only" : "";
     return (Storage){
         .history = xasprintf("%s/history/%s%s", machine->state_folder, key, suffix),

@@ -17,6 +17,9 @@ bool storage_exists(const Machine *machine, const char *launcher);
 bool storage_remove(const Machine *machine, const char *launcher, Error *error);
 /* The folder of the running sandboxes' sockets. The caller frees it. */
 char *storage_running_folder(const Machine *machine);
-/* Creates the folders that the survey took for granted: these two, and any a sandbox might make. */
+/*
+ * Creates the missing folders that have rules: history, cache, and those that the sandbox could
+ * otherwise create unprotected.
+ */
 bool storage_create(const Scope *scope, Error *error);
 void storage_free(Storage *storage);

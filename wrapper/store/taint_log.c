@@ -13,7 +13,7 @@ enum {
     MAX_BYTES = 64 << 20
 };
 
-/* Inode numbers are reused at once, and device numbers change from boot to boot. */
+/* A folder's inode and creation time. Inodes alone are reused, and devices are renumbered. */
 static char *birth_of(const char *path)
 {
 #ifdef __APPLE__
@@ -38,7 +38,7 @@ static void read_record(const char *line, TaintLog *taint_log)
     const char *birth = json_string(json, "birth");
     if (path == NULL || *path != '/')
         return;
-    Record record = {.path = xstrdup(path), .birth = xstrdup(birth ? birth : "")};
+    TaintRecord record = {.path = xstrdup(path), .birth = xstrdup(birth ? birth : "")};
     record.prefix = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "prefix"));
     json_read_list(json, "kept", &record.kept);
     PUSH(taint_log, record);
@@ -52,14 +52,14 @@ bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error)
         return errno == ENOENT ||
                fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
 
-    /* A torn line is from a start that was refused for it. */
+    /* A torn line can be skipped: the start that could not finish it was refused. */
     autolist lines = list_split(text, "\n");
     EACH(line, &lines)
         read_record(*line, taint_log);
     return true;
 }
 
-static bool keeps(const Record *record, const char *path)
+static bool keeps(const TaintRecord *record, const char *path)
 {
     EACH(kept, &record->kept)
         if (path_within(path, *kept))
@@ -114,7 +114,7 @@ bool taint_is_on_path(const TaintLog *taint_log, const char *path)
     return taint_is_on_resolved(taint_log, &resolved);
 }
 
-/* The user's own programs and configuration in a grant, as far as the sandbox cannot write them. */
+/* The user's own programs and configuration in a grant stay untainted if they are protected. */
 static List kept_in(const Scope *scope, const char *folder)
 {
     List kept = {0};
@@ -129,8 +129,8 @@ static List kept_in(const Scope *scope, const char *folder)
     return kept;
 }
 
-/* Whether a record already exposes all that `now` would. */
-static bool is_recorded(const TaintLog *taint_log, const Record *now)
+/* Whether an earlier record already taints all that `now` would. */
+static bool is_recorded(const TaintLog *taint_log, const TaintRecord *now)
 {
     EACH(record, taint_log) {
         bool covers = text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
@@ -142,7 +142,7 @@ static bool is_recorded(const TaintLog *taint_log, const Record *now)
     return false;
 }
 
-static void record_free(Record *record)
+static void record_free(TaintRecord *record)
 {
     free(record->path);
     free(record->birth);
@@ -158,9 +158,9 @@ bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const S
             rule->purpose == PURPOSE_DEVICE)
             continue;
         AUTO(record_free)
-        Record now = {xstrdup(rule->path),
-                      rule->file_id.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup(""),
-                      rule_is_prefix(rule), kept_in(scope, rule->path)};
+        TaintRecord now = {xstrdup(rule->path),
+                           rule->file_id.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup(""),
+                           rule_is_prefix(rule), kept_in(scope, rule->path)};
         if (is_recorded(taint_log, &now))
             continue;
         autojson *json = cJSON_CreateObject();

@@ -11,11 +11,11 @@ typedef struct {
     char *path;  /* real */
     char *birth; /* inode and time of creation, which a renamed folder keeps; or "" */
     bool prefix; /* it stands for all names that start so */
-    List kept;   /* what was protected in it */
-} Record;
+    List kept;   /* what was protected in it, and so stays untainted */
+} TaintRecord;
 
 typedef struct {
-    Record *items;
+    TaintRecord *items;
     size_t count;
 } TaintLog;
 
@@ -23,10 +23,10 @@ bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error);
 /* The grants, by their present names, through which a sandbox could write the real `path`. */
 List taint_sources(const TaintLog *taint_log, const char *path);
 bool taint_is_on_file(const TaintLog *taint_log, const char *path);
-/* The first link on the way to a place that a sandbox could write, or NULL. */
+/* The first tainted link that the path crosses, or NULL. */
 const Link *taint_first_link(const TaintLog *taint_log, const ResolvedPath *resolved);
 
-/* Whether there is one, or the place itself is exposed. The second takes any absolute path. */
+/* Whether such a link or the path itself is tainted. The second resolves an absolute path first. */
 bool taint_is_on_resolved(const TaintLog *taint_log, const ResolvedPath *resolved);
 bool taint_is_on_path(const TaintLog *taint_log, const char *path);
 /* Appends the scope's writable grants that `taint_log` lacks to the file. */

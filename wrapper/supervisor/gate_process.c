@@ -113,7 +113,7 @@ bool gate_process_connect(GateProcess *gate, int channel, Error *error)
 
     automessage answer;
     const bool answered = message_receive(gate->channel, &answer);
-    /* The gate has it now. Kept here, the port would go on accepting after the gate's death. */
+    /* Our copy of the listener would keep the port accepting after the gate's death. */
     if (!has_own_network(gate))
         close_descriptor(&gate->policy->endpoint.listener);
     if (answered && answer.kind == FROM_GATE_READY) {
@@ -188,7 +188,7 @@ void gate_process_end(GateProcess *gate)
         return;
     if (gate->pid > 0) {
         shutdown(gate->channel, SHUT_WR);
-        /* If it takes longer, it is passing on the last of an upload, and ends by itself. */
+        /* A gate that takes longer is passing on the rest of an upload, and ends by itself. */
         if (message_await_end(gate->channel, END_MILLISECONDS) && kill(gate->pid, SIGKILL) == 0)
             process_wait(gate->pid);
     }

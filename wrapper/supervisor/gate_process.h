@@ -9,8 +9,7 @@
 typedef struct GateProcess GateProcess;
 
 typedef struct {
-    /* The gate waits until an Answer is written to `client`, or it is closed. The callee owns it.
-     */
+    /* The callee owns `client`, on which the gate waits for an Answer. */
     void (*on_refusal)(void *context, const Target *target, HostOutcome outcome, int client);
     void (*on_death)(void *context);
     void *context;
@@ -26,7 +25,7 @@ bool gate_process_asks(const GateProcess *gate);
 bool gate_process_has_messages(const GateProcess *gate);
 /* First passes on what has not been read yet. */
 void gate_process_stop_reading(GateProcess *gate);
-/* Hands over the scope's filter again. */
+/* Sends the scope's filter again, after a change. */
 void gate_process_update(GateProcess *gate);
 /* Call when the sandbox is gone. Like gate_process_stop_reading(), it accepts NULL. */
 void gate_process_end(GateProcess *gate);

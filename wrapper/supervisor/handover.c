@@ -53,8 +53,8 @@ static bool is_callers_pipe(int fd)
     return nameless;
 }
 
-/* What a redirection or <(command) can mean. A pipe on any other number was leaked, not given. */
-static bool is_meant(int fd, const List *arguments)
+/* Redirections use numbers up to 9, and <(command) names its own. Other pipes have leaked. */
+static bool is_intended(int fd, const List *arguments)
 {
     autofree char *name = xasprintf("/fd/%d", fd);
     EACH(argument, arguments)
@@ -69,10 +69,11 @@ static bool lost(Error *error)
 }
 
 /* Gives the command what `fd` carries, under the same number, and no right beyond that. */
-static bool lend(int channel, Pumps *pumps, int fd, Error *error)
+static bool pass_descriptor(int channel, Pumps *pumps, int fd, Error *error)
 {
-    autoclose int stand_in = pumps_add(pumps, fd);
-    return (stand_in >= 0 && message_send_descriptor(channel, TO_INIT_DESCRIPTOR, fd, stand_in)) ||
+    autoclose int substitute = pumps_add(pumps, fd);
+    return (substitute >= 0 &&
+            message_send_descriptor(channel, TO_INIT_DESCRIPTOR, fd, substitute)) ||
            fail(error, _("cannot pass descriptor %d into the sandbox: %s"), fd,
                 translate_errno(errno));
 }
@@ -80,7 +81,7 @@ static bool lend(int channel, Pumps *pumps, int fd, Error *error)
 static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
                              const Terminal *terminal, Error *error)
 {
-    /* Two ways into one file would mix up the order of output and errors. */
+    /* Two pipes into one file would mix up the order of output and errors. */
     const bool joined = is_same_file(STDOUT_FILENO, STDERR_FILENO);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (terminal_is_on(terminal, fd)) {
@@ -89,15 +90,15 @@ static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
         } else if (fd == STDERR_FILENO && joined) {
             if (!message_send(channel, TO_INIT_JOIN_ERRORS, 0))
                 return lost(error);
-        } else if (!lend(channel, pumps, fd, error)) {
+        } else if (!pass_descriptor(channel, pumps, fd, error)) {
             return false;
         }
     }
     autolist open = folder_list("/dev/fd", DT_UNKNOWN);
     EACH(name, &open) {
         const int fd = (int)strtol(*name, NULL, 10);
-        if (fd > STDERR_FILENO && is_meant(fd, arguments) && is_callers_pipe(fd) &&
-            !lend(channel, pumps, fd, error))
+        if (fd > STDERR_FILENO && is_intended(fd, arguments) && is_callers_pipe(fd) &&
+            !pass_descriptor(channel, pumps, fd, error))
             return false;
     }
     return true;

@@ -30,7 +30,10 @@ static bool mentions(const char *line, const List *keys)
     return strchr(line, '\\') != NULL;
 }
 
-/* Errs towards more: from a line that mentions a key, all up to the next table that does not. */
+/*
+ * Takes too much rather than too little: all from a line that mentions a key, up to the next table
+ * that does not.
+ */
 static void extract_toml(const char *text, const List *keys, List *found)
 {
     autolist lines = list_split(text, "\r\n");

@@ -28,12 +28,12 @@ struct Watched {
     size_t count;
 };
 
-/* What cannot be read counts by its stamp. A FIFO is never opened. */
+/* A file that cannot be read is described by its stamp. A FIFO is never opened. */
 static void describe(const char *path, bool in_full, int depth, Buffer *description)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
-        /* A link that leads nowhere from here may lead somewhere for another program. */
+        /* A dangling link counts, because its target may exist for a program outside. */
         const bool absent = errno == ENOENT || errno == ENOTDIR;
         autofree char *stamp = lstat(path, &status) == 0 ? file_stamp(&status) : NULL;
         buffer_add(description, stamp ? stamp : absent ? "" : "?");

@@ -13,10 +13,7 @@ typedef enum {
 
 /* Notes how the scope's watched files are now, but for the first `known` of them. */
 Watched *watched_new(const Scope *scope, size_t known);
-/*
- * Adds the files that have changed since the last look, and the repositories that are
- * newly staged.
- */
+/* Adds the files that have changed since the last scan, and the newly staged repositories. */
 void watched_scan(Watched *watched, ScanDepth depth, List *files, List *repositories);
 /* Takes over the files and the scope of `newer`, and frees it. */
 void watched_merge(Watched *watched, Watched *newer);
