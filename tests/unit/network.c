@@ -168,9 +168,9 @@ TEST(no_proxy_takes_domains_ports_and_ranges)
     assert_string_equal(upstream.tunnel.credentials, "Basic bWU6cEBzcw==");
     const char *const direct[] = {"a.test:80",   "x.a.test:80",  "b.test:22",
                                   "10.1.2.3:80", "[fd01::1]:80", "127.0.0.1:80"};
-    const char *const chained[] = {"xa.test:80", "b.test:80", "11.0.0.1:80"};
-    for (size_t i = 0; i < COUNT(direct) + COUNT(chained); i++) {
-        const Target asked = target(i < COUNT(direct) ? direct[i] : chained[i - COUNT(direct)]);
+    const char *const proxied[] = {"xa.test:80", "b.test:80", "11.0.0.1:80"};
+    for (size_t i = 0; i < COUNT(direct) + COUNT(proxied); i++) {
+        const Target asked = target(i < COUNT(direct) ? direct[i] : proxied[i - COUNT(direct)]);
         assert_int_equal(upstream_proxy_choose(&upstream, &asked, true) == NULL, i < COUNT(direct));
     }
 }

@@ -1,13 +1,12 @@
 #include "wrapper/gate/client.h"
 
 #include <pthread.h>
-#include <sys/socket.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "wrapper/gate/dial.h"
-#include "wrapper/gate/gate.h"
+#include "wrapper/gate/proxy_endpoint.h"
 
 static int request(const char *method, const Target *target, Head *answer)
 {
@@ -16,7 +15,7 @@ static int request(const char *method, const Target *target, Head *answer)
     errno = EINVAL;
     if (url == NULL || !proxy_parse(url, &gate) || !gate.target.is_address)
         return -1;
-    /* It may be waiting for the user. */
+    /* The gate may have to wait for the user before it answers. */
     gate.has_no_timeout = true;
     const Addresses address = lookup(&gate.target);
     int fd = dial(&address, gate.target.port, machine_socket, -1);

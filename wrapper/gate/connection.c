@@ -1,50 +1,54 @@
 #include "wrapper/gate/connection.h"
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
-#include <sys/socket.h>
 
 #include "wrapper/gate/socket.h"
-
-#include <netinet/tcp.h>
 
 #ifndef TCP_KEEPIDLE
 #define TCP_KEEPIDLE TCP_KEEPALIVE
 #endif
 
 enum {
+    MAX_CONNECTIONS = 2048,
     STACK_BYTES = 256 << 10,
     IDLE_SECONDS = 60,
     DRAIN_MILLISECONDS = 60000,
     RETRY_MILLISECONDS = 10
 };
 
-struct Listener {
-    Gate *gate;
+typedef struct Listener {
     Service *serve;
     Target target;
     struct event *readable;
-};
+} Listener;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, Connection) connections;
+static size_t connection_count;
+
+void connection_set_target(Connection *connection, const Target *target)
+{
+    pthread_mutex_lock(&lock);
+    connection->target = *target;
+    pthread_mutex_unlock(&lock);
+}
 
 void connection_set_server(Connection *connection, int fd)
 {
-    pthread_mutex_lock(&connection->gate->lock);
+    pthread_mutex_lock(&lock);
     close_descriptor(&connection->server);
     connection->server = fd;
-    /* It may have been revoked while it was being dialled. */
-    if (fd >= 0 &&
-        filter_decide(&connection->gate->filter, &connection->target).outcome == HOST_DENIED)
-        shutdown(fd, SHUT_RDWR);
-    pthread_mutex_unlock(&connection->gate->lock);
+    pthread_mutex_unlock(&lock);
 }
 
 static void connection_free(Connection *connection)
 {
-    Gate *gate = connection->gate;
-    pthread_mutex_lock(&gate->lock);
+    pthread_mutex_lock(&lock);
     LIST_REMOVE(connection, siblings);
-    gate->connection_count--;
-    pthread_mutex_unlock(&gate->lock);
+    connection_count--;
+    pthread_mutex_unlock(&lock);
     close_descriptor(&connection->client);
     close_descriptor(&connection->server);
     free(connection);
@@ -54,7 +58,7 @@ static void *run(void *context)
 {
     Connection *connection = context;
     socket_prepare(connection->client);
-    /* Only a probe tells a client that is gone from one that has half-closed. */
+    /* Only a keep-alive probe can tell a client that is gone from one that has half-closed. */
     setsockopt(connection->client, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(connection->client, IPPROTO_TCP, TCP_KEEPIDLE, &(int){IDLE_SECONDS}, sizeof(int));
     connection->serve(connection);
@@ -78,82 +82,80 @@ static void on_connection(evutil_socket_t fd, short what, void *context)
 {
     (void)what;
     const Listener *listener = context;
-    Gate *gate = listener->gate;
     const int client = accept(fd, NULL, NULL);
     if (client < 0) {
         poll(NULL, 0, errno == EMFILE || errno == ENFILE ? RETRY_MILLISECONDS : 0);
         return;
     }
 
-    Connection *connection = xmalloc(sizeof *connection);
-    *connection =
-        (Connection){gate, listener->serve, client, -1, listener->target, .sending = true};
-    pthread_mutex_lock(&gate->lock);
-    LIST_INSERT_HEAD(&gate->connections, connection, siblings);
-    const bool has_room = ++gate->connection_count <= MAX_CONNECTIONS;
-    pthread_mutex_unlock(&gate->lock);
+    Connection *connection =
+        NEW(Connection, listener->serve, client, -1, listener->target, .sending = true);
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&connections, connection, siblings);
+    const bool has_room = ++connection_count <= MAX_CONNECTIONS;
+    pthread_mutex_unlock(&lock);
     if (!has_room || !start_thread(connection)) {
         socket_reset_on_close(client);
         connection_free(connection);
     }
 }
 
-Listener *listener_new(Gate *gate, int fd, Service *serve, const Target *target)
+bool listeners_add(Listeners *listeners, struct event_base *loop, int fd, Service *serve,
+                   Target target)
 {
-    Listener *listener = xmalloc(sizeof *listener);
-    *listener =
-        (Listener){gate, serve, target ? *target : (Target){.port = 0},
-                   event_new(gate->loop, fd, EV_READ | EV_PERSIST, on_connection, listener)};
-    event_add(listener->readable, NULL);
-    return listener;
+    if (fd < 0)
+        return false;
+    Listener *listener = NEW(Listener, serve, .target = target);
+    listener->readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_connection, listener);
+    PUSH(listeners, listener);
+    return event_add(listener->readable, NULL) == 0;
 }
 
-void listener_free(Listener *listener)
+void listeners_close(Listeners *listeners)
 {
-    const int fd = event_get_fd(listener->readable);
-    event_free(listener->readable);
-    close(fd);
-    free(listener);
+    EACH(listener, listeners) {
+        const int fd = event_get_fd((*listener)->readable);
+        event_free((*listener)->readable);
+        close(fd);
+        free(*listener);
+    }
+    free(listeners->items);
 }
 
-void connections_refilter(Gate *gate, Filter filter)
+void connections_break_denied(const Filter *filter)
 {
-    pthread_mutex_lock(&gate->lock);
-    filter_free(&gate->filter);
-    gate->filter = filter;
-    for (Connection *next = LIST_FIRST(&gate->connections); next != NULL;
-         next = LIST_NEXT(next, siblings)) {
+    pthread_mutex_lock(&lock);
+    for (Connection *next = LIST_FIRST(&connections); next; next = LIST_NEXT(next, siblings)) {
         if (*next->target.name == '\0' || next->server < 0 ||
-            filter_decide(&filter, &next->target).outcome != HOST_DENIED)
+            filter_decide(filter, &next->target).outcome != HOST_DENIED)
             continue;
         socket_reset_on_close(next->server);
         shutdown(next->server, SHUT_RDWR);
         shutdown(next->client, SHUT_RDWR);
     }
-    pthread_mutex_unlock(&gate->lock);
+    pthread_mutex_unlock(&lock);
 }
 
-static bool any_sending(Gate *gate, bool give_up)
+static bool any_sending(bool give_up)
 {
     bool found = false;
-    pthread_mutex_lock(&gate->lock);
-    for (Connection *next = LIST_FIRST(&gate->connections); next != NULL;
-         next = LIST_NEXT(next, siblings)) {
+    pthread_mutex_lock(&lock);
+    for (Connection *next = LIST_FIRST(&connections); next; next = LIST_NEXT(next, siblings)) {
         found |= next->sending;
         if (give_up && next->sending) {
             socket_reset_on_close(next->client);
             socket_reset_on_close(next->server);
         }
     }
-    pthread_mutex_unlock(&gate->lock);
+    pthread_mutex_unlock(&lock);
     return found;
 }
 
-void connections_drain(Gate *gate)
+void connections_drain(void)
 {
     const int64_t start = clock_milliseconds();
     for (int64_t waited = 0;
-         any_sending(gate, waited >= DRAIN_MILLISECONDS) && waited < DRAIN_MILLISECONDS;
+         any_sending(waited >= DRAIN_MILLISECONDS) && waited < DRAIN_MILLISECONDS;
          waited = clock_milliseconds() - start)
         poll(NULL, 0, (int)(1 + waited / 10));
 }

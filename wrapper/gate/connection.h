@@ -1,22 +1,39 @@
-/* Listeners, and the life of the connections that they accept. */
+/* Listeners, and the connections that they accept. Each connection has a thread of its own. */
 #pragma once
 
-#include "wrapper/gate/state.h"
+#include <event2/event.h>
+#include <stdatomic.h>
+#include <sys/queue.h>
 
-enum {
-    MAX_CONNECTIONS = 2048
+#include "wrapper/scope/filter.h"
+
+typedef struct Connection Connection;
+typedef void Service(Connection *connection);
+
+/* The main thread reads `server` and `target` too, so change them with the functions below. */
+struct Connection {
+    Service *serve;
+    int client;
+    int server; /* -1 until it is connected */
+    Target target;
+    atomic_bool sending; /* bytes from the sandbox may still be on their way */
+    LIST_ENTRY(Connection) siblings;
 };
 
-typedef struct Listener Listener;
+typedef struct {
+    struct Listener **items;
+    size_t count;
+} Listeners;
 
-/* Has `serve` called in a new thread for each connection. Takes `fd`; `target` may be NULL. */
-Listener *listener_new(Gate *gate, int fd, Service *serve, const Target *target);
-void listener_free(Listener *listener);
+/* Takes `fd`, and has `serve` called for each connection to it. False if `fd` is negative. */
+bool listeners_add(Listeners *listeners, struct event_base *loop, int fd, Service *serve,
+                   Target target);
+void listeners_close(Listeners *listeners);
 
+void connection_set_target(Connection *connection, const Target *target);
 /* Closes the connection's server, if it has one, and takes `fd` in its place. */
 void connection_set_server(Connection *connection, int fd);
 
-/* Replaces the filter, and breaks the connections that the new one denies. */
-void connections_refilter(Gate *gate, Filter filter);
+void connections_break_denied(const Filter *filter);
 /* Passes on what the sandbox wrote last, as a kernel would. After a minute, the rest is reset. */
-void connections_drain(Gate *gate);
+void connections_drain(void);

@@ -6,7 +6,7 @@ bool confine_gate(void)
     return true;
 }
 
-/* No sandbox has a network of its own here. */
+/* On macOS no sandbox has a network of its own. */
 void confine_add_address(const Address *address)
 {
     (void)address;

@@ -1,10 +1,7 @@
 #include "wrapper/gate/dial.h"
 
-#include <sys/socket.h>
-
-#include "wrapper/gate/socket.h"
-
 enum {
+    DIAL_MILLISECONDS = 30000,
     HEAD_START_MILLISECONDS = 250
 };
 
@@ -18,7 +15,7 @@ Addresses loopback_addresses(void)
     return (Addresses){{address_from_ipv4((uint8_t[]){127, 0, 0, 1}), {{[15] = 1}}}, 2};
 }
 
-static int begin(const Address *address, uint16_t port, SocketMaker *make)
+static int start_attempt(const Address *address, uint16_t port, SocketMaker *make)
 {
     const SocketAddress remote = socket_address(address, port);
     int fd = make(remote.storage.ss_family);
@@ -32,15 +29,15 @@ static int begin(const Address *address, uint16_t port, SocketMaker *make)
 }
 
 /* Closes the attempts that have failed, and takes out one that has succeeded. */
-static int harvest(struct pollfd *attempts, size_t count, int *cause)
+static int take_connected(struct pollfd *attempts, size_t count, int *cause)
 {
     for (struct pollfd *attempt = attempts; attempt < attempts + count; attempt++) {
         int error = 0;
         if (attempt->fd < 0 || attempt->revents == 0)
             continue;
-        if (getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) ==
-                0 &&
-            error == 0) {
+        if (getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) != 0)
+            error = errno;
+        if (error == 0) {
             const int fd = attempt->fd;
             attempt->fd = -1;
             return fd;
@@ -61,30 +58,30 @@ static bool any_open(const struct pollfd *attempts, size_t count)
 
 int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partner)
 {
-    struct pollfd watched[1 + LOOKUP_MAX_ADDRESSES] = {{partner, 0, 0}};
-    struct pollfd *attempts = watched + 1;
+    struct pollfd polled[1 + LOOKUP_MAX_ADDRESSES] = {{partner, 0, 0}};
+    struct pollfd *attempts = polled + 1;
     const int64_t deadline = clock_milliseconds() + DIAL_MILLISECONDS;
-    size_t begun = 0;
+    size_t started = 0;
     int fd = -1;
     int cause = 0;
-    while (fd < 0 && watched[0].revents == 0 && clock_milliseconds() < deadline &&
-           (begun < addresses->count || any_open(attempts, begun))) {
-        if (begun < addresses->count) {
-            attempts[begun] =
-                (struct pollfd){begin(&addresses->items[begun], port, make), POLLOUT, 0};
-            /* A family that this machine lacks says less than a refusal. */
-            if (attempts[begun++].fd < 0) {
+    while (fd < 0 && polled[0].revents == 0 && clock_milliseconds() < deadline &&
+           (started < addresses->count || any_open(attempts, started))) {
+        if (started < addresses->count) {
+            attempts[started] =
+                (struct pollfd){start_attempt(&addresses->items[started], port, make), POLLOUT, 0};
+            /* An earlier refusal explains more than this machine's lack of a family does. */
+            if (attempts[started++].fd < 0) {
                 cause = cause != 0 ? cause : errno;
                 continue;
             }
         }
         const int64_t timeout =
-            begun < addresses->count ? HEAD_START_MILLISECONDS : deadline - clock_milliseconds();
-        poll(watched, (nfds_t)(1 + begun), (int)MAX(timeout, 0));
-        fd = harvest(attempts, begun, &cause);
+            started < addresses->count ? HEAD_START_MILLISECONDS : deadline - clock_milliseconds();
+        poll(polled, (nfds_t)(1 + started), (int)MAX(timeout, 0));
+        fd = take_connected(attempts, started, &cause);
     }
-    cause = any_open(attempts, begun) ? ETIMEDOUT : cause;
-    for (size_t i = 0; i < begun; i++)
+    cause = any_open(attempts, started) ? ETIMEDOUT : cause;
+    for (size_t i = 0; i < started; i++)
         close_descriptor(&attempts[i].fd);
     errno = cause;
     return fd;

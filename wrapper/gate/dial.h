@@ -1,15 +1,11 @@
 /* Outgoing connections. */
 #pragma once
 
-#include "wrapper/gate/http.h"
 #include "wrapper/gate/lookup.h"
+#include "wrapper/gate/socket.h"
 #include "wrapper/gate/upstream_proxy.h"
 
-enum {
-    DIAL_MILLISECONDS = 30000
-};
-
-/* Makes a stream socket of this family, in whichever network is meant. */
+/* Makes a stream socket of this family, in the machine's network or in the sandbox's. */
 typedef int SocketMaker(int family);
 int machine_socket(int family);
 
@@ -18,7 +14,7 @@ Addresses loopback_addresses(void);
 
 /*
  * Connects to the first address that answers. Each gets a head start of a quarter of a second, so
- * that dead IPv6 costs no more than that. Gives up if `partner` breaks. -1 and errno on failure.
+ * that broken IPv6 costs no more. Gives up if the socket `partner` breaks. Fails with -1 and errno.
  */
 int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partner);
 

@@ -1,7 +1,6 @@
 #include "wrapper/gate/flow.h"
 
 #include <pthread.h>
-#include <sys/socket.h>
 
 #include "wrapper/gate/socket.h"
 
@@ -31,26 +30,25 @@ static FlowState peek_and_send(Flow *flow)
 
 static bool is_active(const Flow *flow)
 {
-    return flow->state <= FLOW_WRITING;
+    return flow->state == FLOW_READING || flow->state == FLOW_WRITING;
 }
 
-/* Waits until one of at most two flows can go on, and lets it. */
+/* Waits until one of at most two flows can go on, and moves its bytes. */
 static void advance(Flow *flows, size_t count)
 {
-    struct pollfd watched[4];
+    struct pollfd polled[4];
     for (size_t i = 0; i < count; i++) {
         const Flow *flow = &flows[i];
-        watched[2 * i] = (struct pollfd){flow->state == FLOW_READING ? flow->from : -1, POLLIN, 0};
-        watched[2 * i + 1] = (struct pollfd){is_active(flow) ? flow->to : -1,
-                                             flow->state == FLOW_WRITING ? POLLOUT : 0, 0};
+        polled[2 * i] = (struct pollfd){flow->state == FLOW_READING ? flow->from : -1, POLLIN, 0};
+        polled[2 * i + 1] = (struct pollfd){is_active(flow) ? flow->to : -1,
+                                            flow->state == FLOW_WRITING ? POLLOUT : 0, 0};
     }
-    socket_poll(watched, 2 * count, -1);
+    socket_poll(polled, 2 * count, -1);
     for (size_t i = 0; i < count; i++) {
         Flow *flow = &flows[i];
-        const bool unwanted = watched[2 * i + 1].revents != 0 && flow->state == FLOW_READING;
-        if (unwanted)
+        if (polled[2 * i + 1].revents != 0 && flow->state == FLOW_READING)
             flow->state = FLOW_REFUSED;
-        else if ((watched[2 * i].revents | watched[2 * i + 1].revents) != 0 && !flow_splice(flow))
+        else if ((polled[2 * i].revents | polled[2 * i + 1].revents) != 0 && !flow_splice(flow))
             flow->state = peek_and_send(flow);
     }
 }
@@ -64,9 +62,10 @@ bool flow_copy(int from, int to, uint64_t length)
     return flow.state == (length == FLOW_UNTIL_END ? FLOW_ENDED : FLOW_DONE);
 }
 
-void flow_tunnel(int inner, int outer, atomic_bool *sending)
+void flow_tunnel(int inside, int outside, atomic_bool *sending)
 {
-    Flow flows[] = {{inner, outer, .left = FLOW_UNTIL_END}, {outer, inner, .left = FLOW_UNTIL_END}};
+    Flow flows[] = {{inside, outside, .left = FLOW_UNTIL_END},
+                    {outside, inside, .left = FLOW_UNTIL_END}};
     bool broken = false;
     while (!broken && (is_active(&flows[0]) || is_active(&flows[1]))) {
         advance(flows, COUNT(flows));

@@ -11,32 +11,27 @@
 #define FLOW_UNTIL_END UINT64_MAX
 
 typedef enum {
-    FLOW_READING, /* these two say what it waits for */
-    FLOW_WRITING,
+    FLOW_READING, /* it waits for the source */
+    FLOW_WRITING, /* it waits for the destination */
     FLOW_DONE,
-    FLOW_ENDED,   /* its source has */
-    FLOW_REFUSED, /* its destination is gone */
-    FLOW_BROKEN,  /* its source was reset */
+    FLOW_ENDED,   /* the source has closed its side */
+    FLOW_REFUSED, /* the destination is gone */
+    FLOW_BROKEN,  /* the source was reset */
 } FlowState;
-
-typedef struct SplicePipe SplicePipe;
 
 typedef struct {
     int from;
     int to;
     uint64_t left; /* to read */
     FlowState state;
-    SplicePipe *splice_pipe; /* borrowed while it holds bytes of this flow */
+    struct SplicePipe *pipe; /* borrowed while it holds bytes of this flow */
 } Flow;
 
 /* Carries `length` bytes, or FLOW_UNTIL_END. False if they did not all get there. */
 bool flow_copy(int from, int to, uint64_t length);
-/*
- * Carries both ways, passing on half-closes, until both have ended. Clears *sending when
- * `inner` has.
- */
-void flow_tunnel(int inner, int outer, atomic_bool *sending);
+/* Carries both ways, with half-closes, until both end. Clears *sending when `inside` ends. */
+void flow_tunnel(int inside, int outside, atomic_bool *sending);
 
-/* Moves bytes within the kernel, and sets the state. False where the system cannot, or not now. */
+/* Moves bytes within the kernel, and sets the state. False if the caller must copy them. */
 bool flow_splice(Flow *flow);
 void flow_release(Flow *flow);

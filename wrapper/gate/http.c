@@ -71,7 +71,7 @@ void head_free(Head *head)
     *head = (Head){0};
 }
 
-static const char *value_of(const char *field, const char *name)
+const char *field_value(const char *field, const char *name)
 {
     const size_t length = strlen(name);
     if (strncasecmp(field, name, length) != 0 || field[length] != ':')
@@ -82,18 +82,9 @@ static const char *value_of(const char *field, const char *name)
 const char *head_field(const Head *head, const char *name)
 {
     EACH(field, &head->fields)
-        if (value_of(*field, name) != NULL)
-            return value_of(*field, name);
+        if (field_value(*field, name) != NULL)
+            return field_value(*field, name);
     return NULL;
-}
-
-void head_drop(Head *head, const char *name)
-{
-    autolist all = head->fields;
-    head->fields = (List){0};
-    EACH(field, &all)
-        if (value_of(*field, name) == NULL)
-            list_add(&head->fields, *field);
 }
 
 char *head_format(const Head *head)
@@ -133,8 +124,8 @@ static Body declared_body(const Head *head, Body otherwise)
     Body body = otherwise;
     size_t declarations = 0;
     EACH(field, &head->fields) {
-        const char *length = value_of(*field, "Content-Length");
-        const char *coding = value_of(*field, "Transfer-Encoding");
+        const char *length = field_value(*field, "Content-Length");
+        const char *coding = field_value(*field, "Transfer-Encoding");
         declarations += length != NULL || coding != NULL;
         if (length != NULL)
             body.kind =
@@ -147,9 +138,9 @@ static Body declared_body(const Head *head, Body otherwise)
 
 Body request_body(const Head *head)
 {
-    /* A proxy drops the fields that this one names, and would then read the body as a request. */
+    /* A proxy removes the fields that Connection names, and would read the body as a request. */
     EACH(field, &head->fields) {
-        const char *names = value_of(*field, "Connection");
+        const char *names = field_value(*field, "Connection");
         if (names != NULL &&
             (strcasestr(names, "content-length") || strcasestr(names, "transfer-encoding")))
             return (Body){BODY_INVALID, 0};
@@ -173,7 +164,8 @@ Body response_body(const Head *head, const char *method)
     const unsigned status = response_status(head);
     if (text_equal(method, "HEAD") || status < 200 || status == 204 || status == 304)
         return (Body){BODY_COUNTED, 0};
-    /* What cannot be framed is the client's to judge; the connection is not used again. */
+    /* A body of unclear length is passed on whole for the client to judge, and ends the connection.
+     */
     const Body body = declared_body(head, (Body){BODY_UNTIL_END, 0});
     return body.kind == BODY_INVALID ? (Body){BODY_UNTIL_END, 0} : body;
 }
@@ -205,4 +197,14 @@ char *basic_credentials(const char *user_and_password)
             buffer_append(&text, i <= count ? &digits[bits >> (18 - 6 * i) & 0x3f] : "=", 1);
     }
     return buffer_finish(&text);
+}
+
+bool credentials_match(const char *expected, const char *given)
+{
+    if (expected == NULL || given == NULL || strlen(given) != strlen(expected))
+        return expected == NULL;
+    int difference = 0;
+    for (size_t i = 0; given[i] != '\0'; i++)
+        difference |= given[i] ^ expected[i];
+    return difference == 0;
 }

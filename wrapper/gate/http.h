@@ -28,12 +28,13 @@ typedef struct {
     uint64_t length;
 } Body;
 
-/* Takes the lines up to the empty one. Refuses what two readers could understand differently. */
+/* Parses the lines up to the empty one. Refuses what two readers could understand differently. */
 bool head_parse(const char *text, Head *head);
 void head_free(Head *head);
+/* The value in "Name: value", or NULL if the field has another name. */
+const char *field_value(const char *field, const char *name);
 /* The value of the first field of that name, or NULL. */
 const char *head_field(const Head *head, const char *name);
-void head_drop(Head *head, const char *name);
 char *head_format(const Head *head);
 
 /* The host of "http://host/path", or with `tunnel` of "host:port". *path points into the head. */
@@ -46,3 +47,6 @@ bool chunk_size(const char *line, uint64_t *size);
 
 /* "Basic" and the encoded "user:password". The caller frees it. */
 char *basic_credentials(const char *user_and_password);
+/* Whether `expected` is NULL or equals `given`. The time it takes does not show where they differ.
+ */
+bool credentials_match(const char *expected, const char *given);

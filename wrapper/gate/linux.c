@@ -1,17 +1,15 @@
 #include "wrapper/gate/confine.h"
 
 #include <linux/capability.h>
-#include <linux/netlink.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "base/alloc.h"
+#include "base/list.h"
 #include "wrapper/gate/netns_socket.h"
 #include "wrapper/gate/socket.h"
 #include "wrapper/init/linux_landlock.h"
@@ -20,84 +18,27 @@
 #define OPENS_FOR_WRITING (O_ACCMODE | O_CREAT | O_TRUNC)
 
 enum {
-    ROUTE_MILLISECONDS = 1000,
+    TENTATIVE_MILLISECONDS = 1000,
     LOOPBACK_INDEX = 1
 };
 
-/* By name, since not every architecture has every one. */
-static const char *const calls[] = {
-    "accept",
-    "accept4",
-    "access",
-    "bind",
-    "brk",
-    "clock_gettime",
-    "clock_gettime64",
-    "close",
-    "connect",
-    "epoll_create1",
-    "epoll_ctl",
-    "epoll_pwait",
-    "epoll_wait",
-    "exit",
-    "exit_group",
-    "faccessat",
-    "fstat",
-    "fstat64",
-    "fstatat64",
-    "futex",
-    "futex_time64",
-    "getegid",
-    "geteuid",
-    "getgid",
-    "getpeername",
-    "getpid",
-    "getrandom",
-    "getsockname",
-    "getsockopt",
-    "gettid",
-    "gettimeofday",
-    "getuid",
-    "listen",
-    "_llseek",
-    "lseek",
-    "madvise",
-    "mmap",
-    "mmap2",
-    "mprotect",
-    "mremap",
-    "munmap",
-    "newfstatat",
-    "pipe2",
-    "poll",
-    "ppoll",
-    "pread64",
-    "read",
-    "readv",
-    "recv",
-    "recvfrom",
-    "recvmsg",
-    "restart_syscall",
-    "rseq",
-    "rt_sigaction",
-    "rt_sigprocmask",
-    "rt_sigreturn",
-    "sched_getaffinity",
-    "send",
-    "sendmmsg",
-    "sendmsg",
-    "sendto",
-    "set_robust_list",
-    "setsockopt",
-    "shutdown",
-    "splice",
-    "stat",
-    "stat64",
-    "statx",
-    "uname",
-    "write",
-    "writev",
-};
+/* The calls are given by name, since not every architecture has every one. */
+static const char calls[] =
+    /* Sockets */
+    "accept accept4 bind connect getpeername getsockname getsockopt listen recv recvfrom recvmsg "
+    "send sendmmsg sendmsg sendto setsockopt shutdown "
+    /* Other descriptors, and waiting for them */
+    "close pipe2 read readv splice write writev "
+    "epoll_create1 epoll_ctl epoll_pwait epoll_wait poll ppoll "
+    /* The files that the C library's resolver reads */
+    "access faccessat fstat fstat64 fstatat64 _llseek lseek newfstatat pread64 stat stat64 statx "
+    /* Memory, threads and signals */
+    "brk madvise mmap mmap2 mprotect mremap munmap "
+    "exit exit_group futex futex_time64 rseq sched_getaffinity set_robust_list "
+    "restart_syscall rt_sigaction rt_sigprocmask rt_sigreturn "
+    /* Facts about the process and the machine */
+    "clock_gettime clock_gettime64 getegid geteuid getgid getpid getrandom gettid gettimeofday "
+    "getuid uname";
 
 static const struct {
     const char *name;
@@ -110,7 +51,7 @@ static const struct {
     {"open", ONLY(1, OPENS_FOR_WRITING, 0)},
     {"openat", ONLY(2, OPENS_FOR_WRITING, 0)},
     {"clone", ONLY(0, CLONE_THREAD, CLONE_THREAD)},
-    /* Not AF_UNIX: the session bus starts programs. */
+    /* AF_UNIX is left out, because the session bus would start programs for the gate. */
     {"socket", ONLY(0, LOW_HALF, AF_INET)},
     {"socket", ONLY(0, LOW_HALF, AF_INET6)},
     {"socket", ONLY(0, LOW_HALF, AF_NETLINK)},
@@ -118,14 +59,14 @@ static const struct {
     {"ioctl", ONLY(1, LOW_HALF, FIONREAD)},
     {"ioctl", ONLY(1, LOW_HALF, SIOCSIFADDR)},
     {"ioctl", ONLY(1, LOW_HALF, SIOCSIFNETMASK)},
-    /* F_GETFD to F_SETFL, and not F_SETOWN, which sends signals. */
+    /* The commands up to F_SETFL are harmless. F_SETOWN would let the gate send signals. */
     {"fcntl", {1, SCMP_CMP_LE, F_SETFL, 0}},
     {"fcntl64", {1, SCMP_CMP_LE, F_SETFL, 0}},
     {"fcntl", ONLY(1, LOW_HALF, F_SETPIPE_SZ)},
     {"fcntl64", ONLY(1, LOW_HALF, F_SETPIPE_SZ)},
 };
 
-/* What the resolver reads, where /etc/resolv.conf may lead, and its modules. */
+/* The files and modules of the C library's resolver, and where /etc/resolv.conf may lead. */
 static const char *const readable[] = {"/etc",
                                        "/usr",
                                        "/lib",
@@ -154,8 +95,9 @@ static bool limit_calls(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
     int result = filter ? 0 : -ENOMEM;
-    for (size_t i = 0; i < COUNT(calls) && result == 0; i++)
-        result = allow(filter, calls[i], NULL);
+    autolist names = list_split(calls, " ");
+    for (size_t i = 0; i < names.count && result == 0; i++)
+        result = allow(filter, names.items[i], NULL);
     for (size_t i = 0; i < COUNT(calls_with_limits) && result == 0; i++)
         result = allow(filter, calls_with_limits[i].name, &calls_with_limits[i].test);
     if (result == 0)
@@ -178,22 +120,21 @@ void confine_add_address(const Address *address)
 {
     static unsigned aliases;
     const uint8_t *ipv4 = address_ipv4(address);
-    autoclose int fd = netns_socket(ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM);
+    const SocketAddress own = socket_address(address, 0);
+    autoclose int fd = netns_socket(own.storage.ss_family, SOCK_DGRAM);
     if (ipv4 == NULL) {
         const struct {
             Address address;
             uint32_t prefix_length;
             int device;
         } request = {*address, 128, LOOPBACK_INDEX};
-        /* The address is tentative for a moment. */
-        const SocketAddress own = socket_address(address, 0);
-        for (int tries = ioctl(fd, SIOCSIFADDR, &request) == 0 ? ROUTE_MILLISECONDS : 0;
+        /* A new IPv6 address is tentative for a moment, and cannot be bound until that ends. */
+        for (int tries = ioctl(fd, SIOCSIFADDR, &request) == 0 ? TENTATIVE_MILLISECONDS : 0;
              tries > 0 && bind(fd, (const struct sockaddr *)&own.storage, own.length) != 0; tries--)
             poll(NULL, 0, 1);
     } else if (ipv4[0] != IN_LOOPBACKNET) {
         struct ifreq request = {0};
         snprintf(request.ifr_name, sizeof request.ifr_name, "lo:%u", ++aliases);
-        const SocketAddress own = socket_address(address, 0);
         memcpy(&request.ifr_addr, &own.storage, own.length);
         ioctl(fd, SIOCSIFADDR, &request);
         memset((char *)&request.ifr_addr + offsetof(struct sockaddr_in, sin_addr), 0xff, 4);

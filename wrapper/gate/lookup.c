@@ -1,69 +1,75 @@
 #include "wrapper/gate/lookup.h"
 
 #include <netdb.h>
+#include <netinet/in.h>
 #include <pthread.h>
-#include <sys/socket.h>
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "wrapper/gate/socket.h"
 
 enum {
-    SLOTS = 256,
-    KEPT_MILLISECONDS = 10000,
-    FAILURE_KEPT_MILLISECONDS = 250
+    CACHE_ENTRIES = 256,
+    CACHED_MILLISECONDS = 10000,
+    FAILURE_CACHED_MILLISECONDS = 250
 };
 
 typedef struct {
     char name[TARGET_MAX_NAME_BYTES + 1];
-    bool under_way;
+    bool pending;
     int64_t expiry;
     Addresses addresses;
-} Slot;
+} CacheEntry;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t answered = PTHREAD_COND_INITIALIZER;
-static Slot slots[SLOTS];
+static CacheEntry cache[CACHE_ENTRIES];
 
-static bool is_ipv4(const struct addrinfo *info)
+static const struct addrinfo *next_of(const struct addrinfo *info, int family)
 {
-    return info->ai_family == AF_INET;
-}
-
-static const struct addrinfo *next_of(const struct addrinfo *info, bool ipv4)
-{
-    while (info != NULL && is_ipv4(info) != ipv4)
+    while (info != NULL && info->ai_family != family)
         info = info->ai_next;
     return info;
 }
 
-/* In the system's order, but with the two families taking turns (RFC 8305). */
+static Address address_of(const struct sockaddr *address)
+{
+    const char *bytes = (const char *)address;
+    if (address->sa_family == AF_INET)
+        return address_from_ipv4(bytes + offsetof(struct sockaddr_in, sin_addr));
+    Address result;
+    memcpy(result.bytes, bytes + offsetof(struct sockaddr_in6, sin6_addr), sizeof result.bytes);
+    return result;
+}
+
+/* The addresses keep the system's order, except that the two families take turns (RFC 8305). */
 static Addresses ask_system(const char *name)
 {
     Addresses addresses = {0};
     struct addrinfo *first;
     if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &first) != 0)
         return addresses;
-    const struct addrinfo *next[] = {first, next_of(first, !is_ipv4(first))};
+    const struct addrinfo *next[] = {
+        first, next_of(first, first->ai_family == AF_INET ? AF_INET6 : AF_INET)};
     for (size_t turn = 0; (next[0] || next[1]) && addresses.count < LOOKUP_MAX_ADDRESSES;
          turn ^= 1) {
         if (next[turn] == NULL)
             continue;
         addresses.items[addresses.count++] = address_of(next[turn]->ai_addr);
-        next[turn] = next_of(next[turn]->ai_next, is_ipv4(next[turn]));
+        next[turn] = next_of(next[turn]->ai_next, next[turn]->ai_family);
     }
     freeaddrinfo(first);
     return addresses;
 }
 
-/* The slot with this name, or else the one to reuse. NULL if every one is under way. */
-static Slot *find_slot(const char *name)
+/* The entry with this name, or else the one to reuse. NULL if every one is pending. */
+static CacheEntry *find_entry(const char *name)
 {
-    Slot *oldest = NULL;
-    for (Slot *slot = slots; slot < slots + SLOTS; slot++) {
-        if (text_equal(slot->name, name))
-            return slot;
-        if (!slot->under_way && (oldest == NULL || slot->expiry < oldest->expiry))
-            oldest = slot;
+    CacheEntry *oldest = NULL;
+    for (CacheEntry *entry = cache; entry < cache + CACHE_ENTRIES; entry++) {
+        if (text_equal(entry->name, name))
+            return entry;
+        if (!entry->pending && (oldest == NULL || entry->expiry < oldest->expiry))
+            oldest = entry;
     }
     return oldest;
 }
@@ -74,22 +80,22 @@ Addresses lookup(const Target *target)
         return (Addresses){{target->address}, 1};
 
     pthread_mutex_lock(&lock);
-    Slot *slot;
-    while ((slot = find_slot(target->name)) == NULL || slot->under_way)
+    CacheEntry *entry;
+    while ((entry = find_entry(target->name)) == NULL || entry->pending)
         pthread_cond_wait(&answered, &lock);
-    if (!text_equal(slot->name, target->name) || slot->expiry < clock_milliseconds()) {
-        memcpy(slot->name, target->name, sizeof slot->name);
-        slot->under_way = true;
+    if (!text_equal(entry->name, target->name) || entry->expiry < clock_milliseconds()) {
+        memcpy(entry->name, target->name, sizeof entry->name);
+        entry->pending = true;
         pthread_mutex_unlock(&lock);
         const Addresses found = ask_system(target->name);
         pthread_mutex_lock(&lock);
-        slot->addresses = found;
-        slot->expiry = clock_milliseconds() +
-                       (found.count > 0 ? KEPT_MILLISECONDS : FAILURE_KEPT_MILLISECONDS);
-        slot->under_way = false;
+        entry->addresses = found;
+        entry->expiry = clock_milliseconds() +
+                        (found.count > 0 ? CACHED_MILLISECONDS : FAILURE_CACHED_MILLISECONDS);
+        entry->pending = false;
         pthread_cond_broadcast(&answered);
     }
-    const Addresses addresses = slot->addresses;
+    const Addresses addresses = entry->addresses;
     pthread_mutex_unlock(&lock);
     return addresses;
 }

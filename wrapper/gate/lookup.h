@@ -12,9 +12,9 @@ typedef struct {
     size_t count;
 } Addresses;
 
-/* Blocks. Those who ask for the same name share one lookup, and its answer for a few seconds. */
+/* Blocks. Callers that ask for the same name share one lookup, and its answer for a few seconds. */
 Addresses lookup(const Target *target);
 
-/* Drops the addresses that the filter refuses. If that leaves none, says why. */
+/* Removes the addresses that the filter refuses. If that leaves none, says why. */
 HostOutcome addresses_filter(Addresses *addresses, const Filter *filter, uint16_t port,
                              bool by_wildcard);

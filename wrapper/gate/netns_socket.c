@@ -1,8 +1,8 @@
 #include "wrapper/gate/netns_socket.h"
 
 #include <pthread.h>
-#include <sys/socket.h>
 
+#include "wrapper/gate/socket.h"
 #include "wrapper/ipc/netns_channel.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,4 +29,10 @@ int netns_socket(int family, int type)
 int netns_stream_socket(int family)
 {
     return netns_socket(family, SOCK_STREAM);
+}
+
+int netns_listen(int type, const Address *address, uint16_t port)
+{
+    const int fd = netns_socket(address_ipv4(address) ? AF_INET : AF_INET6, type);
+    return socket_listen(fd, address, port);
 }

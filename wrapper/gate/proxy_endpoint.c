@@ -2,23 +2,16 @@
 
 #include <arpa/inet.h>
 #include <event2/util.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 #include "banner/catalogue.h"
 #include "wrapper/gate/dial.h"
-#include "wrapper/gate/gate.h"
-#include "wrapper/gate/socket.h"
 
-/*
- * ALL_PROXY is no socks5h:// address, because Python's httpx would then not start without
- * a plugin.
- */
+/* ALL_PROXY gets no socks5h:// address, because Python's httpx needs a plugin for one. */
 static const char *const proxy_variables[] = {"http_proxy",     "https_proxy", "all_proxy",
                                               "HTTP_PROXY",     "HTTPS_PROXY", "ALL_PROXY",
                                               "SCOPESHELF_GATE"};
 
-#define OWN_HOSTS "localhost,127.0.0.1,::1"
+#define LOOPBACK_HOSTS "localhost,127.0.0.1,::1"
 
 bool proxy_endpoint_open(ProxyEndpoint *endpoint, bool on_machine, Error *error)
 {
@@ -46,7 +39,7 @@ void proxy_endpoint_free(ProxyEndpoint *endpoint)
     free(endpoint->password);
 }
 
-/* Where the proxy is the only entrance, Node and Java must be told to use it. */
+/* Where the proxy is the only way out, Node and Java must be told to use it. */
 static void announce_to_runtimes(const ProxyEndpoint *endpoint, List *environment)
 {
     const char *own = list_value(environment, "JAVA_TOOL_OPTIONS");
@@ -72,8 +65,8 @@ void proxy_endpoint_announce(const ProxyEndpoint *endpoint, List *environment)
     autofree char *url = xasprintf("http://%s%s:%u", login, endpoint->address, endpoint->port);
     for (size_t i = 0; i < COUNT(proxy_variables); i++)
         list_set(environment, proxy_variables[i], url);
-    list_set(environment, "no_proxy", OWN_HOSTS);
-    list_set(environment, "NO_PROXY", OWN_HOSTS);
+    list_set(environment, "no_proxy", LOOPBACK_HOSTS);
+    list_set(environment, "NO_PROXY", LOOPBACK_HOSTS);
     if (endpoint->password != NULL)
         announce_to_runtimes(endpoint, environment);
 }

@@ -3,15 +3,13 @@
 #include <arpa/inet.h>
 #include <event2/dns.h>
 #include <event2/dns_struct.h>
-#include <sys/socket.h>
 
 #include "base/text.h"
 #include "wrapper/gate/confine.h"
-#include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/netns_socket.h"
+#include "wrapper/gate/route.h"
 #include "wrapper/gate/serve.h"
-#include "wrapper/gate/socket.h"
 
 enum {
     DNS_PORT = 53,
@@ -22,7 +20,7 @@ enum {
     ADDRESSES = 0x3ffff0,
 };
 
-/* Here a refusal can be explained. No program inside may bind these, so listening harms none. */
+/* Every name listens on these, to explain a refusal. No program inside can bind them anyway. */
 static const uint16_t usual_ports[] = {22, 80, 443};
 static const struct timeval report_timeout = {1, 0};
 
@@ -31,21 +29,19 @@ typedef struct {
     Address address;
     uint64_t last_use;
     Ports ports;
-    struct {
-        Listener **items;
-        size_t count;
-    } listeners;
+    Listeners listeners;
 } Name;
 
 struct Resolver {
-    Gate *gate;
+    struct event_base *loop;
+    bool asks;
     struct {
         Name *items;
         size_t count;
     } names;
     uint64_t uses;
     uint32_t addresses_given;
-    size_t waiting;
+    size_t waiting; /* refusals that the supervisor has yet to show */
 };
 
 typedef struct {
@@ -53,25 +49,19 @@ typedef struct {
     struct evdns_server_request *request;
 } Refusal;
 
-static void listen_on(Resolver *resolver, Name *name, uint16_t port)
+static void listen_on(const Resolver *resolver, Name *name, uint16_t port)
 {
-    if (ports_have(&name->ports, port))
-        return;
-    const int fd =
-        socket_listen(netns_stream_socket(address_ipv4(&name->address) ? AF_INET : AF_INET6),
-                      &name->address, port);
-    if (fd < 0)
-        return;
     Target target = name->target;
     target.port = port;
-    ports_add(&name->ports, port);
-    PUSH(&name->listeners, listener_new(resolver->gate, fd, serve_direct, &target));
+    if (!ports_have(&name->ports, port) &&
+        listeners_add(&name->listeners, resolver->loop,
+                      netns_listen(SOCK_STREAM, &name->address, port), serve_direct, target))
+        ports_add(&name->ports, port);
 }
 
-/* Only the main thread changes the filter, so this one reads it without the lock. */
-static void open_ports(Resolver *resolver, Name *name)
+static void open_ports(const Resolver *resolver, Name *name)
 {
-    const Filter *filter = &resolver->gate->filter;
+    const Filter *filter = route_filter();
     const bool unlisted = filter_decide_name(filter, &name->target) != HOST_ALLOWED;
     for (size_t i = 0; i < COUNT(usual_ports); i++)
         listen_on(resolver, name, usual_ports[i]);
@@ -91,9 +81,7 @@ static Name *make_room(Resolver *resolver)
         PUSH(&resolver->names, (Name){0});
         return &resolver->names.items[resolver->names.count - 1];
     }
-    EACH(listener, &oldest->listeners)
-        listener_free(*listener);
-    free(oldest->listeners.items);
+    listeners_close(&oldest->listeners);
     free(oldest->ports.items);
     return oldest;
 }
@@ -107,7 +95,7 @@ static Name *find_name(const Resolver *resolver, const Target *target)
 }
 
 /* A forgotten name's address is not given again, so a client that kept it reaches no other host. */
-static const Name *admit(Resolver *resolver, const Target *target)
+static const Name *use_name(Resolver *resolver, const Target *target)
 {
     Name *name = find_name(resolver, target);
     if (name == NULL) {
@@ -123,11 +111,11 @@ static const Name *admit(Resolver *resolver, const Target *target)
     return name;
 }
 
-static void finish_refusal(evutil_socket_t line, short what, void *context)
+static void finish_refusal(evutil_socket_t answer, short what, void *context)
 {
     (void)what;
     autofree Refusal *refusal = context;
-    close(line);
+    close(answer);
     refusal->resolver->waiting--;
     evdns_server_request_respond(refusal->request, DNS_ERR_NOTEXIST);
 }
@@ -135,29 +123,14 @@ static void finish_refusal(evutil_socket_t line, short what, void *context)
 static void refuse(Resolver *resolver, struct evdns_server_request *request, const Target *target,
                    HostOutcome outcome)
 {
-    const int line = resolver->waiting < MAX_WAITING ? route_report(target, outcome) : -1;
-    if (line < 0) {
+    const int answer = resolver->waiting < MAX_WAITING ? route_report(target, outcome) : -1;
+    if (answer < 0) {
         evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
         return;
     }
-    Refusal *refusal = xmalloc(sizeof *refusal);
-    *refusal = (Refusal){resolver, request};
     resolver->waiting++;
-    event_base_once(resolver->gate->loop, line, EV_READ, finish_refusal, refusal, &report_timeout);
-}
-
-/* If no connection follows, this is all that the supervisor can explain the refusal by. */
-static void report_lookup(Resolver *resolver, const Target *target, HostOutcome outcome)
-{
-    Gate *gate = resolver->gate;
-    if (outcome == HOST_ALLOWED) {
-        if (resolver->addresses_given >= MAX_NAMES || find_name(resolver, target) != NULL)
-            return;
-        pthread_mutex_lock(&gate->lock);
-        list_add(&gate->looked_up, target->name);
-        pthread_mutex_unlock(&gate->lock);
-    }
-    close_descriptor(&(int){route_report(target, outcome)});
+    event_base_once(resolver->loop, answer, EV_READ, finish_refusal,
+                    NEW(Refusal, resolver, request), &report_timeout);
 }
 
 static void on_question(struct evdns_server_request *request, void *context)
@@ -172,15 +145,17 @@ static void on_question(struct evdns_server_request *request, void *context)
         return;
     }
 
-    const HostOutcome outcome = filter_decide_name(&resolver->gate->filter, &target);
-    const bool exists =
-        outcome == HOST_ALLOWED || (outcome == HOST_UNLISTED && resolver->gate->asks);
+    const HostOutcome outcome = filter_decide_name(route_filter(), &target);
+    const bool exists = outcome == HOST_ALLOWED || (outcome == HOST_UNLISTED && resolver->asks);
     if (question->type != EVDNS_TYPE_A) {
         evdns_server_request_respond(request, exists ? DNS_ERR_NONE : DNS_ERR_NOTEXIST);
     } else if (exists) {
-        report_lookup(resolver, &target, outcome);
+        /* A connection to a port without a listener is never seen, so the lookup is reported. */
+        if (outcome != HOST_ALLOWED ||
+            (resolver->addresses_given < MAX_NAMES && find_name(resolver, &target) == NULL))
+            route_report_lookup(&target, outcome);
         evdns_server_request_add_a_reply(request, question->name, 1,
-                                         address_ipv4(&admit(resolver, &target)->address),
+                                         address_ipv4(&use_name(resolver, &target)->address),
                                          SECONDS_TO_LIVE);
         evdns_server_request_respond(request, DNS_ERR_NONE);
     } else {
@@ -188,18 +163,17 @@ static void on_question(struct evdns_server_request *request, void *context)
     }
 }
 
-Resolver *resolver_new(Gate *gate)
+Resolver *resolver_new(struct event_base *loop, bool asks)
 {
-    const int fd =
-        socket_listen(netns_socket(AF_INET, SOCK_DGRAM), loopback_addresses().items, DNS_PORT);
+    const int fd = netns_listen(SOCK_DGRAM, loopback_addresses().items, DNS_PORT);
     if (fd < 0)
         return NULL;
-    Resolver *resolver = xcalloc(1, sizeof *resolver);
-    resolver->gate = gate;
-    /* With 127.0.0.1 alone, AI_ADDRCONFIG takes IPv4 to be off. This is RFC 7600's dummy. */
+    Resolver *resolver = NEW(Resolver, loop, .asks = asks);
+    /* AI_ADDRCONFIG takes IPv4 to be off if 127.0.0.1 is the only address, so add RFC 7600's dummy.
+     */
     const Address dummy = address_from_ipv4((uint8_t[]){192, 0, 0, 8});
     confine_add_address(&dummy);
-    evdns_add_server_port_with_base(gate->loop, fd, 0, on_question, resolver);
+    evdns_add_server_port_with_base(loop, fd, 0, on_question, resolver);
     resolver_update(resolver);
     return resolver;
 }
@@ -208,8 +182,8 @@ void resolver_update(Resolver *resolver)
 {
     EACH(name, &resolver->names)
         open_ports(resolver, name);
-    /* An address is never looked up, so it has to be there beforehand. */
-    EACH(rule, &resolver->gate->filter.allow)
+    /* A program connects to an address without a lookup, so its listener must exist beforehand. */
+    EACH(rule, &route_filter()->allow)
         if (rule->target.is_address)
-            admit(resolver, &rule->target);
+            use_name(resolver, &rule->target);
 }

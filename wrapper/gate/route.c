@@ -1,35 +1,55 @@
 #include "wrapper/gate/route.h"
 
-#include <pthread.h>
-
 #include "banner/catalogue.h"
 #include "base/process.h"
-#include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
-#include "wrapper/gate/gate.h"
-#include "wrapper/gate/socket.h"
 #include "wrapper/ipc/gate_channel.h"
 
 enum {
-    GIVE_UP_CHECK_MILLISECONDS = 200
+    CLIENT_CHECK_MILLISECONDS = 200
 };
+
+static UpstreamProxies upstream;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the next two */
+static Filter filter;
+static List looked_up; /* allowed names whose first lookup no connection has followed yet */
 
 void route_free(Route *route)
 {
     free(route->failure);
 }
 
-/* Gives both ends of the socket; see protocol.h for why. */
+bool route_read_upstream(const List *environment)
+{
+    AUTO(error_free) Error shown_by_supervisor = {0};
+    return upstream_proxies_read(environment, &upstream, &shown_by_supervisor);
+}
+
+void route_set_filter(Filter new_filter)
+{
+    pthread_mutex_lock(&lock);
+    filter_free(&filter);
+    filter = new_filter;
+    pthread_mutex_unlock(&lock);
+    connections_break_denied(&filter);
+}
+
+const Filter *route_filter(void)
+{
+    return &filter;
+}
+
+/* The caller also gets the end that was sent, since macOS needs it kept open (ipc/message.h). */
 static int report(const Target *target, HostOutcome outcome, int *sent)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
     autofree char *text = target_format(target);
     int ends[2];
     if (!socket_pair_open(ends))
         return -1;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&channel_lock);
     message_send_whole(GATE_CHANNEL, &(Message){FROM_GATE_REFUSED, (int)outcome, text, ends[1]});
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&channel_lock);
     *sent = ends[1];
     return ends[0];
 }
@@ -40,47 +60,62 @@ int route_report(const Target *target, HostOutcome outcome)
     return report(target, outcome, &sent);
 }
 
-/* The refusal waits for the supervisor, so that its line comes before the program's own error. */
-static Answer await_answer(const Connection *connection, HostOutcome outcome)
+void route_report_lookup(const Target *target, HostOutcome outcome)
 {
-    autoclose int sent = -1;
-    autoclose int line = report(&connection->target, outcome, &sent);
-    char answer = ANSWER_NO;
-    while (line >= 0 && poll(&(struct pollfd){line, POLLIN, 0}, 1, GIVE_UP_CHECK_MILLISECONDS) <= 0)
-        if (socket_has_ended(connection->client))
-            return ANSWER_NO;
-    return read(line, &answer, 1) == 1 ? (Answer)answer : ANSWER_NO;
+    pthread_mutex_lock(&lock);
+    if (outcome == HOST_ALLOWED)
+        list_add(&looked_up, target->name);
+    pthread_mutex_unlock(&lock);
+    close_descriptor(&(int){route_report(target, outcome)});
 }
 
-bool route_judge(Connection *connection, const Target *target, Route *route)
+/* Even a certain refusal waits, so that the supervisor's message precedes the program's error. */
+static Answer ask_supervisor(const Connection *connection, HostOutcome outcome)
 {
-    Gate *gate = connection->gate;
-    pthread_mutex_lock(&gate->lock);
-    const HostVerdict verdict = filter_decide(&gate->filter, target);
-    *route = (Route){verdict.outcome,
-                     .by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard};
-    connection->target = *target;
-    const bool follows_lookup = list_has(&gate->looked_up, target->name);
-    list_remove(&gate->looked_up, target->name);
-    pthread_mutex_unlock(&gate->lock);
+    autoclose int sent = -1;
+    autoclose int fd = report(&connection->target, outcome, &sent);
+    char answer = ANSWER_NO;
+    while (fd >= 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, CLIENT_CHECK_MILLISECONDS) <= 0)
+        if (socket_has_ended(connection->client))
+            return ANSWER_NO;
+    return read(fd, &answer, 1) == 1 ? (Answer)answer : ANSWER_NO;
+}
+
+static Route decide(const Target *target)
+{
+    pthread_mutex_lock(&lock);
+    const HostVerdict verdict = filter_decide(&filter, target);
+    const bool by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard;
+    pthread_mutex_unlock(&lock);
+    return (Route){verdict.outcome, .by_wildcard = by_wildcard};
+}
+
+static HostOutcome keep_allowed(Addresses *addresses, uint16_t port, bool by_wildcard)
+{
+    pthread_mutex_lock(&lock);
+    const HostOutcome outcome = addresses_filter(addresses, &filter, port, by_wildcard);
+    pthread_mutex_unlock(&lock);
+    return outcome;
+}
+
+static bool judge(const Connection *connection, Route *route)
+{
+    const Target *target = &connection->target;
+    *route = decide(target);
+    pthread_mutex_lock(&lock);
+    const bool follows_lookup = list_has(&looked_up, target->name);
+    list_remove(&looked_up, target->name);
+    pthread_mutex_unlock(&lock);
     if (route->outcome == HOST_ALLOWED && follows_lookup)
         close_descriptor(&(int){route_report(target, HOST_ALLOWED)});
     if (route->outcome == HOST_ALLOWED)
         return true;
 
-    const Answer answer = await_answer(connection, route->outcome);
+    const Answer answer = ask_supervisor(connection, route->outcome);
     if (route->outcome != HOST_UNLISTED || answer == ANSWER_NO)
         return false;
     *route = (Route){HOST_ALLOWED, .by_wildcard = answer == ANSWER_WILDCARD};
     return true;
-}
-
-static HostOutcome sift(Gate *gate, Addresses *addresses, uint16_t port, bool by_wildcard)
-{
-    pthread_mutex_lock(&gate->lock);
-    const HostOutcome outcome = addresses_filter(addresses, &gate->filter, port, by_wildcard);
-    pthread_mutex_unlock(&gate->lock);
-    return outcome;
 }
 
 static bool give_up(Route *route, const Target *target, const char *cause)
@@ -91,28 +126,16 @@ static bool give_up(Route *route, const Target *target, const char *cause)
     return false;
 }
 
-static bool open_tunnel(const Connection *connection, Route *route)
+static bool connect_server(Connection *connection, bool tunnel, Route *route)
 {
-    autohead answer = {0};
-    if (!dial_request(connection->server, route->proxy, "CONNECT", &connection->target, &answer))
-        return give_up(route, &route->proxy->target, translate_errno(errno));
-    if (response_status(&answer) / 100 == 2)
-        return true;
-    autofree char *cause = xasprintf(_("it answers with status %u"), response_status(&answer));
-    return give_up(route, &route->proxy->target, cause);
-}
-
-bool route_dial(Connection *connection, bool tunnel, Route *route)
-{
-    Gate *gate = connection->gate;
-    route->proxy = upstream_proxy_choose(&gate->upstream, &connection->target, tunnel);
     const Target *next = route->proxy ? &route->proxy->target : &connection->target;
     Addresses addresses = lookup(next);
     if (addresses.count == 0)
         return give_up(route, next, _("its name was not found"));
-    if (route->proxy == NULL &&
-        (route->outcome = sift(gate, &addresses, next->port, route->by_wildcard)) != HOST_ALLOWED) {
-        await_answer(connection, route->outcome);
+    if (route->proxy == NULL)
+        route->outcome = keep_allowed(&addresses, next->port, route->by_wildcard);
+    if (route->outcome != HOST_ALLOWED) {
+        ask_supervisor(connection, route->outcome);
         return false;
     }
 
@@ -120,18 +143,35 @@ bool route_dial(Connection *connection, bool tunnel, Route *route)
     if (fd < 0)
         return give_up(route, next, translate_errno(errno));
     connection_set_server(connection, fd);
-    return !tunnel || route->proxy == NULL || open_tunnel(connection, route);
+    /* The host may have been revoked while the gate was connecting to it. */
+    if (decide(&connection->target).outcome == HOST_DENIED)
+        shutdown(fd, SHUT_RDWR);
+    if (!tunnel || route->proxy == NULL)
+        return true;
+
+    autohead answer = {0};
+    if (!dial_request(fd, route->proxy, "CONNECT", &connection->target, &answer))
+        return give_up(route, next, translate_errno(errno));
+    autofree char *cause = xasprintf(_("it answers with status %u"), response_status(&answer));
+    return response_status(&answer) / 100 == 2 || give_up(route, next, cause);
 }
 
-HostOutcome route_foresee(Gate *gate, const Target *target)
+bool route_open(Connection *connection, const Target *target, bool tunnel, Route *route)
 {
-    pthread_mutex_lock(&gate->lock);
-    const HostVerdict verdict = filter_decide(&gate->filter, target);
-    const bool by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard;
-    pthread_mutex_unlock(&gate->lock);
-    if (verdict.outcome != HOST_ALLOWED ||
-        upstream_proxy_choose(&gate->upstream, target, true) != NULL)
-        return verdict.outcome;
+    const bool reusable =
+        !tunnel && connection->server >= 0 && target_includes(&connection->target, target);
+    connection_set_target(connection, target);
+    if (!judge(connection, route))
+        return false;
+    route->proxy = upstream_proxy_choose(&upstream, target, tunnel);
+    return reusable || connect_server(connection, tunnel, route);
+}
+
+HostOutcome route_verdict(const Target *target)
+{
+    const Route route = decide(target);
+    if (route.outcome != HOST_ALLOWED || upstream_proxy_choose(&upstream, target, true) != NULL)
+        return route.outcome;
     Addresses addresses = lookup(target);
-    return sift(gate, &addresses, target->port, by_wildcard);
+    return keep_allowed(&addresses, target->port, route.by_wildcard);
 }

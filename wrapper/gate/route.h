@@ -1,27 +1,33 @@
-/* The one way out: every entrance hands its target to these. */
+/* The only way out of the gate: it keeps the filter, judges each target, and connects to it. */
 #pragma once
 
-#include "wrapper/gate/state.h"
+#include "wrapper/gate/connection.h"
+#include "wrapper/gate/upstream_proxy.h"
 
 typedef struct {
     HostOutcome outcome;
     bool by_wildcard;
-    const Proxy *proxy; /* that the server is; NULL if it is the target itself */
+    const Proxy *proxy; /* the upstream proxy on the way; NULL if there is none */
     char *failure;      /* why an allowed target could not be reached; NULL if it could */
 } Route;
 
 #define autoroute AUTO(route_free) Route
 void route_free(Route *route);
 
-/* Judges the target, which may wait for the user. True if it is allowed. */
-bool route_judge(Connection *connection, const Target *target, Route *route);
-/*
- * Connects the connection's server to the allowed target. Without `tunnel`, a proxy may
- * stand in.
- */
-bool route_dial(Connection *connection, bool tunnel, Route *route);
-/* The verdict that those two would come to, but without asking, reporting or connecting. */
-HostOutcome route_foresee(Gate *gate, const Target *target);
+/* These three are for the main thread. A new filter breaks the connections that it denies. */
+bool route_read_upstream(const List *environment);
+void route_set_filter(Filter new_filter);
+const Filter *route_filter(void);
 
-/* Tells the supervisor of a refusal. Gives a socket for its Answer, or -1. */
+/*
+ * Judges the target, which may wait for the user, and connects the connection's server to it.
+ * Without `tunnel`, the server may be an upstream proxy, or be kept from the previous request.
+ */
+bool route_open(Connection *connection, const Target *target, bool tunnel, Route *route);
+/* The verdict that route_open() would come to, without asking, reporting or connecting. */
+HostOutcome route_verdict(const Target *target);
+
+/* Tells the supervisor of a refusal. Gives a socket on which its Answer arrives, or -1. */
 int route_report(const Target *target, HostOutcome outcome);
+/* Tells the supervisor of a lookup, and for an allowed name also of the next connection to it. */
+void route_report_lookup(const Target *target, HostOutcome outcome);

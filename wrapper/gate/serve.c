@@ -1,24 +1,16 @@
 #include "wrapper/gate/serve.h"
 
-#include <sys/socket.h>
-
-#include "wrapper/gate/connection.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/flow.h"
 #include "wrapper/gate/netns_socket.h"
-#include "wrapper/gate/socket.h"
+#include "wrapper/gate/serve_http.h"
 #include "wrapper/gate/socks.h"
 
-bool serve_admits(const Gate *gate, const char *credentials)
+static char *credentials; /* NULL if only the sandbox can reach the proxy */
+
+void serve_require_login(const char *login)
 {
-    if (gate->credentials == NULL)
-        return true;
-    if (credentials == NULL || strlen(credentials) != strlen(gate->credentials))
-        return false;
-    int difference = 0;
-    for (size_t i = 0; credentials[i] != '\0'; i++)
-        difference |= credentials[i] ^ gate->credentials[i];
-    return difference == 0;
+    credentials = basic_credentials(login);
 }
 
 static bool read_socks(TimedSocket client, SocksMessage message,
@@ -30,12 +22,11 @@ static bool read_socks(TimedSocket client, SocksMessage message,
     return true;
 }
 
-static bool greet_socks(const Gate *gate, TimedSocket client,
-                        uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES])
+static bool greet_socks(TimedSocket client, uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES])
 {
     if (!read_socks(client, SOCKS_GREETING, bytes))
         return false;
-    const SocksMethod method = socks_choose_method(bytes, gate->credentials != NULL);
+    const SocksMethod method = socks_choose_method(bytes, credentials != NULL);
     if (!socket_write(client, (uint8_t[]){SOCKS_VERSION, (uint8_t)method}, 2) ||
         method == SOCKS_NO_METHOD)
         return false;
@@ -44,21 +35,20 @@ static bool greet_socks(const Gate *gate, TimedSocket client,
     if (!read_socks(client, SOCKS_LOGIN, bytes))
         return false;
     autofree char *login = socks_credentials(bytes);
-    autofree char *credentials = basic_credentials(login);
-    const bool admitted = serve_admits(gate, credentials);
+    autofree char *given = basic_credentials(login);
+    const bool admitted = credentials_match(credentials, given);
     return socket_write(client, (uint8_t[]){1, !admitted}, 2) && admitted;
 }
 
 static void serve_socks(Connection *connection, TimedSocket client)
 {
     uint8_t bytes[SOCKS_MAX_MESSAGE_BYTES];
-    if (!greet_socks(connection->gate, client, bytes) || !read_socks(client, SOCKS_REQUEST, bytes))
+    if (!greet_socks(client, bytes) || !read_socks(client, SOCKS_REQUEST, bytes))
         return;
     Target target;
     autoroute route = {0};
     SocksReply reply = socks_target(bytes, &target);
-    if (reply == SOCKS_GRANTED &&
-        !(route_judge(connection, &target, &route) && route_dial(connection, true, &route)))
+    if (reply == SOCKS_GRANTED && !route_open(connection, &target, true, &route))
         reply = route.outcome == HOST_ALLOWED ? SOCKS_UNREACHABLE : SOCKS_NOT_ALLOWED;
     const uint8_t answer[10] = {SOCKS_VERSION, (uint8_t)reply, 0, 1};
     if (socket_write(client, answer, sizeof answer) && reply == SOCKS_GRANTED)
@@ -75,17 +65,17 @@ void serve_proxy(Connection *connection)
     if (first == SOCKS_VERSION)
         serve_socks(connection, client);
     else
-        serve_http(connection);
+        serve_http(connection, credentials);
 }
 
 void serve_direct(Connection *connection)
 {
     const Target target = connection->target;
     autoroute route = {0};
-    if (route_judge(connection, &target, &route) && route_dial(connection, true, &route))
+    if (route_open(connection, &target, true, &route))
         flow_tunnel(connection->client, connection->server, &connection->sending);
     else if (target.port == 80)
-        serve_refusal(connection, &route);
+        serve_http_refusal(connection, &route);
     else
         socket_reset_on_close(connection->client);
 }

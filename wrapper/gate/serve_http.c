@@ -1,19 +1,13 @@
-/*
- * The HTTP proxy. It frames every message, so that each request on a connection gets its
- * verdict.
- */
-#include "wrapper/gate/serve.h"
+#include "wrapper/gate/serve_http.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <strings.h>
-#include <sys/socket.h>
 
 #include "banner/catalogue.h"
 #include "base/text.h"
-#include "wrapper/gate/connection.h"
 #include "wrapper/gate/flow.h"
-#include "wrapper/gate/gate.h"
+#include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/gate/socket.h"
 
 enum {
@@ -27,7 +21,7 @@ typedef struct {
     atomic_bool whole;
 } Upload;
 
-/* Ends the connection. Closing it with a request unread would reset it, and lose the answer. */
+/* Sends the gate's own answer, and reads on: closing with bytes unread would reset and lose it. */
 static void answer(const Connection *connection, const char *status, const char *field,
                    const char *text)
 {
@@ -42,7 +36,7 @@ static void answer(const Connection *connection, const char *status, const char 
             continue;
 }
 
-void serve_refusal(const Connection *connection, const Route *route)
+void serve_http_refusal(const Connection *connection, const Route *route)
 {
     if (route->outcome == HOST_ALLOWED) {
         answer(connection, "502 Bad Gateway", "", route->failure);
@@ -69,10 +63,7 @@ static bool copy_chunk(TimedSocket from, TimedSocket to, uint64_t *size)
              memcmp(end, "\r\n", sizeof end) == 0 && socket_write(to, end, sizeof end)));
 }
 
-/*
- * Sizes are written anew, and the sandbox's trailers dropped: a lenient proxy could
- * misread them.
- */
+/* Chunk sizes are rewritten and a request's trailers left out: a proxy could misread them. */
 static bool copy_body(int source, int destination, Body body, bool with_trailers)
 {
     if (body.kind != BODY_CHUNKED)
@@ -103,33 +94,29 @@ static void *upload(void *context)
     return NULL;
 }
 
-/* The target in the request line is the one that was judged, so the Machine field must agree. */
-static char *rewrite(Head *request, const Target *target, const char *path, const Proxy *proxy)
+/* The target in the request line is the one that was judged, so the Host field must agree. */
+static char *rewrite(const Head *request, const Target *target, const char *path,
+                     const Proxy *proxy)
 {
     Target shown = *target;
     shown.port = shown.port == 80 ? 0 : shown.port;
     autofree char *host = target_format(&shown);
-    char *line = xasprintf("%s%s%s%s", proxy ? "http://" : "", proxy ? host : "",
-                           *path == '/' ? "" : "/", path);
-    free(request->second);
-    request->second = line;
-
+    Buffer text = {0};
+    buffer_printf(&text, "%s %s%s%s%s %s\r\nHost: %s\r\n", request->first, proxy ? "http://" : "",
+                  proxy ? host : "", *path == '/' ? "" : "/", path, request->third, host);
     /* With Max-Forwards, a proxy can be made to send a request back, password and all. */
-    static const char *const dropped[] = {"Host", "Proxy-Authorization", "Proxy-Connection",
-                                          "Max-Forwards"};
-    for (size_t i = 0; i < COUNT(dropped); i++)
-        head_drop(request, dropped[i]);
-    autolist others = request->fields;
-    request->fields = (List){0};
-    list_take(&request->fields, xasprintf("Host: %s", host));
-    list_extend(&request->fields, &others);
+    EACH(field, &request->fields)
+        if (!field_value(*field, "Host") && !field_value(*field, "Max-Forwards") &&
+            !field_value(*field, "Proxy-Authorization") && !field_value(*field, "Proxy-Connection"))
+            buffer_printf(&text, "%s\r\n", *field);
     if (proxy != NULL && proxy->credentials != NULL)
-        list_take(&request->fields, xasprintf("Proxy-Authorization: %s", proxy->credentials));
-    return head_format(request);
+        buffer_printf(&text, "Proxy-Authorization: %s\r\n", proxy->credentials);
+    buffer_add(&text, "\r\n");
+    return buffer_finish(&text);
 }
 
-/* A proxy's own pages may quote the request, with its password. */
-static bool is_for_the_gate(const Head *response, const Proxy *proxy)
+/* An upstream proxy's error pages may quote the request, which holds the proxy's password. */
+static bool may_quote_password(const Head *response, const Proxy *proxy)
 {
     return proxy != NULL &&
            (response_status(response) == 407 ||
@@ -144,10 +131,10 @@ static unsigned relay_response(Connection *connection, const Head *request, cons
         const bool valid = socket_read_head(
             (TimedSocket){connection->server, NO_DEADLINE, connection->client}, &response);
         const unsigned status = valid ? response_status(&response) : 0;
-        /* Closed without an answer, a connection tells the client that it may try again. */
+        /* A client retries when a connection closes without an answer, but not after a 502. */
         if (!valid && errno == ECONNRESET)
             return 0;
-        if (status == 0 || is_for_the_gate(&response, proxy)) {
+        if (status == 0 || may_quote_password(&response, proxy)) {
             autofree char *refusal =
                 xasprintf(_("the proxy outside answers with status %u"), status);
             answer(connection, "502 Bad Gateway", "",
@@ -168,8 +155,9 @@ static unsigned relay_response(Connection *connection, const Head *request, cons
 }
 
 /* A body goes up in a thread of its own, since a server may answer before or during it. */
-static bool exchange(Connection *connection, const Head *request, Body body, const Proxy *proxy)
+static bool exchange(Connection *connection, const Head *request, const Proxy *proxy)
 {
+    const Body body = request_body(request);
     Upload sender = {connection, body, true};
     const bool has_body = body.kind == BODY_CHUNKED || body.length > 0;
     pthread_t thread;
@@ -187,26 +175,22 @@ static bool exchange(Connection *connection, const Head *request, Body body, con
     return status >= 200 && sender.whole;
 }
 
-/* What may become a raw stream gets a tunnel of its own, lest it be a raw stream to a proxy. */
-static bool forward(Connection *connection, Head *request, const Target *target, const char *path)
+/* An upgrade gets a tunnel, or else the client could end up with a raw stream to the proxy. */
+static bool forward(Connection *connection, const Head *request, const Target *target,
+                    const char *path)
 {
     const bool upgrades = head_field(request, "Upgrade") != NULL;
-    const bool reusable =
-        !upgrades && connection->server >= 0 && target_includes(&connection->target, target);
-    const Body body = request_body(request);
     autoroute route = {0};
-    if (!route_judge(connection, target, &route) ||
-        !(reusable || route_dial(connection, upgrades, &route))) {
-        serve_refusal(connection, &route);
+    if (!route_open(connection, target, upgrades, &route)) {
+        serve_http_refusal(connection, &route);
         return false;
     }
-    const Proxy *proxy =
-        upgrades ? NULL : upstream_proxy_choose(&connection->gate->upstream, target, false);
+    const Proxy *proxy = upgrades ? NULL : route.proxy;
     autofree char *text = rewrite(request, target, path, proxy);
     const bool goes_on =
         socket_write_text((TimedSocket){connection->server, NO_DEADLINE, connection->client},
                           text) &&
-        exchange(connection, request, body, proxy);
+        exchange(connection, request, proxy);
     if (upgrades)
         connection_set_server(connection, -1);
     return goes_on;
@@ -215,22 +199,21 @@ static bool forward(Connection *connection, Head *request, const Target *target,
 static void tunnel(Connection *connection, const Target *target)
 {
     autoroute route = {0};
-    if (!route_judge(connection, target, &route) || !route_dial(connection, true, &route))
-        serve_refusal(connection, &route);
+    if (!route_open(connection, target, true, &route))
+        serve_http_refusal(connection, &route);
     else if (socket_write_text((TimedSocket){connection->client, NO_DEADLINE, -1},
                                "HTTP/1.1 200 Connected\r\n\r\n"))
         flow_tunnel(connection->client, connection->server, &connection->sending);
 }
 
-static void foresee(const Connection *connection, const Target *target)
+static void answer_verdict(const Connection *connection, const Target *target)
 {
-    autofree char *field =
-        xasprintf(GATE_VERDICT_FIELD ": %d\r\n", (int)route_foresee(connection->gate, target));
+    autofree char *field = xasprintf(GATE_VERDICT_FIELD ": %d\r\n", (int)route_verdict(target));
     answer(connection, "200 OK", field, "");
 }
 
-/* False if the connection ends with it. */
-static bool serve_request(Connection *connection)
+/* Serves one request, and says whether the connection can take another. */
+static bool serve_request(Connection *connection, const char *credentials)
 {
     autohead request = {0};
     Target target;
@@ -239,44 +222,44 @@ static bool serve_request(Connection *connection)
         (TimedSocket){connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1},
         &request);
     const bool connects = text_equal(request.first, "CONNECT");
-    const bool asks = text_equal(request.first, GATE_VERDICT_METHOD);
+    const bool wants_verdict = text_equal(request.first, GATE_VERDICT_METHOD);
     if (!valid && errno == EMSGSIZE)
         answer(connection, "431 Request Header Fields Too Large", "",
                _("a request's head may have 64 KiB and 256 fields"));
     else if (!valid && errno != EPROTO)
         return false;
-    else if (valid && !serve_admits(connection->gate, head_field(&request, "Proxy-Authorization")))
+    else if (valid && !credentials_match(credentials, head_field(&request, "Proxy-Authorization")))
         answer(connection, "407 Proxy Authentication Required",
                "Proxy-Authenticate: Basic realm=\"scopeshelf\"\r\n",
                _("this proxy needs the password that is in HTTP_PROXY"));
-    else if (!valid || !request_target(&request, connects || asks, &target, &path) ||
+    else if (!valid || !request_target(&request, connects || wants_verdict, &target, &path) ||
              request_body(&request).kind == BODY_INVALID || strcasecmp(request.first, "TRACE") == 0)
         answer(
             connection, "400 Bad Request", "",
             _("this proxy takes well-formed requests for http:// addresses, CONNECT and SOCKS5"));
     else if (connects)
         tunnel(connection, &target);
-    else if (asks)
-        foresee(connection, &target);
+    else if (wants_verdict)
+        answer_verdict(connection, &target);
     else
         return forward(connection, &request, &target, path);
     return false;
 }
 
-/* When the server ends an idle connection, so does the gate: the client sees what it would have. */
+/* When the server closes an idle connection, the gate closes the client's, as if it were direct. */
 static bool await_request(Connection *connection)
 {
-    struct pollfd watched[] = {{connection->client, POLLIN, 0}, {connection->server, POLLIN, 0}};
-    while (poll(watched, COUNT(watched), -1) <= 0)
+    struct pollfd polled[] = {{connection->client, POLLIN, 0}, {connection->server, POLLIN, 0}};
+    while (poll(polled, COUNT(polled), -1) <= 0)
         continue;
-    if (watched[1].revents != 0)
+    if (polled[1].revents != 0)
         connection_set_server(connection, -1);
-    connection->sending = watched[0].revents != 0;
+    connection->sending = polled[0].revents != 0;
     return connection->sending;
 }
 
-void serve_http(Connection *connection)
+void serve_http(Connection *connection, const char *credentials)
 {
-    while (serve_request(connection) && await_request(connection))
+    while (serve_request(connection, credentials) && await_request(connection))
         continue;
 }

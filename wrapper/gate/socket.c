@@ -1,24 +1,22 @@
 #include "wrapper/gate/socket.h"
 
-#include <arpa/inet.h>
 #include <event2/util.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/socket.h>
 
 enum {
     PEEKED_BYTES = 512,
     RECHECK_MILLISECONDS = 30000
 };
 
-int socket_poll(struct pollfd *watched, size_t count, int milliseconds)
+int socket_poll(struct pollfd *polled, size_t count, int milliseconds)
 {
 #ifdef __APPLE__
-    /* There, poll(2) says nothing of a socket that nothing is asked of, not even that it broke. */
+    /* On macOS, poll(2) does not report that a socket broke unless some event is asked for. */
     for (int ready; milliseconds < 0;) {
-        if ((ready = poll(watched, (nfds_t)count, RECHECK_MILLISECONDS)) != 0)
+        if ((ready = poll(polled, (nfds_t)count, RECHECK_MILLISECONDS)) != 0)
             return ready;
-        for (struct pollfd *next = watched; next < watched + count; next++) {
+        for (struct pollfd *next = polled; next < polled + count; next++) {
             struct sockaddr peer;
             if (next->fd >= 0 && next->events == 0 &&
                 getpeername(next->fd, &peer, &(socklen_t){sizeof peer}) != 0) {
@@ -28,20 +26,20 @@ int socket_poll(struct pollfd *watched, size_t count, int milliseconds)
         }
     }
 #endif
-    return poll(watched, (nfds_t)count, milliseconds);
+    return poll(polled, (nfds_t)count, milliseconds);
 }
 
 bool socket_await(TimedSocket peer, short events)
 {
-    struct pollfd watched[] = {{peer.fd, events, 0}, {peer.partner, 0, 0}};
+    struct pollfd polled[] = {{peer.fd, events, 0}, {peer.partner, 0, 0}};
     int ready;
     do {
         const int64_t left = peer.deadline - clock_milliseconds();
-        ready = socket_poll(watched, COUNT(watched),
+        ready = socket_poll(polled, COUNT(polled),
                             peer.deadline == NO_DEADLINE ? -1 : (int)MAX(left, 0));
     } while (ready < 0 && errno == EINTR);
     errno = ready == 0 ? ETIMEDOUT : ECONNRESET;
-    return watched[0].revents != 0;
+    return polled[0].revents != 0;
 }
 
 static ssize_t receive(TimedSocket peer, void *bytes, size_t length, int flags)
@@ -124,11 +122,11 @@ void socket_prepare(int fd)
 bool socket_has_ended(int fd)
 {
 #ifdef POLLRDHUP
-    struct pollfd watched = {fd, POLLRDHUP, 0};
+    struct pollfd polled = {fd, POLLRDHUP, 0};
 #else
-    struct pollfd watched = {fd, POLLIN, 0};
+    struct pollfd polled = {fd, POLLIN, 0};
 #endif
-    return poll(&watched, 1, 0) > 0 && (watched.revents & ~POLLIN) != 0;
+    return poll(&polled, 1, 0) > 0 && (polled.revents & ~POLLIN) != 0;
 }
 
 void socket_reset_on_close(int fd)
@@ -147,16 +145,6 @@ SocketAddress socket_address(const Address *address, uint16_t port)
 
     SocketAddress result = {.length = ipv4 ? sizeof four : sizeof six};
     memcpy(&result.storage, ipv4 ? (void *)&four : (void *)&six, result.length);
-    return result;
-}
-
-Address address_of(const struct sockaddr *address)
-{
-    const char *bytes = (const char *)address;
-    if (address->sa_family == AF_INET)
-        return address_from_ipv4(bytes + offsetof(struct sockaddr_in, sin_addr));
-    Address result;
-    memcpy(result.bytes, bytes + offsetof(struct sockaddr_in6, sin6_addr), sizeof result.bytes);
     return result;
 }
 

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     int fd;
     int64_t deadline; /* as clock_milliseconds() counts, or NO_DEADLINE */
-    int partner;      /* waiting ends when this one breaks; may be -1 */
+    int partner;      /* waiting also ends when this socket breaks; may be -1 */
 } TimedSocket;
 
 typedef struct {
@@ -23,8 +23,8 @@ typedef struct {
     socklen_t length;
 } SocketAddress;
 
-/* poll(2), where a socket with no events is watched for breaking. */
-int socket_poll(struct pollfd *watched, size_t count, int milliseconds);
+/* Like poll(2) on Linux: a socket with no events asked for is reported when it breaks. */
+int socket_poll(struct pollfd *polled, size_t count, int milliseconds);
 bool socket_await(TimedSocket peer, short events);
 bool socket_read(TimedSocket peer, void *bytes, size_t length);
 /* Adds one line with its end. False also if `text` would pass `limit`, or hold a NUL. */
@@ -41,6 +41,5 @@ bool socket_has_ended(int fd);
 void socket_reset_on_close(int fd);
 
 SocketAddress socket_address(const Address *address, uint16_t port);
-Address address_of(const struct sockaddr *address);
 /* Binds and listens, or for a datagram socket only binds. Closes it and gives -1 on failure. */
 int socket_listen(int fd, const Address *address, uint16_t port);

@@ -41,9 +41,7 @@ SocksMethod socks_choose_method(const uint8_t *greeting, bool needs_password)
 char *socks_credentials(const uint8_t *login)
 {
     const uint8_t *password = login + 2 + login[1];
-    autofree char *user = xstrndup((const char *)login + 2, login[1]);
-    autofree char *word = xstrndup((const char *)password + 1, password[0]);
-    return xasprintf("%s:%s", user, word);
+    return xasprintf("%.*s:%.*s", login[1], login + 2, password[0], password + 1);
 }
 
 SocksReply socks_target(const uint8_t *request, Target *target)

@@ -1,7 +1,6 @@
 /* The three messages of a SOCKS5 client (RFC 1928, RFC 1929). No I/O. */
 #pragma once
 
-#include "base/libc.h"
 #include "wrapper/scope/target.h"
 
 enum {

@@ -46,13 +46,11 @@ bool proxy_parse(const char *url, Proxy *proxy)
 bool upstream_proxies_use(const char *variable)
 {
     autofree char *name = assignment_name(variable);
-    for (size_t i = 0; i < COUNT(names); i++)
-        if (text_equal(name, names[i][0]) || text_equal(name, names[i][1]))
-            return true;
-    return false;
+    return TEXT_AMONG(name, names[PLAIN]) || TEXT_AMONG(name, names[TUNNEL]) ||
+           TEXT_AMONG(name, names[EXCEPTIONS]);
 }
 
-/* The name under which it is set, or NULL. */
+/* The spelling in which a variable is set, or NULL. */
 static const char *find(const List *environment, size_t which)
 {
     for (size_t i = 0; i < COUNT(names[which]); i++) {

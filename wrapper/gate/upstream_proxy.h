@@ -23,10 +23,7 @@ bool proxy_parse(const char *url, Proxy *proxy);
 
 /* Whether upstream_proxies_read() looks at this NAME=VALUE. */
 bool upstream_proxies_use(const char *variable);
-/*
- * Reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY, in either case. Each proxy stands in for the
- * other.
- */
+/* Reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY, in either case. One proxy alone serves for both. */
 bool upstream_proxies_read(const List *environment, UpstreamProxies *upstream, Error *error);
 /* NULL if the target is to be reached directly. */
 const Proxy *upstream_proxy_choose(const UpstreamProxies *upstream, const Target *target,
