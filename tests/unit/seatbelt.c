@@ -266,7 +266,7 @@ TEST(a_profile_that_the_system_would_not_take_is_refused)
     assert_contains(error.lines.items[0], "no path of more than 1023 bytes");
 }
 
-/* A difference leaves the new text in the current folder, to be read and copied over. */
+/* On a difference, the new text is saved in the current folder, to review and copy over. */
 static void compare_with_golden(const Scope *scope, const char *name)
 {
     AUTO(error_free) Error error = {0};

@@ -4,11 +4,11 @@
 static const struct {
     const char *name;
     const char *in_temp;
-} temp_places[] = {
+} temp_variables[] = {
     {"TMUX_TMPDIR", ""},
     {"SCREENDIR", "S"}, /* short, as a socket's whole path has 104 bytes */
     {"TMPPREFIX", "zsh"},
-    {"xcrun_db", "xcrun_db"}, /* the shared one names programs that git and make run outside */
+    {"xcrun_db", "xcrun_db"}, /* the shared cache names programs that git and make run outside */
 };
 
 BackendInfo seatbelt_backend_info(const char *temp_folder, const char *name, uid_t user)
@@ -24,14 +24,14 @@ BackendInfo seatbelt_backend_info(const char *temp_folder, const char *name, uid
         .login_shell = true,
     };
     list_add(&backend.kernel_folders, "/dev");
-    /* A tmux outside would obey a server that a link there leads it to. */
+    /* A link planted there would lead a tmux outside to a server inside, which it would obey. */
     list_take(&backend.exposed_sockets, xasprintf("%s/tmux-%u", backend.shared_temp, user));
 
     /* Foundation, Java and mktemp ask confstr(3), and not TMPDIR. */
     list_set(&backend.variables, "DIRHELPER_USER_DIR_SUFFIX", name);
-    for (size_t i = 0; i < COUNT(temp_places); i++) {
-        autofree char *path = path_join(backend.temp, temp_places[i].in_temp);
-        list_set(&backend.variables, temp_places[i].name, path);
+    for (size_t i = 0; i < COUNT(temp_variables); i++) {
+        autofree char *path = path_join(backend.temp, temp_variables[i].in_temp);
+        list_set(&backend.variables, temp_variables[i].name, path);
     }
     return backend;
 }

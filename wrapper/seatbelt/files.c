@@ -1,7 +1,4 @@
-/*
- * The zones. Access can change only where a rule's path begins, so scope_decide() is asked
- * there.
- */
+/* The file rules. Access can change only at a rule's path, so scope_decide() is asked there. */
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/names.h"
@@ -10,31 +7,33 @@
 #define READING "file-read* process-exec"
 #define WRITING "file-write* file-link file-clone"
 
+/* The rights that a path has, as a set of bits. Whatever is writable is readable too. */
 typedef enum {
-    ACCESS_NONE,
-    ACCESS_READ,
-    ACCESS_WRITE
+    ACCESS_NONE = 0,
+    ACCESS_READ = 1 << 0,
+    ACCESS_WRITE = 1 << 1,
+    ACCESS_ALL = ACCESS_READ | ACCESS_WRITE
 } Access;
 
-/* A place where access differs from that around it. */
+/* A path where access differs from that of the folder around it. */
 typedef struct {
     const Rule *rule;
     Purpose purpose; /* of the rule that decides there */
-    Access around;
-    Access within;
-} Border;
+    Access outside;
+    Access inside;
+} Boundary;
 
 typedef struct {
-    Border *items;
+    Boundary *items;
     size_t count;
-} Borders;
+} Boundaries;
 
 static Access access_of(Verdict verdict)
 {
     if (verdict.zone == ZONE_PRIVATE)
-        return verdict.rule->purpose == PURPOSE_KERNEL ? ACCESS_NONE : ACCESS_WRITE;
+        return verdict.rule->purpose == PURPOSE_KERNEL ? ACCESS_NONE : ACCESS_ALL;
     if (zone_is_writable(verdict.zone))
-        return ACCESS_WRITE;
+        return ACCESS_ALL;
     return zone_is_readable(verdict.zone) ? ACCESS_READ : ACCESS_NONE;
 }
 
@@ -52,36 +51,37 @@ static int compare_rules(const void *a, const void *b)
     return order != 0 ? order : rule_is_prefix(second) - rule_is_prefix(first);
 }
 
-static Borders find_borders(const Scope *scope, Rule *sorted)
+static Boundaries find_boundaries(const Scope *scope, Rule *sorted)
 {
     memcpy(sorted, scope->rules.items, scope->rules.count * sizeof *sorted);
     qsort(sorted, scope->rules.count, sizeof *sorted, compare_rules);
 
-    Borders borders = {0};
+    Boundaries boundaries = {0};
     for (const Rule *rule = sorted; rule < sorted + scope->rules.count; rule++) {
         autofree char *probe = xasprintf("%s%s", rule->path, rule_is_prefix(rule) ? "\001" : "");
         const Verdict verdict = scope_decide(scope, probe);
-        Access around = ACCESS_NONE;
-        EACH(border, &borders)
-            if (rule_matches(border->rule, probe))
-                around = border->within;
-        if (access_of(verdict) != around)
-            PUSH(&borders, (Border){rule, verdict.rule->purpose, around, access_of(verdict)});
+        Access outside = ACCESS_NONE;
+        EACH(boundary, &boundaries)
+            if (rule_matches(boundary->rule, probe))
+                outside = boundary->inside;
+        if (access_of(verdict) != outside)
+            PUSH(&boundaries, (Boundary){rule, verdict.rule->purpose, outside, access_of(verdict)});
     }
-    return borders;
+    return boundaries;
 }
 
-static void write_border(Writer *writer, const Border *border)
+static void write_boundary(Writer *writer, const Boundary *boundary)
 {
-    const bool opens = border->within > border->around;
-    const Access least = opens ? border->around : border->within;
-    const Access max = opens ? border->within : border->around;
+    const unsigned changed = boundary->inside ^ boundary->outside;
+    const bool opens = (boundary->inside & changed) != 0;
     buffer_printf(&writer->text, "(%s%s%s ", opens ? "allow" : "deny",
-                  least == ACCESS_NONE ? " " READING : "", max == ACCESS_WRITE ? " " WRITING : "");
-    write_filter(writer, rule_is_prefix(border->rule) ? "prefix" : "subpath", border->rule->path);
+                  changed & ACCESS_READ ? " " READING : "",
+                  changed & ACCESS_WRITE ? " " WRITING : "");
+    write_filter(writer, rule_is_prefix(boundary->rule) ? "prefix" : "subpath",
+                 boundary->rule->path);
     if (!opens && writer->scope->denial_tag != NULL)
         buffer_printf(&writer->text, " (with message \"%s\")", writer->scope->denial_tag);
-    buffer_printf(&writer->text, ") ; %s\n", purpose_names[border->purpose].json);
+    buffer_printf(&writer->text, ") ; %s\n", purpose_names[boundary->purpose].json);
 }
 
 static void add_ancestors(const Scope *scope, const char *path, Access wanted, List *paths)
@@ -94,8 +94,8 @@ static void add_ancestors(const Scope *scope, const char *path, Access wanted, L
     }
 }
 
-/* `cd`, realpath(3) and every link that a path crosses need stat(2), but no listing. */
-static void write_ways(Writer *writer, const Borders *borders)
+/* `cd`, realpath(3) and links must stat(2) the hidden folders that they cross, but list none. */
+static void write_traversal(Writer *writer, const Boundaries *boundaries)
 {
     const Scope *scope = writer->scope;
     autolist ends = {0};
@@ -103,37 +103,37 @@ static void write_ways(Writer *writer, const Borders *borders)
     EACH(link, &scope->links)
         if (!link->pinned)
             list_add(&ends, link->path);
-    EACH(border, borders)
-        if (border->around == ACCESS_NONE)
-            list_take(&ends, path_parent(border->rule->path));
+    EACH(boundary, boundaries)
+        if (boundary->outside == ACCESS_NONE)
+            list_take(&ends, path_parent(boundary->rule->path));
 
-    autolist ways = {0};
+    autolist crossed = {0};
     EACH(end, &ends) {
         if (access_at(scope, *end) == ACCESS_NONE)
-            list_add_new(&ways, *end);
-        add_ancestors(scope, *end, ACCESS_NONE, &ways);
+            list_add_new(&crossed, *end);
+        add_ancestors(scope, *end, ACCESS_NONE, &crossed);
     }
-    list_sort(&ways);
+    list_sort(&crossed);
     write_heading(writer, "The hidden folders and links on the way to what is shown.");
-    write_literals(writer, "allow file-read-metadata", &ways);
+    write_literals(writer, "allow file-read-metadata", &crossed);
 }
 
-/* A rule knows only a name, so no folder above that name may be moved or replaced. */
-static void write_pins(Writer *writer, const Borders *borders)
+/* Seatbelt's rules match by path, so no folder above such a path may be moved or replaced. */
+static void write_pinned(Writer *writer, const Boundaries *boundaries)
 {
     const Scope *scope = writer->scope;
     autolist pinned = {0};
-    EACH(border, borders) {
-        if (border->around == ACCESS_WRITE)
-            add_ancestors(scope, border->rule->path, ACCESS_WRITE, &pinned);
-        if (border->within == ACCESS_WRITE && border->rule->file_id.kind != KIND_FILE &&
-            !rule_is_prefix(border->rule))
-            list_add_new(&pinned, border->rule->path);
+    EACH(boundary, boundaries) {
+        if (boundary->outside == ACCESS_ALL)
+            add_ancestors(scope, boundary->rule->path, ACCESS_ALL, &pinned);
+        if (boundary->inside == ACCESS_ALL && boundary->rule->file_id.kind != KIND_FILE &&
+            !rule_is_prefix(boundary->rule))
+            list_add_new(&pinned, boundary->rule->path);
     }
     EACH(link, &scope->links) {
-        if (link->pinned && access_at(scope, link->path) == ACCESS_WRITE) {
+        if (link->pinned && access_at(scope, link->path) == ACCESS_ALL) {
             list_add_new(&pinned, link->path);
-            add_ancestors(scope, link->path, ACCESS_WRITE, &pinned);
+            add_ancestors(scope, link->path, ACCESS_ALL, &pinned);
         }
     }
     list_sort(&pinned);
@@ -158,7 +158,7 @@ static void write_exceptions(Writer *writer, const char *folder, bool only_stora
 static void write_clones(Writer *writer)
 {
     write_heading(writer,
-                  "A folder's clone would have its blocked files. Bun clones from its cache.");
+                  "Cloning a folder would copy its blocked files. Bun must clone from its cache.");
     buffer_add(&writer->text,
                "(deny file-clone\n  (require-all (vnode-type DIRECTORY) (subpath \"/\")");
     write_exceptions(writer, "/", true);
@@ -174,7 +174,7 @@ static void write_shared_temp(Writer *writer)
         write_filter(writer, "subpath", rule->path);
         buffer_add(&writer->text, " (require-any (vnode-type FIFO) (vnode-type SOCKET))))\n");
         buffer_add(&writer->text,
-                   ";; Moved into the private temp folder, a folder's sockets could be used.\n"
+                   ";; A folder could be moved to the private temp folder, to use its sockets.\n"
                    "(deny file-write-unlink\n  (require-all (vnode-type DIRECTORY) ");
         write_filter(writer, "subpath", rule->path);
         write_exceptions(writer, rule->path, false);
@@ -184,13 +184,13 @@ static void write_shared_temp(Writer *writer)
 void write_files(Writer *writer)
 {
     autofree Rule *sorted = xcalloc(writer->scope->rules.count, sizeof *sorted);
-    const Borders borders = find_borders(writer->scope, sorted);
+    const Boundaries boundaries = find_boundaries(writer->scope, sorted);
     write_heading(writer, "The zones, from the outside in.");
-    EACH(border, &borders)
-        write_border(writer, border);
-    write_ways(writer, &borders);
-    write_pins(writer, &borders);
+    EACH(boundary, &boundaries)
+        write_boundary(writer, boundary);
+    write_traversal(writer, &boundaries);
+    write_pinned(writer, &boundaries);
     write_clones(writer);
     write_shared_temp(writer);
-    free(borders.items);
+    free(boundaries.items);
 }

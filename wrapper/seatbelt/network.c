@@ -1,8 +1,8 @@
-/*
- * Sockets. A rule on a file does not stop connect(2), and a bare network* would open all
- * of them.
- */
+/* Socket rules. File rules do not stop connect(2), and a bare network* would open all sockets. */
 #include "wrapper/seatbelt/writer.h"
+
+#define LISTEN "network-bind network-inbound (local"
+#define CONNECT "network-outbound (remote"
 
 static void write_socket_rule(Writer *writer, const char *start, const char *filter,
                               const char *path)
@@ -19,30 +19,32 @@ static void write_local_sockets(Writer *writer)
     EACH(rule, &scope->rules) {
         const Verdict verdict = scope_decide(scope, rule->path);
         if (rule->purpose == PURPOSE_TEMP && rule->zone == ZONE_PRIVATE && verdict.rule == rule) {
-            write_socket_rule(writer, "network-bind network-inbound (local", "subpath", rule->path);
-            write_socket_rule(writer, "network-outbound (remote", "subpath", rule->path);
+            write_socket_rule(writer, LISTEN, "subpath", rule->path);
+            write_socket_rule(writer, CONNECT, "subpath", rule->path);
         }
         if (rule->purpose == PURPOSE_SERVICE && rule->zone == ZONE_READ_ONLY &&
             zone_is_readable(verdict.zone))
-            write_socket_rule(writer, "network-outbound (remote", "literal", rule->path);
+            write_socket_rule(writer, CONNECT, "literal", rule->path);
     }
 }
 
 /* Seatbelt's "localhost" is every address of this Mac. */
+static void write_port_rule(Writer *writer, const char *start, unsigned port)
+{
+    buffer_printf(&writer->text, "(allow %s tcp \"localhost:%u\"))\n", start, port);
+}
+
 static void write_ports(Writer *writer)
 {
     const Scope *scope = writer->scope;
     write_heading(writer, "Single ports on the Mac's one loopback; the first is the gate's.");
-    buffer_printf(&writer->text, "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
-                  scope->gate_port);
-    EACH(port, &scope->filter.published)
-        buffer_printf(&writer->text,
-                      "(allow network-bind network-inbound (local tcp \"localhost:%u\"))\n"
-                      "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
-                      *port, *port);
+    write_port_rule(writer, CONNECT, scope->gate_port);
+    EACH(port, &scope->filter.published) {
+        write_port_rule(writer, LISTEN, *port);
+        write_port_rule(writer, CONNECT, *port);
+    }
     EACH(port, &scope->filter.host_ports)
-        buffer_printf(&writer->text, "(allow network-outbound (remote tcp \"localhost:%u\"))\n",
-                      *port);
+        write_port_rule(writer, CONNECT, *port);
 }
 
 void write_network(Writer *writer)

@@ -6,13 +6,13 @@
 #include "wrapper/seatbelt/writer.h"
 
 /*
- * A compiled profile has at most 65,535 bytes. Only the system can compile one, so its size is
- * estimated from above: every path whole, and a node for each operation that tests it.
+ * A compiled profile has at most 65,535 bytes. Only the system can compile one, so an upper bound
+ * is estimated: every path in full, and a node for each operation that tests it.
  */
 enum {
     MAX_COMPILED_BYTES = 65535,
     FIXED_BYTES = 8192,
-    BYTES_FOR_A_PATH = 48,
+    BYTES_PER_PATH = 48,
     MAX_STRING_BYTES = 1023,
 };
 
@@ -44,7 +44,7 @@ static bool check_size(const List *paths, Error *error)
         if (strlen(*path) > MAX_STRING_BYTES)
             return fail(error, _("Seatbelt takes no path of more than %d bytes: %s"),
                         MAX_STRING_BYTES, *path);
-        size += strlen(*path) + BYTES_FOR_A_PATH;
+        size += strlen(*path) + BYTES_PER_PATH;
     }
     if (size <= MAX_COMPILED_BYTES)
         return true;

@@ -22,5 +22,5 @@ bool profile_make(const Scope *scope, Profile *profile, Error *error);
 Profile profile_for_gate(const char *binary);
 void profile_free(Profile *profile);
 
-/* The site of a sandbox called `name`, which keeps its own files in the real `temp_folder`. */
+/* The places of a sandbox called `name`, which keeps its own files in the real `temp_folder`. */
 BackendInfo seatbelt_backend_info(const char *temp_folder, const char *name, uid_t user);

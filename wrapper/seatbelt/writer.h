@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "wrapper/seatbelt/profile.h"
+#include "wrapper/scope/scope.h"
 
 typedef struct {
     const Scope *scope;
