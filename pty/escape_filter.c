@@ -21,10 +21,10 @@ static void drop(const EscapeFilter *filter, Hazard hazard)
         filter->on_drop(filter->context, hazard);
 }
 
-static void begin(EscapeFilter *filter, EscapeState state)
+static void enter_state(EscapeFilter *filter, EscapeState state)
 {
     filter->state = state;
-    filter->string_ending = false;
+    filter->after_string_escape = false;
     filter->length = 0;
 }
 
@@ -35,7 +35,7 @@ static void hold(EscapeFilter *filter, const char *bytes, size_t length)
     filter->held[filter->length] = '\0';
 }
 
-static void release(EscapeFilter *filter, Hazard hazard, Buffer *output)
+static void pass_or_drop(EscapeFilter *filter, Hazard hazard, Buffer *output)
 {
     if (hazard != HAZARD_NONE) {
         drop(filter, hazard);
@@ -48,9 +48,9 @@ static void release(EscapeFilter *filter, Hazard hazard, Buffer *output)
 static void finish_string(EscapeFilter *filter, const char *terminator, Buffer *output)
 {
     const EscapeState state = filter->state;
-    const size_t title = string_title(filter->held);
+    const size_t title = string_title_offset(filter->held);
     filter->state = IN_TEXT;
-    filter->string_ending = false;
+    filter->after_string_escape = false;
     if (state == IN_DROPPED_STRING)
         return;
     if (state == IN_PASSED_STRING) {
@@ -62,43 +62,43 @@ static void finish_string(EscapeFilter *filter, const char *terminator, Buffer *
         buffer_printf(output, "\033%.*s%s%s%s", (int)title, filter->held, filter->options.mark,
                       filter->held + title, terminator);
     } else {
-        const Hazard hazard = judge_string(&filter->options, filter->held);
-        release(filter, hazard, output);
+        const Hazard hazard = string_hazard(&filter->options, filter->held);
+        pass_or_drop(filter, hazard, output);
         buffer_add(output, hazard == HAZARD_NONE ? terminator : "");
     }
 }
 
-static void abandon(EscapeFilter *filter, Buffer *output)
+static void cancel_sequence(EscapeFilter *filter, Buffer *output)
 {
     if (filter->state == IN_PASSED_STRING)
         buffer_add(output, TERMINATOR);
     if (filter->state == IN_HELD_STRING) {
-        const Hazard hazard = judge_string(&filter->options, filter->held);
+        const Hazard hazard = string_hazard(&filter->options, filter->held);
         drop(filter, hazard != HAZARD_NONE ? hazard : HAZARD_GRAMMAR);
     }
-    begin(filter, IN_TEXT);
+    enter_state(filter, IN_TEXT);
 }
 
 /*
- * A terminal that ends a string sooner than we do, or does not know its kind, shows the rest as
- * text. So a string holds nothing but text.
+ * A string may hold only printable text, because a terminal that ends it sooner than we do, or does
+ * not know its kind, treats the rest as ordinary output.
  */
 static void add_to_string(EscapeFilter *filter, const char *bytes, size_t length, Buffer *output)
 {
     if (*bytes == '\0' ||
-        !string_takes(filter->held, (unsigned char)*bytes, filter->state == IN_PASSED_STRING))
+        !string_accepts(filter->held, (unsigned char)*bytes, filter->state == IN_PASSED_STRING))
         return;
     if (filter->state == IN_PASSED_STRING)
         buffer_append(output, bytes, length);
     if (filter->state != IN_HELD_STRING)
         return;
     hold(filter, bytes, length);
-    if (string_has_head(filter->held, filter->length)) {
-        const Hazard hazard = judge_string(&filter->options, filter->held);
-        release(filter, hazard, output);
+    if (string_header_is_complete(filter->held, filter->length)) {
+        const Hazard hazard = string_hazard(&filter->options, filter->held);
+        pass_or_drop(filter, hazard, output);
         filter->state = hazard == HAZARD_NONE ? IN_PASSED_STRING : IN_DROPPED_STRING;
     } else if (filter->length > ESCAPE_MAX_STRING_BYTES) {
-        abandon(filter, output);
+        cancel_sequence(filter, output);
         filter->state = IN_DROPPED_STRING;
     }
 }
@@ -117,10 +117,10 @@ static void take_in_escape(EscapeFilter *filter, char byte, Buffer *output)
     } else {
         const Control escape = {.intermediate = (char)(first ? 0 : filter->held[0]), .final = byte};
         const Hazard hazard =
-            filter->length > 3 ? HAZARD_GRAMMAR : judge_escape(&filter->options, &escape);
-        /* A terminator that ends nothing is left from a string that was dropped. */
+            filter->length > 3 ? HAZARD_GRAMMAR : escape_hazard(&filter->options, &escape);
+        /* A string terminator outside a string is left over from one that was dropped. */
         if (!first || byte != '\\')
-            release(filter, hazard, output);
+            pass_or_drop(filter, hazard, output);
         if (hazard == HAZARD_NONE)
             modes_follow_escape(&filter->modes, &escape);
         filter->state = IN_TEXT;
@@ -140,36 +140,37 @@ static void take_in_control(EscapeFilter *filter, char byte, Buffer *output)
         drop(filter, HAZARD_GRAMMAR);
         return;
     }
-    const Hazard hazard = judge_control(&filter->options, &control);
+    const Hazard hazard = control_hazard(&filter->options, &control);
     const bool was_alternate = modes_on_alternate_screen(&filter->modes);
     if (hazard != HAZARD_NONE || modes_follow(&filter->modes, &control))
-        release(filter, hazard, output);
+        pass_or_drop(filter, hazard, output);
     if (!was_alternate && modes_on_alternate_screen(&filter->modes))
         filter->screen_start = output->length;
 }
 
 static bool is_in_string(const EscapeFilter *filter)
 {
-    return filter->state >= IN_HELD_STRING;
+    return filter->state == IN_HELD_STRING || filter->state == IN_PASSED_STRING ||
+           filter->state == IN_DROPPED_STRING;
 }
 
 static void take_ascii(EscapeFilter *filter, char byte, Buffer *output)
 {
-    if (filter->string_ending && byte == '\\') {
+    if (filter->after_string_escape && byte == '\\') {
         finish_string(filter, TERMINATOR, output);
         return;
     }
-    if (filter->string_ending) {
-        abandon(filter, output);
-        begin(filter, IN_ESCAPE);
+    if (filter->after_string_escape) {
+        cancel_sequence(filter, output);
+        enter_state(filter, IN_ESCAPE);
     }
 
     if (byte == ESC && is_in_string(filter))
-        filter->string_ending = true;
+        filter->after_string_escape = true;
     else if (byte == ESC)
-        begin(filter, IN_ESCAPE);
+        enter_state(filter, IN_ESCAPE);
     else if ((byte == CAN || byte == SUB) && filter->state != IN_TEXT)
-        abandon(filter, output);
+        cancel_sequence(filter, output);
     else if (byte == BEL && is_in_string(filter))
         finish_string(filter, filter->held[0] == ']' ? "\a" : TERMINATOR, output);
     else if (byte == DEL && filter->state != IN_TEXT)
@@ -186,15 +187,12 @@ static void take_ascii(EscapeFilter *filter, char byte, Buffer *output)
         take_in_control(filter, byte, output);
 }
 
-/*
- * Bytes that are not UTF-8 pass one by one, for other character sets, unless they are C1
- * controls.
- */
-static void take_foreign(EscapeFilter *filter, const char *bytes, size_t length, uint32_t character,
-                         Buffer *output)
+/* Bytes that are not UTF-8 pass singly, for other character sets, except for C1 controls. */
+static void take_non_ascii(EscapeFilter *filter, const char *bytes, size_t length,
+                           uint32_t character, Buffer *output)
 {
-    if (filter->string_ending || !is_in_string(filter))
-        abandon(filter, output);
+    if (filter->after_string_escape || !is_in_string(filter))
+        cancel_sequence(filter, output);
     if (character == C1_TERMINATOR && length > 1 && is_in_string(filter))
         finish_string(filter, TERMINATOR, output);
     else if (character <= LAST_C1 && !is_in_string(filter))
@@ -205,17 +203,18 @@ static void take_foreign(EscapeFilter *filter, const char *bytes, size_t length,
         add_to_string(filter, bytes, length, output);
 }
 
-static void give_up_character(EscapeFilter *filter, Buffer *output)
+static void flush_partial_character(EscapeFilter *filter, Buffer *output)
 {
     for (size_t i = 0; i < filter->character_length; i++)
-        take_foreign(filter, &filter->character[i], 1, (unsigned char)filter->character[i], output);
+        take_non_ascii(filter, &filter->character[i], 1, (unsigned char)filter->character[i],
+                       output);
     filter->character_length = 0;
 }
 
 static void take(EscapeFilter *filter, char byte, Buffer *output)
 {
     if ((byte & 0xc0) != 0x80)
-        give_up_character(filter, output);
+        flush_partial_character(filter, output);
     if ((byte & 0x80) == 0) {
         take_ascii(filter, byte, output);
         return;
@@ -225,15 +224,15 @@ static void take(EscapeFilter *filter, char byte, Buffer *output)
     const unsigned char lead = (unsigned char)filter->character[0];
     uint32_t character;
     if (text_decode(filter->character, &character) > 0) {
-        take_foreign(filter, filter->character, filter->character_length, character, output);
+        take_non_ascii(filter, filter->character, filter->character_length, character, output);
         filter->character_length = 0;
     } else if (lead < 0xc2 || lead > 0xf4 ||
                filter->character_length == 2U + (lead >= 0xe0) + (lead >= 0xf0)) {
-        give_up_character(filter, output);
+        flush_partial_character(filter, output);
     }
 }
 
-/* Eight bytes at a time, as long as all of them are printable ASCII. */
+/* Skips printable ASCII, eight bytes at a time where it can. */
 static const char *skip_printable(const char *next, const char *end)
 {
     const uint64_t ones = UINT64_MAX / 0xff;
@@ -247,7 +246,7 @@ static const char *skip_printable(const char *next, const char *end)
     return next;
 }
 
-/* Nearly all output is ASCII, line ends and colours. Gives the end of a run of those. */
+/* The fast path: skips ASCII, line ends and colours, which are nearly all output. */
 static const char *skip_plain(EscapeFilter *filter, const char *next, const char *end)
 {
     while ((next = skip_printable(next, end)) < end) {

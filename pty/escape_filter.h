@@ -1,5 +1,5 @@
 /*
- * The terminal filter. It holds each escape sequence until it is whole, and passes it on only if
+ * The escape filter. It holds each escape sequence until it is whole, and passes it on only if
  * sequence.h allows it, so its output is the same however the input is split. No I/O; fixed size.
  */
 #pragma once
@@ -16,26 +16,26 @@ typedef enum {
     IN_TEXT,
     IN_ESCAPE,
     IN_CONTROL,
-    IN_HELD_STRING,    /* being held */
-    IN_PASSED_STRING,  /* a string whose head has passed */
-    IN_DROPPED_STRING, /* one that has not */
+    IN_HELD_STRING,    /* an OSC, DCS or similar string that is not judged yet */
+    IN_PASSED_STRING,  /* a string whose header was allowed: its data passes as it comes */
+    IN_DROPPED_STRING, /* a string that was refused: its rest is dropped */
 } EscapeState;
 
-/* Starts zeroed but for the first four. */
+/* The caller sets the first four fields, and zeroes the rest. */
 typedef struct {
     EscapeOptions options;
     void (*on_drop)(void *context, Hazard hazard); /* both may be NULL */
     void (*on_prompt)(void *context);
     void *context;
 
-    Modes modes;         /* of the terminal, after what has passed */
+    Modes modes;         /* the terminal's state after the output so far */
     size_t screen_start; /* is set to the output's length when the alternate screen is entered */
     EscapeState state;
-    bool string_ending; /* its ESC has come */
+    bool after_string_escape; /* a string's last byte was ESC, which may begin its terminator */
     size_t character_length;
-    char character[5]; /* the start of one in UTF-8 */
+    char character[5]; /* an incomplete UTF-8 character */
     size_t length;
-    char held[ESCAPE_MAX_STRING_BYTES + 5]; /* without its ESC */
+    char held[ESCAPE_MAX_STRING_BYTES + 5]; /* the sequence so far, without its ESC */
 } EscapeFilter;
 
 /* Adds to `output` what may pass. */

@@ -33,7 +33,7 @@ static void send_queue(Input *input)
     buffer_consume(queue, gone ? queue->length : wrote < 0 ? 0 : (size_t)wrote);
     if (queue->length > 0)
         event_add(input->writable, NULL);
-    /* A program that does not read must not keep the keys from a card. */
+    /* A card gets its keys even while the program reads none and the queue is stuck. */
     if (input->on_key != NULL ||
         (input->has_keyboard && !input->intercepted && !gone && queue->length == 0))
         event_add(input->readable, NULL);
@@ -57,9 +57,11 @@ static void divert(Input *input, const char *bytes, size_t length)
 
 static void on_ready(evutil_socket_t fd, short what, void *context)
 {
+    (void)fd;
     Input *input = context;
     char bytes[READ_BYTES];
-    const ssize_t got = what == EV_READ ? read(fd, bytes, sizeof bytes) : 0;
+    const ssize_t got =
+        what == EV_READ ? terminal_read_some(input->terminal, bytes, sizeof bytes) : 0;
     if (what == EV_READ && got <= 0 && terminal_is_gone(input->terminal)) {
         input->events.on_loss(input->events.context);
         return;

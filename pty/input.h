@@ -1,4 +1,4 @@
-/* Carries keys from the real terminal to a PTY. While the PTY takes none, no more are read. */
+/* Copies input from the real terminal to a PTY. While the PTY is full, no more is read. */
 #pragma once
 
 #include <event2/event.h>
@@ -10,7 +10,7 @@ typedef struct Input Input;
 
 typedef struct {
     void (*on_loss)(void *context); /* the terminal has gone away */
-    /* True keeps the bytes back, and nothing more is read until input_type(). */
+    /* If it returns true, the bytes are withheld and nothing more is read until input_type(). */
     bool (*intercept)(void *context, const char *bytes, size_t length);
     void *context;
 } InputEvents;
@@ -22,7 +22,7 @@ void input_free(Input *input);
 /* Makes the terminal raw; see terminal_make_raw() for `shared`. */
 void input_take_keyboard(Input *input, bool shared);
 void input_release_keyboard(Input *input);
-/* Whether the last key carried was the terminal's interrupt key. */
+/* Whether the last key sent to the PTY was the terminal's interrupt key. */
 bool input_was_interrupted(const Input *input);
 /* Sends the text as if the user had typed it. */
 void input_type(Input *input, const char *text);

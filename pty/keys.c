@@ -71,7 +71,7 @@ Keystroke keys_take(Keys *keys, char byte)
     return keys->pasting && key != KEYSTROKE_PENDING ? KEYSTROKE_OTHER : key;
 }
 
-/* A string that stops coming was a key with Alt, and must not swallow all that follows. */
+/* An unfinished string was really a key with Alt. It times out, or it would swallow all input. */
 bool keys_are_pending(const Keys *keys)
 {
     return keys->state != KEYS_TEXT && !keys->pasting;

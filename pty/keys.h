@@ -9,7 +9,7 @@ enum {
 
 typedef enum {
     KEYSTROKE_PENDING, /* part of something longer */
-    KEYSTROKE_REPLY,   /* it is in `bytes` */
+    KEYSTROKE_REPLY,   /* a terminal's reply to a query, which is in Keys.bytes */
     KEYSTROKE_OTHER,
     KEYSTROKE_ENTER,
     KEYSTROKE_ESCAPE, /* or Ctrl-C */
@@ -37,13 +37,13 @@ typedef struct {
 } Keys;
 
 Keystroke keys_take(Keys *keys, char byte);
-/* An ESC is the key only if nothing follows it at once. Then settle it. */
+/* ESC is the Escape key only if nothing follows at once. If this stays true, call keys_settle(). */
 bool keys_are_pending(const Keys *keys);
 Keystroke keys_settle(Keys *keys);
 
 /*
- * The one absolute path that this input is, as a terminal sends a dragged file: quoted, escaped or
- * as a file: address, and perhaps bracketed as a paste. NULL for all else. The caller frees it.
+ * The absolute path in input that looks like a dragged file: quoted, escaped or a file: URL, and
+ * perhaps in a bracketed paste. NULL for any other input. The caller frees it.
  */
 char *keys_pasted_path(const char *bytes, size_t length);
 

@@ -13,17 +13,22 @@ static const struct {
     {69, false}, /* side margins */
     {7, true},   /* wrapping */
     {25, true},  /* visible cursor */
-    {9, false},  /* mouse reports */
-    {1000, false}, {1001, false}, {1002, false}, {1003, false}, {1005, false}, /* mouse encodings */
-    {1006, false}, {1015, false}, {1016, false}, {1004, false},                /* focus reports */
-    {2004, false},                                                             /* bracketed paste */
+    {9, false},  /* mouse reports, up to 1003, and then their encodings */
+    {1000, false}, {1001, false}, {1002, false}, {1003, false},
+    {1005, false}, {1006, false}, {1015, false}, {1016, false},
+
+    {1004, false}, /* focus reports */
+    {2004, false}, /* bracketed paste */
     {2026, false}, /* synchronized output */
     {2031, false}, /* colour scheme reports */
     {2048, false}, /* resize reports */
 };
 
+/* Bits that stand for rows of private_modes. */
+#define ALTERNATE_SCREENS 0x07U
+#define ORIGIN_MODE 0x20U
+
 enum {
-    ALTERNATE_SCREENS = 0x7,
     SAVE_TITLE = 22,
     RESTORE_TITLE = 23
 };
@@ -64,7 +69,7 @@ static void set_private_mode(Modes *modes, unsigned number, bool on)
         if (private_modes[i].number != number)
             continue;
         if (1U << i & ALTERNATE_SCREENS)
-            modes->flipped &= ~(uint32_t)ALTERNATE_SCREENS;
+            modes->flipped &= ~ALTERNATE_SCREENS;
         set_bit(&modes->flipped, i, on != private_modes[i].on_by_default);
     }
 }
@@ -140,24 +145,18 @@ static bool uses_key_flags(const Modes *modes)
            modes->changed & 1U << KEY_FLAGS;
 }
 
-static void switch_private_modes(const Modes *modes, bool to_default, Buffer *sequences)
+/* Sets each private mode whose bit is in `selected` to its default, or to the opposite. */
+static void switch_private_modes(uint32_t selected, bool to_default, Buffer *sequences)
 {
-    for (size_t i = 0; i < COUNT(private_modes); i++) {
-        /*
-         * Setting origin mode moves the cursor; it comes back with the cursor, or with the
-         * replay.
-         */
-        const bool skipped =
-            1U << i & ALTERNATE_SCREENS || (!to_default && private_modes[i].number == 6);
-        if (modes->flipped & 1U << i && !skipped)
+    for (size_t i = 0; i < COUNT(private_modes); i++)
+        if (selected & 1U << i)
             buffer_printf(sequences, "\033[?%u%c", private_modes[i].number,
                           private_modes[i].on_by_default == to_default ? 'h' : 'l');
-    }
 }
 
 void modes_suspend(const Modes *modes, Buffer *sequences)
 {
-    switch_private_modes(modes, true, sequences);
+    switch_private_modes(modes->flipped & ~ALTERNATE_SCREENS, true, sequences);
     buffer_add(sequences, "\033[4l\033[?7l\033[?25l\033[?2004h");
     buffer_add(sequences, uses_key_flags(modes) ? "\033[>0u" : "");
 }
@@ -167,7 +166,8 @@ void modes_resume(const Modes *modes, Buffer *sequences)
     buffer_add(sequences, uses_key_flags(modes) ? "\033[<u" : "");
     buffer_add(sequences, modes_on_alternate_screen(modes) ? "" : "\033[?1049l");
     buffer_add(sequences, "\033[?25h\033[?2004l");
-    switch_private_modes(modes, false, sequences);
+    /* Setting origin mode would move the cursor. The saved cursor or the replay restores it. */
+    switch_private_modes(modes->flipped & ~(ALTERNATE_SCREENS | ORIGIN_MODE), false, sequences);
     buffer_add(sequences, modes->changed & 1U << INSERT ? "\033[4h" : "");
 }
 
@@ -175,10 +175,7 @@ void modes_undo(const Modes *modes, Buffer *sequences)
 {
     if (modes_on_alternate_screen(modes))
         pop_keyboard(modes->keyboard_depth[1], sequences);
-    for (size_t i = 0; i < COUNT(private_modes); i++)
-        if (modes->flipped & 1U << i)
-            buffer_printf(sequences, "\033[?%u%c", private_modes[i].number,
-                          private_modes[i].on_by_default ? 'h' : 'l');
+    switch_private_modes(modes->flipped, true, sequences);
     pop_keyboard(modes->keyboard_depth[0], sequences);
     if (modes->styled)
         buffer_add(sequences, "\033[0m");

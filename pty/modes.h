@@ -1,6 +1,6 @@
 /*
- * Follows what a stream of output switches on in a terminal emulator, so that it can be switched
- * off, for a question or because a program died, and on again. No I/O; the state has a fixed size.
+ * Tracks the modes that output sets in a terminal emulator, so that they can be reset, for a card
+ * or because a program died, and set again. No I/O; the state has a fixed size.
  */
 #pragma once
 
@@ -11,21 +11,21 @@
 typedef struct {
     bool styled;
     uint32_t flipped;           /* a bit for each private mode that is not at its default */
-    uint32_t changed;           /* a bit for each other setting that is not */
+    uint32_t changed;           /* likewise for the other settings */
     unsigned keyboard_depth[2]; /* the kitty keyboard stacks of the main and alternate screen */
     unsigned title_depth;
 } Modes;
 
-/* False if it must not pass: it would take back a title from before the sandbox. */
+/* Tracks a sequence. False if it must be dropped, as it would restore a title from outside. */
 bool modes_follow(Modes *modes, const Control *control);
 void modes_follow_escape(Modes *modes, const Control *escape);
 
 bool modes_on_alternate_screen(const Modes *modes);
 
-/* On the alternate screen: switches to the modes of a card. */
+/* Switches to the modes that a card needs. The terminal must be on the alternate screen. */
 void modes_suspend(const Modes *modes, Buffer *sequences);
-/* Switches back, and to the screen that was in use. */
+/* Undoes modes_suspend(), and returns to the screen that was in use. */
 void modes_resume(const Modes *modes, Buffer *sequences);
 
-/* Adds the sequences that undo all of it. Adds nothing after well-behaved output. */
+/* Adds the sequences that reset every tracked mode. Adds nothing after well-behaved output. */
 void modes_undo(const Modes *modes, Buffer *sequences);

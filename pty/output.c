@@ -11,7 +11,7 @@
 enum {
     READ_BYTES = 65536,
     MAX_QUEUED_BYTES = 1 << 20, /* a background job may never stop writing */
-    READS_OF_BULK = 8,
+    BULK_READS = 8,
     MAX_READS_IN_A_ROW = 64, /* so that Ctrl-C waits for a few milliseconds at most */
     PROMPT_BURST_MILLISECONDS = 2000,
     PROMPT_PAUSE_FACTOR = 10
@@ -27,16 +27,16 @@ struct Output {
     struct event *readable;
     struct event *writable;
     struct event *prompt_overdue;
-    struct event *true_size;
+    struct event *restore_size;
     EscapeFilter filter;
-    Buffer filtered; /* not queued yet: what follows the mark of a prompt that waits */
-    size_t mark;     /* where in `filtered` the filter has met that mark */
+    Buffer filtered;      /* not queued yet: the output after the mark of a held prompt */
+    size_t prompt_offset; /* where the mark is in `filtered`, or SIZE_MAX */
     Buffer queue;
     Buffer announcements;
     bool ended;
     bool mid_line;
-    int64_t prompt_since; /* 0 unless one waits */
-    int64_t next_prompt;  /* limits how often a prompt may wait */
+    int64_t prompt_held_since; /* 0 unless a prompt is held */
+    int64_t prompt_budget_end; /* see begin_prompt() */
     Overlay overlay;
     bool overlaid;
     char *drawing;
@@ -50,9 +50,9 @@ static void queue_text(Output *output, const char *bytes, size_t length)
     if (length == 0)
         return;
     output->mid_line = bytes[length - 1] != '\n' && bytes[length - 1] != '\r';
-    const bool strips = terminal_adds_returns(output->terminal);
+    const bool strips_returns = terminal_adds_returns(output->terminal);
     size_t start = 0;
-    for (size_t i = 0; strips && i + 1 < length; i++) {
+    for (size_t i = 0; strips_returns && i + 1 < length; i++) {
         if (bytes[i] == '\r' && bytes[i + 1] == '\n') {
             buffer_append(&output->queue, bytes + start, i - start);
             start = i + 1;
@@ -79,60 +79,70 @@ static void queue_announcements(Output *output)
 
 static void queue_prompt(Output *output)
 {
-    if (output->prompt_since == 0)
+    if (output->prompt_held_since == 0)
         return;
     const int64_t now = clock_milliseconds();
-    output->next_prompt += PROMPT_PAUSE_FACTOR * (now - output->prompt_since);
-    output->prompt_since = 0;
+    output->prompt_budget_end += PROMPT_PAUSE_FACTOR * (now - output->prompt_held_since);
+    output->prompt_held_since = 0;
     evtimer_del(output->prompt_overdue);
     if (!modes_on_alternate_screen(&output->filter.modes))
         queue_announcements(output);
     queue_filtered(output, output->filtered.length);
 }
 
-/* A program can print the mark too, and as fast as it likes. */
+/*
+ * Holds a prompt back, so that announcements can come before it. Any program can print the mark as
+ * fast as it likes, so holds draw on a budget of time. Without budget, a prompt passes at once.
+ */
 static void begin_prompt(Output *output)
 {
-    queue_filtered(output, output->mark);
-    output->prompt_since = clock_milliseconds();
-    if (output->prompt_since + PROMPT_BURST_MILLISECONDS < output->next_prompt) {
+    queue_filtered(output, output->prompt_offset);
+    output->prompt_held_since = clock_milliseconds();
+    if (output->prompt_held_since + PROMPT_BURST_MILLISECONDS < output->prompt_budget_end) {
         queue_prompt(output);
         return;
     }
-    output->next_prompt = MAX(output->next_prompt, output->prompt_since) + 1;
+    output->prompt_budget_end = MAX(output->prompt_budget_end, output->prompt_held_since) + 1;
     evtimer_add(output->prompt_overdue, &prompt_timeout);
     output->events.on_prompt(output->events.context);
 }
 
-/* One read at a time: gathering more first makes the terminal and the command take turns. */
+static bool may_read(const Output *output)
+{
+    return !output->ended && !output->overlaid && output->prompt_held_since == 0;
+}
+
+/* Each read is written at once, or terminal and command would wait for each other in turn. */
 static bool read_once(Output *output)
 {
     char bytes[READ_BYTES];
-    if (output->ended || output->overlaid || output->prompt_since != 0)
+    if (!may_read(output))
         return false;
     const ssize_t got = read(output->master, bytes, sizeof bytes);
     /* After the last slave is closed, Linux gives EIO and macOS gives 0. */
     output->ended = got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR);
     if (got <= 0)
         return false;
-    output->filter.screen_start = output->mark = SIZE_MAX;
+    output->filter.screen_start = output->prompt_offset = SIZE_MAX;
     escape_filter_run(&output->filter, bytes, (size_t)got, &output->filtered);
     overlay_record(&output->overlay, &output->filter, &output->filtered);
-    if (output->mark != SIZE_MAX)
+    if (output->prompt_offset != SIZE_MAX)
         begin_prompt(output);
     else
         queue_filtered(output, output->filtered.length);
     return true;
 }
 
-/* Queues what the PTY holds now, so that something of ours can follow it. */
-static void read_ahead(Output *output, bool past_prompts)
+/* Queues what the PTY holds, so that our own text can follow it. A flush holds no prompt back. */
+static void read_ahead(Output *output, bool flushing)
 {
+    /* Half is kept for a flush, or a full queue would cut off the end of a command's output. */
+    const size_t limit = flushing ? MAX_QUEUED_BYTES : MAX_QUEUED_BYTES / 2;
     size_t reads = 0;
     do {
-        if (past_prompts)
+        if (flushing)
             queue_prompt(output);
-    } while (output->queue.length < MAX_QUEUED_BYTES && reads++ < MAX_QUEUED_BYTES / 1024 &&
+    } while (output->queue.length < limit && reads++ < MAX_QUEUED_BYTES / 1024 &&
              read_once(output));
 }
 
@@ -149,12 +159,12 @@ static bool write_some(Output *output)
     return write_some(output);
 }
 
-/* `on_loss` and `on_flushed` come from here alone, so neither runs while its owner calls us. */
+/* Only the loop calls `on_loss` and `on_flushed`, so neither runs inside a call by our owner. */
 static void on_ready(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     Output *output = context;
-    /* In bulk, a PTY has its next 4 KiB ready by the time that these are written. */
+    /* During bulk output, the PTY has its next 4 KiB ready as soon as the last are written. */
     for (int reads = 1; reads <= MAX_READS_IN_A_ROW; reads++) {
         const bool got =
             output->queue.length == 0 && output->on_flushed == NULL && read_once(output);
@@ -164,14 +174,14 @@ static void on_ready(evutil_socket_t fd, short what, void *context)
         }
         if (!got || output->queue.length > 0)
             break;
-        if (reads == READS_OF_BULK)
+        if (reads == BULK_READS)
             schedule_time_slice(TIME_SLICE_USUAL);
     }
     if (output->queue.length > 0) {
         event_add(output->writable, NULL);
         return;
     }
-    if (!output->ended && !output->overlaid && output->prompt_since == 0)
+    if (may_read(output))
         event_add(output->readable, NULL);
     void (*on_flushed)(void *) = output->on_flushed;
     output->on_flushed = NULL;
@@ -198,16 +208,16 @@ static void on_prompt_overdue(evutil_socket_t fd, short what, void *context)
     output_release_prompt(context);
 }
 
-static void on_true_size(evutil_socket_t fd, short what, void *context)
+static void on_restore_size(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     output_resize(context);
 }
 
-static void on_mark(void *context)
+static void on_prompt_mark(void *context)
 {
     Output *output = context;
-    output->mark = output->filtered.length;
+    output->prompt_offset = output->filtered.length;
 }
 
 static void on_drop(void *context, Hazard hazard)
@@ -219,18 +229,14 @@ static void on_drop(void *context, Hazard hazard)
 Output *output_new(struct event_base *loop, const Terminal *terminal, int master,
                    EscapeOptions options, OutputEvents events)
 {
-    Output *output = xcalloc(1, sizeof *output);
-    output->terminal = terminal;
-    output->master = master;
-    output->events = events;
-    output->filter.options = options;
-    output->filter.on_drop = on_drop;
-    output->filter.on_prompt = on_mark;
+    Output *output =
+        NEW(Output, .terminal = terminal, .master = master, .events = events,
+            .filter = {.options = options, .on_drop = on_drop, .on_prompt = on_prompt_mark});
     output->filter.context = output;
     output->readable = event_new(loop, master, EV_READ, on_ready, output);
     output->writable = event_new(loop, terminal->fd, EV_WRITE, on_ready, output);
     output->prompt_overdue = evtimer_new(loop, on_prompt_overdue, output);
-    output->true_size = evtimer_new(loop, on_true_size, output);
+    output->restore_size = evtimer_new(loop, on_restore_size, output);
     event_add(output->readable, NULL);
     return output;
 }
@@ -248,16 +254,16 @@ void output_free(Output *output)
     event_free(output->readable);
     event_free(output->writable);
     event_free(output->prompt_overdue);
-    event_free(output->true_size);
+    event_free(output->restore_size);
     free(output->drawing);
     free(output);
 }
 
-/* In canonical mode, no editor, prompt or other program draws on the screen. */
+/* Whether a line of ours would disturb nothing. No editor or prompt draws in canonical mode. */
 static bool is_between_lines(const Output *output)
 {
     struct termios modes;
-    return !output->overlaid && output->prompt_since == 0 &&
+    return !output->overlaid && output->prompt_held_since == 0 &&
            tcgetattr(output->master, &modes) == 0 && (modes.c_lflag & ICANON) &&
            !modes_on_alternate_screen(&output->filter.modes) &&
            !escape_filter_is_streaming(&output->filter) &&
@@ -270,7 +276,7 @@ void output_announce(Output *output, const char *lines)
     if (output->announcements.length < READ_BYTES)
         buffer_add(&output->announcements, lines);
     read_ahead(output, false);
-    if (is_between_lines(output))
+    if (output->queue.length < MAX_QUEUED_BYTES && is_between_lines(output))
         queue_announcements(output);
     send_queue(output);
 }
@@ -283,7 +289,7 @@ void output_flush(Output *output, void (*done)(void *context), void *context)
     send_queue(output);
 }
 
-/* A program draws its screen anew for a new size, so its earlier drawing is of no more use. */
+/* A program redraws its screen for a new size, so the record of its old drawing is discarded. */
 void output_resize(Output *output)
 {
     struct winsize before = {0};
@@ -316,13 +322,13 @@ void output_hide_overlay(Output *output)
     free(steal(&output->drawing));
     output->overlaid = false;
     output->on_flushed = NULL;
-    /* Many programs redraw only for a size that differs. */
+    /* Many programs redraw only when the size changes, so it is changed for a moment. */
     struct winsize size;
     if (!overlay_leave(&output->overlay, &output->filter.modes, &output->queue) &&
         ioctl(output->master, TIOCGWINSZ, &size) == 0 && size.ws_col > 1) {
         size.ws_col--;
         ioctl(output->master, TIOCSWINSZ, &size);
-        evtimer_add(output->true_size, &resize_delay);
+        evtimer_add(output->restore_size, &resize_delay);
     }
     send_queue(output);
 }

@@ -1,6 +1,6 @@
 /*
- * Carries a PTY's output to the real terminal, through the escape filter. Nothing here waits for
- * the terminal: while it takes nothing, bytes are queued and the PTY is not read.
+ * Copies a PTY's output to the real terminal, through the escape filter. Nothing here waits for the
+ * terminal: while it accepts nothing, bytes are queued and the PTY is not read.
  */
 #pragma once
 
@@ -12,9 +12,9 @@
 typedef struct Output Output;
 
 typedef struct {
-    void (*on_loss)(void *context); /* the terminal has gone away */
-    void (*on_drop)(void *context, Hazard hazard);
-    void (*on_prompt)(void *context); /* the prompt waits for output_release_prompt(), briefly */
+    void (*on_loss)(void *context);                /* the terminal has gone away */
+    void (*on_drop)(void *context, Hazard hazard); /* runs in the filter: must not call us */
+    void (*on_prompt)(void *context); /* it is held until output_release_prompt(), or for 1 s */
     void *context;
 } OutputEvents;
 
@@ -33,6 +33,6 @@ void output_resize(Output *output);
 
 /* Gives the caller a blank screen. The PTY's output waits until it is hidden again. */
 void output_show_overlay(Output *output);
-/* Replaces a drawing that the terminal has not begun to take. */
+/* Draws on the overlay. An earlier drawing that is not queued yet is discarded. */
 void output_draw_overlay(Output *output, const char *drawing);
 void output_hide_overlay(Output *output);

@@ -4,8 +4,8 @@ enum {
     MAX_JOURNAL_BYTES = 1 << 20
 };
 
-/* No other character set, no hyperlink, no style. */
-#define PLAIN "\033(B\017\033]8;;\033\\\033[0m"
+/* Selects the default character set, and ends any hyperlink and style. */
+#define RESET_STYLE "\033(B\017\033]8;;\033\\\033[0m"
 
 void overlay_record(Overlay *overlay, const EscapeFilter *filter, const Buffer *passed)
 {
@@ -33,14 +33,14 @@ void overlay_enter(const Modes *modes, Buffer *sequences)
 {
     buffer_add(sequences, modes_on_alternate_screen(modes) ? "" : "\033[?1049h");
     modes_suspend(modes, sequences);
-    buffer_add(sequences, PLAIN);
+    buffer_add(sequences, RESET_STYLE);
 }
 
 bool overlay_leave(const Overlay *overlay, const Modes *modes, Buffer *sequences)
 {
-    buffer_add(sequences, PLAIN "\033[?7h");
+    buffer_add(sequences, RESET_STYLE "\033[?7h");
     if (modes_on_alternate_screen(modes)) {
-        /* Queries, bells and notifications have had their effect, and are left out. */
+        /* The replay leaves out queries, bells and notifications, which have had their effect. */
         autofree EscapeFilter *filter = xcalloc(1, sizeof *filter);
         filter->options = (EscapeOptions){.hostname = "", .mark = "", .only_drawing = true};
         buffer_add(sequences, "\033[r\033[2J\033[H");

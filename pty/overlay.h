@@ -1,7 +1,7 @@
 /*
- * A screen of our own over the sandbox's. Over ordinary output it is the alternate screen, which
- * the terminal takes away again. A program that is on that screen already gets its drawing
- * replayed. No I/O.
+ * A screen of our own over the sandbox's. Over ordinary output it is the alternate screen, and the
+ * terminal restores what was there. If a program is on the alternate screen already, its output is
+ * recorded and replayed afterwards. No I/O.
  */
 #pragma once
 
@@ -9,11 +9,11 @@
 
 /* Starts zeroed. */
 typedef struct {
-    Buffer journal; /* what has drawn the alternate screen, since it was last blank */
+    Buffer journal; /* the output to the alternate screen since it was last blank */
     bool overflowed;
 } Overlay;
 
-/* Takes note of what one run of the filter has `passed`. */
+/* Records the output of one run of the filter. */
 void overlay_record(Overlay *overlay, const EscapeFilter *filter, const Buffer *passed);
 void overlay_forget(Overlay *overlay);
 void overlay_enter(const Modes *modes, Buffer *sequences);

@@ -5,5 +5,5 @@
 
 /* Opens both ends, close-on-exec. Sets errno. */
 bool pty_open(int *master, int *slave);
-/* Likewise, and makes it the caller's controlling terminal. */
+/* Like pty_open(), and makes the slave the caller's controlling terminal. */
 bool pty_open_controlling(int *master, int *slave);

@@ -35,27 +35,24 @@ extern const char *const hazard_names[HAZARD_COUNT];
 typedef struct {
     bool clipboard;       /* may be set and read */
     const char *hostname; /* the only host name that a working folder may be reported with */
-    const char *mark;     /* that every title starts with */
-    bool only_drawing;    /* for a replay: nothing that is answered, heard or remembered */
+    const char *mark;     /* the prefix that every title gets */
+    bool only_drawing;    /* for a replay: no query, bell or lasting setting */
 } EscapeOptions;
 
-/*
- * Reads what follows "ESC [", up to and with the final byte. False if terminals could
- * differ on it.
- */
+/* Parses what follows "ESC [", with the final byte. False if terminals could disagree on it. */
 bool control_parse(const char *bytes, size_t length, Control *control);
 
-Hazard judge_escape(const EscapeOptions *options, const Control *escape);
-Hazard judge_control(const EscapeOptions *options, const Control *control);
+Hazard escape_hazard(const EscapeOptions *options, const Control *escape);
+Hazard control_hazard(const EscapeOptions *options, const Control *control);
 
 /* A string is given as the byte after its ESC, and then its text: "]0;title". */
-Hazard judge_string(const EscapeOptions *options, const char *string);
-/* Whether it has just come to the end of a head, behind which data of any length may follow. */
-bool string_has_head(const char *string, size_t length);
-/* Whether a character that starts with this byte may be added to it, or to its data. */
-bool string_takes(const char *string, unsigned char byte, bool is_data);
+Hazard string_hazard(const EscapeOptions *options, const char *string);
+/* Whether the string's last byte ends a header, after which data of any length may follow. */
+bool string_header_is_complete(const char *string, size_t length);
+/* Whether a character that starts with this byte may be added to the string, or to its data. */
+bool string_accepts(const char *string, unsigned char byte, bool is_data);
 /* Where a title's own text begins in the string, or 0 if it sets none. */
-size_t string_title(const char *string);
+size_t string_title_offset(const char *string);
 
 /* What the shims print before each prompt. It never reaches the terminal. */
 #define STRING_PROMPT "]7741;"

@@ -6,12 +6,9 @@
 #include "base/alloc.h"
 
 enum {
-    OPEN_FLAGS = O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC
-};
-
-/* With a VMIN of 1, VTIME has no effect. It tells our raw mode from any other. */
-enum {
-    SIGNATURE = 173
+    OPEN_FLAGS = O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC,
+    /* With a VMIN of 1, VTIME has no effect, so this value can tell our raw mode from any other. */
+    RAW_MODE_MARKER = 173
 };
 
 static bool is_controlling(int fd)
@@ -36,9 +33,7 @@ Terminal *terminal_open(void)
     if (fd < 0)
         return NULL;
 
-    Terminal *terminal = xcalloc(1, sizeof *terminal);
-    terminal->fd = fd;
-    terminal->blocks = !(fcntl(fd, F_GETFL) & O_NONBLOCK);
+    Terminal *terminal = NEW(Terminal, .fd = fd, .blocks = !(fcntl(fd, F_GETFL) & O_NONBLOCK));
     struct stat status;
     if (fstat(standard <= STDERR_FILENO ? standard : fd, &status) == 0)
         terminal->device = status.st_rdev;
@@ -93,7 +88,7 @@ bool terminal_is_taken(const Terminal *terminal)
 {
     struct termios modes;
     return tcgetattr(terminal->fd, &modes) == 0 && !(modes.c_lflag & ICANON) &&
-           modes.c_cc[VTIME] == SIGNATURE;
+           modes.c_cc[VTIME] == RAW_MODE_MARKER;
 }
 
 bool terminal_adds_returns(const Terminal *terminal)
@@ -117,8 +112,8 @@ void terminal_copy_size(const Terminal *terminal, int pty)
         ioctl(pty, TIOCSWINSZ, &size);
 }
 
-/* select, because poll fails on macOS's terminals. */
-static int await(int fd, bool writing, struct timeval *timeout)
+/* This uses select(2), because poll(2) fails on macOS's terminals. */
+static int wait_until_ready(int fd, bool writing, struct timeval *timeout)
 {
     fd_set set;
     FD_ZERO(&set);
@@ -132,8 +127,8 @@ size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t siz
     if (tcgetattr(terminal->fd, &modes) != 0 || !(modes.c_lflag & ICANON))
         return 0;
     size_t length = 0;
-    while (length + 1 < size && await(terminal->fd, false, &(struct timeval){0}) > 0) {
-        const ssize_t got = read(terminal->fd, bytes + length, size - length - 1);
+    while (length + 1 < size && wait_until_ready(terminal->fd, false, &(struct timeval){0}) > 0) {
+        const ssize_t got = terminal_read_some(terminal, bytes + length, size - length - 1);
         if (got < 0 || terminal_is_gone(terminal))
             break;
         length += (size_t)got;
@@ -150,7 +145,7 @@ void terminal_make_raw(Terminal *terminal, bool shared)
     struct termios modes = terminal->saved;
     cfmakeraw(&modes);
     modes.c_cflag = terminal->saved.c_cflag;
-    modes.c_cc[VTIME] = SIGNATURE;
+    modes.c_cc[VTIME] = RAW_MODE_MARKER;
     if (shared)
         modes.c_oflag = terminal->saved.c_oflag;
     terminal->raw = true;
@@ -161,20 +156,37 @@ void terminal_make_raw(Terminal *terminal, bool shared)
 
 void terminal_restore(Terminal *terminal)
 {
-    /* Saved from a sibling that has restored the terminal since, they would make it raw again. */
-    const bool stale = terminal->saved.c_cc[VTIME] == SIGNATURE && !terminal_is_taken(terminal);
+    /* Modes saved from another scopeshelf's raw mode are stale once it has restored its own. */
+    const bool stale =
+        terminal->saved.c_cc[VTIME] == RAW_MODE_MARKER && !terminal_is_taken(terminal);
     if (terminal->raw && !stale && terminal_is_foreground(terminal))
         tcsetattr(terminal->fd, TCSANOW, &terminal->saved);
     terminal->raw = false;
+}
+
+/* A descriptor that the calling shell shares is non-blocking only for the length of one call. */
+static int begin_nonblocking(const Terminal *terminal)
+{
+    const int flags = terminal->blocks ? fcntl(terminal->fd, F_GETFL) : 0;
+    if (terminal->blocks)
+        fcntl(terminal->fd, F_SETFL, flags | O_NONBLOCK);
+    return flags;
+}
+
+ssize_t terminal_read_some(const Terminal *terminal, char *bytes, size_t size)
+{
+    const int flags = begin_nonblocking(terminal);
+    const ssize_t got = read(terminal->fd, bytes, size);
+    if (terminal->blocks)
+        fcntl(terminal->fd, F_SETFL, flags);
+    return got;
 }
 
 ssize_t terminal_write_some(const Terminal *terminal, const char *bytes, size_t length)
 {
     if (length == 0)
         return 0;
-    const int flags = terminal->blocks ? fcntl(terminal->fd, F_GETFL) : 0;
-    if (terminal->blocks)
-        fcntl(terminal->fd, F_SETFL, flags | O_NONBLOCK);
+    const int flags = begin_nonblocking(terminal);
     const ssize_t wrote = write(terminal->fd, bytes, length);
     const bool is_full = wrote < 0 && (errno == EAGAIN || errno == EINTR);
     if (terminal->blocks)
@@ -186,7 +198,8 @@ void terminal_write(const Terminal *terminal, const char *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         const ssize_t wrote = terminal_write_some(terminal, bytes + done, length - done);
-        if (wrote < 0 || (wrote == 0 && await(terminal->fd, true, &(struct timeval){2, 0}) == 0))
+        if (wrote < 0 ||
+            (wrote == 0 && wait_until_ready(terminal->fd, true, &(struct timeval){2, 0}) == 0))
             return;
         done += (size_t)wrote;
     }

@@ -7,7 +7,7 @@
 
 typedef struct {
     int fd;      /* our own, so that O_NONBLOCK does not reach the calling shell */
-    bool blocks; /* it is a copy of the caller's after all */
+    bool blocks; /* `fd` is only a dup of the caller's, and lacks O_NONBLOCK */
     dev_t device;
     bool raw;
     bool shared; /* see terminal_make_raw() */
@@ -16,12 +16,12 @@ typedef struct {
 
 /* The terminal on standard input, output or error, else the controlling one; NULL if none. */
 Terminal *terminal_open(void);
-/* Restores its modes. Accepts NULL. */
+/* Restores the terminal's modes and frees it. Accepts NULL. */
 void terminal_close(Terminal *terminal);
 
 /* Whether `fd` leads to this terminal. False for a NULL terminal. */
 bool terminal_is_on(const Terminal *terminal, int fd);
-/* Only then would its keys have signalled our process group. */
+/* Only the keys of a controlling terminal send signals to our process group. */
 bool terminal_is_controlling(const Terminal *terminal);
 bool terminal_is_foreground(const Terminal *terminal);
 bool terminal_is_gone(const Terminal *terminal);
@@ -44,7 +44,9 @@ size_t terminal_read_typeahead(const Terminal *terminal, char *bytes, size_t siz
 void terminal_make_raw(Terminal *terminal, bool shared);
 /* Async-signal-safe. In the background it only forgets that the terminal was raw. */
 void terminal_restore(Terminal *terminal);
-/* Never waits. Gives how many bytes it has taken, or -1 when it is gone. */
+/* Like read(2), but never waits, also if another process has taken the input first. */
+ssize_t terminal_read_some(const Terminal *terminal, char *bytes, size_t size);
+/* Never waits. Gives how many bytes were written, or -1 if the terminal is gone. */
 ssize_t terminal_write_some(const Terminal *terminal, const char *bytes, size_t length);
-/* For before and after the event loop. Gives up when it takes nothing for two seconds. */
+/* Blocks, so it is not for the event loop. Gives up after two seconds without progress. */
 void terminal_write(const Terminal *terminal, const char *bytes, size_t length);

@@ -1,4 +1,4 @@
-/* What leaves the sieve is read by a second parser, which is DEC's state machine and no more. */
+/* The filter's output is checked by a second parser, which is just DEC's state machine. */
 #include "pty/escape_filter.h"
 
 #include <regex.h>
