@@ -5,8 +5,7 @@
 
 enum {
     MARGIN = 2,
-
-    GREETING_ITEMS = 8
+    MAX_GREETING_ITEMS = 8
 };
 
 void banner_remark(Banner *banner, const char *label, Tone tone, const char *item)
@@ -42,7 +41,7 @@ void banner_row(Page *page, const char *label, Tone tone, const List *items)
     page_end_line(page);
 }
 
-static List first_of(const List *items, size_t max)
+static List shortened(const List *items, size_t max)
 {
     List shown = {0};
     for (size_t i = 0; i < items->count && i < max; i++)
@@ -54,11 +53,11 @@ static List first_of(const List *items, size_t max)
 
 static void render_facts(const Banner *banner, size_t max, Page *page)
 {
-    autolist writable = first_of(&banner->writable, max);
+    autolist writable = shortened(&banner->writable, max);
     list_add(&writable, _("a private temp folder"));
     banner_row(page, _("Writable:"), TONE_GOOD, &writable);
 
-    autolist read_only = first_of(&banner->read_only, max);
+    autolist read_only = shortened(&banner->read_only, max);
     LIST_ADD(&read_only, _("the system"), _("your startup files and tools"));
     banner_row(page, _("Read-only:"), TONE_CALM, &read_only);
 
@@ -70,11 +69,11 @@ static void render_facts(const Banner *banner, size_t max, Page *page)
     if (banner->network == BANNER_NETWORK_OFF)
         page_line(page, TONE_CALM, MARGIN, _("Network: blocked"));
     if (banner->network == BANNER_NETWORK_FILTER) {
-        autolist hosts = first_of(&banner->hosts, max);
+        autolist hosts = shortened(&banner->hosts, max);
         banner_row(page, _("Network only to:"), TONE_CALM, &hosts);
     }
     EACH(remark, &banner->remarks) {
-        autolist items = first_of(&remark->items, max);
+        autolist items = shortened(&remark->items, max);
         banner_row(page, remark->label, remark->tone, &items);
     }
 }
@@ -85,7 +84,7 @@ void banner_render(const Banner *banner, Page *page)
     page_words(page, TONE_STRONG, MARGIN, title);
     page_words(page, TONE_PLAIN, MARGIN, _("Leave: exit. Details: scopeshelf scope"));
     page_end_line(page);
-    render_facts(banner, GREETING_ITEMS, page);
+    render_facts(banner, MAX_GREETING_ITEMS, page);
 }
 
 void banner_render_facts(const Banner *banner, Page *page)

@@ -10,7 +10,7 @@ static const struct {
 static const struct {
     int number;
     const char *text;
-} causes[] = {
+} errno_texts[] = {
     {EACCES, N_("permission denied")},
     {EPERM, N_("operation not permitted")},
     {ENOENT, N_("no such file or folder")},
@@ -71,11 +71,11 @@ const char *catalogue_language(const List *environment)
         return "en";
 
     const char *preferred = list_value(environment, "LANGUAGE");
-    autolist wishes = list_split(preferred ? preferred : "", ":");
-    list_add(&wishes, locale);
-    EACH(wish, &wishes)
-        if (language_of(*wish) != NULL)
-            return language_of(*wish);
+    autolist languages_wanted = list_split(preferred ? preferred : "", ":");
+    list_add(&languages_wanted, locale);
+    EACH(wanted, &languages_wanted)
+        if (language_of(*wanted) != NULL)
+            return language_of(*wanted);
     return "en";
 }
 
@@ -94,8 +94,8 @@ const char *translate(const char *english)
 
 const char *translate_errno(int number)
 {
-    for (size_t i = 0; i < COUNT(causes); i++)
-        if (causes[i].number == number)
-            return translate(causes[i].text);
+    for (size_t i = 0; i < COUNT(errno_texts); i++)
+        if (errno_texts[i].number == number)
+            return translate(errno_texts[i].text);
     return strerror(number);
 }

@@ -33,7 +33,7 @@ void page_print(Page *page, FILE *stream)
 void page_use_utf8(void)
 {
     static bool done;
-    /* The second is for macOS. */
+    /* macOS may lack C.UTF-8. */
     if (!done && setlocale(LC_CTYPE, "C.UTF-8") == NULL)
         setlocale(LC_CTYPE, "en_US.UTF-8");
     done = true;

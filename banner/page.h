@@ -1,4 +1,4 @@
-/* Text laid out for a window. Whatever is added is made harmless first. */
+/* Text laid out for a window. Whatever is added passes through text_escape(). */
 #pragma once
 
 #include "base/buffer.h"
@@ -38,10 +38,10 @@ void page_line(Page *page, Tone tone, size_t indent, const char *text);
 /* The cells that `text` takes on a terminal. */
 size_t page_cells(const char *text);
 
-/* How many bytes of a harmless text fit into that many cells. */
+/* How many bytes of an escaped text fit into `width` cells. */
 size_t page_fitting(const char *text, size_t width);
 
-/* Makes the C library take text for UTF-8, whatever the locale. */
+/* Makes the C library treat text as UTF-8, whatever the user's locale. */
 void page_use_utf8(void);
 
 /* "scopeshelf: cause" and its advice, on standard error. */

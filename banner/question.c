@@ -21,7 +21,7 @@ static char *ask(const char *question, const char *choices)
     buffer_add(&page.text, " ");
     page_print(&page, stderr);
 
-    /* Byte by byte: what is typed after the answer belongs to the shell. */
+    /* The answer is read byte by byte, because what is typed after it belongs to the shell. */
     char answer[PATH_MAX] = "";
     size_t length = 0;
     char typed = '\0';
@@ -41,10 +41,6 @@ char *question_ask(const char *question)
 bool question_confirm(const char *question)
 {
     autofree char *answer = ask(question, _("[y/N]"));
-
-    const char *const agreements[] = {"y", "yes", _("y"), _("yes")};
-    for (size_t i = 0; i < COUNT(agreements); i++)
-        if (strcasecmp(answer, agreements[i]) == 0)
-            return true;
-    return false;
+    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0 ||
+           strcasecmp(answer, _("y")) == 0 || strcasecmp(answer, _("yes")) == 0;
 }

@@ -7,5 +7,5 @@
 bool question_possible(void);
 /* The line that is typed in answer, without blanks around it. The caller frees it. */
 char *question_ask(const char *question);
-/* Only a typed "yes", in English or the selected language, is one. */
+/* True only if the user types "y" or "yes", in English or the selected language. */
 bool question_confirm(const char *question);

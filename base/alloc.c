@@ -3,7 +3,7 @@
 #include <err.h>
 #include <pthread.h>
 
-static void *must(void *pointer)
+static void *or_exit(void *pointer)
 {
     if (pointer == NULL)
         err(STATUS_FAILURE, NULL);
@@ -12,33 +12,33 @@ static void *must(void *pointer)
 
 void *xmalloc(size_t size)
 {
-    return must(malloc(size));
+    return or_exit(malloc(size));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-    return must(calloc(count, size));
+    return or_exit(calloc(count, size));
 }
 
 void *xrealloc(void *pointer, size_t size)
 {
-    return must(realloc(pointer, size));
+    return or_exit(realloc(pointer, size));
 }
 
 char *xstrdup(const char *text)
 {
-    return text ? must(strdup(text)) : NULL;
+    return text ? or_exit(strdup(text)) : NULL;
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-    return must(strndup(text, length));
+    return or_exit(strndup(text, length));
 }
 
 char *xvasprintf(const char *format, va_list arguments)
 {
     char *text = NULL;
-    return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return or_exit(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *xasprintf(const char *format, ...)

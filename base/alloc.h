@@ -3,7 +3,7 @@
 
 #include "base/libc.h"
 
-/* The exit status of scopeshelf's own failures, as in env(1). */
+/* The exit statuses of scopeshelf's own failures, as in env(1), and the base for signals. */
 enum {
     STATUS_FAILURE = 125,
     STATUS_CANNOT_RUN = 126,

@@ -2,6 +2,6 @@
 
 #include "base/libc.h"
 
-/* Neither ever goes back. */
+/* Monotonic time, from an arbitrary start. */
 int64_t clock_microseconds(void);
 int64_t clock_milliseconds(void);

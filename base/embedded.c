@@ -1,6 +1,6 @@
 #include "base/embedded.h"
 
-#include "base/libc.h"
+#include <string.h>
 
 const char *embedded_text(const Embedded *table, const char *name)
 {

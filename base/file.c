@@ -39,7 +39,7 @@ static bool is_regular(const struct stat *status)
 
 char *file_read(const char *path, size_t limit, size_t *length)
 {
-    /* Looked at twice: opening a device can have effects, and the path can change in between. */
+    /* The type is checked twice: opening a device can have effects, and the path can change. */
     struct stat status;
     if (stat(path, &status) != 0 || !is_regular(&status))
         return NULL;
@@ -66,15 +66,15 @@ static bool save(const char *path, const char *text, bool replace, mode_t mode)
     autofree char *real = replace ? realpath(path, NULL) : NULL;
     const char *target = real ? real : path;
     autofree char *folder = path_parent(target);
-    autofree char *draft = path_join(folder, ".scopeshelf-saving.XXXXXX");
-    autoclose int fd = folder_create(folder) ? mkstemp(draft) : -1;
+    autofree char *temporary = path_join(folder, ".scopeshelf-saving.XXXXXX");
+    autoclose int fd = folder_create(folder) ? mkstemp(temporary) : -1;
     if (fd < 0)
         return false;
     const bool saved = file_write_all(fd, text, strlen(text)) &&
                        (mode == 0600 || fchmod(fd, mode) == 0) && fsync(fd) == 0 &&
-                       (replace ? rename(draft, target) : link(draft, target)) == 0;
+                       (replace ? rename(temporary, target) : link(temporary, target)) == 0;
     const int cause = errno;
-    unlink(draft);
+    unlink(temporary);
     errno = cause;
     return saved;
 }

@@ -13,19 +13,19 @@ char *file_read_descriptor(int fd, size_t limit, size_t *length);
 NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);
 
 /*
- * Saves a whole file or nothing, for the user alone, with its folders. With `replace` a link is
+ * Saves a file atomically with mode 0600, and creates its folders. With `replace` a link is
  * followed; without, an existing file gives EEXIST, also when two saves race.
  */
 NODISCARD bool file_save(const char *path, const char *text, bool replace);
-/* Likewise, for a script: the user may run it. */
+/* Like file_save() with `replace`, but with mode 0755. */
 NODISCARD bool file_save_program(const char *path, const char *text);
 
 bool file_is_same(const struct stat *a, const struct stat *b);
 
-/* A text that changes whenever the file does. No program can set it back. The caller frees it. */
+/* Inode, size and ctime as text, which no program can set back. The caller frees it. */
 char *file_stamp(const struct stat *status);
 
-/* realpath(3), without the second spelling that macOS has for all its data. NULL on failure. */
+/* realpath(3), without macOS's alias /System/Volumes/Data in front. NULL on failure. */
 char *file_real_path(const char *path);
 
 /* Removes a file or a tree, following no link. A missing one is no failure. */

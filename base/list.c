@@ -33,24 +33,26 @@ void list_add_all(List *list, const char *const *texts)
         list_add(list, *texts);
 }
 
+static char **find(const List *list, const char *text)
+{
+    EACH(item, list)
+        if (strcmp(*item, text) == 0)
+            return item;
+    return NULL;
+}
+
 void list_remove(List *list, const char *text)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i], text) == 0) {
-            free(list->items[i]);
-            memmove(&list->items[i], &list->items[i + 1],
-                    (list->count-- - i) * sizeof *list->items);
-            return;
-        }
-    }
+    char **item = find(list, text);
+    if (item == NULL)
+        return;
+    free(*item);
+    memmove(item, item + 1, (list->count-- - (size_t)(item - list->items)) * sizeof *item);
 }
 
 bool list_has(const List *list, const char *text)
 {
-    EACH(item, list)
-        if (strcmp(*item, text) == 0)
-            return true;
-    return false;
+    return find(list, text) != NULL;
 }
 
 static int compare(const void *a, const void *b)

@@ -21,10 +21,10 @@ void list_extend(List *list, const List *more);
 void list_add_all(List *list, const char *const *texts);
 #define LIST_ADD(list, ...) list_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 
-/* Removes it if it is there. */
+/* Removes the first item that equals `text`, if there is one. */
 void list_remove(List *list, const char *text);
 bool list_has(const List *list, const char *text);
-/* The item that `text` is a slip of the hand for, or NULL. */
+/* The item that `text` is most likely a typo for, or NULL. */
 const char *list_nearest(const List *list, const char *text);
 void list_sort(List *list);
 /* The non-empty pieces of `text` between any of the `separators`. */

@@ -57,8 +57,7 @@ char *path_clean(const char *path)
             while (clean.length > 0 && clean.data[--clean.length] != '/')
                 continue;
         } else if (strcmp(*name, ".") != 0) {
-            buffer_add(&clean, "/");
-            buffer_add(&clean, *name);
+            buffer_printf(&clean, "/%s", *name);
         }
     }
     return clean.length > 0 ? xstrndup(clean.data, clean.length) : xstrdup("/");

@@ -17,10 +17,10 @@ const char *path_rest(const char *path, const char *folder);
 char *path_join(const char *folder, const char *path);
 /* The folder that holds a clean path. The root is its own parent. */
 char *path_parent(const char *path);
-/* Likewise, in place. */
+/* Like path_parent(), but shortens `path` in place. */
 void path_ascend(char *path);
 const char *path_name(const char *path);
 /* Makes an absolute path clean by its text alone, which is wrong where ".." follows a link. */
 char *path_clean(const char *path);
-/* Writes `home` as "~". It may be NULL. */
+/* Replaces a leading `home` with "~". `home` may be NULL. */
 char *path_abbreviate(const char *path, const char *home);

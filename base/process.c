@@ -1,27 +1,24 @@
 #include "base/process.h"
 
 #include <err.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
-
 #ifdef __APPLE__
-#define CLOSE_THE_REST POSIX_SPAWN_CLOEXEC_DEFAULT
+#define CLOSE_OTHER_DESCRIPTORS POSIX_SPAWN_CLOEXEC_DEFAULT
 /* macOS 26 has a new name for addchdir, which earlier ones lack. */
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
 #else
-#define CLOSE_THE_REST 0
+#define CLOSE_OTHER_DESCRIPTORS 0
 #endif
 
 enum {
     MAX_SCRATCH_BYTES = 16 << 20
 };
 
-/* No step overwrites a descriptor that a later one needs, as all of those are above 2. */
-static int plan_descriptors(const Process *process, posix_spawn_file_actions_t *actions)
+/* No dup2 overwrites a descriptor that a later one needs, as all sources are above 2. */
+static int add_file_actions(const Process *process, posix_spawn_file_actions_t *actions)
 {
     int cause = 0;
     for (int fd = 0; fd < PROCESS_DESCRIPTORS && cause == 0; fd++)
@@ -35,8 +32,8 @@ static int plan_descriptors(const Process *process, posix_spawn_file_actions_t *
     return cause;
 }
 
-/* glibc would leave its own signals ignored in the child. They are those that sigdelset refuses. */
-static int plan_attributes(const Process *process, posix_spawnattr_t *attributes)
+/* glibc would leave its internal signals ignored in the child. sigdelset() refuses just those. */
+static int set_attributes(const Process *process, posix_spawnattr_t *attributes)
 {
     sigset_t reserved;
     memset(&reserved, 0xff, sizeof reserved);
@@ -45,11 +42,11 @@ static int plan_attributes(const Process *process, posix_spawnattr_t *attributes
     const int cause = posix_spawnattr_setsigdefault(attributes, &reserved);
     return cause != 0 ? cause
                       : posix_spawnattr_setflags(attributes,
-                                                 POSIX_SPAWN_SETSIGDEF | CLOSE_THE_REST |
+                                                 POSIX_SPAWN_SETSIGDEF | CLOSE_OTHER_DESCRIPTORS |
                                                      (process->detached ? POSIX_SPAWN_SETSID : 0));
 }
 
-/* Not fork(2): with it, this process would fault on every page that it writes afterwards. */
+/* After a fork(2), this process would take a page fault for every page that it writes. */
 pid_t process_start(const Process *process)
 {
     char *const *words = process->arguments->items;
@@ -60,11 +57,11 @@ pid_t process_start(const Process *process)
     if ((errno = posix_spawn_file_actions_init(&actions)) != 0 ||
         (errno = posix_spawnattr_init(&attributes)) != 0)
         err(STATUS_FAILURE, NULL);
-    int cause = plan_descriptors(process, &actions);
+    int cause = add_file_actions(process, &actions);
     if (cause == 0)
         cause = posix_spawn_file_actions_addchdir_np(&actions, "/");
     if (cause == 0)
-        cause = plan_attributes(process, &attributes);
+        cause = set_attributes(process, &attributes);
     if (cause == 0)
         cause = posix_spawn(&child, words[0], &actions, &attributes, words,
                             process->environment ? process->environment->items : none);

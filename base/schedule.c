@@ -26,7 +26,7 @@ void schedule_time_slice(TimeSlice time_slice)
         uint32_t priority;
         uint64_t runtime, deadline, period;
     } attributes = {0};
-    /* RESET_ON_FORK would take a raised priority from the children too. */
+    /* A raised priority is left alone, as RESET_ON_FORK would take it from the children. */
     if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
         attributes.policy != NORMAL_POLICY || attributes.nice < 0)
         return;

@@ -8,8 +8,8 @@ typedef enum {
 } TimeSlice;
 
 /*
- * Sets the length of this thread's turns on the processor, and not its share. With short ones, on a
- * busy machine it runs soon after it wakes, and others wait less for it; bulk work is slower. Only
- * Linux from 6.12 takes the hint.
+ * Sets the length of this thread's time slices, not its share of the processor. With short ones on
+ * a busy machine, it runs soon after it wakes and others wait less for it, but bulk work is slower.
+ * Only Linux from 6.12 takes the hint.
  */
 void schedule_time_slice(TimeSlice time_slice);

@@ -143,9 +143,9 @@ size_t text_distance(const char *a, const char *b)
         for (size_t j = 1; j <= columns; j++) {
             const size_t replace =
                 diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
-            const size_t skip = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            const size_t skip = 1 + MIN(row[j], row[j - 1]);
             diagonal = row[j];
-            row[j] = replace < skip ? replace : skip;
+            row[j] = MIN(replace, skip);
         }
     }
     return row[columns];

@@ -7,11 +7,11 @@ bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
-/* Whether it is one of an array of texts. */
+/* Whether `text` equals an item of an array. */
 #define TEXT_AMONG(text, array) text_among(text, array, COUNT(array))
 bool text_among(const char *text, const char *const *texts, size_t count);
 
-/* A copy, without `suffix` if it ends so. */
+/* A copy of `text`, without `suffix` if it ends with that. */
 char *text_before(const char *text, const char *suffix);
 
 /* Reads a text that is all decimal digits, and at most `max`. */
@@ -22,9 +22,9 @@ const char *text_without_bom(const char *text);
 size_t text_decode(const char *text, uint32_t *character);
 /* Replaces bytes that are not UTF-8 with U+FFFD. */
 char *text_repair(const char *text);
-/* Spells out whatever a terminal would obey or could not show, as \x1b or \u202e. */
+/* Writes control characters, invisible ones and bad bytes as \x1b or \u202e. */
 char *text_escape(const char *text);
 /* One word for a POSIX shell, quoted only if it must be. A leading "~/" keeps its meaning. */
 char *text_shell_word(const char *text);
-/* The edits that turn `a` into `b`, ignoring case. Texts over 64 bytes are far from everything. */
+/* The edit distance, ignoring case. It is 64 if either text has more than 64 bytes. */
 size_t text_distance(const char *a, const char *b);

@@ -1,4 +1,4 @@
-/* The AppleScript bridges. Each script is constant, and its one piece of data is an argument. */
+/* Our AppleScripts. Each is constant text, and gets its one piece of data as an argument. */
 #pragma once
 
 #include "base/list.h"
@@ -13,11 +13,11 @@ typedef enum {
 enum {
     APPLESCRIPT_CANCELLED = -128,
     APPLESCRIPT_NOT_PERMITTED = -1743,
-    /* A terminal's line holds 1,024 bytes, with its end. */
+    /* A line typed into a terminal holds 1,024 bytes, including the newline. */
     APPLESCRIPT_MAX_TYPED_BYTES = 1000,
 };
 
 /* The osascript command. */
 List applescript_command(Bridge bridge, const char *text);
-/* The number that ends osascript's complaint, in any language; or 0. */
+/* The error number that ends osascript's message in every language, or 0. */
 int applescript_error_number(const char *error_text);

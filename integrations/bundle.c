@@ -5,20 +5,20 @@
 #include "integrations/applescript.h"
 #include "integrations/starter.h"
 
-static void add_string(Buffer *list, const char *key, const char *value)
+static void add_string(Buffer *plist, const char *key, const char *value)
 {
     autofree char *shown = text_escape(value);
-    buffer_printf(list, "\t<key>%s</key>\n\t<string>", key);
+    buffer_printf(plist, "\t<key>%s</key>\n\t<string>", key);
     for (const char *c = shown; *c != '\0'; c++) {
         if (strchr("&<>", *c) != NULL)
-            buffer_printf(list, "&#%d;", *c);
+            buffer_printf(plist, "&#%d;", *c);
         else
-            buffer_append(list, c, 1);
+            buffer_append(plist, c, 1);
     }
-    buffer_add(list, "</string>\n");
+    buffer_add(plist, "</string>\n");
 }
 
-/* An identifier has only letters, digits, dots and hyphens. */
+/* A bundle identifier may have only letters, digits, dots and hyphens. */
 static char *identifier_of(const char *short_name)
 {
     Buffer identifier = {0};
@@ -35,23 +35,23 @@ static char *identifier_of(const char *short_name)
 char *bundle_property_list(const Starter *starter)
 {
     autofree char *identifier = identifier_of(starter->short_name);
-    Buffer list = {0};
-    buffer_add(&list, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                      "<!DOCTYPE plist PUBLIC \"-//Apple//DTD PLIST 1.0//EN\" "
-                      "\"http://www.apple.com/DTDs/PropertyList-1.0.dtd\">\n"
-                      "<plist version=\"1.0\">\n<dict>\n");
-    add_string(&list, "CFBundleExecutable", BUNDLE_PROGRAM);
-    add_string(&list, "CFBundleIdentifier", identifier);
-    add_string(&list, "CFBundleName", starter->label);
-    add_string(&list, "CFBundlePackageType", "APPL");
-    add_string(&list, "NSAppleEventsUsageDescription", starter->comment);
+    Buffer plist = {0};
+    buffer_add(&plist, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                       "<!DOCTYPE plist PUBLIC \"-//Apple//DTD PLIST 1.0//EN\" "
+                       "\"http://www.apple.com/DTDs/PropertyList-1.0.dtd\">\n"
+                       "<plist version=\"1.0\">\n<dict>\n");
+    add_string(&plist, "CFBundleExecutable", BUNDLE_PROGRAM);
+    add_string(&plist, "CFBundleIdentifier", identifier);
+    add_string(&plist, "CFBundleName", starter->label);
+    add_string(&plist, "CFBundlePackageType", "APPL");
+    add_string(&plist, "NSAppleEventsUsageDescription", starter->comment);
     /* Without the architectures a script counts as an Intel program, and macOS asks for Rosetta. */
-    buffer_add(&list,
+    buffer_add(&plist,
                "\t<key>LSArchitecturePriority</key>\n"
                "\t<array>\n\t\t<string>arm64</string>\n\t\t<string>x86_64</string>\n\t</array>\n"
                "\t<key>LSUIElement</key>\n\t<true/>\n"
                "</dict>\n</plist>\n");
-    return buffer_finish(&list);
+    return buffer_finish(&plist);
 }
 
 char *bundle_program(const Starter *starter)
@@ -60,7 +60,7 @@ char *bundle_program(const Starter *starter)
     free(alert.items[--alert.count]);
     autofree char *show = list_shell_line(&alert);
     autofree char *line = list_shell_line(starter->command);
-    /* Also the shell's own complaint, should scopeshelf have moved. */
+    /* The braces also capture the shell's own error, in case scopeshelf has been moved. */
     return xasprintf(
         "#!/bin/sh\nmessage=$({ %s; } 2>&1) ||\n    [ -z \"$message\" ] || exec %s \"$message\"\n",
         line, show);

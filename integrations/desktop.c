@@ -1,4 +1,4 @@
-/* The Desktop Entry Specification. */
+/* A .desktop file, as in the Desktop Entry Specification. */
 #include "base/buffer.h"
 #include "base/text.h"
 #include "integrations/starter.h"

@@ -45,18 +45,12 @@ const Emulator *emulator_find(const char *name)
     return NULL;
 }
 
-static void add_flags(List *command, const Emulator *emulator)
-{
-    for (size_t i = 0; i < COUNT(emulator->flags) && emulator->flags[i] != NULL; i++)
-        list_add(command, emulator->flags[i]);
-}
-
 List emulator_linux_command(const char *program, const List *words)
 {
     const Emulator *known = emulator_find(program);
     List command = {0};
     list_add(&command, program);
-    add_flags(&command, known ? known : emulator_find("xterm"));
+    list_add_all(&command, (known ? known : emulator_find("xterm"))->flags);
     LIST_ADD(&command, "/bin/sh", "-c", "trap : INT; \"$@\"; cd; exec \"${SHELL:-/bin/sh}\"", "sh");
     list_extend(&command, words);
     return command;
@@ -64,7 +58,7 @@ List emulator_linux_command(const char *program, const List *words)
 
 List emulator_macos_command(const Emulator *emulator, const char *application, const List *words)
 {
-    /* One string, since macOS also hands an application each argument that is a file's path. */
+    /* The command is one string, as macOS has an application open each argument that is a file. */
     autofree char *line = list_shell_line(words);
     autofree char *script = xasprintf("trap : INT; %s; cd; exec \"${SHELL:-/bin/zsh}\" -l", line);
     autolist shell = {0};
@@ -76,7 +70,7 @@ List emulator_macos_command(const Emulator *emulator, const char *application, c
         autofree char *whole = list_shell_line(&shell);
         list_take(&command, xasprintf("--initial-command=%s", whole));
     } else {
-        add_flags(&command, emulator);
+        list_add_all(&command, emulator->flags);
         list_extend(&command, &shell);
     }
     return command;

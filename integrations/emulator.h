@@ -7,13 +7,13 @@
 typedef enum {
     ON_MACOS_UNKNOWN,
     ON_MACOS_BRIDGED,     /* the command is typed */
-    ON_MACOS_WORDS,       /* it follows the flags */
-    ON_MACOS_ONE_COMMAND, /* it is one word: Ghostty would offer to open each that names a file */
+    ON_MACOS_WORDS,       /* the command's words follow the flags */
+    ON_MACOS_ONE_COMMAND, /* the command is one word, or Ghostty offers to open its files */
 } OnMacos;
 
 typedef struct {
     const char *name;        /* its program on Linux, in lower case */
-    const char *flags[2];    /* what comes before the command */
+    const char *flags[3];    /* what comes before the command; ends with NULL */
     const char *desktop;     /* the $XDG_CURRENT_DESKTOP whose own terminal it is */
     const char *application; /* its name on macOS */
     OnMacos on_macos;
@@ -23,10 +23,7 @@ typedef struct {
 /* In the order of preference. Ends with a NULL name. */
 extern const Emulator emulators[];
 
-/*
- * By a name, a path or a value of $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". May
- * be NULL.
- */
+/* Finds one by name, path or $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". NULL if none. */
 const Emulator *emulator_find(const char *name);
 
 /* The command for a window of the Linux `program` that runs `words`, and then a plain shell. */

@@ -4,10 +4,7 @@
 #include "base/text.h"
 #include "integrations/starter.h"
 
-/*
- * iTerm2 first interpolates the text, where \ and $$ are special, and then splits it like
- * a shell.
- */
+/* iTerm2 interpolates the command, where \ and $$ are special, then splits it like a shell. */
 static void add_word(Buffer *command, const char *word)
 {
     buffer_add(command, command->length > 0 ? " \"" : "\"");
@@ -29,7 +26,7 @@ char *iterm_profile(const Starter *starter)
     EACH(word, starter->command)
         add_word(&command, *word);
 
-    /* Names and badges are interpolated too, and only a backslash begins that. */
+    /* iTerm2 interpolates names and badges too, after a backslash, so backslashes are replaced. */
     autofree char *label = text_escape(starter->label);
     for (char *backslash = label; (backslash = strchr(backslash, '\\')) != NULL;)
         *backslash = '/';

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -15,7 +16,7 @@ static const char *const names[] = {
 ShellFamily shell_family(const char *path)
 {
     const char *name = path_name(path);
-    for (ShellFamily family = SHELL_ZSH; family <= SHELL_FISH; family++)
+    for (ShellFamily family = 0; family < COUNT(names); family++)
         if (text_starts(name, names[family]) &&
             !isalpha((unsigned char)name[strlen(names[family])]))
             return family;

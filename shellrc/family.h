@@ -1,4 +1,4 @@
-/* The shells that get more than a plain start. */
+/* The shells that have shims and known startup files. */
 #pragma once
 
 typedef enum {

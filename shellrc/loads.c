@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-
 #include "shellrc/words.h"
 
 /* A sandbox may have written what is read here, so all work is bounded. */
@@ -23,8 +22,8 @@ enum {
 #define ZSH_ENV ". /etc/zshenv; . /etc/zsh/zshenv; . ${ZDOTDIR:-$HOME}/.zshenv;"
 #define FISH_FILES ". ${XDG_CONFIG_HOME:-$HOME/.config}/fish/{conf.d/*,config}.fish"
 
-/* Each shell's start, written as a startup file: without and with login. */
-static const char *const starts[][2] = {
+/* The files that each shell reads at its start, as a script: without and with login. */
+static const char *const startup_scripts[][2] = {
     [SHELL_OTHER] = {". $ENV", ". ~/.profile; . $ENV"},
     [SHELL_ZSH] = {ZSH_ENV ". ${ZDOTDIR:-$HOME}/.zshrc",
                    ZSH_ENV ". ${ZDOTDIR:-$HOME}/.{zprofile,zshrc,zlogin}"},
@@ -32,7 +31,7 @@ static const char *const starts[][2] = {
     [SHELL_FISH] = {FISH_FILES, FISH_FILES},
 };
 
-static const char *const prefixes[] = {
+static const char *const command_prefixes[] = {
     "if",     "then",  "else",    "elif",    "do",       "while",     "!",
     "{",      "and",   "or",      "not",     "begin",    "builtin",   "command",
     "export", "local", "typeset", "declare", "readonly", "zsh-defer",
@@ -76,7 +75,7 @@ static void scan_file(Scan *scan, const char *path)
     scan->depth--;
 }
 
-static void load(Scan *scan, const char *pattern)
+static void scan_matches(Scan *scan, const char *pattern)
 {
     const size_t braces = occurrences(pattern, "{");
     const size_t wildcards = occurrences(pattern, "*?[");
@@ -140,7 +139,7 @@ static void assign_loop(Scan *scan, const char *name, char *const *values, const
 
 static bool is_prefix(const char *word)
 {
-    return *word == '-' || TEXT_AMONG(word, prefixes);
+    return *word == '-' || TEXT_AMONG(word, command_prefixes);
 }
 
 static void scan_command(Scan *scan, char *const *words, const char *file)
@@ -156,7 +155,7 @@ static void scan_command(Scan *scan, char *const *words, const char *file)
         return;
 
     if (text_equal(words[0], ".") || text_equal(words[0], "source")) {
-        load(scan, words[1]);
+        scan_matches(scan, words[1]);
     } else if (text_equal(words[0], "for") && text_equal(words[2], "in")) {
         assign_loop(scan, words[1], words + 3, file);
     } else if (text_equal(words[0], "set")) {
@@ -192,7 +191,7 @@ Loads loads_find(ShellFamily family, const List *environment, bool login)
         .loads = &loads, .home = list_value(environment, "HOME"), .home_pattern = home_pattern};
     EACH(variable, environment)
         list_take(&scan.variables, words_escape(*variable));
-    scan_text(&scan, starts[family][login], "");
+    scan_text(&scan, startup_scripts[family][login], "");
     list_free(&scan.variables);
     return loads;
 }

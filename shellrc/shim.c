@@ -6,59 +6,30 @@
 
 #define DEFAULT_MARK "[sandbox] "
 
-static List start_zsh(const ShimStart *start, const char *shims, List *environment)
+static void add_variables(const ShimStart *start, const char *shims, List *environment)
 {
-    const char *own = list_value(environment, "ZDOTDIR");
-    if (own != NULL)
-        list_set(environment, "SCOPESHELF_ZDOTDIR", own);
-    list_set(environment, "ZDOTDIR", shims);
+    const ShellFamily family = shell_family(start->shell);
+    list_set(environment, "SCOPESHELF_HISTORY", start->history_folder);
+    if (list_value(environment, "SCOPESHELF_MARK") == NULL)
+        list_set(environment, "SCOPESHELF_MARK", DEFAULT_MARK);
 
-    List command = {0};
-    LIST_ADD(&command, start->shell, start->login ? "-l" : NULL);
-    return command;
-}
-
-/* A login bash ignores --rcfile, so the shim reads the login files itself. */
-static List start_bash(const ShimStart *start, const char *shims, List *environment)
-{
-    if (start->login)
+    if (family == SHELL_ZSH) {
+        const char *own = list_value(environment, "ZDOTDIR");
+        if (own != NULL)
+            list_set(environment, "SCOPESHELF_ZDOTDIR", own);
+        list_set(environment, "ZDOTDIR", shims);
+    } else if (family == SHELL_BASH && start->login) {
+        /* A login bash ignores --rcfile, so the shim reads the login files itself. */
         list_set(environment, "SCOPESHELF_LOGIN", "1");
-
-    autofree char *rc = path_join(shims, "rc.bash");
-    List command = {0};
-    LIST_ADD(&command, start->shell, "--rcfile", rc);
-    return command;
+    } else if (family == SHELL_FISH) {
+        list_set(environment, "SCOPESHELF_FISH", start->shell);
+    } else if (family == SHELL_OTHER) {
+        autofree char *prompt = xasprintf("%s$ ", list_value(environment, "SCOPESHELF_MARK"));
+        autofree char *history = path_join(start->history_folder, "sh_history");
+        list_set(environment, "PS1", prompt);
+        list_set(environment, "HISTFILE", history);
+    }
 }
-
-static List start_fish(const ShimStart *start, const char *shims, List *environment)
-{
-    list_set(environment, "SCOPESHELF_FISH", start->shell);
-
-    autofree char *starter = path_join(shims, "bin/fish");
-    List command = {0};
-    LIST_ADD(&command, starter, start->login ? "-l" : NULL);
-    return command;
-}
-
-static List start_other(const ShimStart *start, const char *shims, List *environment)
-{
-    (void)shims;
-    autofree char *prompt = xasprintf("%s$ ", list_value(environment, "SCOPESHELF_MARK"));
-    autofree char *history = path_join(start->history_folder, "sh_history");
-    list_set(environment, "PS1", prompt);
-    list_set(environment, "HISTFILE", history);
-
-    List command = {0};
-    LIST_ADD(&command, start->shell, start->login ? "-l" : NULL);
-    return command;
-}
-
-static List (*const starters[])(const ShimStart *, const char *, List *) = {
-    [SHELL_OTHER] = start_other,
-    [SHELL_ZSH] = start_zsh,
-    [SHELL_BASH] = start_bash,
-    [SHELL_FISH] = start_fish,
-};
 
 bool shim_is_for(const Embedded *file, const char *shell)
 {
@@ -69,8 +40,16 @@ List shim_command(const ShimStart *start, List *environment)
 {
     const ShellFamily family = shell_family(start->shell);
     autofree char *shims = path_join(start->session_folder, shell_family_name(family));
-    list_set(environment, "SCOPESHELF_HISTORY", start->history_folder);
-    if (list_value(environment, "SCOPESHELF_MARK") == NULL)
-        list_set(environment, "SCOPESHELF_MARK", DEFAULT_MARK);
-    return starters[family](start, shims, environment);
+    add_variables(start, shims, environment);
+
+    List command = {0};
+    list_take(&command,
+              family == SHELL_FISH ? path_join(shims, "bin/fish") : xstrdup(start->shell));
+    if (family == SHELL_BASH) {
+        list_add(&command, "--rcfile");
+        list_take(&command, path_join(shims, "rc.bash"));
+    } else if (start->login) {
+        list_add(&command, "-l");
+    }
+    return command;
 }

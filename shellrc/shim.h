@@ -1,5 +1,5 @@
 /*
- * Starts a shell so that it loads the user's own files, then takes the launcher's history and marks
+ * Starts a shell so that it loads the user's own files, then uses the launcher's history and marks
  * its prompt. The shims in shims/ are constant text; paths reach them as variables.
  */
 #pragma once

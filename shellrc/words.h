@@ -6,7 +6,7 @@
 
 #include "base/list.h"
 
-/* Stands for a part that only running the line would tell. */
+/* Stands for a part of a word whose value is known only when the line runs. */
 #define WORD_UNKNOWN "\001"
 
 /*

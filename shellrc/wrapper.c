@@ -3,24 +3,19 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-static void add_word(Buffer *script, const char *text)
-{
-    autofree char *word = text_shell_word(text);
-    buffer_printf(script, " %s", word);
-}
-
 char *wrapper_script(const char *program, const char *hint, const List *arguments)
 {
+    autofree char *quoted_hint = hint ? text_shell_word(hint) : NULL;
+    autolist command = {0};
+    list_add(&command, program);
+    list_extend(&command, arguments);
+    autofree char *words = list_shell_line(&command);
+
     Buffer script = {0};
     buffer_add(&script, "#!/bin/sh\n");
-    if (hint != NULL) {
-        buffer_add(&script, "printf >&2 '%s\\n'");
-        add_word(&script, hint);
-    }
-    buffer_add(&script, "\nset --");
-    add_word(&script, program);
-    EACH(argument, arguments)
-        add_word(&script, *argument);
+    if (hint != NULL)
+        buffer_printf(&script, "printf >&2 '%%s\\n' %s", quoted_hint);
+    buffer_printf(&script, "\nset -- %s", words);
     buffer_add(
         &script,
         " \"$@\"\n"

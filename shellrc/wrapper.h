@@ -1,4 +1,4 @@
-/* A script that stands in front of a program on PATH. */
+/* A wrapper script that comes before the real program on PATH. */
 #pragma once
 
 #include "base/list.h"

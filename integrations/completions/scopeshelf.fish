@@ -1,4 +1,4 @@
-# Fails if a path may follow too.
+# Prints the completions. A non-zero status means that file names are valid here too.
 function __scopeshelf_offers
     set -l before (commandline -opc)
     set -l option (commandline -ct | string replace -rf -- '^(--[^=]+)=.*' '$1')

@@ -6,7 +6,7 @@ install(FILES integrations/completions/scopeshelf.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME scopeshelf)
 install(FILES integrations/completions/scopeshelf.fish
         DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
-# Debian's zsh has a folder of its own below /usr.
+# Debian's zsh reads completions below /usr from vendor-completions.
 install(CODE "
   set(folder site-functions)
   if(CMAKE_INSTALL_PREFIX MATCHES \"(^|/)usr$\" AND EXISTS /etc/debian_version)

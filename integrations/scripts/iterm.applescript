@@ -2,7 +2,7 @@ on run argv
   set wasRunning to application "iTerm" is running
   tell application "iTerm"
     activate
-    -- A cold start opens a window by itself.
+    -- An application that was not running opens a window by itself, which is used.
     if not wasRunning then
       repeat 30 times
         if (count of windows) > 0 then exit repeat

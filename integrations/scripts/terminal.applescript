@@ -1,7 +1,7 @@
 on run argv
   set wasRunning to application "Terminal" is running
   tell application "Terminal"
-    -- A cold start opens a window by itself.
+    -- An application that was not running opens a window by itself, which is used.
     if not wasRunning then
       activate
       repeat 30 times

@@ -1,4 +1,4 @@
-/* A card shows what the sandbox has named, and nothing in that may draw. */
+/* A card shows names from the sandbox, and none of them may reach the terminal as a control. */
 #include "banner/card.h"
 
 #include <stdlib.h>

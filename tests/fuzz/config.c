@@ -1,4 +1,4 @@
-/* A project file comes with a clone, and a sandbox can write it. */
+/* A project file is hostile input: it comes with a clone, and a sandbox can write it. */
 #include <stdlib.h>
 #include <string.h>
 

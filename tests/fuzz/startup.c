@@ -1,4 +1,4 @@
-/* The files that a start reads in place of running a shell or git, and a shell's trace. */
+/* The parsers of startup files, git's files and a shell's trace, which a sandbox can write. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -22,7 +22,7 @@ TEST(paths_are_cleaned)
     assert_made(path_join("/", "a"), "/a");
 }
 
-TEST(harmless_text_keeps_letters_and_spells_out_controls)
+TEST(escaped_text_keeps_letters_and_spells_out_controls)
 {
     assert_made(text_escape("Büro 日本"), "Büro 日本");
     assert_made(text_escape("\033[2J\n\xc2\x9b\xff\xc0\xaf"),

@@ -1,4 +1,4 @@
-/* Settings as a list of entries. One layer is a Config, and so are all layers laid end to end. */
+/* Settings as a list of entries. A Config holds one layer, or all layers in order. */
 #pragma once
 
 #include "base/alloc.h"
@@ -114,7 +114,7 @@ const char *config_agent_of(const Config *config, Origin origin);
 /* Whether any layer gives `key` this value. */
 bool config_has(const Config *config, Key key, const char *value);
 
-/* Whether a layer is data that describes many machines: its paths may be patterns, or missing. */
+/* Whether a layer is written for many machines, so that its paths may be patterns or missing. */
 bool layer_is_preset(Layer layer);
 /* The layer's name in JSON output. */
 const char *layer_name(Layer layer);

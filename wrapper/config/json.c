@@ -9,10 +9,10 @@
 typedef struct {
     const char *position;
     const char *cause;
-} Flaw;
+} SyntaxError;
 
-/* What cJSON would accept and misread, or recurse into. */
-static Flaw find_flaw(const char *text, const char *end)
+/* Finds what cJSON would accept and misread, or recurse too deeply into. */
+static SyntaxError precheck(const char *text, const char *end)
 {
     int depth = 0;
     bool in_string = false;
@@ -20,9 +20,9 @@ static Flaw find_flaw(const char *text, const char *end)
     for (size_t length; text < end; text += length) {
         uint32_t character;
         if ((length = text_decode(text, &character)) == 0)
-            return (Flaw){text, N_("this is not UTF-8 text; save the file as UTF-8")};
+            return (SyntaxError){text, N_("this is not UTF-8 text; save the file as UTF-8")};
         if (escaped && text_starts(text, "u0000"))
-            return (Flaw){text - 1, N_("a string cannot hold a NUL character")};
+            return (SyntaxError){text - 1, N_("a string cannot hold a NUL character")};
         if (!escaped && character == '"')
             in_string = !in_string;
         escaped = in_string && !escaped && character == '\\';
@@ -30,36 +30,36 @@ static Flaw find_flaw(const char *text, const char *end)
             continue;
         depth += (character == '{' || character == '[') - (character == '}' || character == ']');
         if (depth > JSON_MAX_DEPTH)
-            return (Flaw){text, N_("the JSON is nested too deeply")};
+            return (SyntaxError){text, N_("the JSON is nested too deeply")};
         if (character == '/' || character == '#')
-            return (Flaw){text, N_("this is not valid JSON, which has no comments")};
+            return (SyntaxError){text, N_("this is not valid JSON, which has no comments")};
     }
-    return (Flaw){0};
+    return (SyntaxError){0};
 }
 
-static void report(Flaw flaw, const char *text, const char *path, Error *error)
+static void report(SyntaxError syntax, const char *text, const char *path, Error *error)
 {
     size_t line = 1;
     size_t column = 1;
-    for (text = text_without_bom(text); text < flaw.position; text++) {
+    for (text = text_without_bom(text); text < syntax.position; text++) {
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
     }
-    fail(error, "%s:%zu:%zu: %s", path, line, column, translate(flaw.cause));
+    fail(error, "%s:%zu:%zu: %s", path, line, column, translate(syntax.cause));
 }
 
 cJSON *json_parse(const char *text, size_t length, const char *path, Error *error)
 {
-    Flaw flaw = find_flaw(text, text + length);
-    if (flaw.cause == NULL) {
-        cJSON *json = cJSON_ParseWithOpts(text, &flaw.position, true);
+    SyntaxError syntax = precheck(text, text + length);
+    if (syntax.cause == NULL) {
+        cJSON *json = cJSON_ParseWithOpts(text, &syntax.position, true);
         if (json != NULL)
             return json;
-        flaw.cause = text[strspn(text, " \t\r\n")] == '\0'
-                         ? N_("the file is empty; the least it can hold is {}")
-                         : N_("this is not valid JSON");
+        syntax.cause = text[strspn(text, " \t\r\n")] == '\0'
+                           ? N_("the file is empty; the least it can hold is {}")
+                           : N_("this is not valid JSON");
     }
-    report(flaw, text, path, error);
+    report(syntax, text, path, error);
     return NULL;
 }
 

@@ -12,7 +12,7 @@ enum {
 
 #define autojson AUTO(json_free) cJSON
 
-/* Both give NULL and an error that names `path`. */
+/* On failure, both give NULL and an error that names `path`. */
 cJSON *json_parse(const char *text, size_t length, const char *path, Error *error);
 cJSON *json_read(const char *path, Error *error);
 /* The bytes that json_read() would parse. */

@@ -17,41 +17,34 @@ enum {
     ANY = (1U << LAYER_COUNT) - 1,
 };
 
-static const char *check_version(const char *value, Layer layer)
+static const char *check_version(const char *value)
 {
-    (void)layer;
     return text_equal(value, "1") ? NULL : N_("the only format version is 1");
 }
 
-static const char *check_text(const char *value, Layer layer)
+static const char *check_text(const char *value)
 {
-    (void)layer;
     if (*value == '\0')
         return N_("it is empty");
     return strlen(value) < PATH_MAX ? NULL : N_("it is too long");
 }
 
-static const char *check_path(const char *value, Layer layer)
+static const char *check_path(const char *value)
 {
     if (value[0] == '~' && value[1] != '\0' && value[1] != '/')
         return N_("~ stands only for your own home; write the whole path");
-    if (value[0] == '$' && !layer_is_preset(layer))
-        return N_("variables are not expanded; write ~ for your home");
-    return check_text(value, layer);
+    return check_text(value);
 }
 
-/* Relative to the workspace, a clone could bring the file. */
-static const char *check_whole_path(const char *value, Layer layer)
+/* A relative path would name a file in the workspace, which a cloned repository could supply. */
+static const char *check_absolute_path(const char *value)
 {
-    return *value == '/' || *value == '~' ? check_path(value, layer)
-                                          : N_("it must start with / or ~/");
+    return *value == '/' || *value == '~' ? check_path(value) : N_("it must start with / or ~/");
 }
 
-static const char *check_mode(const char *value, Layer layer)
+static const char *check_mode(const char *value)
 {
-    if (text_equal(value, "open"))
-        return layer == LAYER_PROJECT ? N_("this file may only tighten the network") : NULL;
-    return text_equal(value, "filter") || text_equal(value, "off")
+    return text_equal(value, "open") || text_equal(value, "filter") || text_equal(value, "off")
                ? NULL
                : N_("it must be open, filter or off");
 }
@@ -65,35 +58,31 @@ static size_t name_length(const char *text)
     return length;
 }
 
-static const char *check_assignment(const char *value, Layer layer)
+static const char *check_assignment(const char *value)
 {
-    (void)layer;
     const size_t length = name_length(value);
     if (length == 0 || value[length] != '=')
         return N_("a variable's name has only letters, digits and _");
     return text_starts(value, "SCOPESHELF=") ? N_("scopeshelf sets this variable itself") : NULL;
 }
 
-static const char *check_name_pattern(const char *value, Layer layer)
+static const char *check_name_pattern(const char *value)
 {
-    (void)layer;
     const char *rest = value + name_length(value);
     if (rest > value && (*rest == '\0' || text_equal(rest, "*")))
         return NULL;
     return N_("a variable's name has only letters, digits and _");
 }
 
-static const char *check_port(const char *value, Layer layer)
+static const char *check_port(const char *value)
 {
-    (void)layer;
-    char *end;
-    const long port = strtol(value, &end, 10);
-    return isdigit((unsigned char)*value) && *end == '\0' && port >= 1 && port <= 65535
+    uint64_t port;
+    return text_number(value, UINT16_MAX, &port) && port > 0
                ? NULL
                : N_("a port is a whole number from 1 to 65535");
 }
 
-static const char *check_host(const char *value, Layer layer)
+static const char *check_host(const char *value)
 {
     const char *name = text_starts(value, "*.") ? value + 2 : value;
     const size_t length =
@@ -101,25 +90,17 @@ static const char *check_host(const char *value, Layer layer)
     if (length == 0 || length > 253 || strpbrk(name, " \t\r\n/*@?#\\") != NULL ||
         (name[length] != '\0' && name[length] != ':'))
         return N_("write a host as example.com, *.example.com or example.com:22");
-    return name[length] == ':' ? check_port(name + length + 1, layer) : NULL;
+    return name[length] == ':' ? check_port(name + length + 1) : NULL;
 }
 
-static const char *check_ask(const char *value, Layer layer)
+static const char *check_name(const char *value)
 {
-    return layer == LAYER_PROJECT && text_equal(value, "true")
-               ? N_("this file may only tighten the network")
-               : NULL;
+    return strchr(value, '/') ? N_("a name has no slash") : check_text(value);
 }
 
-static const char *check_name(const char *value, Layer layer)
+/* A service's name is written into the Seatbelt profile without quoting. */
+static const char *check_service(const char *value)
 {
-    return strchr(value, '/') ? N_("a name has no slash") : check_text(value, layer);
-}
-
-/* It is written into the profile as it stands. */
-static const char *check_service(const char *value, Layer layer)
-{
-    (void)layer;
     const char *rest = value;
     while (isalnum((unsigned char)*rest) || (*rest != '\0' && strchr("._-@", *rest) != NULL))
         rest++;
@@ -128,9 +109,8 @@ static const char *check_service(const char *value, Layer layer)
                : N_("a service's name has only letters, digits and . _ - @");
 }
 
-static const char *check_trait(const char *value, Layer layer)
+static const char *check_trait(const char *value)
 {
-    (void)layer;
     static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT, TRAIT_MACOS_ONLY,
                                          TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG,
                                          TRAIT_CLIPBOARD};
@@ -163,7 +143,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_NETWORK_MODE] = {"network.mode", SHAPE_TEXT, USERS | PROJECT | MANAGED, check_mode},
     [KEY_ALLOW] = {"network.allow", SHAPE_TEXTS, OWNERS | MANAGED, check_host},
     [KEY_DENY] = {"network.deny", SHAPE_TEXTS, ANY, check_host},
-    [KEY_ASK] = {"network.ask", SHAPE_SWITCH, USERS | PROJECT | MANAGED, check_ask},
+    [KEY_ASK] = {"network.ask", SHAPE_SWITCH, USERS | PROJECT | MANAGED, NULL},
     [KEY_PUBLISH] = {"network.publish", SHAPE_NUMBERS, OWNERS, check_port},
     [KEY_HOST_PORTS] = {"network.hostPorts", SHAPE_NUMBERS, OWNERS, check_port},
     [KEY_SHELL] = {"shell.path", SHAPE_TEXT, USERS | PROJECT, check_path},
@@ -181,7 +161,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_SERVICES] = {"seatbelt.services", SHAPE_TEXTS, PRESETS, check_service},
     [KEY_ALLOWANCES] = {"seatbelt.allow", SHAPE_TEXTS, FEATURE, check_text},
     [KEY_ONLINE_ALLOWANCES] = {"seatbelt.allowOnline", SHAPE_TEXTS, FEATURE, check_text},
-    [KEY_APPENDED_PROFILES] = {"seatbelt.append", SHAPE_TEXTS, USERS, check_whole_path},
+    [KEY_APPENDED_PROFILES] = {"seatbelt.append", SHAPE_TEXTS, USERS, check_absolute_path},
     [KEY_DESCRIPTION] = {"description", SHAPE_TEXT, PRESETS, check_text},
     [KEY_AGENT_COMMAND] = {"agent.command", SHAPE_TEXT, AGENTS, check_name},
     [KEY_AGENT_ARGUMENTS] = {"agent.arguments", SHAPE_TEXTS, AGENTS, NULL},
@@ -189,16 +169,12 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_TRAITS] = {"traits", SHAPE_TEXTS, FEATURE, check_trait},
 };
 
-const char *shape_description(Shape shape)
+const char *key_objection(Key key, const char *value, Layer layer)
 {
-    static const char *const descriptions[] = {
-        [SHAPE_TEXT] = N_("a string"),
-        [SHAPE_NUMBER] = N_("a number"),
-        [SHAPE_SWITCH] = N_("true or false"),
-        [SHAPE_TEXTS] = N_("a list of strings"),
-        [SHAPE_NUMBERS] = N_("a list of numbers"),
-        [SHAPE_VARIABLES] = N_("an object of variable names and strings"),
-        [SHAPE_PROGRAMS] = N_("a list of objects, each with a \"path\""),
-    };
-    return descriptions[shape];
+    if (layer == LAYER_PROJECT && ((key == KEY_NETWORK_MODE && text_equal(value, "open")) ||
+                                   (key == KEY_ASK && text_equal(value, "true"))))
+        return N_("this file may only tighten the network");
+    if (keys[key].check == check_path && *value == '$' && !layer_is_preset(layer))
+        return N_("variables are not expanded; write ~ for your home");
+    return keys[key].check ? keys[key].check(value) : NULL;
 }

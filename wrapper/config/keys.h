@@ -3,7 +3,6 @@
 
 #include "wrapper/config/config.h"
 
-/* Single values first, then collections. */
 typedef enum {
     SHAPE_TEXT,
     SHAPE_NUMBER,
@@ -17,11 +16,11 @@ typedef enum {
 typedef struct {
     const char *name; /* dotted */
     Shape shape;
-    unsigned layers;                                      /* a bit for each Layer */
-    const char *(*check)(const char *value, Layer layer); /* an untranslated objection, or NULL */
+    unsigned layers;                         /* a bit for each Layer that may set it */
+    const char *(*check)(const char *value); /* for key_objection(); may be NULL */
 } KeyInfo;
 
 extern const KeyInfo keys[KEY_COUNT];
 
-/* "a list of strings" and so on, untranslated. */
-const char *shape_description(Shape shape);
+/* What is wrong with `value` as an item of `key` in this layer, untranslated; or NULL. */
+const char *key_objection(Key key, const char *value, Layer layer);

@@ -5,7 +5,6 @@
 
 #include "banner/catalogue.h"
 #include "base/buffer.h"
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -36,14 +35,13 @@ char *launcher_short_name(const char *name)
     while (*name != '\0' && result.length < MAX_SHORT_NAME_BYTES) {
         uint32_t character;
         const size_t length = text_decode(name, &character);
-        if (length > 0 && is_name_character(character)) {
+        const bool is_kept = length > 0 && is_name_character(character);
+        if (is_kept) {
             if (gap && result.length > 0)
                 buffer_add(&result, "-");
             add_lower_case(&result, name, length, character);
-            gap = false;
-        } else {
-            gap = true;
         }
+        gap = !is_kept;
         name += length > 0 ? length : 1;
     }
     return buffer_finish(&result);

@@ -90,7 +90,7 @@ static bool add_layer(Merger *merger, const Config *layer)
     return true;
 }
 
-/* A project file can turn it on, but not off. */
+/* A project file can turn read-only mode on, but not off. */
 static bool wants_read_only_mode(const Layers *layers)
 {
     const char *saved = config_value(&layers->launcher, KEY_READ_ONLY_MODE);

@@ -1,4 +1,4 @@
-/* Lays the layers end to end. Presets expand beneath the layer that names them. */
+/* Joins the layers into one Config. A preset's entries come before the layer that names it. */
 #pragma once
 
 #include "base/error.h"
@@ -17,12 +17,12 @@ typedef struct {
 /* The result, with the names of what was expanded or passed over. */
 typedef struct {
     Config config;
-    bool read_only_mode; /* read-only mode */
+    bool read_only_mode;
     List presets;
     List features;
-    List ways_out;
-    List without_effect;
-    List dropped;
+    List ways_out;       /* enabled features through which a program can leave the sandbox */
+    List without_effect; /* features of the other system */
+    List dropped;        /* features with credentials, which read-only mode leaves out */
 } Merged;
 
 bool merge_layers(const Layers *layers, const char *config_folder, Merged *merged, Error *error);

@@ -7,10 +7,6 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/config/system.h"
 
-enum {
-    CLOSE_ENOUGH = 3
-};
-
 extern const Embedded preset_files[];
 
 static const char *const folders[PRESET_KIND_COUNT] = {
@@ -19,9 +15,9 @@ static const char *const folders[PRESET_KIND_COUNT] = {
     [PRESET_FEATURE] = "features/",
 };
 
-static bool read_embedded(const Embedded *file, Origin origin, Config *layer, Error *error)
+static bool read_embedded(const char *text, Origin origin, Config *layer, Error *error)
 {
-    autojson *document = cJSON_Parse(file->text);
+    autojson *document = cJSON_Parse(text);
     return schema_read(document, origin, layer, error);
 }
 
@@ -30,7 +26,7 @@ bool preset_add_defaults(Config *config, Error *error)
     autoconfig layer = {0};
     for (const Embedded *file = preset_files; file->name != NULL; file++)
         if (text_starts(file->name, "defaults/") &&
-            !read_embedded(file, (Origin){LAYER_BUILT_IN, NULL}, &layer, error))
+            !read_embedded(file->text, (Origin){LAYER_BUILT_IN, NULL}, &layer, error))
             return false;
     config_append(config, &layer);
     return true;
@@ -44,7 +40,7 @@ static List names_of(const char *config_folder, PresetKind kind)
     List names = {0};
     for (const Embedded *file = preset_files; file->name != NULL; file++)
         if (text_starts(file->name, folders[kind]))
-            list_take(&names, xstrndup(path_name(file->name), strcspn(path_name(file->name), ".")));
+            list_take(&names, text_before(path_name(file->name), ".json"));
     return names;
 }
 
@@ -57,11 +53,8 @@ static bool read_named(const char *config_folder, PresetKind kind, const char *n
         return schema_read_file((Origin){LAYER_USER_PRESET, intern(path)}, &preset->layer, error);
     }
     autofree char *wanted = xasprintf("%s%s.json", folders[kind], name);
-    const Embedded *file = preset_files;
-    while (!text_equal(file->name, wanted))
-        file++;
     const Origin origin = {kind == PRESET_FEATURE ? LAYER_FEATURE : LAYER_PRESET, intern(name)};
-    return read_embedded(file, origin, &preset->layer, error);
+    return read_embedded(embedded_text(preset_files, wanted), origin, &preset->layer, error);
 }
 
 static bool refuse_unknown(const char *config_folder, const Entry *entry, Error *error)
@@ -73,7 +66,7 @@ static bool refuse_unknown(const char *config_folder, const Entry *entry, Error 
         fail(error, _("there is no feature \"%s\" (%s)"), entry->value, origin);
 
     autofree char *nearest = NULL;
-    size_t least = CLOSE_ENOUGH;
+    size_t least = 3; /* a name that is this many edits away is no likely typo */
     for (PresetKind kind = 0; kind < PRESET_KIND_COUNT; kind++) {
         autolist names = names_of(config_folder, kind);
         EACH(name, &names) {

@@ -28,10 +28,7 @@ typedef struct {
 
 /* Adds what applies to every sandbox. */
 bool preset_add_defaults(Config *config, Error *error);
-/*
- * Reads what an entry of KEY_PRESETS or KEY_ENABLE names. The user's preset hides a
- * built-in one.
- */
+/* Reads what a KEY_PRESETS or KEY_ENABLE entry names. A user's preset hides a built-in one. */
 bool preset_read(const char *config_folder, const Entry *entry, Preset *preset, Error *error);
 /* Adds all presets of one kind, sorted by name. */
 bool presets_read(const char *config_folder, PresetKind kind, Presets *presets, Error *error);

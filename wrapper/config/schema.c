@@ -12,31 +12,37 @@ typedef struct {
     Error *error;
 } Reader;
 
-/* Sections of a preset that hold a whole document, which counts only on some machines. */
-static const char *const parts[] = {[SYSTEM_LINUX] = "linux", [SYSTEM_MACOS] = "macos", "root"};
+static const struct {
+    const char *description;
+    bool is_collection;
+} shapes[] = {
+    [SHAPE_TEXT] = {N_("a string"), false},
+    [SHAPE_NUMBER] = {N_("a number"), false},
+    [SHAPE_SWITCH] = {N_("true or false"), false},
+    [SHAPE_TEXTS] = {N_("a list of strings"), true},
+    [SHAPE_NUMBERS] = {N_("a list of numbers"), true},
+    [SHAPE_VARIABLES] = {N_("an object of variable names and strings"), true},
+    [SHAPE_PROGRAMS] = {N_("a list of objects, each with a \"path\""), true},
+};
+
+/* A preset's sections that hold a whole document, for one system or for root only. */
+static const char *const conditional_sections[] = {
+    [SYSTEM_LINUX] = "linux", [SYSTEM_MACOS] = "macos", "root"};
 
 /* The keys of an item of "programs", each checked like a key of the document. */
 static const struct {
     const char *name;
-    Key like;
+    Key checked_like;
 } program_keys[] = {{"programs.path", KEY_SHELL},
                     {"programs.allow", KEY_ALLOW},
                     {"programs.writable", KEY_WRITABLE}};
 
 static bool read_object(const Reader *reader, const cJSON *object, const char *prefix);
 
-static bool part_applies(const char *name)
+static bool condition_holds(const char *name)
 {
-    return text_equal(name, parts[system_selected()]) ||
+    return text_equal(name, conditional_sections[system_selected()]) ||
            (text_equal(name, "root") && geteuid() == 0);
-}
-
-static bool is_part(const char *name, Layer layer)
-{
-    for (size_t i = 0; i < COUNT(parts); i++)
-        if (text_equal(name, parts[i]))
-            return layer_is_preset(layer);
-    return false;
 }
 
 static bool is_section(const char *name)
@@ -69,7 +75,7 @@ static char *nearest_key(const char *name, Layer layer)
         const size_t whole = 2 * text_distance(name, *candidate);
         const size_t moved = 2 * text_distance(last_name(name), last_name(*candidate)) + 1;
         if (whole < least || moved < least) {
-            least = whole < moved ? whole : moved;
+            least = MIN(whole, moved);
             nearest = *candidate;
         }
     }
@@ -78,7 +84,7 @@ static char *nearest_key(const char *name, Layer layer)
 
 const char *schema_objection(Key key, const char *value, Layer layer)
 {
-    const char *objection = keys[key].check ? keys[key].check(value, layer) : NULL;
+    const char *objection = key_objection(key, value, layer);
     return objection ? translate(objection) : NULL;
 }
 
@@ -141,7 +147,7 @@ static bool read_item(const Reader *reader, Key key, const char *name, const cJS
     const Shape shape = keys[key].shape;
     autofree char *text = item_text(item, shape);
     if (text == NULL)
-        return wrong_type(reader, name, translate(shape_description(shape)));
+        return wrong_type(reader, name, translate(shapes[shape].description));
     autoconfig unused = {0};
     Reader checker = *reader;
     checker.config = &unused;
@@ -152,10 +158,10 @@ static bool read_item(const Reader *reader, Key key, const char *name, const cJS
 static bool read_value(const Reader *reader, Key key, const char *name, const cJSON *value)
 {
     const Shape shape = keys[key].shape;
-    if (shape < SHAPE_TEXTS)
+    if (!shapes[shape].is_collection)
         return read_item(reader, key, name, value);
     if (!(shape == SHAPE_VARIABLES ? cJSON_IsObject(value) : cJSON_IsArray(value)))
-        return wrong_type(reader, name, translate(shape_description(shape)));
+        return wrong_type(reader, name, translate(shapes[shape].description));
     if (!is_bounded_and_unique(reader, value, name))
         return false;
     if (key == KEY_ALLOW && reader->origin.layer == LAYER_MANAGED && value->child == NULL) {
@@ -181,7 +187,7 @@ static bool read_program(const Reader *reader, const cJSON *program)
                 nearest = i;
         if (!text_equal(name, program_keys[nearest].name))
             return unknown_key(reader, name, program_keys[nearest].name);
-        if (!read_value(reader, program_keys[nearest].like, name, member))
+        if (!read_value(reader, program_keys[nearest].checked_like, name, member))
             return false;
     }
     const char *path = json_string(program, "path");
@@ -193,24 +199,24 @@ char *schema_read_program(const Entry *entry, Config *allowance)
 {
     autojson *program = cJSON_Parse(entry->value);
     char *path = xstrdup(json_string(program, "path"));
-    AUTO(error_free) Error impossible = {0};
+    AUTO(error_free) Error unused = {0};
     autoconfig read = {0};
-    read_program(&(Reader){entry->origin, "", &read, &impossible}, program);
+    read_program(&(Reader){entry->origin, "", &read, &unused}, program);
     EACH(allowed, &read)
         if (allowed->key != KEY_SHELL)
             config_add(allowance, allowed->key, allowed->value, allowed->origin);
     return path;
 }
 
-static bool read_part(const Reader *reader, const cJSON *part)
+static bool read_conditional(const Reader *reader, const cJSON *section)
 {
-    if (!cJSON_IsObject(part))
-        return wrong_type(reader, part->string, _("an object"));
+    if (!cJSON_IsObject(section))
+        return wrong_type(reader, section->string, _("an object"));
     autoconfig unused = {0};
     Reader inner = *reader;
-    if (!part_applies(part->string))
+    if (!condition_holds(section->string))
         inner.config = &unused;
-    return read_object(&inner, part, "");
+    return read_object(&inner, section, "");
 }
 
 static bool read_member(const Reader *reader, const cJSON *member, const char *prefix)
@@ -221,8 +227,8 @@ static bool read_member(const Reader *reader, const cJSON *member, const char *p
         return fail(reader->error,
                     _("%s: unknown key \"%s\"; write a dotted name as nested objects"),
                     reader->file, name);
-    if (is_part(name, layer))
-        return read_part(reader, member);
+    if (layer_is_preset(layer) && TEXT_AMONG(name, conditional_sections))
+        return read_conditional(reader, member);
     if (is_section(name))
         return cJSON_IsObject(member) ? read_object(reader, member, name)
                                       : wrong_type(reader, name, _("an object"));
@@ -258,7 +264,7 @@ bool schema_read(const cJSON *document, Origin origin, Config *config, Error *er
     const Reader reader = {origin, name_of(origin), config, error};
     if (!cJSON_IsObject(document))
         return fail(error, _("%s: the file must hold one JSON object"), reader.file);
-    /* A later format has keys that this one lacks: its version is the better message. */
+    /* The version is checked first: "unknown key" would mislead about a file of a later format. */
     const cJSON *version = cJSON_GetObjectItemCaseSensitive(document, "version");
     if (cJSON_IsNumber(version) && version->valuedouble > (double)SCHEMA_VERSION)
         return fail(error, _("%s has format version %g; update scopeshelf to read it"), reader.file,

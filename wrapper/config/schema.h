@@ -1,4 +1,4 @@
-/* The one schema of every layer. Whatever it does not know is refused: a typo drops nothing. */
+/* The schema of all layers. An unknown key is an error, so that a typo never loses a setting. */
 #pragma once
 
 #include "wrapper/config/config.h"
@@ -11,10 +11,9 @@ enum {
 
 /* Checks a document and adds its settings to `config`. */
 bool schema_read(const cJSON *document, Origin origin, Config *config, Error *error);
-/* Likewise for JSON that has yet to be parsed, */
+/* Likewise for JSON text. */
 bool schema_read_text(const char *text, size_t length, Origin origin, Config *config, Error *error);
-
-/* and for the file that origin.source names. */
+/* Likewise for the file that origin.source names. */
 bool schema_read_file(Origin origin, Config *config, Error *error);
 
 /* Adds what the value of a KEY_PROGRAMS entry allows, and gives the program's path as written. */

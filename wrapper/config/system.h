@@ -7,6 +7,6 @@ typedef enum {
     SYSTEM_COUNT
 } System;
 
-/* Decides which parts of a preset count from now on. */
+/* Selects which of a preset's sections "linux" and "macos" applies in later reads. */
 void system_select(System system);
 System system_selected(void);

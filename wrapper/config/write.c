@@ -1,9 +1,9 @@
-/* The way back, from entries to a document. */
+/* Turns entries into a JSON document: the reverse of schema.c. */
 #include "base/text.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"
 
-static cJSON *child(cJSON *parent, const char *name, cJSON *(*create)(void))
+static cJSON *get_or_create(cJSON *parent, const char *name, cJSON *(*create)(void))
 {
     if (cJSON_GetObjectItemCaseSensitive(parent, name) == NULL)
         cJSON_AddItemToObject(parent, name, create());
@@ -21,18 +21,18 @@ void schema_write_entry(cJSON *document, const Entry *entry)
     const KeyInfo *key = &keys[entry->key];
     autolist names = list_split(key->name, ".");
     cJSON *section =
-        names.count > 1 ? child(document, names.items[0], cJSON_CreateObject) : document;
+        names.count > 1 ? get_or_create(document, names.items[0], cJSON_CreateObject) : document;
     const char *name = names.items[names.count - 1];
 
     if (key->shape == SHAPE_NUMBERS) {
-        cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
+        cJSON_AddItemToArray(get_or_create(section, name, cJSON_CreateArray),
                              cJSON_CreateNumber(strtod(entry->value, NULL)));
     } else if (key->shape == SHAPE_TEXTS) {
-        cJSON_AddItemToArray(child(section, name, cJSON_CreateArray),
+        cJSON_AddItemToArray(get_or_create(section, name, cJSON_CreateArray),
                              cJSON_CreateString(entry->value));
     } else if (key->shape == SHAPE_VARIABLES) {
         autofree char *variable = assignment_name(entry->value);
-        set(child(section, name, cJSON_CreateObject), variable,
+        set(get_or_create(section, name, cJSON_CreateObject), variable,
             cJSON_CreateString(entry->value + strlen(variable) + 1));
     } else if (key->shape == SHAPE_SWITCH) {
         set(section, name, cJSON_CreateBool(text_equal(entry->value, "true")));

@@ -23,10 +23,10 @@ _scopeshelf_prompt() {
     local status=$?
     HISTFILE=$SCOPESHELF_HISTORY/bash_history
     builtin history -a
-    # Tells scopeshelf that it can show what it has to say.
+    # Marks the prompt, so that scopeshelf can print its pending messages before it.
     [[ -t 2 ]] && printf '\033]7741;\a' >&2
     if [[ $PS1 != *"${SCOPESHELF_MARK-}"* ]]; then
-        # The mark opens the last line, unless that line begins inside an expansion.
+        # The mark goes before the last line, or first if that line begins inside an expansion.
         local last=${PS1##*$'\n'}
         last=${last##*\\n}
         local openers=${last//[^\(\{]/} closers=${last//[^\)\}]/}
@@ -44,11 +44,11 @@ if [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == "declare -a"* ]] &&
 else
     # shellcheck disable=SC2128,SC2178
     PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}_scopeshelf_prompt
-    # A nested bash inherits an exported PROMPT_COMMAND, and must know what it calls.
+    # A nested bash inherits an exported PROMPT_COMMAND, so it needs the function too.
     [[ $(declare -p PROMPT_COMMAND) == "declare -x"* ]] && export -f _scopeshelf_prompt
 fi
 
-# bash loads HISTFILE after this file; whatever was loaded before would be there twice.
+# bash loads HISTFILE after this file; entries that were loaded earlier would appear twice.
 HISTFILE=$SCOPESHELF_HISTORY/bash_history
 builtin history -c
 # In bash 3, `history -a` saves nothing to a history that began empty.

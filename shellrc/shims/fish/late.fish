@@ -11,9 +11,9 @@ end
 set -gx SHELL $SCOPESHELF_SESSION/fish/bin/fish
 set -gx PATH $SCOPESHELF_SESSION/bin $SCOPESHELF_SESSION/fish/bin $PATH
 
-# Wraps whatever fish_prompt is by now, and again if a theme replaces it.
+# Wraps fish_prompt to add the mark, and wraps it again if a theme replaces it.
 function __scopeshelf_mark --on-event fish_prompt
-    # Tells scopeshelf that it can show what it has to say.
+    # Marks the prompt, so that scopeshelf can print its pending messages before it.
     isatty stderr; and printf '\e]7741;\a' >&2
     functions fish_prompt | string match -q '*__scopeshelf_theme*'; and return
     functions -e __scopeshelf_theme

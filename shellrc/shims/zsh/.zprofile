@@ -1,5 +1,5 @@
-_scopeshelf_users_turn
+_scopeshelf_use_user_zdotdir
 if [[ -r ${ZDOTDIR:-$HOME}/.zprofile ]]; then
     source "${ZDOTDIR:-$HOME}/.zprofile"
 fi
-_scopeshelf_our_turn
+_scopeshelf_use_shim_zdotdir

@@ -1,4 +1,4 @@
-_scopeshelf_users_turn
+_scopeshelf_use_user_zdotdir
 
 HISTFILE=$SCOPESHELF_HISTORY/zsh_history
 # oh-my-zsh would rebuild its completion dump at every start, failing to save it in home.
@@ -8,7 +8,8 @@ if [[ -r ${ZDOTDIR:-$HOME}/.zshrc ]]; then
     source "${ZDOTDIR:-$HOME}/.zshrc"
 fi
 
-# Sets REPLY to a prompt with the mark opening its last line, unless that begins in an expansion.
+# Sets REPLY to the prompt $1 with the mark before its last line, or first if that line begins
+# inside an expansion.
 _scopeshelf_mark() {
     emulate -L zsh
     local last=${1##*$'\n'}
@@ -24,7 +25,7 @@ _scopeshelf_precmd() {
     emulate -L zsh
     HISTFILE=$SCOPESHELF_HISTORY/zsh_history
     precmd_functions=(${precmd_functions:#$0} $0)
-    # Tells scopeshelf that it can show what it has to say.
+    # Marks the prompt, so that scopeshelf can print its pending messages before it.
     [[ -t 2 ]] && print -nu2 '\e]7741;\a'
 
     local REPLY
@@ -52,4 +53,4 @@ setopt append_history
 
 # Left pointing here, ZDOTDIR gives nested shells and tmux panes the same history and mark. A user's
 # own ZDOTDIR stays, because their functions go on using it.
-(( ${+ZDOTDIR} )) || _scopeshelf_our_turn
+(( ${+ZDOTDIR} )) || _scopeshelf_use_shim_zdotdir
