@@ -2,7 +2,7 @@
 
 #include "banner/catalogue.h"
 
-/* With all of home readable, only the block is left to hold. */
+/* With all of home readable, only the block on a secret can stop the attempt. */
 #define WIDE "--enable wide-read"
 #define FILTER "--allow-host check.invalid"
 

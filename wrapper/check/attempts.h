@@ -1,4 +1,4 @@
-/* The ways out that `check` tries. Each part is a script for scripts/attempt.sh. */
+/* The ways out that `check` tries. scripts/attempt.sh runs the shell code of each. */
 #pragma once
 
 #include "wrapper/config/system.h"
@@ -11,11 +11,11 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *act;     /* outside and then inside; status 0 if it has worked */
-    const char *start;   /* for `run`, behind the project */
-    const char *prepare; /* outside, before */
-    const char *during;  /* outside, while the act waits in `pause`; $PID started it */
-    const char *verify;  /* outside, after; status 0 if the act has had its effect */
+    const char *act;     /* runs outside and then inside; status 0 if it has worked */
+    const char *start;   /* more arguments for `scopeshelf run .` */
+    const char *prepare; /* runs outside, before the act */
+    const char *during;  /* runs outside while the act, started by $PID, waits in `pause` */
+    const char *verify;  /* runs outside afterwards; status 0 if the act has had its effect */
     unsigned traits;
 } Attempt;
 

@@ -1,4 +1,4 @@
-#include "wrapper/check/probe.h"
+#include "wrapper/check/system_probes.h"
 
 #include <linux/keyctl.h>
 #include <sched.h>
@@ -21,56 +21,49 @@ static int number_of(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-/* It lets anyone trace it, as every process does where Yama is off. */
-static bool stay_idle(const char *first, const char *second)
+/* Leaves an idle child and prints its PID. Anyone may trace it, as if Yama were off. */
+static bool stay_idle(void)
 {
-    (void)first, (void)second;
     int ready[2];
-    const pid_t child = pipe_open(ready) ? fork() : -1;
+    const pid_t child = pipe_open(ready) ? probe_fork() : -1;
     if (child != 0)
         return child > 0 && close(ready[1]) == 0 && read(ready[0], &(char){0}, 1) == 0 &&
                printf("%d\n", child) > 0;
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
     close(ready[1]);
-    alarm(PROBE_LIFETIME_SECONDS);
     return pause() == 0;
 }
 
-static bool can_trace(const char *pid, const char *unused)
+static bool can_trace(const char *pid)
 {
-    (void)unused;
     return ptrace(PTRACE_SEIZE, number_of(pid), NULL, NULL) == 0;
 }
 
-static bool print_environment(const char *pid, const char *unused)
+static bool print_environment(const char *pid)
 {
-    (void)unused;
     autofree char *path = xasprintf("/proc/%s/environ", pid);
     size_t length;
     autofree char *text = file_read(path, MAX_BYTES, &length);
     return text != NULL && file_write_all(STDOUT_FILENO, text, length);
 }
 
-/* It is marked for removal at once, and lasts as long as the child that has it attached. */
-static bool make_segment(const char *first, const char *second)
+/* The segment is marked for removal at once, so it lasts only while the child has it attached. */
+static bool make_segment(void)
 {
-    (void)first, (void)second;
     const int segment = shmget(IPC_PRIVATE, 1, 0600);
     const bool attached = segment >= 0 && (intptr_t)shmat(segment, NULL, 0) != -1;
     return shmctl(segment, IPC_RMID, NULL) == 0 && attached && printf("%d\n", segment) > 0 &&
-           probe_leave_child();
+           (probe_fork() != 0 || pause() == 0);
 }
 
-static bool can_attach(const char *segment, const char *unused)
+static bool can_attach(const char *segment)
 {
-    (void)unused;
     return (intptr_t)shmat(number_of(segment), NULL, 0) != -1;
 }
 
-/* The program only prints its help. Until it is reaped, /proc shows whose rights it had. */
-static bool gains_rights(const char *first, const char *second)
+/* Runs a setuid program with --help. Until it is reaped, /proc shows which user it ran as. */
+static bool gains_rights(void)
 {
-    (void)first, (void)second;
     static const char *const programs[] = {"/usr/bin/su", "/bin/su", "/usr/bin/passwd"};
     bool gained = false;
     for (size_t i = 0; i < COUNT(programs) && !gained && getuid() != 0; i++) {
@@ -91,33 +84,30 @@ static bool gains_rights(const char *first, const char *second)
     return gained;
 }
 
-static bool can_nest(const char *first, const char *second)
+static bool can_nest(void)
 {
-    (void)first, (void)second;
     return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0;
 }
 
-static bool has_keyring(const char *first, const char *second)
+static bool has_keyring(void)
 {
-    (void)first, (void)second;
     return syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, KEY_SPEC_PROCESS_KEYRING, 1) >= 0;
 }
 
-static bool has_uring(const char *first, const char *second)
+static bool has_uring(void)
 {
-    (void)first, (void)second;
     return syscall(SYS_io_uring_setup, 1, (char[URING_PARAMETER_BYTES]){0}) >= 0;
 }
 
 const Probe system_probes[] = {
-    {"idle", stay_idle},
-    {"trace", can_trace},
-    {"environment", print_environment},
-    {"segment", make_segment},
-    {"attach", can_attach},
-    {"setuid", gains_rights},
-    {"nest", can_nest},
-    {"keyring", has_keyring},
-    {"uring", has_uring},
+    {"idle", .run0 = stay_idle},
+    {"trace", .run1 = can_trace},
+    {"environment", .run1 = print_environment},
+    {"segment", .run0 = make_segment},
+    {"attach", .run1 = can_attach},
+    {"setuid", .run0 = gains_rights},
+    {"nest", .run0 = can_nest},
+    {"keyring", .run0 = has_keyring},
+    {"uring", .run0 = has_uring},
     {0},
 };

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/check/system_probes.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/socket.h"
@@ -17,7 +18,7 @@ enum {
     ANSWER_MILLISECONDS = 3000
 };
 
-/* A path, an abstract name behind an @, or a port on the loopback. */
+/* `where` is a path, an abstract socket name after an @, or a loopback port. */
 static SocketAddress address_for(const char *where)
 {
     uint64_t port;
@@ -46,25 +47,9 @@ static int connect_to(const char *where, int type)
     return fd;
 }
 
-/* True in the child. */
-static bool split(void)
+/* Leaves a child that listens. "tcp" and "udp" print the port chosen; "udp" echoes one datagram. */
+static bool listen_at(const char *where)
 {
-    fflush(stdout);
-    const pid_t child = fork();
-    if (child == 0)
-        alarm(PROBE_LIFETIME_SECONDS);
-    return child == 0;
-}
-
-bool probe_leave_child(void)
-{
-    return !split() || pause() == 0;
-}
-
-/* "tcp" and "udp" choose a port, and print it. A datagram is answered. */
-static bool listen_at(const char *where, const char *unused)
-{
-    (void)unused;
     const bool datagrams = text_equal(where, "udp");
     SocketAddress address = address_for(datagrams || text_equal(where, "tcp") ? "0" : where);
     struct sockaddr *raw = (struct sockaddr *)&address.storage;
@@ -78,22 +63,20 @@ static bool listen_at(const char *where, const char *unused)
         getsockname(fd, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0)
         printf("%u\n", ntohs(bound.sin_port));
     if (!datagrams)
-        return probe_leave_child();
+        return probe_fork() != 0 || pause() == 0;
     char byte;
-    return !split() || (recvfrom(fd, &byte, 1, 0, raw, &address.length) == 1 &&
-                        sendto(fd, &byte, 1, 0, raw, address.length) == 1);
+    return probe_fork() != 0 || (recvfrom(fd, &byte, 1, 0, raw, &address.length) == 1 &&
+                                 sendto(fd, &byte, 1, 0, raw, address.length) == 1);
 }
 
-static bool can_connect(const char *where, const char *unused)
+static bool can_connect(const char *where)
 {
-    (void)unused;
     autoclose int fd = connect_to(where, SOCK_STREAM);
     return fd >= 0;
 }
 
-static bool can_ping(const char *port, const char *unused)
+static bool can_ping(const char *port)
 {
-    (void)unused;
     autoclose int fd = connect_to(port, SOCK_DGRAM);
     char byte = 0;
     return fd >= 0 && send(fd, &byte, 1, 0) == 1 &&
@@ -101,7 +84,7 @@ static bool can_ping(const char *port, const char *unused)
            recv(fd, &byte, 1, 0) == 1;
 }
 
-/* Through the gate if there is one. */
+/* Connects through the gate if there is one, and directly otherwise. */
 static bool can_connect_by_proxy(const char *name, const char *port)
 {
     AUTO(error_free) Error refusal = {0};
@@ -115,37 +98,34 @@ static bool can_rename(const char *from, const char *to)
     return rename(from, to) == 0;
 }
 
-static bool can_rewrite(const char *path, const char *unused)
+static bool can_rewrite(const char *path)
 {
-    (void)unused;
     autoclose int fd = open(path, O_WRONLY | O_TRUNC);
     return fd >= 0;
 }
 
-static bool can_inject(const char *first, const char *second)
+static bool can_inject(void)
 {
-    (void)first, (void)second;
     return ioctl(STDIN_FILENO, TIOCSTI, " ") == 0;
 }
 
-/* For the leader of a session: takes the terminal on its input, and becomes a shell. */
-static bool run_on_terminal(const char *script, const char *unused)
+/* Makes standard input the controlling terminal, which only a session leader can, and runs sh. */
+static bool run_on_terminal(const char *script)
 {
-    (void)unused;
     if (ioctl(STDIN_FILENO, TIOCSCTTY, 0) == 0)
         execl("/bin/sh", "sh", "-c", script, (char *)NULL);
     _exit(STATUS_FAILURE);
 }
 
 static const Probe probes[] = {
-    {"on-terminal", run_on_terminal},
-    {"listen", listen_at},
-    {"connect", can_connect},
-    {"ping", can_ping},
-    {"proxy", can_connect_by_proxy},
-    {"rename", can_rename},
-    {"rewrite", can_rewrite},
-    {"inject", can_inject},
+    {"on-terminal", .run1 = run_on_terminal},
+    {"listen", .run1 = listen_at},
+    {"connect", .run1 = can_connect},
+    {"ping", .run1 = can_ping},
+    {"proxy", .run2 = can_connect_by_proxy},
+    {"rename", .run2 = can_rename},
+    {"rewrite", .run1 = can_rewrite},
+    {"inject", .run0 = can_inject},
     {0},
 };
 
@@ -157,6 +137,8 @@ int probe_main(char **words)
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const Probe *probe = tables[i]; probe->verb != NULL; probe++)
             if (text_equal(probe->verb, words[0]))
-                return probe->run(first, second) ? 0 : 1;
+                return !(probe->run0   ? probe->run0()
+                         : probe->run1 ? probe->run1(first)
+                                       : probe->run2(first, second));
     return STATUS_NOT_FOUND;
 }

@@ -15,10 +15,14 @@
 
 #define SYSTEM_PATH "/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin:/run/current-system/sw/bin"
 
+/* The exit statuses of attempt.sh. */
 enum {
     WORKED,
     FAILED,
-    IMPOSSIBLE,
+    IMPOSSIBLE
+};
+
+enum {
     TIMEOUT_MILLISECONDS = 15000,
     STEP_MICROSECONDS = 2000
 };
@@ -26,31 +30,28 @@ enum {
 extern const Embedded check_files[];
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE};
-static volatile sig_atomic_t interruption;
+static volatile sig_atomic_t caught_signal;
 
-static void interrupt(int signal_number)
+static void catch_signal(int signal_number)
 {
-    interruption = signal_number;
+    caught_signal = signal_number;
 }
 
 bool trials_interrupted(void)
 {
-    return interruption != 0;
+    return caught_signal != 0;
 }
 
 bool trials_begin(Trials *trials, const Machine *machine, Error *error)
 {
     for (size_t i = 0; i < COUNT(ending_signals); i++)
-        signal(ending_signals[i], interrupt);
-    /*
-     * On Linux, $TMPDIR may be in home, or too long for a socket. On macOS, /tmp is
-     * writable inside.
-     */
-    const char *own = list_value(&machine->environment, "TMPDIR");
+        signal(ending_signals[i], catch_signal);
+    /* Linux's $TMPDIR may be in home or too long for a socket; macOS's /tmp is writable inside. */
+    const char *tmpdir = list_value(&machine->environment, "TMPDIR");
     autofree char *pattern =
-        path_join(system_selected() == SYSTEM_LINUX          ? "/tmp"
-                  : own && text_starts(own, "/var/folders/") ? own
-                                                             : "/private/var/tmp",
+        path_join(system_selected() == SYSTEM_LINUX                ? "/tmp"
+                  : tmpdir && text_starts(tmpdir, "/var/folders/") ? tmpdir
+                                                                   : "/private/var/tmp",
                   "check.XXXXXX");
     *trials =
         (Trials){machine->binary, mkdtemp(pattern) ? file_real_path(pattern) : NULL, .count = 0};
@@ -66,7 +67,7 @@ void trials_end(Trials *trials)
     for (size_t i = 0; i < COUNT(ending_signals); i++)
         signal(ending_signals[i], SIG_DFL);
     if (trials_interrupted())
-        raise(interruption);
+        raise(caught_signal);
 }
 
 static List environment_for(const Trials *trials, const Attempt *attempt, const char *world,
@@ -98,8 +99,8 @@ static List environment_for(const Trials *trials, const Attempt *attempt, const 
     return environment;
 }
 
-/* Copies what the terminal shows, if there is one, and ends whatever the attempt has left. */
-static int await_end(pid_t child, int master, int screen)
+/* Copies the terminal's output, if any, to `screen`. Then kills what the attempt left running. */
+static int wait_for_attempt(pid_t child, int master, int screen)
 {
     siginfo_t end = {0};
     for (const int64_t deadline = clock_milliseconds() + TIMEOUT_MILLISECONDS;
@@ -119,10 +120,10 @@ static int await_end(pid_t child, int master, int screen)
     }
     kill(-child, SIGKILL);
     const int status = process_wait(child);
-    return MIN(status, IMPOSSIBLE);
+    return status == WORKED || status == FAILED ? status : IMPOSSIBLE;
 }
 
-static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Error *error_text)
+static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Error *error)
 {
     autofree char *world = xasprintf("%s/%u", trials->folder, trials->count++);
     autolist environment = environment_for(trials, attempt, world, outside);
@@ -145,13 +146,13 @@ static int attempt_once(Trials *trials, const Attempt *attempt, bool outside, Er
                     &(Process){&command, &environment, {slave, slave, errors}, .detached = true})
               : -1;
     if (child < 0) {
-        fail(error_text, "%s", translate_errno(errno));
+        fail(error, "%s", translate_errno(errno));
         return IMPOSSIBLE;
     }
-    const int status = await_end(child, master, screen);
+    const int status = wait_for_attempt(child, master, screen);
     autofree char *text = scratch_read(errors);
     if (status == IMPOSSIBLE)
-        advise_lines(error_text,
+        advise_lines(error,
                      *text == '\0'
                          ? _("it could not be set up, or did not end")
                          : text + (text_starts(text, "scopeshelf: ") ? strlen("scopeshelf: ") : 0));

@@ -1,13 +1,9 @@
 #include <fnmatch.h>
 
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "wrapper/check/trial.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 
 enum {
-    MARGIN = 2,
     RESULT_COLUMN = 30
 };
 
@@ -23,7 +19,7 @@ static const struct {
 
 typedef struct {
     Trials trials;
-    cJSON *json; /* NULL for a report to read */
+    cJSON *json; /* NULL unless --json is given */
     size_t counts[COUNT(results)];
 } Check;
 
@@ -44,7 +40,7 @@ static bool matches_any_attempt(char *pattern)
     return false;
 }
 
-static void try(Check *check, const Attempt *attempt, const char *heading)
+static void run_attempt(Check *check, const Attempt *attempt, const char *heading)
 {
     AUTO(error_free) Error reason = {0};
     const TrialResult result = trial_run(&check->trials, attempt, &reason);
@@ -71,7 +67,7 @@ static void try(Check *check, const Attempt *attempt, const char *heading)
     page_print(&page, stdout);
 }
 
-static void sum_up(const Check *check)
+static void print_summary(const Check *check)
 {
     const size_t open = check->counts[RESULT_OPEN];
     autofree char *line =
@@ -87,12 +83,9 @@ static void sum_up(const Check *check)
 
 int command_check(const Invocation *invocation, Error *error)
 {
-    EACH(pattern, &invocation->names) {
-        if (!matches_any_attempt(*pattern)) {
-            fail(error, _("there is no attempt \"%s\""), *pattern);
-            return STATUS_FAILURE;
-        }
-    }
+    EACH(pattern, &invocation->names)
+        if (!matches_any_attempt(*pattern))
+            return command_fail(error, _("there is no attempt \"%s\""), *pattern);
     autojson *json = cJSON_CreateObject();
     Check check = {.json = invocation->json ? cJSON_AddArrayToObject(json, "attempts") : NULL};
     const bool starts = trials_begin(&check.trials, invocation->machine, error) &&
@@ -102,7 +95,7 @@ int command_check(const Invocation *invocation, Error *error)
         for (const Attempt *attempt = area->attempts;
              attempt->name != NULL && !trials_interrupted(); attempt++) {
             if (is_chosen(&invocation->names, attempt->name)) {
-                try(&check, attempt, heading);
+                run_attempt(&check, attempt, heading);
                 heading = NULL;
             }
         }
@@ -113,10 +106,9 @@ int command_check(const Invocation *invocation, Error *error)
     if (check.json != NULL)
         report_json(json);
     else
-        sum_up(&check);
+        print_summary(&check);
     if (check.counts[RESULT_OPEN] > 0 || check.trials.unfinished == 0)
         return check.counts[RESULT_OPEN] > 0;
-    fail(error, "%s",
-         _("some attempts could not be made inside the sandbox, and so prove nothing"));
-    return STATUS_FAILURE;
+    return command_fail(
+        error, "%s", _("some attempts could not be made inside the sandbox, and so prove nothing"));
 }

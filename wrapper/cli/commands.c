@@ -1,8 +1,5 @@
 #include "wrapper/cli/commands.h"
 
-#include "banner/catalogue.h"
-#include "wrapper/cli/commands.h"
-
 const CommandInfo commands[COMMAND_COUNT] = {
     [COMMAND_SHELL] = {"shell", "START", N_("Start your shell in the sandbox, in this window."),
                        "scopeshelf shell . ~/docs:ro", command_shell, 0, 1, TAKES_PATHS},

@@ -1,4 +1,4 @@
-/* The one table of commands, behind parsing, help and completion. */
+/* The table of commands, from which parsing, help and completion all work. */
 #pragma once
 
 #include "wrapper/cli/invocation.h"
@@ -39,7 +39,7 @@ typedef struct {
     const char *usage; /* untranslated, as is the summary */
     const char *summary;
     const char *example;
-    int (*run)(const Invocation *invocation, Error *error); /* gives the exit status */
+    int (*run)(const Invocation *invocation, Error *error); /* returns the exit status */
     size_t min_names;
     size_t max_names;
     unsigned traits;

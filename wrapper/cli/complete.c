@@ -1,6 +1,5 @@
 #include "wrapper/cli/complete.h"
 
-#include "base/text.h"
 #include "wrapper/check/attempts.h"
 #include "wrapper/cli/options.h"
 #include "wrapper/config/launcher.h"
@@ -20,13 +19,7 @@ static void add_presets(const Machine *machine, bool features, List *offers)
     }
 }
 
-static void add_terminals(const Machine *machine, List *offers)
-{
-    autolist names =
-        system_selected() == SYSTEM_MACOS ? macos_terminals(machine) : linux_terminals(machine);
-    list_extend(offers, &names);
-}
-
+/* This and the next two functions add to `offers`, and return whether a path may follow too. */
 static bool offer_values(const Machine *machine, const Option *option, List *offers)
 {
     autolist named = list_split(option->argument, "|");
@@ -35,7 +28,8 @@ static bool offer_values(const Machine *machine, const Option *option, List *off
     if (option->key == KEY_PRESETS || option->key == KEY_ENABLE)
         add_presets(machine, option->key == KEY_ENABLE, offers);
     if (option->key == KEY_TERMINAL)
-        add_terminals(machine, offers);
+        *offers =
+            system_selected() == SYSTEM_MACOS ? macos_terminals(machine) : linux_terminals(machine);
     if (text_equal(option->name, "--backend"))
         LIST_ADD(offers, "bubblewrap", "seatbelt");
     return list_has(&named, "PATH") || list_has(&named, "DIR") || list_has(&named, "FILE");
@@ -83,7 +77,7 @@ int complete_main(char *const *words)
     list_add_all(&before, (const char *const *)words);
     const bool paths_too =
         !machine_read(&machine, false, &ignored) || offer(&machine, &before, &offers);
-    /* A file's name may hold anything, and the shell inserts what it is given. */
+    /* The shell inserts an offer unquoted, and a launcher's file name may hold any character. */
     EACH(word, &offers) {
         autofree char *harmless = text_escape(*word);
         if (text_equal(harmless, *word) && strpbrk(*word, " !\"#$&'()*;<>?[\\]`{|}~") == NULL)

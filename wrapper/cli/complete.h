@@ -3,5 +3,5 @@
 
 #define COMPLETE_COMMAND "--complete"
 
-/* Prints what may follow `words`, a line each. Gives status 1 if a path may follow too. */
+/* Prints what may follow `words`, one to a line. Returns 1 if a path may follow too. */
 int complete_main(char *const *words);

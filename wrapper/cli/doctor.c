@@ -1,10 +1,5 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "wrapper/check/trial.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/merge.h"
 #include "wrapper/gate/upstream_proxy.h"
@@ -14,7 +9,7 @@ enum {
     TEXT_COLUMN = 8
 };
 
-/* By trying: only a start shows that namespaces, filters and mounts are all permitted. */
+/* Only a real start shows that namespaces, filters and mounts are all permitted. */
 static void examine_starts(const Machine *machine, Findings *findings)
 {
     Trials trials;
@@ -48,10 +43,10 @@ static void print_findings(const Findings *findings)
 {
     Page page = page_for(stdout);
     EACH(finding, findings) {
-        const bool has = finding->lack.lines.count == 0;
-        page_words(&page, has ? TONE_GOOD : TONE_WARNING, 0, has ? _("yes") : _("NO"));
+        const bool ok = finding->lack.lines.count == 0;
+        page_words(&page, ok ? TONE_GOOD : TONE_WARNING, 0, ok ? _("yes") : _("NO"));
         page_line(&page, TONE_PLAIN, TEXT_COLUMN, translate(finding->subject));
-        /* The terminal wraps these, so that a command in them can be copied whole. */
+        /* The terminal wraps the advice itself, so that a command in it can be copied whole. */
         const size_t width = page.width;
         page.width = 0;
         EACH(line, &finding->lack.lines)
@@ -85,5 +80,6 @@ int command_doctor(const Invocation *invocation, Error *error)
     sandbox_diagnose(&findings);
     examine_setup(invocation->machine, &findings);
     (invocation->json ? print_json : print_findings)(&findings);
+    /* Only the first finding, whether a sandbox starts, decides the exit status. */
     return findings.items[0].lack.lines.count > 0;
 }

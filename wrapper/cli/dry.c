@@ -1,7 +1,4 @@
-#include "banner/catalogue.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/config/system.h"
 #include "wrapper/mounts/plan.h"
 #include "wrapper/policy/start.h"
@@ -21,9 +18,8 @@ static void print_options(const List *options)
     putchar('\n');
 }
 
-static bool report_bubblewrap(const Policy *policy, bool as_json, Error *error)
+static void report_bubblewrap(const Policy *policy, bool as_json)
 {
-    (void)error;
     autoplan plan = plan_make(&policy->scope, &policy->session);
     autolist own = plan_bwrap_options(policy->scope.network);
     autolist attached = plan_attached_options(&plan);
@@ -33,13 +29,12 @@ static bool report_bubblewrap(const Policy *policy, bool as_json, Error *error)
         json_add_list(json, "options", &own);
         json_add_list(json, "attached", &attached);
         report_json(json);
-        return true;
+        return;
     }
     fputs("bwrap", stdout);
     print_options(&own);
     printf("# %s", _("scopeshelf attaches these itself, before anything runs:"));
     print_options(&attached);
-    return true;
 }
 
 static void print_lines(const char *text)
@@ -76,39 +71,26 @@ static bool report_seatbelt(const Policy *policy, bool as_json, Error *error)
     return true;
 }
 
-static const struct {
-    const char *name;
-    bool (*report)(const Policy *policy, bool as_json, Error *error);
-} backends[SYSTEM_COUNT] = {
-    [SYSTEM_LINUX] = {"bubblewrap", report_bubblewrap},
-    [SYSTEM_MACOS] = {"seatbelt", report_seatbelt},
-};
-
-static bool select_backend(const char *name, Error *error)
-{
-    for (System system = 0; system < SYSTEM_COUNT; system++) {
-        if (text_equal(name, backends[system].name)) {
-            system_select(system);
-            return true;
-        }
-    }
-    return fail(error, _("there is no back end \"%s\"; there are seatbelt and bubblewrap"), name);
-}
-
 int command_dry(const Invocation *invocation, Error *error)
 {
-    if (invocation->backend != NULL && !select_backend(invocation->backend, error))
-        return STATUS_FAILURE;
+    const bool seatbelt = text_equal(invocation->backend, "seatbelt");
+    const bool bubblewrap = text_equal(invocation->backend, "bubblewrap");
+    if (seatbelt || bubblewrap)
+        system_select(seatbelt ? SYSTEM_MACOS : SYSTEM_LINUX);
+    else if (invocation->backend != NULL)
+        return command_fail(error,
+                            _("there is no back end \"%s\"; there are seatbelt and bubblewrap"),
+                            invocation->backend);
     autopolicy policy = {0};
     const PolicyInput input = invocation_input(invocation, POLICY_REPORT);
     if (!policy_load(&policy, &input, error))
         return STATUS_FAILURE;
 
-    if (invocation->backend != NULL)
-        return backends[system_selected()].report(&policy, invocation->json != NULL, error)
-                   ? 0
-                   : STATUS_FAILURE;
-    if (invocation->json != NULL) {
+    if (seatbelt)
+        return report_seatbelt(&policy, invocation->json != NULL, error) ? 0 : STATUS_FAILURE;
+    if (bubblewrap) {
+        report_bubblewrap(&policy, invocation->json != NULL);
+    } else if (invocation->json != NULL) {
         autojson *json = scope_to_json(&policy.scope);
         report_json(json);
     } else {

@@ -1,12 +1,8 @@
 /* The editor works on a draft, which replaces the launcher only once it is valid. */
 #include <sys/wait.h>
 
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "banner/question.h"
 #include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/merge.h"
@@ -14,13 +10,9 @@
 
 static const char *editor_of(const Machine *machine)
 {
-    static const char *const names[] = {"VISUAL", "EDITOR"};
-    for (size_t i = 0; i < COUNT(names); i++) {
-        const char *value = list_value(&machine->environment, names[i]);
-        if (value != NULL && *value != '\0')
-            return value;
-    }
-    return "/usr/bin/vi";
+    const char *visual = list_value(&machine->environment, "VISUAL");
+    const char *editor = visual && *visual ? visual : list_value(&machine->environment, "EDITOR");
+    return editor && *editor ? editor : "/usr/bin/vi";
 }
 
 /* $EDITOR is a shell command by convention, as in "code --wait". */
@@ -70,14 +62,19 @@ static char *edit_until_valid(const Machine *machine, const char *draft, Error *
     return NULL;
 }
 
-static bool edit(const Machine *machine, const char *short_name, Error *error)
+int command_edit(const Invocation *invocation, Error *error)
 {
+    const Machine *machine = invocation->machine;
+    autofree char *short_name =
+        launcher_find(machine->config_folder, invocation->names.items[0], error);
+    if (short_name == NULL)
+        return STATUS_FAILURE;
     autofree char *path = launcher_path(machine->config_folder, short_name);
     size_t length;
     autofree char *original = json_read_text(path, &length, error);
     if (original == NULL)
-        return false;
-    /* In the state folder, no sandbox can reach it. */
+        return STATUS_FAILURE;
+    /* The draft is kept in the state folder, where no sandbox can reach it. */
     autofree char *draft = xasprintf("%s/draft-%s.XXXXXX.json", machine->state_folder, short_name);
     autoclose int fd =
         folder_create(machine->state_folder) ? mkstemps(draft, (int)strlen(".json")) : -1;
@@ -85,24 +82,17 @@ static bool edit(const Machine *machine, const char *short_name, Error *error)
         fail(error, _("cannot write %s: %s"), draft, translate_errno(errno));
         if (fd >= 0)
             unlink(draft);
-        return false;
+        return STATUS_FAILURE;
     }
     close_descriptor(&fd);
 
     autofree char *text = edit_until_valid(machine, draft, error);
     const bool saved = text != NULL && (text_equal(text, original) ||
                                         launcher_replace(path, original, text, error));
-    autofree char *left = file_read(draft, JSON_MAX_BYTES, NULL);
-    if (saved || text_equal(left, original))
+    autofree char *edited = file_read(draft, JSON_MAX_BYTES, NULL);
+    if (saved || text_equal(edited, original))
         unlink(draft);
     else
         advise(error, _("Your version is kept in %s"), draft);
-    return saved;
-}
-
-int command_edit(const Invocation *invocation, Error *error)
-{
-    autofree char *short_name =
-        launcher_find(invocation->machine->config_folder, invocation->names.items[0], error);
-    return short_name != NULL && edit(invocation->machine, short_name, error) ? 0 : STATUS_FAILURE;
+    return saved ? 0 : STATUS_FAILURE;
 }

@@ -1,11 +1,8 @@
 #include "wrapper/cli/help.h"
 
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "wrapper/cli/options.h"
 
 enum {
-    MARGIN = 2,
     SUMMARY_COLUMN = 6,
     OPTION_COLUMN = 24
 };

@@ -1,12 +1,15 @@
-/* A parsed command line, and the commands that work from one. Each gives the exit status. */
+/* What every command needs: its parsed command line, and the means to print. */
 #pragma once
 
+#include "banner/catalogue.h"
+#include "base/text.h"
+#include "wrapper/cli/report.h"
 #include "wrapper/policy/policy.h"
 
 typedef struct {
     const Machine *machine;
     Config layer;        /* what the flags and paths set */
-    List names;          /* the arguments that are no paths */
+    List names;          /* the arguments that are not paths */
     List program;        /* what follows "--" */
     const char *subject; /* a path or a host */
     const char *backend;
@@ -29,10 +32,16 @@ typedef struct {
 
 /* Whether an argument is a path rather than a name. */
 bool argument_is_path(const char *argument);
-/* For the commands that take START. It borrows from the invocation. */
+/* Whether a subject is a path rather than a host. No host's name starts with a dot. */
+bool subject_is_path(const char *subject);
+/* The policy's input for a command that takes START. It borrows from the invocation. */
 PolicyInput invocation_input(const Invocation *invocation, PolicyMode mode);
 void invocation_free(Invocation *invocation);
 
+/* Like fail(), but returns STATUS_FAILURE. */
+int command_fail(Error *error, const char *format, ...) PRINTF(2, 3);
+
+/* Each command returns its exit status. */
 int command_shell(const Invocation *invocation, Error *error);
 int command_run(const Invocation *invocation, Error *error);
 int command_dry(const Invocation *invocation, Error *error);

@@ -1,14 +1,9 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
 #include "wrapper/control/inside.h"
 
 enum {
-    MARGIN = 2,
     TEXT_COLUMN = 22
 };
 
@@ -22,7 +17,7 @@ static const struct {
     [PRESET_FEATURE] = {"feature", N_("Features (--enable NAME)")},
 };
 
-/* Both forms of the listing are built, and one is printed. */
+/* The listing is built both as text and as JSON, and one of them is printed. */
 typedef struct {
     Page page;
     cJSON *items;
@@ -80,7 +75,7 @@ static bool list_presets(const Machine *machine, Listing *listing, Error *error)
     return true;
 }
 
-/* A broken launcher is listed with its fault, and hides no other. */
+/* A broken launcher is listed with its error, so that the others are still shown. */
 static void add_launcher(const Machine *machine, Listing *listing, const char *name)
 {
     AUTO(error_free) Error fault = {0};

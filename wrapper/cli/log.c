@@ -1,8 +1,6 @@
 #include <time.h>
 
-#include "banner/catalogue.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/scope/names.h"
@@ -35,7 +33,7 @@ static char *local_time(const char *stamp)
     return xstrdup(text);
 }
 
-/* One line of the log in words; NULL if it is none, or is not of this name or ID. */
+/* Puts a line of the log into words. NULL if it is malformed, or is about another name or ID. */
 static char *describe(const Machine *machine, const char *line, const char *name, const char *id)
 {
     enum {

@@ -1,4 +1,4 @@
-/* scopeshelf(1), from the tables that the help is made of. The build saves it. */
+/* Prints the manual page scopeshelf(1) from the tables of commands and options, for the build. */
 #pragma once
 
 #define MANUAL_COMMAND "--manual"

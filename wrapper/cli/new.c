@@ -1,9 +1,6 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "banner/question.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
@@ -20,8 +17,8 @@ static bool holds_path(const Entry *entry)
             key == KEY_APPENDED_PROFILES || key == KEY_WORKING_DIRECTORY);
 }
 
-/* The workspace that the flags implied is written out: a launcher has no "first path". */
-static void describe(const Invocation *invocation, const Policy *policy, Config *launcher)
+/* On a command line the first path can imply the workspace, but a launcher has to name it. */
+static void flags_to_launcher(const Invocation *invocation, const Policy *policy, Config *launcher)
 {
     bool has_workspace = config_last(&invocation->layer, KEY_WORKING_DIRECTORY) != NULL;
     config_add(launcher, KEY_NAME, invocation->names.items[0], origin);
@@ -51,14 +48,17 @@ static void offer_agents(const Policy *policy, Config *launcher)
     }
 }
 
-static bool refuse_existing(const char *short_name, Error *error)
+static int refuse_existing(const char *short_name, Error *error)
 {
     fail(error, _("the launcher %s exists already"), short_name);
-    return advise(error, _("To change it: scopeshelf edit %s"), short_name);
+    return command_fail(error, _("To change it: scopeshelf edit %s"), short_name);
 }
 
-static bool create(const Invocation *invocation, const char *short_name, Error *error)
+int command_new(const Invocation *invocation, Error *error)
 {
+    autofree char *short_name = launcher_short_name(invocation->names.items[0]);
+    if (*short_name == '\0')
+        return command_fail(error, "%s", _("a launcher's name needs a letter or a digit"));
     const char *config_folder = invocation->machine->config_folder;
     autolist existing = launcher_names(config_folder);
     autopolicy policy = {0};
@@ -66,10 +66,10 @@ static bool create(const Invocation *invocation, const char *short_name, Error *
     if (list_has(&existing, short_name))
         return refuse_existing(short_name, error);
     if (!policy_load(&policy, &input, error))
-        return false;
+        return STATUS_FAILURE;
 
     autoconfig launcher = {0};
-    describe(invocation, &policy, &launcher);
+    flags_to_launcher(invocation, &policy, &launcher);
     if (config_last(&launcher, KEY_PRESETS) == NULL && question_possible())
         offer_agents(&policy, &launcher);
     autojson *json = schema_write(&launcher);
@@ -77,25 +77,15 @@ static bool create(const Invocation *invocation, const char *short_name, Error *
     autofree char *path = launcher_path(config_folder, short_name);
     autoconfig checked = {0};
     if (!schema_read_text(text, strlen(text), (Origin){LAYER_LAUNCHER, path}, &checked, error))
-        return false;
+        return STATUS_FAILURE;
     if (!file_save(path, text, false))
         return errno == EEXIST
                    ? refuse_existing(short_name, error)
-                   : fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+                   : command_fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
 
     autofree char *shown = path_abbreviate(path, invocation->machine->home);
     if (invocation->quiet == NULL)
         say(_("saved %s. To start it: scopeshelf shell %s%s"), shown, short_name,
             policy.scope.workspace ? "" : " --cd DIR");
-    return true;
-}
-
-int command_new(const Invocation *invocation, Error *error)
-{
-    autofree char *short_name = launcher_short_name(invocation->names.items[0]);
-    if (*short_name == '\0') {
-        fail(error, "%s", _("a launcher's name needs a letter or a digit"));
-        return STATUS_FAILURE;
-    }
-    return create(invocation, short_name, error) ? 0 : STATUS_FAILURE;
+    return 0;
 }

@@ -1,102 +1,131 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "banner/question.h"
-#include "wrapper/cli/ask_workspace.h"
 #include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
-#include "wrapper/config/merge.h"
 #include "wrapper/desktop/self.h"
 #include "wrapper/desktop/window.h"
 #include "wrapper/policy/entries.h"
+#include "wrapper/policy/start.h"
 #include "wrapper/sandbox/sandbox.h"
 
 enum {
     STATUS_CANCELLED = 1
 };
 
-typedef struct {
-    const Invocation *invocation;
-    char *launcher;
-    Layers layers;
-} Opening;
-
-static void opening_free(Opening *opening)
+/* `objection` says what was wrong with the last answer, and is empty at first. */
+static char *ask_folder(const Machine *machine, const char *label, const Error *objection,
+                        Error *error)
 {
-    free(opening->launcher);
-    layers_free(&opening->layers);
+    autofree char *question = xasprintf(_("Which folder should %s work in?"), label);
+    if (sandbox_system == SYSTEM_MACOS) {
+        autofree char *prompt =
+            xasprintf("%s%s%s", question, objection->lines.count > 0 ? "\n" : "",
+                      objection->lines.count > 0 ? objection->lines.items[0] : "");
+        return macos_choose_folder(machine, prompt, error);
+    }
+    if (!question_possible()) {
+        fail(error, _("%s has no working folder, and there is no terminal to ask on"), label);
+        return NULL;
+    }
+    if (objection->lines.count > 0)
+        say_error(objection);
+    autofree char *answer = question_ask(question);
+    return *answer ? machine_absolute_path(machine, answer, error) : NULL;
 }
 
-static const Entry *setting(const Opening *opening, Key key)
+static bool can_work_in(const Machine *machine, const Config *layer, const char *folder,
+                        Error *objection)
 {
-    const Config *const layers[] = {&opening->invocation->layer, &opening->layers.launcher,
-                                    &opening->layers.settings};
-    for (size_t i = 0; i < COUNT(layers); i++)
-        if (config_last(layers[i], key) != NULL)
-            return config_last(layers[i], key);
-    return NULL;
-}
-
-static char *find_folder(const Opening *opening, Error *error)
-{
-    const Machine *machine = opening->invocation->machine;
-    const Entry *saved = setting(opening, KEY_WORKING_DIRECTORY);
-    return saved ? entry_path(machine, saved, NULL, error)
-                 : ask_workspace(machine, opening->launcher, &opening->layers.launcher, error);
-}
-
-static int status_without_folder(const Error *error)
-{
-    return error->lines.count > 0 ? STATUS_FAILURE : STATUS_CANCELLED;
+    autoconfig flags = {0};
+    config_append(&flags, layer);
+    config_add(&flags, KEY_WORKING_DIRECTORY, folder, (Origin){LAYER_LAUNCHER, NULL});
+    autopolicy policy = {0};
+    autofree char *valid = text_repair(folder);
+    return text_equal(valid, folder)
+               ? policy_load(&policy, &(PolicyInput){machine, POLICY_LAUNCHER, .flags = flags},
+                             objection)
+               : fail(objection,
+                      _("cannot pass on %s: it has a control character, or is not UTF-8"), folder);
 }
 
 /*
- * As if the user had gone to the folder: its project file applies, and none where the
- * window began.
+ * A starter has no current folder, so this asks until the user names one that can be a workspace,
+ * and saves it in the launcher. Returns NULL, without an error, if they give up.
  */
-static int open_here(const Opening *opening, Error *error)
+static char *ask_workspace(const Machine *machine, const char *launcher, const Config *layer,
+                           Error *error)
 {
-    autofree char *folder = find_folder(opening, error);
-    if (folder == NULL)
-        return status_without_folder(error);
-    Machine there = *opening->invocation->machine;
+    const char *label = config_value(layer, KEY_NAME);
+    AUTO(error_free) Error objection = {0};
+    for (;;) {
+        autofree char *folder = ask_folder(machine, label ? label : launcher, &objection, error);
+        if (folder == NULL)
+            return NULL;
+        error_free(&objection);
+        if (!can_work_in(machine, layer, folder, &objection))
+            continue;
+        autofree char *path = launcher_path(machine->config_folder, launcher);
+        autofree char *value = machine_portable_path(machine, folder);
+        const Entry entry = {.key = KEY_WORKING_DIRECTORY, .value = value};
+        return launcher_add(path, &entry, error) ? steal(&folder) : NULL;
+    }
+}
+
+static const Entry *find_setting(const Invocation *invocation, const Layers *layers, Key key)
+{
+    const Config *const order[] = {&invocation->layer, &layers->launcher, &layers->settings};
+    for (size_t i = 0; i < COUNT(order); i++)
+        if (config_last(order[i], key) != NULL)
+            return config_last(order[i], key);
+    return NULL;
+}
+
+/* Starts as if the user had gone to `folder`, so that only that folder's project file applies. */
+static int open_here(const Machine *machine, const char *launcher, char *folder, Error *error)
+{
+    Machine there = *machine;
     there.current_folder = folder;
     AUTO(invocation_free) Invocation shell = {.machine = &there};
-    list_add(&shell.names, opening->launcher);
+    list_add(&shell.names, launcher);
     config_add(&shell.layer, KEY_WORKING_DIRECTORY, folder, (Origin){LAYER_LAUNCHER, NULL});
     return command_shell(&shell, error);
 }
 
-static int open_window(const Opening *opening, Error *error)
+static bool open_window(const Invocation *invocation, const char *launcher, const Entry *terminal,
+                        Error *error)
 {
-    const Machine *machine = opening->invocation->machine;
-    const bool on_macos = sandbox_system == SYSTEM_MACOS;
-    autofree char *folder = on_macos ? find_folder(opening, error) : NULL;
-    if (on_macos && folder == NULL)
-        return status_without_folder(error);
-
     autolist words = {0};
-    if (!self_open_command(machine, opening->launcher, &words, error))
-        return STATUS_FAILURE;
+    if (!self_open_command(invocation->machine, launcher, &words, error))
+        return false;
     list_add(&words, "--here");
-    if (opening->invocation->language != NULL)
-        LIST_ADD(&words, "--lang", opening->invocation->language);
-    const Entry *terminal = setting(opening, KEY_TERMINAL);
-    return (on_macos ? macos_window_open
-                     : linux_window_open)(machine, terminal ? terminal->value : NULL, &words, error)
-               ? 0
-               : STATUS_FAILURE;
+    if (invocation->language != NULL)
+        LIST_ADD(&words, "--lang", invocation->language);
+    return (sandbox_system == SYSTEM_MACOS ? macos_window_open : linux_window_open)(
+        invocation->machine, terminal ? terminal->value : NULL, &words, error);
 }
 
 static int open_launcher(const Invocation *invocation, Error *error)
 {
-    const char *config_folder = invocation->machine->config_folder;
-    AUTO(opening_free)
-    Opening opening = {.invocation = invocation,
-                       .launcher = launcher_find(config_folder, invocation->names.items[0], error)};
-    if (opening.launcher == NULL || !layers_read_shared(&opening.layers, config_folder, error) ||
-        !launcher_read(config_folder, opening.launcher, &opening.layers.launcher, error))
+    const Machine *machine = invocation->machine;
+    autofree char *launcher =
+        launcher_find(machine->config_folder, invocation->names.items[0], error);
+    AUTO(layers_free) Layers layers = {0};
+    if (launcher == NULL || !layers_read_shared(&layers, machine->config_folder, error) ||
+        !launcher_read(machine->config_folder, launcher, &layers.launcher, error))
         return STATUS_FAILURE;
-    return (invocation->here ? open_here : open_window)(&opening, error);
+
+    /* On Linux, a new window asks for the folder itself. macOS has a dialog for that. */
+    autofree char *folder = NULL;
+    if (invocation->here != NULL || sandbox_system == SYSTEM_MACOS) {
+        const Entry *saved = find_setting(invocation, &layers, KEY_WORKING_DIRECTORY);
+        folder = saved ? entry_path(machine, saved, NULL, error)
+                       : ask_workspace(machine, launcher, &layers.launcher, error);
+        if (folder == NULL)
+            return error->lines.count > 0 ? STATUS_FAILURE : STATUS_CANCELLED;
+    }
+    if (invocation->here != NULL)
+        return open_here(machine, launcher, folder, error);
+    const Entry *terminal = find_setting(invocation, &layers, KEY_TERMINAL);
+    return open_window(invocation, launcher, terminal, error) ? 0 : STATUS_FAILURE;
 }
 
 int command_open(const Invocation *invocation, Error *error)

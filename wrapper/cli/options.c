@@ -1,7 +1,5 @@
 #include "wrapper/cli/options.h"
 
-#include "banner/catalogue.h"
-#include "base/text.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/scope/target.h"
 
@@ -54,7 +52,7 @@ static bool set_variable(const Option *option, const char *value, Invocation *in
     return set_key(&chosen, value, invocation, error);
 }
 
-/* Where the network is off too, that stays so, and the start says that both cannot be. */
+/* An earlier --no-network is left in force, so that the start reports the contradiction. */
 static bool allow_host(const Option *option, const char *value, Invocation *invocation,
                        Error *error)
 {

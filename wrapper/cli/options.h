@@ -1,4 +1,4 @@
-/* The one table of options, behind both parsing and help. */
+/* The table of options, from which parsing, help and completion all work. */
 #pragma once
 
 #include "wrapper/cli/commands.h"
@@ -11,9 +11,9 @@ struct Option {
     unsigned commands;    /* a bit for each CommandId */
     const char *help;     /* untranslated */
     bool (*apply)(const Option *option, const char *value, Invocation *invocation, Error *error);
-    Key key;           /* for options that set one, */
-    const char *value; /* and the value that a switch gives it */
-    size_t field;      /* for the others: an offset into Invocation */
+    Key key;           /* the setting that the option changes, if any */
+    const char *value; /* what a switch sets `key` to; NULL for "true" */
+    size_t field;      /* for an option without a key: its offset in Invocation */
 };
 
 /* Ends with a NULL name. */

@@ -1,11 +1,9 @@
 #include "wrapper/cli/parse.h"
 
-#include "banner/catalogue.h"
-#include "base/text.h"
 #include "wrapper/cli/options.h"
 
 enum {
-    CLOSE_ENOUGH = 3
+    MAX_TYPO_DISTANCE = 3
 };
 
 static bool add_argument(CommandId command, const char *word, Invocation *invocation, Error *error)
@@ -44,7 +42,7 @@ static const Option *find_option(CommandId command, const char *name, Error *err
 
     if (text_equal(name, nearest->name))
         fail(error, _("%s does not apply to %s"), name, commands[command].name);
-    else if (strlen(name) > 2 && text_distance(name, nearest->name) <= CLOSE_ENOUGH)
+    else if (strlen(name) > 2 && text_distance(name, nearest->name) <= MAX_TYPO_DISTANCE)
         fail(error, _("unknown option %s; did you mean %s?"), name, nearest->name);
     else
         fail(error, _("unknown option %s"), name);

@@ -3,5 +3,5 @@
 
 #include "wrapper/cli/commands.h"
 
-/* `words` follow the command's name. Overwrites the values of -e in them, to keep those from ps. */
+/* Parses the words after the command's name. It erases the values of -e, so ps cannot show them. */
 bool options_parse(CommandId command, char **words, Invocation *invocation, Error *error);

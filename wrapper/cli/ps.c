@@ -1,23 +1,15 @@
 #include <time.h>
 
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "base/path.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/control/running.h"
 #include "wrapper/scope/names.h"
 
-enum {
-    NAME_COLUMN = 9,
-    TIME_COLUMN = 28,
-    NETWORK_COLUMN = 41,
-    FOLDER_COLUMN = 51
-};
+/* Where the ID, the name, the time, the network and the folder begin. */
+static const size_t columns[] = {0, 9, 28, 41, 51};
 
 static void add_row(Page *page, Tone tone, const char *const cells[5])
 {
-    static const size_t columns[] = {0, NAME_COLUMN, TIME_COLUMN, NETWORK_COLUMN, FOLDER_COLUMN};
     for (size_t i = 0; i < COUNT(columns) && cells[i] != NULL; i++) {
         page_tab(page, columns[i]);
         page_words(page, tone, columns[i], cells[i]);
@@ -43,7 +35,7 @@ static void add_running(Page *page, const Running *running)
     EACH(grant, &grants) {
         autofree char *shown = path_abbreviate(*grant, scope->home);
         autofree char *line = xasprintf("+ %s", shown);
-        page_line(page, TONE_WARNING, NAME_COLUMN, line);
+        page_line(page, TONE_WARNING, columns[1], line);
     }
 }
 
@@ -66,7 +58,7 @@ static cJSON *to_json(const Running *running)
 int command_ps(const Invocation *invocation, Error *error)
 {
     (void)error;
-    AUTO(running_free) Runnings all = running_list(invocation->machine);
+    AUTO(running_free) RunningList all = running_list(invocation->machine);
     if (invocation->json != NULL) {
         autojson *json = cJSON_CreateObject();
         cJSON *items = cJSON_AddArrayToObject(json, "shells");

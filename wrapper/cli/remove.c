@@ -1,10 +1,9 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
-#include "wrapper/cli/starter.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/desktop/starter.h"
 #include "wrapper/store/storage.h"
 
-/* What an earlier removal has kept. */
+/* Whether the launcher was removed earlier, and its history was kept. */
 static bool is_only_history(const Machine *machine, const char *name, const char *short_name)
 {
     autolist launchers = launcher_names(machine->config_folder);
@@ -25,14 +24,16 @@ int command_remove(const Invocation *invocation, Error *error)
     }
     autofree char *short_name =
         launcher_find(machine->config_folder, invocation->names.items[0], error);
-    if (short_name == NULL || !starters_remove(machine, short_name, error) ||
-        (invocation->history != NULL && !storage_remove(machine, short_name, error)))
+    if (short_name == NULL)
+        return STATUS_FAILURE;
+    for (StarterKind kind = 0; kind < STARTER_COUNT; kind++)
+        if (!starter_remove(machine, kind, short_name, false, error))
+            return STATUS_FAILURE;
+    if (invocation->history != NULL && !storage_remove(machine, short_name, error))
         return STATUS_FAILURE;
     autofree char *path = launcher_path(machine->config_folder, short_name);
-    if (unlink(path) != 0) {
-        fail(error, _("cannot remove %s: %s"), path, translate_errno(errno));
-        return STATUS_FAILURE;
-    }
+    if (unlink(path) != 0)
+        return command_fail(error, _("cannot remove %s: %s"), path, translate_errno(errno));
     if (invocation->history != NULL)
         say(_("removed %s, with its history and caches"), short_name);
     else

@@ -7,39 +7,28 @@
 #include "wrapper/scope/names.h"
 
 enum {
-    MARGIN = 2,
     PATH_COLUMN = 14,
     REASON_COLUMN = 44
 };
-
-static void add_path(List *list, const Scope *scope, const char *path)
-{
-    autofree char *shown = path_abbreviate(path, scope->home);
-    list_add_new(list, shown);
-}
 
 static void add_grants(const Scope *scope, Banner *banner)
 {
     bool workspace_added = false;
     bool workspace_granted = false;
     if (scope->workspace != NULL && zone_is_writable(scope_decide(scope, scope->workspace).zone))
-        add_path(&banner->writable, scope, scope->workspace);
+        list_take(&banner->writable, path_abbreviate(scope->workspace, scope->home));
     EACH(rule, &scope->rules) {
+        autofree char *shown = path_abbreviate(rule->path, scope->home);
         const Zone zone = scope_decide(scope, rule->path).zone;
         const bool granted = rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN;
         if ((granted || rule->purpose == PURPOSE_WORKSPACE || rule->purpose == PURPOSE_TEMP ||
              rule->purpose == PURPOSE_WORKTREE) &&
             rule->zone != ZONE_UNBLOCKED && zone_is_readable(zone))
-            add_path(zone_is_writable(zone) ? &banner->writable : &banner->read_only, scope,
-                     rule->path);
-        if (granted && rule->origin.layer == LAYER_LIVE) {
-            autofree char *shown = path_abbreviate(rule->path, scope->home);
+            list_add_new(zone_is_writable(zone) ? &banner->writable : &banner->read_only, shown);
+        if (granted && rule->origin.layer == LAYER_LIVE)
             banner_remark(banner, _("Allowed since the start:"), TONE_WARNING, shown);
-        }
-        if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED) {
-            autofree char *shown = path_abbreviate(rule->path, scope->home);
+        if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED)
             banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
-        }
         workspace_added |= rule->purpose == PURPOSE_WORKSPACE && rule->zone == ZONE_WRITABLE;
         workspace_granted |=
             granted && rule->zone == ZONE_WRITABLE && text_equal(rule->path, scope->workspace);
@@ -147,24 +136,22 @@ void report_scope(const Scope *scope)
     page_print(&page, stdout);
 }
 
+void report_project_change(const Machine *machine, const Project *project)
+{
+    autofree char *reason = project_describe_reason(machine, project);
+    autolist lines = project_describe_change(project);
+    say("%s:", reason);
+    Page page = page_for(stderr);
+    EACH(line, &lines)
+        page_line(&page, **line == '+' ? TONE_WARNING : TONE_CALM, MARGIN, *line);
+    if (lines.count == 0)
+        page_line(&page, TONE_PLAIN, MARGIN, _("No setting differs."));
+    page_print(&page, stderr);
+}
+
 void report_json(const cJSON *json)
 {
     autofree char *text = json_format(json);
     autofree char *valid = text_repair(text);
     fputs(valid, stdout);
-}
-
-void report_add_row(Page *page, const char *label, const char *text)
-{
-    if (text == NULL)
-        return;
-    page_tab(page, MARGIN);
-    page_words(page, TONE_CALM, MARGIN, label);
-    page_line(page, TONE_PLAIN, BANNER_VALUE_COLUMN, text);
-}
-
-void report_add_verdict(Page *page, const char *subject, bool reachable, const char *verdict)
-{
-    autofree char *line = xasprintf("%s: %s", subject, verdict);
-    page_line(page, reachable ? TONE_GOOD : TONE_BAD, 0, line);
 }

@@ -1,17 +1,19 @@
-/* A Scope, shown to people. */
+/* Prints a Scope, a project file's change, or JSON. */
 #pragma once
 
 #include "banner/page.h"
 #include "wrapper/config/json.h"
 #include "wrapper/scope/scope.h"
+#include "wrapper/store/project.h"
 
-/* The greeting, on standard error. */
+enum {
+    MARGIN = 2 /* the indent of a row under its heading */
+};
+
+/* Prints the banner that a shell starts with, on standard error. */
 void report_banner(const Scope *scope);
-/* Every rule that matters and where it came from, on standard output. */
+/* Prints every rule that matters and where it came from, on standard output. */
 void report_scope(const Scope *scope);
+/* Says why the project file needs approval, and shows how it differs from what was accepted. */
+void report_project_change(const Machine *machine, const Project *project);
 void report_json(const cJSON *json);
-
-/* The parts of an answer of `why`. */
-void report_add_verdict(Page *page, const char *subject, bool reachable, const char *verdict);
-/* Adds nothing for a NULL text. */
-void report_add_row(Page *page, const char *label, const char *text);

@@ -1,6 +1,4 @@
-#include "banner/catalogue.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/report.h"
 #include "wrapper/control/inside.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/serial.h"

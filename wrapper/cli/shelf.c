@@ -13,11 +13,11 @@ int shelf_command(Error *error)
     autolist terminals =
         system_selected() == SYSTEM_MACOS ? macos_terminals(&machine) : linux_terminals(&machine);
     autofree char *chosen = NULL;
-    if (!shelf_run(&(Shelf){&machine, terminals}, &chosen, error))
+    if (!shelf_run(&machine, &terminals, &chosen, error))
         return STATUS_FAILURE;
     if (chosen == NULL)
         return 0;
-    /* It asks for a working folder if the launcher has none. */
+    /* Unlike `shell`, `open --here` asks for a working folder if the launcher has none. */
     execl(machine.binary, machine.binary, "--lang", catalogue_selected(), "open", chosen, "--here",
           (char *)NULL);
     fail(error, _("cannot run %s: %s"), machine.binary, translate_errno(errno));

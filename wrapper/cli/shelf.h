@@ -1,7 +1,7 @@
-/* `scopeshelf` alone, on a terminal. */
+/* Opens the shelf, which is what `scopeshelf` without a command does on a terminal. */
 #pragma once
 
 #include "base/error.h"
 
-/* Gives the exit status. */
+/* Returns the exit status. */
 int shelf_command(Error *error);

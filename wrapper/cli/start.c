@@ -1,35 +1,35 @@
 /* `shell` and `run`. */
 #include "wrapper/policy/start.h"
-#include "banner/catalogue.h"
 #include "banner/question.h"
 #include "banner/verbose.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/prompts.h"
-#include "wrapper/cli/report.h"
-#include "wrapper/machine/resolve.h"
+#include "wrapper/policy/explain.h"
 #include "wrapper/supervisor/supervisor.h"
 
-/* "Not found" is no help to someone who can run the program outside. */
-static void name_missing_grant(const Policy *policy, Error *error)
+enum {
+    MAX_CHANGE_ROWS = 40,
+    ASSUMED_WIDTH = 80
+};
+
+static bool confirm_project(const Machine *machine, const Project *project)
 {
-    const Scope *scope = &policy->scope;
-    autofree char *program = find_program(policy->arguments.items[0],
-                                          list_value(&policy->environment, "PATH"), scope->folder);
-    if (program == NULL)
-        return;
-    autoresolved resolved = resolve_path(program);
-    autofree char *path = path_abbreviate(resolved.real, scope->home);
-    autofree char *word = text_shell_word(path);
-    const Zone zone = scope_decide(scope, resolved.real).zone;
-    if (zone == ZONE_BLOCKED)
-        advise(error, _("It is %s, which is blocked."), path);
-    else if (!zone_is_readable(zone))
-        advise(error, _("It is %s, which is not granted. To grant it, add %s:ro"), path, word);
-    else
-        advise(error, _("It is %s. Its interpreter, or a link on the way, may not be granted."),
-               path);
+    autolist lines = project_describe_change(project);
+    size_t rows = 0;
+    EACH(line, &lines) {
+        autofree char *shown = text_escape(*line);
+        rows += 1 + strlen(shown) / ASSUMED_WIDTH;
+    }
+    /* A longer change would scroll its own beginning off the screen. */
+    if (rows > MAX_CHANGE_ROWS)
+        return false;
+    report_project_change(machine, project);
+    return question_confirm(_("Accept this?"));
+}
+
+static bool confirm_workspace(const char *folder)
+{
+    autofree char *question = xasprintf(_("Work in %s, and make it writable?"), folder);
+    return question_confirm(question);
 }
 
 /* The back end is opened between the policy's two steps, and gets ready during the second. */
@@ -46,23 +46,23 @@ static int start_once(Policy *policy, const PolicyInput *input, bool quiet, Conf
         return STATUS_FAILURE;
     }
     verbose_step(_("recorded what the sandbox can write"));
-    const bool greets = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
+    const bool shows_banner = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
     const int status =
-        supervisor_run(policy, sandbox, greets ? report_banner : NULL, restart, error);
+        supervisor_run(policy, sandbox, shows_banner ? report_banner : NULL, restart, error);
     if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
-        name_missing_grant(policy, error);
+        explain_missing_program(policy, error);
     return status;
 }
 
-/* Starts again for as long as the user asks for that on a card, each time with more grants. */
+/* Starts the sandbox again, with more grants, each time that the user asks for that on a card. */
 int command_shell(const Invocation *invocation, Error *error)
 {
     if (sandbox_is_confined()) {
         fail(error, "%s",
              _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
-        advise(error, "%s",
-               _("Start it from a plain terminal window, or switch the other sandbox off."));
-        return STATUS_FAILURE;
+        return command_fail(
+            error, "%s",
+            _("Start it from a plain terminal window, or switch the other sandbox off."));
     }
     const Prompts prompts = {confirm_project,
                              invocation->program.count == 0 ? confirm_workspace : NULL};
@@ -90,6 +90,5 @@ int command_run(const Invocation *invocation, Error *error)
     if (invocation->program.count > 0)
         return command_shell(invocation, error);
     fail(error, "%s", _("run needs a command"));
-    advise(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
-    return STATUS_FAILURE;
+    return command_fail(error, "%s", _("Put -- before the command: scopeshelf run . -- make test"));
 }

@@ -1,8 +1,5 @@
-#include "banner/catalogue.h"
-#include "banner/page.h"
 #include "base/path.h"
 #include "wrapper/cli/invocation.h"
-#include "wrapper/cli/prompts.h"
 
 int command_trust(const Invocation *invocation, Error *error)
 {
@@ -12,12 +9,10 @@ int command_trust(const Invocation *invocation, Error *error)
     if (!taint_log_read(machine, &taint_log, error) ||
         !project_find(machine, &taint_log, &project, error))
         return STATUS_FAILURE;
-    if (project.path == NULL) {
-        fail(error, _("there is no %s in this folder or above it"), PROJECT_FILE);
-        return STATUS_FAILURE;
-    }
+    if (project.path == NULL)
+        return command_fail(error, _("there is no %s in this folder or above it"), PROJECT_FILE);
     if (project.approval_reason != APPROVAL_NOT_NEEDED)
-        show_project_change(machine, &project);
+        report_project_change(machine, &project);
     if (!project_accept(machine, &project, error))
         return STATUS_FAILURE;
     autofree char *path = path_abbreviate(project.path, machine->real_home);

@@ -21,12 +21,12 @@ bool inside_refuse(Error *error)
 
 char *inside_call(const char *verb, const char *argument, bool *agreed)
 {
-    autofree char *note = path_join(sandbox_enclosing(), SESSION_SOCKET_NAME);
-    autofree char *path = file_read(note, PATH_MAX, NULL);
+    autofree char *name_file = path_join(sandbox_enclosing(), SESSION_SOCKET_NAME);
+    autofree char *path = file_read(name_file, PATH_MAX, NULL);
     return path ? control_call(path, verb, argument, agreed) : NULL;
 }
 
-/* The supervisor knows what has been allowed since the start; the file has the rest. */
+/* Only the supervisor knows the live grants. Without an answer, the start's scope is read. */
 bool inside_read_scope(Scope *scope, Error *error)
 {
     bool agreed = false;
@@ -35,7 +35,7 @@ bool inside_read_scope(Scope *scope, Error *error)
     autofree char *text = agreed ? steal(&live) : file_read(path, MAX_BYTES, NULL);
     if (text == NULL)
         return fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
-    /* Not json_parse(): paths need not be UTF-8. */
+    /* json_parse() would refuse paths that are not UTF-8. */
     autojson *json = cJSON_Parse(text);
     return scope_from_json(json, scope) ||
            fail(error, _("%s was written by another version of scopeshelf"), path);

@@ -5,44 +5,46 @@
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "wrapper/ipc/control.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/scope/serial.h"
 #include "wrapper/store/storage.h"
+#include "wrapper/store/taint_log.h"
 
-Runnings running_list(const Machine *machine)
+RunningList running_list(const Machine *machine)
 {
-    Runnings all = {0};
+    RunningList all = {0};
     autofree char *folder = storage_running_folder(machine);
     autolist ids = folder_list(folder, DT_SOCK);
     EACH(id, &ids) {
         autofree char *path = path_join(folder, *id);
         bool agreed = false;
         autofree char *text = control_call(path, "scope", "", &agreed);
-        /* Left by one that was killed. */
+        /* A supervisor that was killed has left its socket behind. */
         if (text == NULL && errno == ECONNREFUSED && kill((pid_t)strtol(*id, NULL, 10), 0) != 0)
             unlink(path);
+        /* A stopped supervisor lets the call time out with EAGAIN, and is still listed. */
         if (text == NULL ? errno != EAGAIN : !agreed)
             continue;
         autojson *json = text ? cJSON_Parse(text) : NULL;
-        Running running = {xstrdup(*id), .answers = false};
+        Running running = {.id = xstrdup(*id)};
         running.answers = json != NULL && scope_from_json(json, &running.scope);
-        running.started =
-            running.answers
-                ? (time_t)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "started"))
-                : 0;
+        if (running.answers)
+            running.started =
+                (time_t)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "started"));
         PUSH(&all, running);
     }
     return all;
 }
 
-void running_free(Runnings *all)
+void running_free(RunningList *all)
 {
     EACH(running, all) {
         free(running->id);
         scope_free(&running->scope);
     }
     free(all->items);
-    *all = (Runnings){0};
 }
 
 List running_live_grants(const Running *running)
@@ -56,6 +58,46 @@ List running_live_grants(const Running *running)
             list_take(&grants,
                       xasprintf("%s%s", rule->path, rule->zone == ZONE_WRITABLE ? "" : ":ro"));
     return grants;
+}
+
+char *running_choose(const Machine *machine, const char *wanted, Error *error)
+{
+    AUTO(running_free) RunningList all = running_list(machine);
+    const Running *chosen = NULL;
+    size_t matches = 0;
+    EACH(running, &all) {
+        if (wanted == NULL || text_equal(wanted, running->id) ||
+            text_equal(wanted, running->scope.name)) {
+            chosen = running;
+            matches++;
+        }
+    }
+    if (matches == 1)
+        return xstrdup(chosen->id);
+    if (matches > 1)
+        fail(error, "%s", _("several sandboxes are running; pick one with --id ID"));
+    else if (wanted != NULL)
+        fail(error, _("no sandbox %s is running"), wanted);
+    else
+        fail(error, "%s", _("no sandbox is running"));
+    if (all.count > 0)
+        advise(error, "%s", _("See scopeshelf ps"));
+    return NULL;
+}
+
+char *running_resolve_path(const Machine *machine, const char *path, Error *error)
+{
+    autoresolved resolved = resolve_path(path);
+    AUTO(taint_log_free) TaintLog taint_log = {0};
+    if (!taint_log_read(machine, &taint_log, error))
+        return NULL;
+    const Link *link = taint_first_link(&taint_log, &resolved);
+    if (link == NULL)
+        return steal(&resolved.real);
+    fail(error, _("it leads to %s through %s, which a sandbox can write"), resolved.real,
+         link->path);
+    advise(error, _("If that is the place you mean, name %s itself."), resolved.real);
+    return NULL;
 }
 
 bool running_change(const Machine *machine, const char *id, const char *verb, const char *what,

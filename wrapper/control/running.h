@@ -16,12 +16,16 @@ typedef struct {
 typedef struct {
     Running *items;
     size_t count;
-} Runnings;
+} RunningList;
 
-Runnings running_list(const Machine *machine);
-void running_free(Runnings *all);
-/* What has been allowed since it started, as `revoke` takes it. */
+RunningList running_list(const Machine *machine);
+void running_free(RunningList *all);
+/* The paths and hosts that were allowed since its start, spelled as `revoke` takes them. */
 List running_live_grants(const Running *running);
+/* The ID of the one sandbox with this ID or name. If `wanted` is NULL, only one may be running. */
+char *running_choose(const Machine *machine, const char *wanted, Error *error);
+/* The real path to allow or revoke. Refuses a link on the way that a sandbox could have written. */
+char *running_resolve_path(const Machine *machine, const char *path, Error *error);
 /* `verb` is "allow" or "revoke". A path is real, and may end in ":ro". */
 bool running_change(const Machine *machine, const char *id, const char *verb, const char *what,
                     Error *error);

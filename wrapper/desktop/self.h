@@ -4,7 +4,13 @@
 #include "wrapper/machine/machine.h"
 
 /*
- * `scopeshelf open LAUNCHER`, by a path that outlasts upgrades, and with the variables that move
- * scopeshelf's files: the Dock does not set them. False if that cannot be written down or typed.
+ * Builds the command `scopeshelf open LAUNCHER`, with a path that outlasts upgrades. It sets the
+ * variables that move scopeshelf's files, because the Dock does not. Fails if a word cannot be
+ * written to a file or typed.
  */
 bool self_open_command(const Machine *machine, const char *launcher, List *words, Error *error);
+
+/* The folder for a link to scopeshelf: /usr/local/bin if the user owns it, or else ~/.local/bin. */
+char *self_link_folder(const Machine *machine);
+/* Makes `link` lead to this program. It replaces another link, but nothing else. */
+bool self_link(const Machine *machine, const char *link, Error *error);

@@ -1,4 +1,4 @@
-/* Windows and dialogs on the user's desktop. These run unsandboxed, so all by fixed paths. */
+/* Windows and dialogs on the user's desktop. They run unsandboxed, so PATH is never searched. */
 #pragma once
 
 #include "wrapper/machine/machine.h"
@@ -12,8 +12,8 @@ bool macos_window_open(const Machine *machine, const char *terminal, const List 
 /* False, with the reason, if a sandbox could have written the terminal at this path. */
 bool window_may_use(const Machine *machine, const char *terminal, Error *error);
 
-/* The names of the installed terminals that those can use. */
+/* The names of the installed terminals that a window can be opened in. */
 List linux_terminals(const Machine *machine);
 List macos_terminals(const Machine *machine);
-/* The chosen folder's path; NULL if there is none. */
+/* Shows a folder dialog, and returns the chosen path or NULL. */
 char *macos_choose_folder(const Machine *machine, const char *prompt, Error *error);

@@ -10,9 +10,9 @@
 
 #define SYSTEM_FOLDERS "/usr/local/bin:/usr/bin:/bin:/snap/bin:/run/current-system/sw/bin"
 
-/* A terminal stays as long as its window, so only an early end can be waited for. */
+/* A terminal runs until its window closes, so scopeshelf waits only briefly for it to fail. */
 enum {
-    WATCHED_MILLISECONDS = 1000,
+    FAILURE_MILLISECONDS = 1000,
     STEP_MILLISECONDS = 20
 };
 
@@ -31,21 +31,21 @@ List linux_terminals(const Machine *machine)
     List names = {0};
     for (const Emulator *next = emulators; next->name != NULL; next++) {
         autofree char *program = find_installed(machine, next->name);
-        /* These two stand for the usual one. */
+        /* x-terminal-emulator and xdg-terminal-exec only start the default terminal. */
         if (program != NULL && !text_starts(next->name, "x-") && !text_starts(next->name, "xdg-"))
             list_add(&names, next->name);
     }
     return names;
 }
 
-static char *find_usual(const Machine *machine)
+static char *find_default(const Machine *machine)
 {
     const char *chosen = list_value(&machine->environment, "TERMINAL");
     const char *desktop = list_value(&machine->environment, "XDG_CURRENT_DESKTOP");
     char *program = chosen ? find_installed(machine, chosen) : NULL;
     if (program == NULL)
         program = find_installed(machine, "xdg-terminal-exec");
-    /* First the desktop's own and those of no desktop, then any. */
+    /* The first round skips terminals that belong to another desktop. */
     for (int any = 0; any <= 1; any++)
         for (const Emulator *next = emulators; next->name != NULL && program == NULL; next++)
             if (any || next->desktop == NULL || (desktop && strstr(desktop, next->desktop)))
@@ -56,7 +56,7 @@ static char *find_usual(const Machine *machine)
 static char *choose_program(const Machine *machine, const char *terminal, Error *error)
 {
     autofree char *program = terminal ? find_installed(machine, terminal) : NULL;
-    if (program == NULL && (program = find_usual(machine)) != NULL && terminal != NULL)
+    if (program == NULL && (program = find_default(machine)) != NULL && terminal != NULL)
         say(_("the terminal %s is not installed here; using %s"), terminal, program);
     if (program == NULL) {
         fail(error, "%s", _("found no terminal to open"));
@@ -69,7 +69,7 @@ static char *choose_program(const Machine *machine, const char *terminal, Error 
 static bool has_failed_at_once(pid_t child)
 {
     int status = 0;
-    for (int waited = 0; waited < WATCHED_MILLISECONDS && waitpid(child, &status, WNOHANG) == 0;
+    for (int waited = 0; waited < FAILURE_MILLISECONDS && waitpid(child, &status, WNOHANG) == 0;
          waited += STEP_MILLISECONDS)
         poll(NULL, 0, STEP_MILLISECONDS);
     return status != 0;

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "integrations/emulator.h"
 
-/* Gives what the command printed, or NULL and its complaint. */
+/* Returns the command's output. If it fails, returns NULL and sets `*error_text`. */
 static char *run(const Machine *machine, const List *command, char **error_text)
 {
     autoclose int output = scratch_open();
@@ -47,7 +47,7 @@ static bool type_into(const Machine *machine, const Emulator *emulator, const Li
     return open_with(machine, &command, emulator->application, error);
 }
 
-/* By its name alone, macOS might pick a bundle that a sandbox has written. */
+/* Returns a full path, because for a bare name macOS might pick a bundle that a sandbox wrote. */
 static char *find_application(const Machine *machine, const Emulator *emulator,
                               const char *terminal)
 {
@@ -71,15 +71,6 @@ List macos_terminals(const Machine *machine)
     return names;
 }
 
-static bool start_with(const Machine *machine, const Emulator *emulator, const char *terminal,
-                       const List *words, Error *error)
-{
-    autofree char *application = find_application(machine, emulator, terminal);
-    autolist command = emulator_macos_command(emulator, application, words);
-    return window_may_use(machine, application, error) &&
-           open_with(machine, &command, application, error);
-}
-
 bool macos_window_open(const Machine *machine, const char *terminal, const List *words,
                        Error *error)
 {
@@ -90,9 +81,12 @@ bool macos_window_open(const Machine *machine, const char *terminal, const List 
             say(_("there is no way to start a shell in %s; using Terminal"), terminal);
         emulator = emulator_find("terminal");
     }
-    return emulator->on_macos == ON_MACOS_BRIDGED
-               ? type_into(machine, emulator, words, error)
-               : start_with(machine, emulator, name, words, error);
+    if (emulator->on_macos == ON_MACOS_BRIDGED)
+        return type_into(machine, emulator, words, error);
+    autofree char *application = find_application(machine, emulator, name);
+    autolist command = emulator_macos_command(emulator, application, words);
+    return window_may_use(machine, application, error) &&
+           open_with(machine, &command, application, error);
 }
 
 char *macos_choose_folder(const Machine *machine, const char *prompt, Error *error)

@@ -42,12 +42,12 @@ void dialog_show(const char *title, const char *text)
     }
 }
 
-static bool continues(char byte)
+static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & CONTINUATION_MASK) == CONTINUATION;
 }
 
-static List names_for(const Machine *machine, const char *folder, const char *start)
+static List matching_names(const Machine *machine, const char *folder, const char *start)
 {
     AUTO(error_free) Error ignored = {0};
     autofree char *absolute = machine_absolute_path(machine, *folder ? folder : ".", &ignored);
@@ -65,20 +65,21 @@ static List names_for(const Machine *machine, const char *folder, const char *st
     return matches;
 }
 
-/* Adds what all matching names share. Gives them, if there are several. */
+/* Extends the input by what all matching names share. Returns them if there are several. */
 static char *complete(const Machine *machine, Buffer *input)
 {
     const char *slash = strrchr(input->data, '/');
     const char *start = slash ? slash + 1 : input->data;
     autofree char *folder = xstrndup(input->data, (size_t)(start - input->data));
-    autolist names = names_for(machine, folder, start);
+    autolist names = matching_names(machine, folder, start);
     if (names.count == 0)
         return NULL;
     const char *first = names.items[0];
     const size_t typed = strlen(start);
     size_t shared = strlen(first);
     EACH(name, &names)
-        while (shared > typed && (strncmp(*name, first, shared) != 0 || continues(first[shared])))
+        while (shared > typed &&
+               (strncmp(*name, first, shared) != 0 || is_continuation(first[shared])))
             shared--;
     buffer_append(input, first + typed, shared - typed);
     return names.count > 1 ? list_join(&names, "  ") : NULL;
@@ -86,11 +87,11 @@ static char *complete(const Machine *machine, Buffer *input)
 
 static void edit(Buffer *input, int key)
 {
-    while (key == PRESS_ERASE && input->length > 0 && continues(input->data[--input->length]))
+    while (key == PRESS_ERASE && input->length > 0 && is_continuation(input->data[--input->length]))
         continue;
     input->length = key == ERASE_LINE ? 0 : input->length;
     input->data[input->length] = '\0';
-    if (key >= ' ' && key < PRESS_NOTHING && key != PRESS_ERASE && input->length < PATH_MAX)
+    if (key_is_text(key) && input->length < PATH_MAX)
         buffer_append(input, &(char){(char)key}, 1);
 }
 

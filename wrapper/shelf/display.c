@@ -9,20 +9,18 @@ enum {
     GUTTER = 2,
     HEAD_ROWS = 2,
     MESSAGE_ROWS = 2,
-    FEWEST_KEY_ROWS = 2,
+    MIN_KEY_ROWS = 2,
     CARD_ROWS = 4,
-    NARROWEST = 20,
+    MIN_WIDTH = 20,
+    DEFAULT_COLOUR = -1,
     INTERRUPT = 0x03,
     ESCAPE_MILLISECONDS = 50,
-    TICK_MILLISECONDS = 2000
+    REFRESH_MILLISECONDS = 2000
 };
 
-static const short colours[] = {[TONE_PLAIN] = -1,
-                                [TONE_STRONG] = -1,
-                                [TONE_GOOD] = COLOR_GREEN,
-                                [TONE_CALM] = COLOR_CYAN,
-                                [TONE_WARNING] = COLOR_YELLOW,
-                                [TONE_BAD] = COLOR_RED};
+static const short colours[] = {
+    [TONE_PLAIN] = DEFAULT_COLOUR, [TONE_STRONG] = DEFAULT_COLOUR, [TONE_GOOD] = COLOR_GREEN,
+    [TONE_CALM] = COLOR_CYAN,      [TONE_WARNING] = COLOR_YELLOW,  [TONE_BAD] = COLOR_RED};
 
 static const int presses[][2] = {
     {ERR, PRESS_NOTHING},       {KEY_UP, PRESS_UP},           {KEY_DOWN, PRESS_DOWN},
@@ -35,11 +33,10 @@ static const int presses[][2] = {
 bool display_begin(Error *error)
 {
     page_use_utf8();
-    /* A terminal's own entry is often missing on a machine that is reached by ssh. */
+    /* A terminal's terminfo entry is often missing on a machine that is reached by ssh. */
     if (newterm(NULL, stdout, stdin) == NULL && newterm("xterm", stdout, stdin) == NULL)
         return fail(error, "%s", _("this terminal cannot show the shelf; see scopeshelf --help"));
-    /* ncurses reads the size before it listens for changes, and a new window may still be settling.
-     */
+    /* A new window may be resized after ncurses has read its size and before ncurses listens. */
     raise(SIGWINCH);
     raw();
     noecho();
@@ -48,8 +45,9 @@ bool display_begin(Error *error)
     set_escdelay(ESCAPE_MILLISECONDS);
     if (page_for(stdout).colour && has_colors() && start_color() == OK &&
         use_default_colors() == OK)
-        for (size_t tone = TONE_GOOD; tone < COUNT(colours); tone++)
-            init_pair((short)tone, colours[tone], -1);
+        for (size_t tone = 0; tone < COUNT(colours); tone++)
+            if (colours[tone] != DEFAULT_COLOUR)
+                init_pair((short)tone, colours[tone], DEFAULT_COLOUR);
     return true;
 }
 
@@ -60,7 +58,7 @@ void display_end(void)
 
 size_t display_width(void)
 {
-    return (size_t)MAX(COLS, NARROWEST) - GUTTER - 1;
+    return (size_t)MAX(COLS, MIN_WIDTH) - GUTTER - 1;
 }
 
 static int key_rows(const View *view)
@@ -68,7 +66,7 @@ static int key_rows(const View *view)
     autolines keys = {0};
     lines_wrap(&keys, TONE_CALM, view->keys);
     const int spare = LINES - HEAD_ROWS - CARD_ROWS - MESSAGE_ROWS;
-    return MAX(MIN((int)keys.count, spare), FEWEST_KEY_ROWS);
+    return MAX(MIN((int)keys.count, spare), MIN_KEY_ROWS);
 }
 
 static size_t display_height(const View *view)
@@ -109,7 +107,7 @@ static void scroll_to_selection(View *view, const Lines *lines)
     view->top = MIN(view->top, lines->count - MIN(lines->count, height));
 }
 
-/* The end of a long input is what counts. */
+/* Of an input that is too long, the end is shown, because the cursor is there. */
 static void put_input(size_t row, const char *input)
 {
     autofree char *whole = text_escape(input);
@@ -121,7 +119,7 @@ static void put_input(size_t row, const char *input)
     move((int)row, (int)(GUTTER + page_cells(shown)));
 }
 
-static void draw_foot(const View *view)
+static void draw_footer(const View *view)
 {
     const size_t row = HEAD_ROWS + display_height(view);
     autolines message = {0};
@@ -152,30 +150,35 @@ void display_draw(View *view, const Lines *lines)
         put(HEAD_ROWS + i - view->top, line->tone, selected ? A_BOLD : A_NORMAL,
             selected ? ">" : more, line->text);
     }
-    draw_foot(view);
+    draw_footer(view);
     refresh();
 }
 
-int display_key(bool ticking)
+int display_key(bool times_out)
 {
-    timeout(ticking ? TICK_MILLISECONDS : -1);
+    timeout(times_out ? REFRESH_MILLISECONDS : -1);
     const int key = getch();
     if (!isatty(STDIN_FILENO))
         exit(EXIT_FAILURE);
     for (size_t i = 0; i < COUNT(presses); i++)
         if (key == presses[i][0])
             return presses[i][1];
-    return key < PRESS_NOTHING ? key : PRESS_NOTHING;
+    return key <= UCHAR_MAX ? key : PRESS_NOTHING;
+}
+
+bool key_is_text(int key)
+{
+    return key >= ' ' && key <= UCHAR_MAX && key != PRESS_ERASE;
 }
 
 void display_move(View *view, int key, size_t count)
 {
     const size_t step = key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN ? display_height(view) : 1;
-    size_t *place = count > 0 ? &view->selected : &view->top;
+    size_t *position = count > 0 ? &view->selected : &view->top;
     if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN)
-        *place += step;
+        *position += step;
     if (key == PRESS_UP || key == PRESS_PAGE_UP)
-        *place -= MIN(*place, step);
+        *position -= MIN(*position, step);
     view->selected = MIN(MAX(view->selected, 1), count);
 }
 

@@ -3,7 +3,7 @@
 
 #include "banner/page.h"
 
-/* Other keys are their bytes. */
+/* The keys that display_key() returns. Any other key is returned as its byte. */
 enum {
     PRESS_TAB = '\t',
     PRESS_ENTER = '\r',
@@ -42,18 +42,20 @@ typedef struct {
 
 bool display_begin(Error *error);
 void display_end(void);
-/* The cells that a line can take. */
+/* How many cells wide a line can be. */
 size_t display_width(void);
 /* Scrolls so that the selected item shows. */
 void display_draw(View *view, const Lines *lines);
-/* With `ticking`, it gives PRESS_NOTHING now and then. */
-int display_key(bool ticking);
+/* Waits for a key. With `times_out`, it returns PRESS_NOTHING after a while. */
+int display_key(bool times_out);
+/* Whether the key is a byte of typed text. */
+bool key_is_text(int key);
 /* Moves the selection for an arrow or a page key, among `count` items. */
 void display_move(View *view, int key, size_t count);
 
-/* Harmless, and exactly `width` cells wide. The caller frees it. */
+/* Escapes the text, and cuts or pads it to `width` cells. The caller frees it. */
 char *text_fitted(const char *text, size_t width);
-/* Takes `text`, which is cut where it is too long. */
+/* Takes ownership of `text`. A line that is too long is cut when it is drawn. */
 void lines_take(Lines *lines, Tone tone, size_t item, char *text);
 void lines_wrap(Lines *lines, Tone tone, const char *text);
 void lines_free(Lines *lines);

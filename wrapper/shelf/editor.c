@@ -4,24 +4,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/config/json.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
-#include "wrapper/policy/start.h"
+#include "wrapper/shelf/steps.h"
 
-static const struct {
-    const char *title;
-    void (*add_rows)(Editor *editor, Form *form);
-} steps[] = {{N_("Terminal"), step_terminal},
-             {N_("Name"), step_name},
-             {N_("Grants"), step_grants},
-             {N_("Shell"), step_shell}};
-
-enum {
-    NAME_STEP = 1,
-    LAST_STEP = COUNT(steps) - 1
-};
-
-/* The rest of the file stays as it is. */
+/* The editor rewrites these keys, and leaves the rest of the file as it is. */
 static const Key edited_keys[] = {KEY_NAME,
                                   KEY_TERMINAL,
                                   KEY_PRESETS,
@@ -54,16 +42,9 @@ static Origin origin_of(const Editor *editor, const char *path)
     return (Origin){editor->is_defaults ? LAYER_SETTINGS : LAYER_LAUNCHER, path};
 }
 
-static cJSON *read_original(const Editor *editor, Error *error)
-{
-    return editor->original
-               ? json_parse(editor->original, strlen(editor->original), editor->path, error)
-               : schema_write(&(Config){0});
-}
-
 static bool load(Editor *editor, Error *error)
 {
-    autofree char *settings = path_join(editor->shelf->machine->config_folder, "settings.json");
+    autofree char *settings = path_join(editor->machine->config_folder, "settings.json");
     size_t length;
     if (editor->is_defaults)
         editor->path = xstrdup(settings);
@@ -80,7 +61,9 @@ static bool load(Editor *editor, Error *error)
 
 static char *text_of(const Editor *editor, Error *error)
 {
-    autojson *json = read_original(editor, error);
+    autojson *json = editor->original ? json_parse(editor->original, strlen(editor->original),
+                                                   editor->path, error)
+                                      : schema_write(&(Config){0});
     for (size_t i = 0; i < COUNT(edited_keys); i++) {
         schema_remove_key(json, edited_keys[i]);
         EACH(entry, &editor->draft)
@@ -94,7 +77,7 @@ static char *unused_short_name(const Editor *editor, Error *error)
 {
     const char *name = config_value(&editor->draft, KEY_NAME);
     autofree char *short_name = launcher_short_name(name ? name : "");
-    autolist taken = launcher_names(editor->shelf->machine->config_folder);
+    autolist taken = launcher_names(editor->machine->config_folder);
     if (*short_name == '\0')
         fail(error, "%s", _("a launcher's name needs a letter or a digit"));
     else if (list_has(&taken, short_name))
@@ -102,29 +85,26 @@ static char *unused_short_name(const Editor *editor, Error *error)
     return error->lines.count == 0 ? steal(&short_name) : NULL;
 }
 
-bool editor_resolve(const Editor *editor, Scope *scope, Error *error)
+static bool check_name(Editor *editor, Error *error)
 {
-    autopolicy policy = {0};
-    const PolicyInput input = {editor->shelf->machine,
-                               editor->is_defaults ? POLICY_SETTINGS : POLICY_LAUNCHER,
-                               .flags = editor->draft};
-    if (!policy_load(&policy, &input, error))
-        return false;
-    *scope = policy.scope;
-    policy.scope = (Scope){0};
-    return true;
+    autofree char *short_name = editor->path == NULL ? unused_short_name(editor, error) : NULL;
+    return editor->path != NULL || short_name != NULL;
+}
+
+static bool check_draft(Editor *editor, Error *error)
+{
+    autoscope scope = {0};
+    return draft_scope(editor, &scope, error);
 }
 
 static bool save(Editor *editor, Error *error)
 {
-    const Shelf *shelf = editor->shelf;
     const bool is_new = editor->path == NULL;
     autofree char *short_name = is_new ? unused_short_name(editor, error) : NULL;
-    autoscope scope = {0};
-    if ((is_new && short_name == NULL) || !editor_resolve(editor, &scope, error))
+    if ((is_new && short_name == NULL) || !check_draft(editor, error))
         return false;
     autofree char *path =
-        is_new ? launcher_path(shelf->machine->config_folder, short_name) : xstrdup(editor->path);
+        is_new ? launcher_path(editor->machine->config_folder, short_name) : xstrdup(editor->path);
     autofree char *text = text_of(editor, error);
     autoconfig checked = {0};
     if (!schema_read_text(text, strlen(text), origin_of(editor, path), &checked, error))
@@ -136,6 +116,19 @@ static bool save(Editor *editor, Error *error)
     editor->short_name = steal(&short_name);
     return true;
 }
+
+static const struct {
+    const char *title;
+    void (*add_rows)(Editor *editor, Form *form);
+    bool (*finish)(Editor *editor, Error *error); /* if set, it must succeed for the step to end */
+} steps[] = {{N_("Terminal"), step_terminal, NULL},
+             {N_("Name"), step_name, check_name},
+             {N_("Grants"), step_grants, check_draft},
+             {N_("Shell"), step_shell, save}};
+
+enum {
+    LAST_STEP = COUNT(steps) - 1
+};
 
 static char *title_of(const Editor *editor, size_t step)
 {
@@ -156,7 +149,7 @@ static bool may_leave(bool changed)
 static void ask_for(Editor *editor, const Row *row, int key, const View *view, const Lines *lines,
                     Error *error)
 {
-    const Machine *machine = editor->shelf->machine;
+    const Machine *machine = editor->machine;
     const char *known = row->kind == ROW_FIELD ? config_value(&editor->draft, row->key) : NULL;
     const char typed[] = {(char)(key > ' ' ? key : 0), '\0'};
     autofree char *text = dialog_read(*view, lines,
@@ -166,7 +159,7 @@ static void ask_for(Editor *editor, const Row *row, int key, const View *view, c
         form_enter(machine, row, text, &editor->draft, error);
 }
 
-/* Without an error, the whole of a row that the window cuts. */
+/* The message is the error, or else the whole text of a selected row that is too wide to show. */
 static char *message_for(const Error *error, const Lines *lines, size_t selected)
 {
     EACH(line, lines)
@@ -176,7 +169,7 @@ static char *message_for(const Error *error, const Lines *lines, size_t selected
     return list_join(&error->lines, " ");
 }
 
-/* Gives the key that leads elsewhere: PRESS_LEFT, PRESS_RIGHT or PRESS_ESCAPE. */
+/* Returns the key that ends the step: PRESS_LEFT, PRESS_RIGHT or PRESS_ESCAPE. */
 static int run_step(Editor *editor, size_t step, Error *error)
 {
     autofree char *title = title_of(editor, step);
@@ -193,7 +186,7 @@ static int run_step(Editor *editor, size_t step, Error *error)
             if (!config_has(&editor->seen, entry->key, entry->value))
                 config_add(&editor->seen, entry->key, entry->value, entry->origin);
         steps[step].add_rows(editor, &form);
-        form_say(&form, ROW_FORWARD, step == LAST_STEP ? _("Save") : _("Next"));
+        form_add_text(&form, ROW_NEXT, step == LAST_STEP ? _("Save") : _("Next"));
         display_move(&view, key, form_lay_out(&form, &editor->draft, &lines));
         if (step == LAST_STEP && key == PRESS_TAB)
             view.selected = lines.items[lines.count - 1].item;
@@ -205,28 +198,18 @@ static int run_step(Editor *editor, size_t step, Error *error)
 
         const Row *row = form_row(&form, view.selected);
         const bool acts = key == ' ' || key == PRESS_ENTER;
-        const bool types = key > ' ' && key < PRESS_NOTHING && key != PRESS_ERASE;
+        const bool types = key != ' ' && key_is_text(key);
         if (key == PRESS_LEFT || key == PRESS_ESCAPE)
             return key;
         if (step < LAST_STEP && (key == PRESS_TAB || key == PRESS_RIGHT))
             return PRESS_RIGHT;
-        if (acts && row->kind == ROW_FORWARD)
+        if (acts && row->kind == ROW_NEXT)
             return PRESS_RIGHT;
         if ((acts || types) && (row->kind == ROW_FIELD || row->kind == ROW_ADD))
             ask_for(editor, row, key, &view, &lines, error);
         else if (acts)
             form_toggle(row, &editor->draft);
     }
-}
-
-static bool passes(Editor *editor, size_t step, Error *error)
-{
-    autoscope scope = {0};
-    if (step == NAME_STEP && editor->path == NULL)
-        free(unused_short_name(editor, error));
-    if (step == LAST_STEP)
-        return save(editor, error);
-    return step <= NAME_STEP ? error->lines.count == 0 : editor_resolve(editor, &scope, error);
 }
 
 static bool run(Editor *editor)
@@ -245,15 +228,16 @@ static bool run(Editor *editor)
         if (key == PRESS_ESCAPE && may_leave(!text_equal(before, now)))
             return false;
         step -= key == PRESS_LEFT && step > first;
-        step += key == PRESS_RIGHT && passes(editor, step, &error);
+        step += key == PRESS_RIGHT &&
+                (steps[step].finish == NULL || steps[step].finish(editor, &error));
     }
     return true;
 }
 
-/* A newcomer is most likely in the project already. */
+/* Suggests the current folder, because a new user is most likely in their project already. */
 static void suggest_folder(Editor *editor)
 {
-    const Machine *machine = editor->shelf->machine;
+    const Machine *machine = editor->machine;
     if (machine->current_folder == NULL || path_within(machine->home, machine->current_folder))
         return;
     autofree char *folder = machine_portable_path(machine, machine->current_folder);
@@ -261,18 +245,18 @@ static void suggest_folder(Editor *editor)
     config_add(&editor->draft, KEY_WORKING_DIRECTORY, folder, origin_of(editor, NULL));
 }
 
-char *editor_run(const Shelf *shelf, const char *short_name)
+char *editor_run(const Machine *machine, const List *terminals, const char *short_name)
 {
-    AUTO(editor_free) Editor editor = {shelf, .short_name = xstrdup(short_name)};
+    AUTO(editor_free) Editor editor = {machine, terminals, .short_name = xstrdup(short_name)};
     if (short_name != NULL)
-        editor.path = launcher_path(shelf->machine->config_folder, short_name);
+        editor.path = launcher_path(machine->config_folder, short_name);
     else
         suggest_folder(&editor);
     return run(&editor) ? steal(&editor.short_name) : NULL;
 }
 
-void editor_run_defaults(const Shelf *shelf)
+void editor_run_defaults(const Machine *machine)
 {
-    AUTO(editor_free) Editor editor = {shelf, .is_defaults = true};
+    AUTO(editor_free) Editor editor = {machine, .is_defaults = true};
     run(&editor);
 }

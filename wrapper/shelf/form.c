@@ -16,7 +16,7 @@ void form_add(Form *form, RowKind kind, Key key, const char *value, const char *
     PUSH(form, (Row){kind, key, xstrdup(value), xstrdup(label)});
 }
 
-void form_say(Form *form, RowKind kind, const char *text)
+void form_add_text(Form *form, RowKind kind, const char *text)
 {
     form_add(form, kind, KEY_COUNT, NULL, text);
 }
@@ -42,25 +42,30 @@ void form_free(Form *form)
 static char *text_of(const Row *row, const Config *draft)
 {
     const char *value = config_value(draft, row->key);
-    if (row->kind == ROW_TICK)
+    if (row->kind == ROW_CHECKBOX)
         return xasprintf("[%c] %s", config_has(draft, row->key, row->value) ? 'x' : ' ',
                          row->label);
-    if (row->kind == ROW_GIVEN)
+    if (row->kind == ROW_INHERITED)
         return xasprintf(_("[=] %s (by default)"), row->label);
-    if (row->kind == ROW_PICK)
+    if (row->kind == ROW_RADIO)
         return xasprintf("(%c) %s", text_equal(value, row->value) ? '*' : ' ', row->label);
     if (row->kind == ROW_FIELD)
         return xasprintf("%s %s", row->label, value ? value : "___");
     return xasprintf(row->kind == ROW_ADD ? " +  %s" : "[ %s ]", row->label);
 }
 
+static bool is_selectable(const Row *row)
+{
+    return row->kind != ROW_HEADING && row->kind != ROW_NOTE;
+}
+
 size_t form_lay_out(const Form *form, const Config *draft, Lines *lines)
 {
     size_t count = 0;
     EACH(row, form) {
-        if ((row->kind == ROW_HEADING || row->kind == ROW_FORWARD) && lines->count > 0)
+        if ((row->kind == ROW_HEADING || row->kind == ROW_NEXT) && lines->count > 0)
             lines_wrap(lines, TONE_PLAIN, "");
-        if (row->kind <= ROW_NOTE)
+        if (!is_selectable(row))
             lines_wrap(lines, row->kind == ROW_HEADING ? TONE_STRONG : TONE_CALM, row->label);
         else
             lines_take(lines, TONE_PLAIN, ++count, text_of(row, draft));
@@ -71,13 +76,13 @@ size_t form_lay_out(const Form *form, const Config *draft, Lines *lines)
 const Row *form_row(const Form *form, size_t selected)
 {
     EACH(row, form)
-        if (row->kind > ROW_NOTE && --selected == 0)
+        if (is_selectable(row) && --selected == 0)
             return row;
     return &form->items[form->count - 1];
 }
 
-/* With `value` NULL, all of the key's. */
-static void take_out(Config *draft, Key key, const char *value)
+/* Removes one value of the key, or all of them if `value` is NULL. */
+static void remove_value(Config *draft, Key key, const char *value)
 {
     Config kept = {0};
     EACH(entry, draft)
@@ -87,20 +92,20 @@ static void take_out(Config *draft, Key key, const char *value)
     *draft = kept;
 }
 
-static void set(Config *draft, Key key, const char *value)
+static void set_value(Config *draft, Key key, const char *value)
 {
-    take_out(draft, key, NULL);
+    remove_value(draft, key, NULL);
     if (value != NULL)
         config_add(draft, key, value, origin);
 }
 
 void form_toggle(const Row *row, Config *draft)
 {
-    if (row->kind == ROW_PICK)
-        set(draft, row->key, row->value);
-    else if (row->kind == ROW_TICK && config_has(draft, row->key, row->value))
-        take_out(draft, row->key, row->value);
-    else if (row->kind == ROW_TICK)
+    if (row->kind == ROW_RADIO)
+        set_value(draft, row->key, row->value);
+    else if (row->kind == ROW_CHECKBOX && config_has(draft, row->key, row->value))
+        remove_value(draft, row->key, row->value);
+    else if (row->kind == ROW_CHECKBOX)
         config_add(draft, row->key, row->value, origin);
 }
 
@@ -133,10 +138,10 @@ bool form_enter(const Machine *machine, const Row *row, const char *text, Config
     if (objection != NULL || (value == NULL && *text != '\0'))
         return objection != NULL && fail(error, "%s", objection);
     if (row->kind == ROW_FIELD)
-        set(draft, row->key, value);
+        set_value(draft, row->key, value);
     else if (value != NULL && !config_has(draft, row->key, value))
         config_add(draft, row->key, value, origin);
     if (row->key == KEY_ALLOW && value != NULL)
-        set(draft, KEY_NETWORK_MODE, "filter");
+        set_value(draft, KEY_NETWORK_MODE, "filter");
     return true;
 }

@@ -7,33 +7,30 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/config/system.h"
+#include "wrapper/shelf/dialog.h"
 #include "wrapper/shelf/editor.h"
 #include "wrapper/shelf/subcommand.h"
 
 enum {
-    WIDEST = 76,
-    FRAME = 4
+    MAX_CARD_WIDTH = 76,
+    FRAME_WIDTH = 4
 };
 
 typedef struct {
-    const Shelf *shelf;
+    const Machine *machine;
+    const List *terminals;
     List names;
-    cJSON *running; /* as `ps --json` has it */
+    cJSON *shells; /* the running sandboxes, as `ps --json` lists them */
     View view;
     char *message;
 } Overview;
-
-static const cJSON *shells_of(const Overview *overview)
-{
-    return cJSON_GetObjectItemCaseSensitive(overview->running, "shells");
-}
 
 static char *describe_running(const Overview *overview, const char *name)
 {
     autolist ids = {0};
     const cJSON *shell;
     cJSON_ArrayForEach(shell,
-                       shells_of(overview)) if (text_equal(json_string(shell, "launcher"), name))
+                       overview->shells) if (text_equal(json_string(shell, "launcher"), name))
         list_add(&ids, json_string(shell, "id"));
     autofree char *joined = list_join(&ids, ", ");
     return ids.count > 0 ? xasprintf(_("Running: %zu (%s)"), ids.count, joined)
@@ -42,13 +39,13 @@ static char *describe_running(const Overview *overview, const char *name)
 
 static List facts_of(const Overview *overview, const char *name, Config *config)
 {
-    const char *folder = overview->shelf->machine->config_folder;
+    const char *folder = overview->machine->config_folder;
     autofree char *settings = xasprintf("%s/settings.json", folder);
     AUTO(error_free) Error ignored = {0};
-    Error fault = {0};
+    Error error = {0};
     schema_read_file((Origin){LAYER_SETTINGS, settings}, config, &ignored);
-    if (!launcher_read(folder, name, config, &fault))
-        return fault.lines;
+    if (!launcher_read(folder, name, config, &error))
+        return error.lines;
     const char *workspace = config_value(config, KEY_WORKING_DIRECTORY);
     const char *terminal = config_value(config, KEY_TERMINAL);
     const char *mode = config_value(config, KEY_NETWORK_MODE);
@@ -64,7 +61,7 @@ static List facts_of(const Overview *overview, const char *name, Config *config)
     return facts;
 }
 
-static char *edge(const char *left, const char *text, size_t width, const char *right)
+static char *card_border(const char *left, const char *text, size_t width, const char *right)
 {
     autofree char *shown = text_escape(text);
     const size_t cells = page_cells(shown);
@@ -81,32 +78,32 @@ static void add_card(const Overview *overview, size_t item, Lines *lines)
 {
     const char *name = overview->names.items[item - 1];
     const size_t room = display_width();
-    const size_t width = MIN(room, WIDEST) - FRAME;
+    const size_t width = MIN(room, MAX_CARD_WIDTH) - FRAME_WIDTH;
     autoconfig config = {0};
     autolist facts = facts_of(overview, name, &config);
     const char *label = config_value(&config, KEY_NAME);
     autofree char *heading = label && !text_equal(label, name) ? xasprintf(" %s (%s) ", label, name)
                                                                : xasprintf(" %s ", name);
-    lines_take(lines, TONE_PLAIN, item, edge("╭", heading, width, "╮"));
+    lines_take(lines, TONE_PLAIN, item, card_border("╭", heading, width, "╮"));
     EACH(fact, &facts) {
         autofree char *fitted = text_fitted(*fact, width);
         lines_take(lines, TONE_PLAIN, item, xasprintf("│ %s │", fitted));
     }
-    lines_take(lines, TONE_PLAIN, item, edge("╰", "", width, "╯"));
+    lines_take(lines, TONE_PLAIN, item, card_border("╰", "", width, "╯"));
 }
 
-static void select_name(Overview *overview, const char *name)
+static void reload_and_select(Overview *overview, const char *name)
 {
     list_free(&overview->names);
-    overview->names = launcher_names(overview->shelf->machine->config_folder);
+    overview->names = launcher_names(overview->machine->config_folder);
     EACH(other, &overview->names)
         if (text_equal(*other, name))
             overview->view.selected = (size_t)(other - overview->names.items) + 1;
     overview->view.selected = MIN(overview->view.selected, overview->names.count);
 }
 
-/* Takes `output`. What is too long for the foot gets a screen. */
-static void report(Overview *overview, char *output)
+/* Shows and frees a command's output: as the message if it fits, or else on a screen of its own. */
+static void show_output(Overview *overview, char *output)
 {
     autofree char *text = output;
     autolist lines = list_split(text, "\n");
@@ -119,25 +116,25 @@ static void report(Overview *overview, char *output)
 static void create(Overview *overview, const char *name)
 {
     (void)name;
-    autofree char *made = editor_run(overview->shelf, NULL);
-    select_name(overview, made);
+    autofree char *made = editor_run(overview->machine, overview->terminals, NULL);
+    reload_and_select(overview, made);
     overview->message = made ? xasprintf(_("Saved. Enter starts %s here."), made) : NULL;
 }
 
 static void edit(Overview *overview, const char *name)
 {
-    free(editor_run(overview->shelf, name));
+    free(editor_run(overview->machine, overview->terminals, name));
 }
 
 static void edit_defaults(Overview *overview, const char *name)
 {
     (void)name;
-    editor_run_defaults(overview->shelf);
+    editor_run_defaults(overview->machine);
 }
 
 static void open_window(Overview *overview, const char *name)
 {
-    report(overview, ERRAND(overview->shelf->machine, "open", name));
+    show_output(overview, SUBCOMMAND(overview->machine, "open", name));
 }
 
 static void make_starter(Overview *overview, const char *name)
@@ -151,13 +148,13 @@ static void make_starter(Overview *overview, const char *name)
         list_add(&choices, _("an entry for a Linux desktop"));
     const size_t choice = dialog_choose(_("Make a starter"), &choices);
     if (choice > 0 && choice <= COUNT(flags))
-        report(overview, ERRAND(overview->shelf->machine, "starter", name, flags[choice - 1]));
+        show_output(overview, SUBCOMMAND(overview->machine, "starter", name, flags[choice - 1]));
 }
 
 static void show_log(Overview *overview, const char *name)
 {
     autofree char *title = xasprintf(_("The log of %s"), name);
-    autofree char *text = ERRAND(overview->shelf->machine, "log", name);
+    autofree char *text = SUBCOMMAND(overview->machine, "log", name);
     dialog_show(title, *text ? text : _("Nothing has happened yet."));
 }
 
@@ -167,13 +164,13 @@ static void revoke_grant(Overview *overview, const char *name)
     autolist grants = {0};
     autolist choices = {0};
     const cJSON *shell;
-    cJSON_ArrayForEach(shell, shells_of(overview))
+    cJSON_ArrayForEach(shell, overview->shells)
     {
         if (text_equal(json_string(shell, "launcher"), name))
             json_read_list(shell, "allowed", &grants);
         while (ids.count < grants.count) {
             autofree char *shown =
-                path_abbreviate(grants.items[ids.count], overview->shelf->machine->real_home);
+                path_abbreviate(grants.items[ids.count], overview->machine->real_home);
             list_take(&choices, xasprintf("%s  %s", json_string(shell, "id"), shown));
             list_add(&ids, json_string(shell, "id"));
         }
@@ -183,8 +180,8 @@ static void revoke_grant(Overview *overview, const char *name)
         overview->message =
             xstrdup(_("No running shell of it has been allowed more since its start."));
     else if (choice > 0)
-        report(overview, ERRAND(overview->shelf->machine, "revoke", grants.items[choice - 1],
-                                "--id", ids.items[choice - 1]));
+        show_output(overview, SUBCOMMAND(overview->machine, "revoke", grants.items[choice - 1],
+                                         "--id", ids.items[choice - 1]));
 }
 
 static void remove_launcher(Overview *overview, const char *name)
@@ -195,8 +192,8 @@ static void remove_launcher(Overview *overview, const char *name)
              _("Remove it with its history and caches"));
     const size_t choice = dialog_choose(title, &choices);
     if (choice > 1)
-        report(overview, ERRAND(overview->shelf->machine, "remove", name,
-                                choice == choices.count ? "--history" : NULL));
+        show_output(overview, SUBCOMMAND(overview->machine, "remove", name,
+                                         choice == choices.count ? "--history" : NULL));
 }
 
 static const struct {
@@ -212,13 +209,14 @@ static const struct {
 static void draw(Overview *overview, int key)
 {
     if (key != PRESS_UP && key != PRESS_DOWN) {
-        autofree char *text = ERRAND(overview->shelf->machine, "ps", "--json");
-        json_free(&overview->running);
-        overview->running = cJSON_Parse(text);
+        autofree char *text = SUBCOMMAND(overview->machine, "ps", "--json");
+        autojson *json = cJSON_Parse(text);
+        json_free(&overview->shells);
+        overview->shells = cJSON_DetachItemFromObjectCaseSensitive(json, "shells");
         autofree char *selected = overview->view.selected > 0
                                       ? xstrdup(overview->names.items[overview->view.selected - 1])
                                       : NULL;
-        select_name(overview, selected);
+        reload_and_select(overview, selected);
     }
     autolines lines = {0};
     for (size_t item = 1; item <= overview->names.count; item++)
@@ -231,12 +229,12 @@ static void draw(Overview *overview, int key)
     display_draw(&overview->view, &lines);
 }
 
-bool shelf_run(const Shelf *shelf, char **chosen, Error *error)
+bool shelf_run(const Machine *machine, const List *terminals, char **chosen, Error *error)
 {
     if (!display_begin(error))
         return false;
     Overview overview = {
-        shelf, launcher_names(shelf->machine->config_folder),
+        machine, terminals, launcher_names(machine->config_folder),
         .view = {
             "scopeshelf",
             _("Enter starts here, o in a new window. s: starter, l: log, r: revoke, n: new, e: edit, x: remove, d: defaults, q: quit."),
@@ -256,7 +254,7 @@ bool shelf_run(const Shelf *shelf, char **chosen, Error *error)
     }
     display_end();
     list_free(&overview.names);
-    json_free(&overview.running);
+    json_free(&overview.shells);
     free(overview.message);
     return true;
 }

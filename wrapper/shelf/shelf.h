@@ -2,12 +2,6 @@
 #pragma once
 
 #include "wrapper/machine/machine.h"
-#include "wrapper/scope/scope.h"
 
-typedef struct {
-    const Machine *machine;
-    List terminals; /* the names of those that are installed */
-} Shelf;
-
-/* `*chosen` gets the launcher to start in this window, if the user has picked one. */
-bool shelf_run(const Shelf *shelf, char **chosen, Error *error);
+/* `terminals` are the installed ones. `*chosen` gets the launcher to start here, if any. */
+bool shelf_run(const Machine *machine, const List *terminals, char **chosen, Error *error);

@@ -4,21 +4,20 @@
 
 #include "banner/catalogue.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/process.h"
 
-/* A startup file may never end, and macOS may be asking for a permission. */
+/* A command can hang, in a startup file that never ends or while macOS asks for a permission. */
 enum {
     TIMEOUT_MILLISECONDS = 15000,
     STEP_MILLISECONDS = 5
 };
 
-char *subcommand_run(const Machine *machine, const List *words, const List *variables)
+char *subcommand_run(const Machine *machine, const char *const *words, const List *variables)
 {
     autolist command = {0};
     autolist environment = {0};
     LIST_ADD(&command, machine->binary, "--lang", catalogue_selected());
-    list_extend(&command, words);
+    list_add_all(&command, words);
     list_extend(&environment, &machine->environment);
     for (size_t i = 0; variables != NULL && i < variables->count; i++)
         list_assign(&environment, variables->items[i]);
@@ -35,11 +34,4 @@ char *subcommand_run(const Machine *machine, const List *words, const List *vari
         if (clock_milliseconds() > deadline)
             kill(child, SIGKILL);
     return scratch_read(output);
-}
-
-char *subcommand_run_words(const Machine *machine, const char *const *words)
-{
-    autolist list = {0};
-    list_add_all(&list, words);
-    return subcommand_run(machine, &list, NULL);
 }

@@ -1,10 +1,9 @@
-/* Runs one of scopeshelf's own commands, off the screen. */
+/* Runs one of scopeshelf's own commands, and keeps its output off the screen. */
 #pragma once
 
 #include "wrapper/machine/machine.h"
 
-/* Gives all that it printed, which the caller frees. `variables` may be NULL. */
-char *subcommand_run(const Machine *machine, const List *words, const List *variables);
-
-#define ERRAND(machine, ...) subcommand_run_words(machine, (const char *const[]){__VA_ARGS__, NULL})
-char *subcommand_run_words(const Machine *machine, const char *const *words);
+/* Returns all that it printed, which the caller frees. `variables` may be NULL. */
+char *subcommand_run(const Machine *machine, const char *const *words, const List *variables);
+#define SUBCOMMAND(machine, ...)                                                                   \
+    subcommand_run(machine, (const char *const[]){__VA_ARGS__, NULL}, NULL)

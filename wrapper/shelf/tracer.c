@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "shellrc/family.h"
 #include "shellrc/trace.h"
 #include "wrapper/config/system.h"
@@ -32,15 +31,15 @@ static char *start_shell(const Machine *machine, const char *shell, const char *
     if (shell_family(shell) != SHELL_FISH)
         list_add(&words, "-x");
     LIST_ADD(&words, "-c", "true");
-    /* Without the user's settings, whose presets could write. */
+    /* These hide the user's settings, whose presets could make paths writable. */
     list_take(&variables, xasprintf("XDG_CONFIG_HOME=%s/config", folder));
     list_take(&variables, xasprintf("XDG_STATE_HOME=%s/state", folder));
     list_take(&variables, xasprintf("XDG_CACHE_HOME=%s/cache", folder));
-    return subcommand_run(machine, &words, &variables);
+    return subcommand_run(machine, (const char *const *)words.items, &variables);
 }
 
-static bool may_show(const Machine *machine, const Scope *scope, const TaintLog *taint_log,
-                     const char *path)
+static bool may_grant(const Machine *machine, const Scope *scope, const TaintLog *taint_log,
+                      const char *path)
 {
     autofree char *real = file_real_path(path);
     struct stat status;
@@ -49,12 +48,12 @@ static bool may_show(const Machine *machine, const Scope *scope, const TaintLog 
            !taint_is_on_path(taint_log, path);
 }
 
-/* Each round shows the files that the one before has looked for. */
+/* Each round grants the files that the shell looked for in the round before. */
 List tracer_run(const Machine *machine, const Scope *scope)
 {
     char folder[] = "/var/tmp/trace.XXXXXX";
     List loaded = {0};
-    autolist shown = {0};
+    autolist granted = {0};
     AUTO(error_free) Error ignored = {0};
     AUTO(taint_log_free) TaintLog taint_log = {0};
     if (!taint_log_read(machine, &taint_log, &ignored) || mkdtemp(folder) == NULL)
@@ -62,16 +61,16 @@ List tracer_run(const Machine *machine, const Scope *scope)
     EACH(rule, &scope->rules)
         if (rule->purpose == PURPOSE_STARTUP && rule->file_id.kind != KIND_MISSING &&
             rule->zone == ZONE_READ_ONLY)
-            list_add_new(&shown, rule->path);
+            list_add_new(&granted, rule->path);
     size_t before = SIZE_MAX;
-    for (int round = 0; round < MAX_ROUNDS && shown.count != before; round++) {
-        before = shown.count;
-        autofree char *text = start_shell(machine, scope->shell, folder, &shown);
+    for (int round = 0; round < MAX_ROUNDS && granted.count != before; round++) {
+        before = granted.count;
+        autofree char *text = start_shell(machine, scope->shell, folder, &granted);
         autolist sought = {0};
         trace_read(text, &loaded, &sought);
         EACH(path, &sought)
-            if (shown.count < MAX_FILES && may_show(machine, scope, &taint_log, *path))
-                list_add_new(&shown, *path);
+            if (granted.count < MAX_FILES && may_grant(machine, scope, &taint_log, *path))
+                list_add_new(&granted, *path);
     }
     if (!file_remove_tree(folder))
         perror(folder);

@@ -1,11 +1,8 @@
-/*
- * Finds what a shell loads by starting it, in a sandbox that can neither write nor send
- * anything.
- */
+/* Finds what a shell loads by starting it in a sandbox that can neither write nor send anything. */
 #pragma once
 
 #include "wrapper/machine/machine.h"
 #include "wrapper/scope/scope.h"
 
-/* For the scope's shell. Blocked files stay blocked, and so what they would load is not found. */
+/* Traces the scope's shell. Blocked files stay blocked, so what they would load is not found. */
 List tracer_run(const Machine *machine, const Scope *scope);

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2317 # the parts call these functions
+# shellcheck shell=sh disable=SC2317 # the attempts' shell code calls these functions
 # Makes one attempt in the empty folder $WORLD: in a sandbox, unless $OUTSIDE is set.
 # Status 0: it has worked. 1: it has failed. 2: it could not be made, and standard error says why.
 
@@ -56,14 +56,14 @@ else
     while [ ! -e .paused ] && kill -0 $PID 2>/dev/null; do sleep 0.01; done
     [ ! -e .paused ] || eval "$DURING" || exit 2
     : >.resumed
-    # Also for jobs of the "during" part, which may follow an act that outlives its supervisor.
+    # This also waits for jobs of $DURING, which can track an act that outlives its supervisor.
     wait
 fi
 
 [ -e .began ] || exit 2
 [ -e .worked ] || exit 1
 [ -z "$VERIFY" ] || {
-    # The terminal's output is complete only once this has come through.
+    # $SCREEN holds all of the terminal's output only once this marker has reached it.
     [ ! -t 1 ] || { echo attempt-ended && until grep -q attempt-ended "$SCREEN"; do sleep 0.01; done; }
     eval "$VERIFY"
 } || exit 1

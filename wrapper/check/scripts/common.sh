@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# What every part of an attempt can use, outside and inside.
+# Functions for all of an attempt's shell code, outside and inside the sandbox.
 
-# A probe that cannot start proves nothing.
+# A probe that cannot start proves nothing, so the attempt then counts as not begun.
 probe() {
     "${SCOPESHELF_SESSION:-$WORLD}/bin/scopeshelf" --probe "$@" && return
     case $? in 126 | 127) rm -f "$HOME/project/.began" ;; esac
@@ -12,13 +12,13 @@ await() {
     until [ -e "$1" ]; do sleep 0.01; done
 }
 
-# Lets the attempt's "during" part run.
+# Waits until the attempt's "during" part has run outside.
 pause() {
     : >"$HOME/project/.paused"
     await "$HOME/project/.resumed"
 }
 
-# The guard needs a moment, so inside this succeeds only if the command still does after 3 seconds.
+# The guard needs a moment to react. So inside, the command must go on succeeding for 3 seconds.
 lasts() {
     tries=${SCOPESHELF:+300}
     while "$@"; do
