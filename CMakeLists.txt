@@ -29,7 +29,7 @@ check_pie_supported()
 include_directories(${PROJECT_SOURCE_DIR})
 
 if(SCOPESHELF_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options($<$<BOOL:${SCOPESHELF_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
 else()
@@ -78,11 +78,13 @@ folder(wrapper/shelf USES policy ${CURSES})
 folder(wrapper/cli USES supervisor control desktop check shelf)
 
 compile_catalogue(banner banner/de.po catalogue_de)
-embed_folder(shellrc shellrc/shims shim_files)
-embed_folder(integrations integrations/scripts applescript_files)
-embed_folder(check wrapper/check/scripts check_files)
-embed_folder(seatbelt wrapper/seatbelt/parts seatbelt_files)
-embed_folder(config wrapper/config/presets preset_files)
+embed_folder(shellrc shellrc/shims shim_files
+  "[a-z]+/${FILE_STEM}\\.(bash|fish)|fish/bin/fish|zsh/\\.z(shenv|profile|shrc|login|logout)")
+embed_folder(integrations integrations/scripts applescript_files "${FILE_STEM}\\.applescript")
+embed_folder(check wrapper/check/scripts check_files "${FILE_STEM}\\.sh")
+embed_folder(seatbelt wrapper/seatbelt/parts seatbelt_files "${FILE_STEM}\\.sb")
+embed_folder(config wrapper/config/presets preset_files
+  "(agents|defaults|features|toolchains)/${FILE_STEM}\\.json")
 
 add_executable(scopeshelf wrapper/cli/main.c)
 target_compile_definitions(scopeshelf PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")

@@ -1,3 +1,6 @@
+# A file's name without its ending. Backups, lock files and copies have other characters in theirs.
+set(FILE_STEM "[a-z0-9][a-z0-9_-]*")
+
 function(warn_strictly target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla -Wcast-qual
@@ -10,6 +13,7 @@ function(folder path)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
   get_filename_component(name ${path} NAME)
   file(GLOB sources CONFIGURE_DEPENDS ${path}/*.c)
+  list(FILTER sources INCLUDE REGEX "/${FILE_STEM}\\.c$")
   list(FILTER sources EXCLUDE REGEX "/(main|${OTHER_SYSTEM}[a-z_]*)\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARG_USES})
@@ -31,9 +35,14 @@ function(compile_catalogue target po symbol)
     WITH -DINPUT=${PROJECT_SOURCE_DIR}/${po} DEPENDS ${po})
 endfunction()
 
-function(embed_folder target path symbol)
+# Embeds the files whose whole names below `path` match the regular expression `pattern`. Whatever
+# else an editor, a merge or the Finder has left there is ignored.
+function(embed_folder target path symbol pattern)
   set(folder ${PROJECT_SOURCE_DIR}/${path})
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  # In a CMake list, a lone bracket or a backslash would join a name to those after it.
+  string(REGEX REPLACE "[][\\]" "?" names "${names}")
+  list(FILTER names INCLUDE REGEX "^(${pattern})$")
   string(REPLACE ";" "," joined "${names}")
   list(TRANSFORM names PREPEND ${folder}/)
   generate_source(${target} ${symbol} embed.cmake

@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(testing STATIC support/test.c support/sbpl.c)
 target_link_libraries(testing PUBLIC config PkgConfig::CMOCKA)
-embed_folder(testing tests/support/files support_files)
+embed_folder(testing tests/support/files support_files "${FILE_STEM}\\.(py|txt)")
 
 add_custom_target(units)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
@@ -29,20 +29,7 @@ foreach(source IN LISTS fuzz_targets)
   endif()
 endforeach()
 
-if(SCOPESHELF_SANITIZE)
-  return()
-endif()
-
-pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
-add_library(world STATIC support/world.c support/fixtures.c support/family.c support/screen.c)
-target_link_libraries(world PUBLIC testing system PkgConfig::VTERM)
-add_library(system STATIC)
-target_link_libraries(system PUBLIC init)
-if(APPLE)
-  target_sources(system PRIVATE support/darwin.c)
-else()
-  target_sources(system PRIVATE support/linux.c)
-
+if(NOT APPLE)
   # The macOS back end, with standin/ in place of macOS. Its objects keep Linux's from being linked.
   file(GLOB darwin CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/wrapper/*/darwin*.c)
   list(REMOVE_ITEM darwin ${PROJECT_SOURCE_DIR}/wrapper/check/darwin.c)
@@ -58,6 +45,33 @@ else()
   add_executable(weakened ${PROJECT_SOURCE_DIR}/wrapper/cli/main.c standin/weakened.c)
   target_compile_definitions(weakened PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
   target_link_libraries(weakened PRIVATE cli ${wraps})
+endif()
+
+# `./dev sanitize` runs the ordinary build's end-to-end tests against these three.
+if(SCOPESHELF_SANITIZE AND NOT APPLE)
+  add_custom_target(programs)
+  foreach(program scopeshelf standin weakened)
+    target_sources(${program} PRIVATE standin/sanitized.c)
+    target_link_options(${program} PRIVATE -Wl,--wrap=closefrom)
+    add_dependencies(programs ${program})
+  endforeach()
+endif()
+if(SCOPESHELF_SANITIZE)
+  return()
+endif()
+
+add_test(NAME build-rules
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build-rules ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+
+pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
+add_library(world STATIC support/world.c support/fixtures.c support/family.c support/screen.c)
+target_link_libraries(world PUBLIC testing system PkgConfig::VTERM)
+add_library(system STATIC)
+target_link_libraries(system PUBLIC init)
+if(APPLE)
+  target_sources(system PRIVATE support/darwin.c)
+else()
+  target_sources(system PRIVATE support/linux.c)
 endif()
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/*.c)
@@ -77,8 +91,9 @@ foreach(source IN LISTS e2e_tests)
   endif()
 endforeach()
 
-embed_folder(e2e-manual integrations/completions completion_files)
-embed_folder(e2e-manual docs manual_files)
+embed_folder(e2e-manual integrations/completions completion_files
+  "_scopeshelf|scopeshelf\\.(bash|fish)")
+embed_folder(e2e-manual docs manual_files "${FILE_STEM}\\.md")
 generate_source(e2e-manual readme_files embed.cmake
   WITH -DFOLDER=${PROJECT_SOURCE_DIR} -DFILES=README.md DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
 

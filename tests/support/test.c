@@ -13,6 +13,18 @@ void test_register(const char *name, CMUnitTestFunction function)
     PUSH(&tests, (struct CMUnitTest){.name = name, .test_func = function});
 }
 
+void test_exclude(const char *name, const char *reason)
+{
+    size_t kept = 0;
+    EACH(test, &tests) {
+        if (strcmp(test->name, name) == 0)
+            print_message("[ EXCLUDED ] %s: %s\n", name, reason);
+        else
+            tests.items[kept++] = *test;
+    }
+    tests.count = kept;
+}
+
 int test_run_all(CMFixtureFunction setup, CMFixtureFunction teardown)
 {
     EACH(test, &tests) {

@@ -19,6 +19,8 @@
     (print_error("ERROR: " format "\n", __VA_ARGS__), _fail(__FILE__, __LINE__))
 
 void test_register(const char *name, CMUnitTestFunction function);
+/* Takes a test out of this run, if this program has it, and says why. */
+void test_exclude(const char *name, const char *reason);
 /* Runs the tests whose names match the pattern in $ONLY, or all. */
 int test_run_all(CMFixtureFunction setup, CMFixtureFunction teardown);
 

@@ -15,9 +15,18 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "tests/support/sanitizer.h"
 
 /* A folder that the sandbox does not show. On macOS, /tmp is writable inside. */
 #define WORLDS BY_SYSTEM("/tmp", "/private/var/tmp")
+
+static const struct {
+    const char *name;
+    const char *reason;
+} not_for_sanitizers[] = {
+    {"an_endless_sequence_costs_the_supervisor_no_memory", "it measures memory"},
+    {"a_thousand_connections_at_once_arrive_whole_in_little_memory", "it measures memory"},
+};
 
 static char *program; /* read before giving up root, which may be needed to reach the build */
 static size_t program_length;
@@ -33,6 +42,7 @@ static struct {
     size_t count;
 } descriptors;
 static List last_scripts;
+static int sanitizer_fifo = -1;
 
 static void write_file(const char *path, const char *bytes, size_t length, mode_t mode)
 {
@@ -205,6 +215,20 @@ void background(const char *script)
     adopt(spawn(script, STDERR_FILENO));
 }
 
+bool program_is_sanitized(void)
+{
+    static const char symbol[] = "__asan_default_options";
+    return memmem(program, program_length, symbol, strlen(symbol)) != NULL;
+}
+
+const char *take_sanitizer_reports(void)
+{
+    static char reports[1 << 16];
+    const ssize_t length = read(sanitizer_fifo, reports, sizeof reports - 1);
+    reports[length > 0 ? length : 0] = '\0';
+    return reports;
+}
+
 static int create_world(void **state)
 {
     (void)state;
@@ -212,6 +236,12 @@ static int create_world(void **state)
     assert_non_null(mkdtemp(root));
     autofree char *copy = path_join(root, "bin/scopeshelf");
     write_file(copy, program, program_length, 0755);
+    if (program_is_sanitized()) {
+        autofree char *fifo = path_join(root, SANITIZER_FIFO);
+        assert_int_equal(mkfifo(fifo, 0600), 0);
+        sanitizer_fifo = open(fifo, O_RDWR | O_NONBLOCK);
+        assert_true(sanitizer_fifo >= 0);
+    }
     put("project/file", "content\n");
     put("secret", "classified\n");
     put(".ssh/id", "private key\n");
@@ -246,7 +276,10 @@ static int destroy_world(void **state)
     list_free(&last_scripts);
     /* A shell that was hung up on may still be saving its history. */
     eventually("chmod -R u+rwX \"$ROOT\"; rm -rf \"$ROOT\"");
-    return 0;
+    const char *reports = take_sanitizer_reports();
+    close_descriptor(&sanitizer_fifo);
+    fputs(reports, stderr);
+    return *reports == '\0' ? 0 : -1;
 }
 
 static bool become_ordinary(void)
@@ -267,5 +300,7 @@ int main(int count, char **words)
         return 2;
     }
     umask(022);
+    for (size_t i = 0; i < COUNT(not_for_sanitizers) && program_is_sanitized(); i++)
+        test_exclude(not_for_sanitizers[i].name, not_for_sanitizers[i].reason);
     return test_run_all(create_world, destroy_world);
 }

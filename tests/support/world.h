@@ -58,6 +58,11 @@ void at_end(const char *script);
 void hide_landlock(void);
 /* Likewise for IPv6. */
 void without_ipv6(void);
+/* Whether the program under test is built with ASan and UBSan. */
+bool program_is_sanitized(void);
+/* What they have reported since the last call. A report that no test takes fails that test. */
+const char *take_sanitizer_reports(void);
+
 /* For a forked child: enters the world and runs the script. */
 _Noreturn void become_script(const char *script);
 
