@@ -4,6 +4,7 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
+#define KEEPS_PATHS "a running sandbox keeps its paths"
 #define EVENTS                                                                                     \
     "scopeshelf log --json | python3 -c 'import json, sys; print(*(json.loads(l)[\"event\"] for l in sys.stdin))'"
 
@@ -13,15 +14,16 @@ LINUX_TEST(a_path_is_allowed_listed_and_revoked)
     put("second/key", "secret\n");
     ok("git init -q ~/second");
     start_sandbox(". --block ~/second/key");
-    within("! cat ~/second/a");
+    fails_within("cat ~/second/a", SAYS_HIDDEN);
     ok("scopeshelf allow ~/second");
-    within("cat ~/second/a && touch ~/second/b");
-    within(
-        "! grep secret ~/second/key && ! touch ~/second/.git/hooks/x && ! echo >>~/second/.git/config");
+    assert_string_equal(within("cat ~/second/a && touch ~/second/b"), "content\n");
+    within("! grep secret ~/second/key");
+    fails_within("touch ~/second/.git/hooks/x", SAYS_READ_ONLY);
+    fails_within("echo >>~/second/.git/config", SAYS_READ_ONLY);
     assert_contains(ok("scopeshelf ps"), "+ ~/second\n");
     assert_contains(ok("scopeshelf ps --json"), "/second\"");
     ok("scopeshelf revoke ~/second");
-    within("! cat ~/second/a");
+    fails_within("cat ~/second/a", SAYS_HIDDEN);
     prints(EVENTS, "start allowed revoked\n");
 }
 
@@ -40,11 +42,17 @@ TEST(what_cannot_be_granted_at_a_start_cannot_be_allowed)
 {
     fails("scopeshelf allow ~/secret", 125, "no sandbox is running");
     start_sandbox(".");
-    fails("scopeshelf allow ~", 125, "scopeshelf: ");
-    fails("scopeshelf allow ~/.ssh:ro", 125, "scopeshelf: ");
+    fails("scopeshelf allow $HOME:ro", 125,
+          BY_SYSTEM("that would show your whole home", KEEPS_PATHS));
+    fails("scopeshelf allow ~", 125, BY_SYSTEM("the writable path ~/", KEEPS_PATHS));
+    fails("scopeshelf allow ~/.ssh:ro", 125, BY_SYSTEM("no grant lifts a block", KEEPS_PATHS));
     fails("scopeshelf allow example.test", 125, "no network filter");
     fails("scopeshelf allow ~/secret --id 1", 125, "no sandbox 1 is running");
-    within("! cat ~/secret && ! cat ~/.ssh/id");
+    ok("cat ~/secret ~/.ssh/id");
+    assert_string_equal(within("cat file"), "content\n");
+    fails_within("cat ~/secret", SAYS_HIDDEN);
+    fails_within("cat ~/.ssh/id", SAYS_HIDDEN);
+    prints(EVENTS, "start\n");
 }
 
 TEST(no_sandbox_reaches_the_control_socket_or_the_log)
@@ -79,7 +87,8 @@ TEST(one_of_several_sandboxes_is_picked_by_its_id)
     fails("scopeshelf allow other.test", 125, "--id");
     fails("scopeshelf allow localhost:8080 --id other", 125, "--host-port 8080");
     ok("scopeshelf allow other.test --id other");
-    within("! scopeshelf scope | grep other.test");
+    assert_contains(within("scopeshelf scope"), "api.example.test");
+    assert_lacks(within("scopeshelf scope"), "other.test");
     ok("scopeshelf allow other.test --id project");
     within("scopeshelf scope | grep other.test");
 }
@@ -170,7 +179,7 @@ LINUX_TEST(grants_can_be_raised_nested_and_revoked_in_any_order)
     ok("scopeshelf allow ~/r:ro && scopeshelf revoke ~/r/sub");
     within("cat ~/r/sub/f && ! touch ~/r/sub/b");
     ok("scopeshelf revoke ~/r");
-    within("! cat ~/r/sub/f");
+    fails_within("cat ~/r/sub/f", SAYS_HIDDEN);
 }
 
 LINUX_TEST(a_program_in_a_revoked_folder_can_no_longer_write)
@@ -186,13 +195,27 @@ LINUX_TEST(a_program_in_a_revoked_folder_can_no_longer_write)
     ok("test ! -e ~/second/after");
 }
 
+/* Each link passes ~/.ssh/there, which exists, or ~/.ssh/absent. The answers must not differ. */
+static void answers_are_alike(const char *reason)
+{
+    ok("diff there absent");
+    prints("grep -c 'not allowed: ./link:ro: ' there; grep -cx 'status 1' there", "3\n3\n");
+    assert_contains(ok("cat there; rm there absent"), reason);
+}
+
 TEST(a_request_tells_nothing_of_hidden_folders)
 {
     put(".ssh/there/a", "");
-    ok("ln -s ~/.ssh/there/../../project one && ln -s ~/.ssh/absent/../../project other");
-    allowed(
-        ".",
-        "scopeshelf request ./file && ! scopeshelf request ./one && ! scopeshelf request ./other");
+    put("project/ask", "scopeshelf request ./file || exit\n"
+                       "for rest; do for name in there absent; do\n"
+                       "    rm -f link; ln -s ~/.ssh/$name/$rest link\n"
+                       "    scopeshelf request ./link:ro >>$name 2>&1; echo status $? >>$name\n"
+                       "done; done\n");
+    ok("test ~/.ssh/there/../../project -ef .");
+    allowed(".", "sh ask ../../project ../../secret a");
+    answers_are_alike("no terminal");
+    assert_int_equal(window_wait(window_open("exec scopeshelf run . -- sh ask . .. a")), 0);
+    answers_are_alike("never offered");
 }
 
 LINUX_TEST(a_repository_whose_hooks_are_writable_already_is_not_granted)
@@ -201,4 +224,70 @@ LINUX_TEST(a_repository_whose_hooks_are_writable_already_is_not_granted)
     start_sandbox(".");
     ok("scopeshelf allow ~/b");
     fails("scopeshelf allow ~/a", 125, "only at a start");
+}
+
+LINUX_TEST(the_workspaces_hooks_stay_protected_however_it_was_named)
+{
+    const struct {
+        const char *setup;
+        const char *start;
+    } cases[] = {
+        {"true", "--cd ."},
+        {"true", "work"},
+        {"true", "."},
+        {"ln -s project ~/way", "--cd ~/way"},
+        {"echo '{\"shell\": {\"workingDirectory\": \".\"}}' >.scopeshelf", ""},
+        {"git config --unset core.hooksPath && git config include.path ~/tools/included && "
+         "git config -f ~/tools/included core.hooksPath ~/tools/hooks",
+         "--cd ."},
+        {"git config --unset core.hooksPath && rm -r .git/hooks && ln -s ~/tools/hooks .git/hooks",
+         "--cd ."},
+        {"git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a && "
+         "mv ~/project ~/main && git -C ~/main worktree add -q ~/project",
+         "--cd ."},
+    };
+    put_launcher("work", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ok("cd && rm -rf project tools .local && mkdir -p tools/hooks && git init -q project");
+        ok("git config core.hooksPath ~/tools/hooks && touch ~/tools/hooks/x");
+        ok(cases[i].setup);
+        start_sandbox(cases[i].start);
+        ok("scopeshelf allow ~/tools");
+        within("touch ~/tools/x");
+        fails_within("touch ~/tools/hooks/x", SAYS_READ_ONLY);
+        fails_within("mv ~/tools/hooks ~/tools/moved", "busy");
+        stop_sandbox();
+    }
+}
+
+LINUX_TEST(the_log_tells_a_read_only_grant_from_a_writable_one)
+{
+    put("data/a", "content\n");
+    start_sandbox(".");
+    ok("scopeshelf allow ~/data:ro && scopeshelf allow ~/data");
+    prints("scopeshelf log | sed -n 's/.* was allowed //p'", "~/data (read-only)\n~/data\n");
+    prints("scopeshelf log --json | grep '\"allowed\"' | grep -o '/data\",\"detail\":[^,}]*'",
+           "/data\",\"detail\":\"read-only\"\n/data\",\"detail\":null\n");
+}
+
+LINUX_TEST(watch_reports_a_revoked_path)
+{
+    put("data/a", "content\n");
+    start_sandbox(". ~/data --watch");
+    within("cat ~/data/a");
+    ok("scopeshelf revoke ~/data");
+    fails_within("cat ~/data/a", SAYS_HIDDEN);
+    eventually("grep 'cat may not read ~/data/a' $ROOT/said");
+}
+
+LINUX_TEST(watch_does_not_report_an_allowed_path)
+{
+    put("data/a", "content\n");
+    start_sandbox(". --watch");
+    ok("scopeshelf allow ~/data:ro");
+    within("cat ~/data/a");
+    /* Reports come in order, so once this one is there, none is on its way. */
+    fails_within("touch ~/data/b", SAYS_READ_ONLY);
+    eventually("grep 'touch may not write ~/data/b' $ROOT/said");
+    assert_lacks(ok("cat $ROOT/said"), "~/data/a");
 }

@@ -1,5 +1,7 @@
 #include "tests/support/fixtures.h"
 
+#include "base/text.h"
+
 void start_hosts(void)
 {
     assert_true(system_enter_test_network());
@@ -20,24 +22,42 @@ void put_policy(const char *json)
 void start_sandbox(const char *options)
 {
     autofree char *script = xasprintf(
-        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'exec 3<>orders; while read -r order <&3; do "
-        "(eval \"$order\") >/dev/null 2>&1 3<&-; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
+        "mkfifo ~/project/orders; exec scopeshelf run %s -- sh -c 'exec 3<>orders; while read -r order <&3 && [ \"$order\" != break ]; do "
+        "(eval \"$order\") >output 2>&1 3<&-; echo $? >status.new; mv status.new status; done' 2>$ROOT/said",
         options);
     background(script);
     eventually("test -p orders && scopeshelf ps --json | grep -q started");
 }
 
-static char *order_for(const char *script)
+void stop_sandbox(void)
 {
-    return xasprintf(
-        "rm -f status; echo '%s' >orders; until [ -e status ]; do sleep 0.01; done; grep -x 0 status",
-        script);
+    ok("echo break >orders && rm orders");
+    eventually("! scopeshelf ps --json | grep -q started");
 }
 
-void within(const char *script)
+/* A new file takes each output, because a script may leave a job behind that still writes. */
+static char *order_for(const char *script)
+{
+    autofree char *word = text_shell_word(script);
+    assert_null(strchr(script, '\n'));
+    return xasprintf("rm -f status output; printf '%%s\\n' %s >orders; "
+                     "until [ -e status ]; do sleep 0.01; done; cat output; exit $(cat status)",
+                     word);
+}
+
+const char *within(const char *script)
 {
     autofree char *order = order_for(script);
-    ok(order);
+    return ok(order);
+}
+
+void fails_within(const char *script, const char *part_of_output)
+{
+    autofree char *order = order_for(script);
+    const Result result = sh(order);
+    if (result.status == 0)
+        fail_msg("this succeeded in the sandbox: %s\n%s", script, result.output);
+    assert_contains(result.output, part_of_output);
 }
 
 void eventually_within(const char *script)

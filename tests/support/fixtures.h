@@ -12,7 +12,10 @@ void put_policy(const char *json);
     ON_MACHINE("--unshare-user --uid 0 --cap-add ALL --bind $ROOT/etc /etc")                       \
     "setpriv --inh-caps=-all --ambient-caps=-all " command
 
-/* A sandbox that runs each script that the next two give it. Its messages go to $ROOT/said. */
+/* A sandbox that runs each script that the next three give it. Its messages go to $ROOT/said. */
 void start_sandbox(const char *options);
-void within(const char *script);
+/* Asserts status 0, and gives the output. The script is one line. */
+const char *within(const char *script);
+void fails_within(const char *script, const char *part_of_output);
 void eventually_within(const char *script);
+void stop_sandbox(void);

@@ -15,6 +15,10 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
+enum {
+    READ_BUFFER_BYTES = 4095 /* of a terminal on Linux */
+};
+
 struct Window {
     int master;
     int slave; /* held, because on macOS its last close discards unread output */
@@ -265,6 +269,27 @@ void see_prompt(Window *window, const char *text)
 void see_raw(Window *window, bool raw)
 {
     await(window, is_raw, &raw, raw ? "raw mode" : "cooked mode");
+}
+
+static bool has_full_buffer(const Window *window)
+{
+    int waiting = 0;
+    return ioctl(window->master, FIONREAD, &waiting) == 0 && waiting >= READ_BUFFER_BYTES;
+}
+
+/* The kernel moves bytes on to the master's buffer later, which makes room until that is full. */
+void stall(Window *window)
+{
+    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    /* With a description of its own, because the program's must go on blocking. */
+    autoclose int fd = open(ptsname(window->master), O_WRONLY | O_NONBLOCK | O_NOCTTY);
+    assert_true(fd >= 0);
+    while (!has_full_buffer(window) || write(fd, "\r", 1) == 1) {
+        if (!has_full_buffer(window) && write(fd, "\r", 1) != 1)
+            usleep(1000);
+        if (time(NULL) > deadline)
+            fail_msg("the terminal still takes output after %d s", TIMEOUT_SECONDS);
+    }
 }
 
 void type(Window *window, const char *keys)

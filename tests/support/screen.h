@@ -45,4 +45,6 @@ const char *title(const Window *window);
 bool has_odd_modes(const Window *window);
 /* Waits until the terminal is raw, or is not. */
 void see_raw(Window *window, bool raw);
+/* On Linux: fills the terminal, so that it takes no output until the window is read again. */
+void stall(Window *window);
 pid_t window_leader(const Window *window);
