@@ -97,6 +97,117 @@ LINUX_TEST(what_the_machine_mounts_during_the_start_is_read_only_from_the_first_
     ok("unshare -rm sh ~/during.sh");
 }
 
+#define GUARD "$(pgrep -x -P $(cat ~/pid) scopeshelf-guar)"
+
+LINUX_TEST(one_confined_guard_serves_a_sandbox_whose_binary_is_replaced)
+{
+    ok("mkdir ~/bin ~/data && cp $ROOT/bin/scopeshelf ~/bin");
+    background("echo $$ >~/pid; exec ~/bin/scopeshelf run . -- sh -c 'touch up; "
+               "until [ -e ~/data/a ]; do sleep 0.01; done; touch seen; sleep 600'");
+    eventually("test -e up && scopeshelf ps --json | grep -q started");
+    ok("echo " GUARD " >~/guard && rm ~/bin/scopeshelf && cp /bin/false ~/bin/scopeshelf");
+    ok("touch ~/data/a && scopeshelf allow ~/data && test " GUARD " = $(cat ~/guard)");
+    eventually("test -e seen");
+    prints("grep -E '^(CapPrm|CapEff|NoNewPrivs):' /proc/" GUARD "/status",
+           "CapPrm:\t0000000000240002\nCapEff:\t0000000000240002\nNoNewPrivs:\t1\n");
+    ok("filters() { sed -n 's/^Seccomp_filters:.//p' /proc/$1/status; };"
+       "test $(filters " GUARD ") -gt $(filters $(cat ~/pid))");
+    /* Root can read the environment of a process that is not dumpable. */
+    ok("grep -q HOME /proc/$(cat ~/pid)/environ && if [ $(id -u) = 0 ]; then "
+       "test $(wc -c </proc/" GUARD "/environ) = 0; else ! cat /proc/" GUARD "/environ; fi");
+}
+
+/* Runs the commands for each $i up to `rounds`, and asserts that they leave no mount behind. */
+static void leaves_no_mounts(int rounds, const char *commands)
+{
+    within("cat /proc/self/mountinfo >before");
+    autofree char *script = xasprintf("allow() { scopeshelf allow \"$@\"; }; revoke() { scopeshelf "
+                                      "revoke \"$@\"; }; for i in $(seq %d); do %s || exit; done",
+                                      rounds, commands);
+    ok(script);
+    within("cat /proc/self/mountinfo >after");
+    ok("test $(wc -l <before) = $(wc -l <after) || { diff before after; false; }");
+}
+
+LINUX_TEST(granting_and_revoking_leaves_no_mounts_behind)
+{
+    const char *const cycles[] = {
+        "allow $P/d && revoke $P/d",
+        "allow $P/d:ro && revoke $P/d",
+        "allow $P/f && revoke $P/f",
+        "allow $P/f:ro && allow $P/f && revoke $P/f",
+        "allow $P/d:ro && allow $P/d && allow $P/d:ro && allow $P/d && revoke $P/d",
+        "allow $P/repo && revoke $P/repo",
+        "allow $P/n/a && allow $P/n/f && allow $P/n:ro && revoke $P/n && revoke $P/n/a && revoke $P/n/f",
+        "allow $P/m:ro && allow $P/m/a && allow $P/m:ro && revoke $P/m/a && revoke $P/m",
+    };
+    const char *const parents[] = {"~/hidden", "~/shown", "$ROOT/private"};
+    ok("for p in ~/hidden ~/shown $ROOT/private; do mkdir -p $p/d $p/n/a $p/m/a && "
+       "echo a | tee $p/f $p/n/f $p/d/a && git init -q $p/repo || exit; done");
+    start_sandbox(". ~/shown:ro");
+    for (size_t i = 0; i < COUNT(parents); i++) {
+        for (size_t k = 0; k < COUNT(cycles); k++) {
+            autofree char *commands = xasprintf("P=%s && %s", parents[i], cycles[k]);
+            leaves_no_mounts(3, commands);
+        }
+    }
+    within(
+        "! cat ~/hidden/f && ! cat ~/hidden/n/f && ! cat ~/hidden/d/a && cat ~/shown/f ~/shown/d/a");
+    within(
+        "! touch ~/shown/f && ! touch ~/shown/d/a && ! touch ~/shown/n/f && ! touch ~/shown/n/a/b");
+    leaves_no_mounts(100, "allow ~/hidden/d && revoke ~/hidden/d");
+    leaves_no_mounts(100, "mkdir ~/hidden/$i && allow ~/hidden/$i && revoke ~/hidden/$i");
+}
+
+LINUX_TEST(a_blocked_file_stays_covered_while_the_mounts_around_it_change)
+{
+    put("project/read.py",
+        "import os\nfolders = []\nhome = os.environ['HOME']\n"
+        "while not os.path.exists('stop'):\n"
+        "    for path in '/hidden/d', '/shown/d', '/hidden':\n"
+        "        try: folders.append(os.open(home + path, os.O_PATH))\n"
+        "        except OSError: pass\n"
+        "    for folder in folders:\n"
+        "        for name in 'key', 'd/key', 'open':\n"
+        "            try: text = open(os.open(name, os.O_RDONLY, dir_fd=folder)).read()\n"
+        "            except OSError: continue\n"
+        "            if text: open('saw-' + text, 'w').close()\n"
+        "    while len(folders) > 60: os.close(folders.pop(0))\n"
+        "open('stopped', 'w')\n");
+    put("hidden/d/open", "open");
+    put("hidden/d/key", "hidden-key");
+    put("shown/d/key", "shown-key");
+    start_sandbox(". ~/shown:ro --block ~/hidden/d/key --block ~/shown/d/key");
+    within("python3 read.py &");
+    /* In a readable folder, one read-only mount stays to hold the cover. */
+    ok("scopeshelf allow ~/shown/d && scopeshelf revoke ~/shown/d");
+    leaves_no_mounts(20, "allow ~/shown/d && revoke ~/shown/d && allow ~/hidden/d && "
+                         "allow ~/hidden:ro && revoke ~/hidden && revoke ~/hidden/d");
+    ok("touch stop");
+    eventually("test -e stopped");
+    prints("ls saw-*", "saw-open\n");
+}
+
+LINUX_TEST(a_program_in_a_revoked_folder_keeps_its_covers_and_cannot_write)
+{
+    put("outer/inner/key", "secret\n");
+    put("outer/inner/open", "content\n");
+    put("project/stay.sh",
+        "cd $1 && touch ~/project/in-$2 && until [ -e ~/project/go ]; do sleep 0.01; done\n"
+        "{ cat $3/open $3/key; touch $3/new; } >~/project/out 2>/dev/null; mv ~/project/out ~/project/$2\n");
+    start_sandbox(". --block ~/outer/inner/key");
+    ok("scopeshelf allow ~/outer/inner && scopeshelf allow ~/outer:ro");
+    within("sh stay.sh ~/outer a inner &");
+    eventually("test -e in-a");
+    ok("scopeshelf revoke ~/outer && touch go");
+    eventually("test -e a && rm go");
+    within("touch ~/outer/inner/written; sh stay.sh ~/outer/inner b . &");
+    eventually("test -e in-b");
+    ok("scopeshelf revoke ~/outer/inner && touch go");
+    eventually("test -e b");
+    prints("! grep secret a && cat b; ls ~/outer/inner", "content\nkey\nopen\nwritten\n");
+}
+
 LINUX_TEST(a_link_in_a_home_below_dev_shm_leads_to_its_grant)
 {
     ok("unshare -rm sh -ec 'mount -t tmpfs none /dev/shm; export HOME=/dev/shm/me; mkdir -p ~/real;"

@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <spawn.h>
@@ -24,7 +23,8 @@
 #include "wrapper/init/init.h"
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/ipc/message.h"
-#include "wrapper/mounts/linux_guard_loop.h"
+#include "wrapper/mounts/guarded_paths.h"
+#include "wrapper/mounts/linux_mounts.h"
 #include "wrapper/sandbox/pump.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/build.h"
@@ -140,11 +140,17 @@ WRAP(List, plan_bwrap_options, Network network)
 }
 
 /* Joining a user namespace is also what keeps the guard's mounts from reaching the machine. */
+WRAP(void, guard_main, void)
+{
+    if (without("user-namespace") &&
+        (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0))
+        _exit(STATUS_FAILURE);
+    __real_guard_main();
+}
+
 WRAP(int, setns, int fd, int kind)
 {
-    if (kind != CLONE_NEWUSER || !without("user-namespace"))
-        return __real_setns(fd, kind);
-    return unshare(CLONE_NEWNS) == 0 ? mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) : -1;
+    return kind == CLONE_NEWUSER && without("user-namespace") ? 0 : __real_setns(fd, kind);
 }
 
 WRAP(int, fcntl, int fd, int command, long argument)
@@ -164,10 +170,10 @@ WRAP(bool, message_receive, int channel, Message *message)
     return received;
 }
 
-WRAP(void, mounts_seal_new, const Scope *scope, const Namespaces *namespaces)
+WRAP(void, mounts_seal_new, const Plan *plan, const Namespaces *namespaces)
 {
     if (!without("read-only-system"))
-        __real_mounts_seal_new(scope, namespaces);
+        __real_mounts_seal_new(plan, namespaces);
 }
 
 WRAP(int, init_main, void)
@@ -241,13 +247,9 @@ WRAP(List, git_read_config, const char *git_folder)
     return settings;
 }
 
-WRAP(void, guard_loop_run, const Scope *scope, const Plan *plan, const Namespaces *namespaces,
-     int channel)
+WRAP(GuardedPaths, guarded_paths_make, const Scope *scope, const Plan *plan)
 {
-    if (without("guard"))
-        poll(&(struct pollfd){channel, POLLIN, 0}, 1, -1);
-    else
-        __real_guard_loop_run(scope, plan, namespaces, channel);
+    return without("guard") ? (GuardedPaths){0} : __real_guarded_paths_make(scope, plan);
 }
 
 WRAP(int, sandbox_guard, const Sandbox *sandbox)

@@ -16,7 +16,9 @@
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/init/init.h"
 #include "wrapper/ipc/gate_channel.h"
+#include "wrapper/ipc/guard_channel.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/mounts/linux_guard.h"
 #include "wrapper/sandbox/sandbox.h"
 
 /* What other programs call a command. These are suggested, and never run. */
@@ -161,10 +163,12 @@ int main(int count, char **words)
         return STATUS_FAILURE;
     if (text_equal(words[1], INIT_COMMAND))
         return init_main();
-
+#ifdef __linux__
+    if (text_equal(words[1], GUARD_COMMAND))
+        guard_main();
+#endif
     if (text_equal(words[1], GATE_COMMAND))
         return gate_main();
-
     if (text_equal(words[1], PROBE_COMMAND))
         return probe_main(words + 2);
 

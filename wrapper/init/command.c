@@ -76,10 +76,7 @@ bool command_receive(int channel, Command *command)
     }
 }
 
-/*
- * Moves `*fd` to a number that no target has, so that placing one descriptor overwrites no
- * other.
- */
+/* Moves `*fd` to a number that is no target, so that placing one descriptor closes no other. */
 static bool move_aside(const Command *command, int *fd)
 {
     while (*fd >= 0 && source_of(command, *fd) >= 0)
@@ -101,7 +98,7 @@ static bool place_descriptors(Command *command, int *report)
 }
 
 /* The variables take effect only here, so that LD_PRELOAD and its kin never touch init. */
-static _Noreturn void become(Command *command, int report, const sigset_t *mask)
+static _Noreturn void exec_command(Command *command, int report, const sigset_t *mask)
 {
     setpgid(0, 0);
     if (command->terminal >= 0 && command->foreground)
@@ -129,14 +126,14 @@ static pid_t spawn(Command *command)
     int ends[2];
     if (!pipe_open(ends))
         return -1;
-    autoclose int outcome = ends[0];
+    autoclose int failure = ends[0];
     const pid_t child = fork();
     if (child == 0)
-        become(command, ends[1], &original);
+        exec_command(command, ends[1], &original);
     close_descriptor(&ends[1]);
 
     int cause;
-    if (child < 0 || read(outcome, &cause, sizeof cause) != sizeof cause)
+    if (child < 0 || read(failure, &cause, sizeof cause) != sizeof cause)
         return child;
     errno = cause;
     return -1;
@@ -152,7 +149,7 @@ pid_t command_start(int channel, Command *command)
     if (child < 0)
         message_send(channel, FROM_INIT_CANNOT_RUN, errno);
 
-    /* Held open here, a pipe would never show its other end that the command closed it. */
+    /* If init kept a pipe open, its other end would never see that the command has closed it. */
     EACH(descriptor, &command->descriptors)
         close_descriptor(&descriptor->source);
     return child;

@@ -5,8 +5,7 @@
 
 /* Gives up what the back end could not take away from outside. Sets errno. */
 bool confine_self(int channel);
-/* From now on, makes a socket in the sandbox's network whenever the gate asks on `netns_channel`.
- */
+/* Makes a socket in the sandbox's network whenever the gate asks on `netns_channel`. */
 bool confine_serve_sockets(int netns_channel);
 
 /* Signals every other process of this sandbox. False if there is none. */

@@ -9,14 +9,14 @@ bool confine_self(int channel)
     return true;
 }
 
-/* No sandbox has a network of its own here. */
+/* macOS has no network namespaces. */
 bool confine_serve_sockets(int netns_channel)
 {
     (void)netns_channel;
     return false;
 }
 
-/* Not kill(-1): a profile that allows signals to the outside would let it hit all the user's. */
+/* If the profile allowed signals to the outside, kill(-1) would hit all the user's processes. */
 bool confine_signal_all(int signal_number)
 {
     return session_signal(getpid(), signal_number);

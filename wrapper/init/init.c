@@ -13,12 +13,13 @@ typedef struct {
     int terminal;
     pid_t command;    /* 0 once it has exited */
     pid_t foreground; /* the group that has the PTY, or gets it when the user is back */
-    int outcome;
+    int exit_status;  /* or minus the signal */
     bool reported;
     bool ending;
 } Init;
 
-/* How long the rest may run on after the command: `exec > >(tee log)` is still writing then. */
+/* How long other processes may run on after the command: `exec > >(tee log)` is still writing then.
+ */
 static const struct timeval linger = {0, 500000};
 
 /* On macOS orphans go to launchd, so no SIGCHLD tells of their end. */
@@ -35,7 +36,7 @@ static void report_exit(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     Init *init = context;
     if (!init->reported)
-        message_send(INIT_CHANNEL, FROM_INIT_EXITED, init->outcome);
+        message_send(INIT_CHANNEL, FROM_INIT_EXITED, init->exit_status);
     init->reported = true;
 }
 
@@ -52,7 +53,7 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
             message_send(INIT_CHANNEL, FROM_INIT_STOPPED, WSTOPSIG(status));
         } else {
             init->command = 0;
-            init->outcome = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+            init->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
             event_base_once(init->loop, -1, EV_TIMEOUT, report_exit, init, &linger);
         }
     }
@@ -116,19 +117,19 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         end(init, message.value);
 }
 
-static bool watch(Init *init, int fd, short what, event_callback_fn callback)
+static bool add_event(Init *init, int fd, short what, event_callback_fn callback)
 {
     struct event *event = event_new(init->loop, fd, (short)(what | EV_PERSIST), callback, init);
     return event != NULL && event_add(event, NULL) == 0;
 }
 
-static int monitor(pid_t command, int terminal)
+static int serve(pid_t command, int terminal)
 {
     Init init = {
         .loop = event_base_new(), .terminal = terminal, .command = command, .foreground = command};
-    if (init.loop == NULL || !watch(&init, SIGCHLD, EV_SIGNAL, reap) ||
-        !watch(&init, SIGWINCH, EV_SIGNAL, pass_resize) ||
-        !watch(&init, INIT_CHANNEL, EV_READ, on_message))
+    if (init.loop == NULL || !add_event(&init, SIGCHLD, EV_SIGNAL, reap) ||
+        !add_event(&init, SIGWINCH, EV_SIGNAL, pass_resize) ||
+        !add_event(&init, INIT_CHANNEL, EV_READ, on_message))
         return STATUS_FAILURE;
     reap(SIGCHLD, 0, &init);
     return event_base_dispatch(init.loop) == 0 ? 0 : STATUS_FAILURE;
@@ -145,5 +146,5 @@ int init_main(void)
     if (!message_send(INIT_CHANNEL, FROM_INIT_READY, 0) || !command_receive(INIT_CHANNEL, &command))
         return STATUS_FAILURE;
     const pid_t child = command_start(INIT_CHANNEL, &command);
-    return child < 0 ? STATUS_FAILURE : monitor(child, command.terminal);
+    return child < 0 ? STATUS_FAILURE : serve(child, command.terminal);
 }

@@ -35,7 +35,7 @@ static bool receive_services(int channel, List *paths)
 
 bool confine_self(int channel)
 {
-    /* Anywhere but at the top of a PID namespace, confine_signal_all() would hit the user's own. */
+    /* Unless init is PID 1, confine_signal_all() would hit the user's other processes. */
     if (getpid() != 1) {
         errno = EPERM;
         return false;
@@ -66,7 +66,7 @@ static void *serve_sockets(void *context)
     }
 }
 
-/* In a thread, because the gate asks before the command is complete. */
+/* This needs a thread, because the gate asks while init still receives the command. */
 bool confine_serve_sockets(int netns_channel)
 {
     static int kept;

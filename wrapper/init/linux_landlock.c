@@ -56,7 +56,7 @@ bool landlock_read_only(const char *const *paths)
         return true;
     const Ruleset handled = {.handled_access_fs = ACCESS_OF_FIRST_ABI};
     autoclose int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-    /* One that is missing is simply not readable. */
+    /* A missing path needs no rule, so failures are ignored. */
     for (; *paths != NULL; paths++)
         allow(ruleset, *paths, ACCESS_READ_FILE);
     return ruleset >= 0 && syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;

@@ -7,8 +7,8 @@ bool landlock_closes_abstract_sockets(void); /* from Linux 6.12 */
 bool landlock_closes_path_sockets(void);     /* from Linux 7.1 */
 
 /*
- * Applies whatever this kernel has, except to the `open` paths. False, with errno, if it has it and
- * that fails. Guarding paths forbids mounts, so with `nesting` only abstract sockets are closed.
+ * Closes the outside sockets that this kernel can close, except the `open` paths. Sets errno.
+ * A rule on paths also forbids mounting, so with `nesting` only abstract sockets are closed.
  */
 bool landlock_close_sockets(const List *open, bool nesting);
 

@@ -33,13 +33,12 @@ static const Refusal nesting_refusals[] = {
     {SCMP_SYS(unshare), EPERM, 0, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(clone), EPERM, CLONE_FLAGS, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(setns), EPERM, 0, 0, 0},
-    /* Its flags are in memory, where no filter sees them. On ENOSYS, callers fall back to clone. */
+    /* No filter can read the flags of clone3. On ENOSYS, callers fall back to clone. */
     {SCMP_SYS(clone3), ENOSYS, 0, 0, 0},
 };
 
 static const Refusal refusals[] = {
-
-    /* Typing into a terminal. */
+    /* These would type into a terminal. */
     {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCSTI},
     {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCLINUX},
 
@@ -48,10 +47,10 @@ static const Refusal refusals[] = {
     {SCMP_SYS(keyctl), ENOSYS, 0, 0, 0},
     {SCMP_SYS(request_key), ENOSYS, 0, 0, 0},
 
-    /* Reaches a virtual machine's host whatever the network namespace. */
+    /* vsock reaches the hypervisor from any network namespace. */
     {SCMP_SYS(socket), EAFNOSUPPORT, 0, LOW_HALF, AF_VSOCK},
 
-    /* Its operations pass no filter. */
+    /* The operations of io_uring bypass seccomp. */
     {SCMP_SYS(io_uring_setup), ENOSYS, 0, 0, 0},
     {SCMP_SYS(io_uring_enter), ENOSYS, 0, 0, 0},
     {SCMP_SYS(io_uring_register), ENOSYS, 0, 0, 0},

@@ -3,7 +3,7 @@
 
 #include "base/libc.h"
 
-/* Loads the filter, for this process and all it starts. Sets errno. */
+/* Loads a filter that refuses them, for this process and all it starts. Sets errno. */
 bool seccomp_refuse_calls(bool nesting);
 
 typedef enum {
@@ -21,6 +21,6 @@ typedef struct {
     unsigned at_flags; /* which argument may say AT_EMPTY_PATH, as fstat(3) does; 0 for none */
 } FileCall;
 
-/* Likewise, a filter that holds such calls for a listener. Gives that, or -1. */
+/* Loads a filter that holds such calls for a listener. Gives the listener, or -1. */
 int seccomp_report_file_calls(void);
 const FileCall *seccomp_file_call(uint32_t architecture, int number);

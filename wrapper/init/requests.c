@@ -14,7 +14,7 @@ enum {
 void request_listen(int channel, const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    static int fd; /* stays open; see protocol.h */
+    static int fd; /* stays open; see ipc/message.h */
     if ((fd = socket(AF_UNIX, SOCK_STREAM, 0)) >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
         snprintf(address.sun_path, sizeof address.sun_path, "%s", path) <
             (int)sizeof address.sun_path &&
@@ -40,10 +40,10 @@ static bool copy(int from, const char *path, size_t max)
     return false;
 }
 
-void request_copy(int channel, const Message *order)
+void request_copy(int channel, const Message *request)
 {
-    const int cause = copy(order->fd, order->text, (size_t)order->value) ? 0 : errno;
+    const int cause = copy(request->fd, request->text, (size_t)request->value) ? 0 : errno;
     if (cause != 0)
-        unlink(order->text);
+        unlink(request->text);
     message_send(channel, FROM_INIT_COPIED, cause);
 }

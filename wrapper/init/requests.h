@@ -6,4 +6,4 @@
 /* Answers OPEN_SOCKET. A socket that was made outside could not be reached. */
 void request_listen(int channel, const char *path);
 /* Answers COPY. */
-void request_copy(int channel, const Message *order);
+void request_copy(int channel, const Message *request);

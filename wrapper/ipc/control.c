@@ -13,10 +13,10 @@ enum {
     TIMEOUT_SECONDS = 3
 };
 
-typedef int Joiner(int fd, const struct sockaddr *address, socklen_t length);
+typedef int BindOrConnect(int fd, const struct sockaddr *address, socklen_t length);
 
 /* An address holds about a hundred bytes, so a longer path is reached from its folder. */
-static int join(const char *path, Joiner *joiner)
+static int open_socket(const char *path, BindOrConnect *bind_or_connect)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const bool is_long = strlen(path) >= sizeof address.sun_path;
@@ -25,7 +25,7 @@ static int join(const char *path, Joiner *joiner)
     autoclose int here = is_long ? open(".", O_RDONLY | O_CLOEXEC) : -1;
     int fd = socket(AF_UNIX, SOCK_STREAM, 0);
     if (fd < 0 || evutil_make_socket_closeonexec(fd) != 0 || (is_long && chdir(folder) != 0) ||
-        joiner(fd, (const struct sockaddr *)&address, sizeof address) != 0)
+        bind_or_connect(fd, (const struct sockaddr *)&address, sizeof address) != 0)
         close_descriptor(&fd);
     if (here >= 0 && fchdir(here) != 0)
         close_descriptor(&fd);
@@ -46,14 +46,15 @@ int control_listen(const char *path)
 {
     autofree char *folder = path_parent(path);
     unlink(path);
-    return folder_create(folder) ? join(path, bind_and_listen) : -1;
+    return folder_create(folder) ? open_socket(path, bind_and_listen) : -1;
 }
 
 char *control_call(const char *path, const char *verb, const char *argument, bool *agreed)
 {
     autofree char *request = xasprintf("%s %s", verb, argument);
     errno = ENAMETOOLONG;
-    autoclose int fd = strlen(request) < CONTROL_MAX_REQUEST_BYTES ? join(path, connect_to) : -1;
+    autoclose int fd =
+        strlen(request) < CONTROL_MAX_REQUEST_BYTES ? open_socket(path, connect_to) : -1;
     /* A stopped supervisor never answers; only a request waits for a person. */
     const struct timeval timeout = {strcmp(verb, "request") == 0 ? 0 : TIMEOUT_SECONDS, 0};
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||

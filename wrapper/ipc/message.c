@@ -1,7 +1,6 @@
 #include "wrapper/ipc/message.h"
 
 #include <sys/socket.h>
-#include <time.h>
 
 #include "base/clock.h"
 
@@ -20,13 +19,8 @@ typedef union {
     char bytes[CMSG_SPACE(sizeof(int))];
 } Control;
 
-static bool send_whole(int channel, Header header, const char *text, int fd)
+bool message_send_bytes(int channel, void *bytes, size_t size, int fd)
 {
-    const size_t size = sizeof header + header.length;
-    autofree char *bytes = xmalloc(size);
-    memcpy(bytes, &header, sizeof header);
-    memcpy(bytes + sizeof header, text, header.length);
-
     Control control = {0};
     struct iovec rest = {bytes, size};
     struct msghdr packet = {.msg_iov = &rest, .msg_iovlen = 1};
@@ -54,26 +48,33 @@ static bool send_whole(int channel, Header header, const char *text, int fd)
     return true;
 }
 
+static bool send_framed(int channel, int kind, int value, const char *text, int fd)
+{
+    const Header header = {(uint32_t)kind, value, text ? (uint32_t)strlen(text) + 1 : 0};
+    autofree char *bytes = xmalloc(sizeof header + header.length);
+    memcpy(bytes, &header, sizeof header);
+    memcpy(bytes + sizeof header, text ? text : "", header.length);
+    return message_send_bytes(channel, bytes, sizeof header + header.length, fd);
+}
+
 bool message_send_descriptor(int channel, int kind, int value, int fd)
 {
-    return send_whole(channel, (Header){(uint32_t)kind, value, 0}, "", fd);
+    return send_framed(channel, kind, value, NULL, fd);
 }
 
 bool message_send(int channel, int kind, int value)
 {
-    return message_send_descriptor(channel, kind, value, -1);
+    return send_framed(channel, kind, value, NULL, -1);
 }
 
 bool message_send_text(int channel, int kind, const char *text)
 {
-    return send_whole(channel, (Header){(uint32_t)kind, 0, (uint32_t)strlen(text) + 1}, text, -1);
+    return send_framed(channel, kind, 0, text, -1);
 }
 
 bool message_send_whole(int channel, const Message *message)
 {
-    const uint32_t length = message->text ? (uint32_t)strlen(message->text) + 1 : 0;
-    return send_whole(channel, (Header){(uint32_t)message->kind, message->value, length},
-                      message->text ? message->text : "", message->fd);
+    return send_framed(channel, message->kind, message->value, message->text, message->fd);
 }
 
 bool message_await_end(int channel, int milliseconds)

@@ -26,9 +26,11 @@ bool message_send(int channel, int kind, int value);
 bool message_send_text(int channel, int kind, const char *text);
 bool message_send_descriptor(int channel, int kind, int value, int fd);
 bool message_send_whole(int channel, const Message *message);
+/* Sends bytes without a frame, for a receiver that knows their length. `fd` may be -1. */
+bool message_send_bytes(int channel, void *bytes, size_t size, int fd);
 /* Discards what comes until the other side closes the channel, and says whether it did in time. */
 bool message_await_end(int channel, int milliseconds);
-/* From now on, a peer that stops in the middle of a message counts as gone. */
+/* Makes a peer that stalls in the middle of a message count as gone after five seconds. */
 void message_set_timeout(int channel);
 /* Whether a message, or the channel's end, can be received now. */
 bool message_is_waiting(int channel);

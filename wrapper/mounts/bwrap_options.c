@@ -4,7 +4,7 @@ static const char *const isolation[] = {
     "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try",
     /* Started by root, bubblewrap would keep every capability. */
     "--cap-drop", "ALL",
-    /* Its own PID 1 would stay outside the seccomp filter, with its memory open to the sandbox. */
+    /* bubblewrap's own PID 1 would have no seccomp filter, and the sandbox could write to it. */
     "--as-pid-1", "--die-with-parent", NULL};
 
 static const struct {
@@ -45,7 +45,7 @@ List plan_attached_options(const Plan *plan)
 {
     List options = {0};
     EACH(mount, plan)
-        if (mount->kind > MOUNT_PROC)
+        if (!mount_is_bubblewraps(mount->kind))
             add_mount(&options, mount);
     EACH(mount, plan)
         if (mount->kind == MOUNT_SEALED)

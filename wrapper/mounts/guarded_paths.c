@@ -3,11 +3,23 @@
 #include "base/path.h"
 #include "base/text.h"
 
+bool guard_restricts(GuardKind kind)
+{
+    return kind != GUARD_FILE && kind != GUARD_WATCHED && kind != GUARD_GIT_LOCK;
+}
+
+/* A path gets at most one mount from the guard, so the first reason for one wins. */
+static bool needs_mount(GuardKind kind)
+{
+    return guard_restricts(kind) || kind == GUARD_FILE;
+}
+
 static void add(GuardedPaths *paths, const Scope *scope, const char *path, GuardedPath guarded)
 {
     EACH(known, paths)
         if (text_equal(known->path, path) &&
-            MAX(known->kind, GUARD_FILE) == MAX(guarded.kind, GUARD_FILE))
+            (known->kind == guarded.kind ||
+             (needs_mount(known->kind) && needs_mount(guarded.kind))))
             return;
     autofree char *parent = path_parent(path);
     const Verdict around = scope_decide(scope, parent);
@@ -19,11 +31,11 @@ static void add(GuardedPaths *paths, const Scope *scope, const char *path, Guard
 static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan *plan,
                             const Rule *rule)
 {
-    Scope in_full = *scope;
-    in_full.restricts_missing = true;
+    Scope as_if_present = *scope;
+    as_if_present.restricts_missing = true;
     const MountKind around = plan_kind_around(plan, rule->path);
-    const Zone zone =
-        mount_shows_machine(around) ? scope_decide(&in_full, rule->path).zone : ZONE_INVISIBLE;
+    const Zone zone = mount_shows_machine(around) ? scope_decide(&as_if_present, rule->path).zone
+                                                  : ZONE_INVISIBLE;
     const bool missing = rule->file_id.kind == KIND_MISSING;
     const bool is_git = rule->purpose == PURPOSE_GIT || rule->purpose == PURPOSE_GIT_CONFIG;
 
@@ -31,7 +43,7 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
         add(paths, scope, rule->path, (GuardedPath){GUARD_BLOCKED, .missing = missing});
     if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
         return;
-    /* It would send git to another configuration and other hooks. */
+    /* This file would send git to another configuration and other hooks. */
     const bool redirects = is_git && missing && text_ends(rule->path, "/commondir");
     add(paths, scope, rule->path,
         (GuardedPath){redirects ? GUARD_FORBIDDEN : GUARD_READ_ONLY, .missing = missing});
@@ -46,10 +58,12 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
     EACH(rule, &scope->rules)
         add_restriction(&paths, scope, plan, rule);
     EACH(mount, plan) {
+        const size_t step = (size_t)(mount - plan->items);
         if (mount->kind == MOUNT_COVER)
-            add(&paths, scope, mount->path, (GuardedPath){GUARD_COVER, .mount = mount});
-        if (mount->file_id.kind == KIND_FILE && mount_shows_machine(mount->kind))
-            add(&paths, scope, mount->path, (GuardedPath){GUARD_FILE, .mount = mount});
+            add(&paths, scope, mount->path, (GuardedPath){GUARD_COVER, .step = step});
+        if (mount->file_id.kind == KIND_FILE && mount_shows_machine(mount->kind) &&
+            !mount->redundant)
+            add(&paths, scope, mount->path, (GuardedPath){GUARD_FILE, .step = step});
     }
     EACH(watch, &scope->watches)
         if (watch->kind != WATCH_REPOSITORY)

@@ -1,6 +1,6 @@
 /*
- * The places where a plan can come undone. The kernel drops a mount whose file is replaced from
- * outside, and a missing path has none. No I/O.
+ * The paths at which a plan can stop holding. The kernel removes a mount whose file is replaced
+ * from outside, and a missing path has none. No I/O.
  */
 #pragma once
 
@@ -8,10 +8,10 @@
 
 typedef enum {
     GUARD_BLOCKED,   /* whatever is here must be masked */
-    GUARD_READ_ONLY, /* or be read-only */
-    GUARD_FORBIDDEN, /* or be moved aside */
-    GUARD_COVER,     /* or be covered by `mount` */
-    GUARD_FILE,      /* `mount` must show the file that the machine has here now */
+    GUARD_READ_ONLY, /* whatever is here must be read-only */
+    GUARD_FORBIDDEN, /* whatever is here must be moved aside */
+    GUARD_COVER,     /* whatever is here must be covered by `step` */
+    GUARD_FILE,      /* `step` must show the file that the machine has here now */
     GUARD_WATCHED,   /* the supervisor wants to know of writes here */
     GUARD_GIT_LOCK,  /* git deletes this if it cannot rename it over a protected configuration */
 } GuardKind;
@@ -19,8 +19,8 @@ typedef enum {
 typedef struct {
     GuardKind kind;
     char *path;
-    const char *top; /* the highest folder above it whose entries can change */
-    const Mount *mount;
+    const char *top; /* the highest folder above it whose entries the sandbox can change, or NULL */
+    size_t step;     /* an index into the plan */
     bool missing;
 } GuardedPath;
 
@@ -29,6 +29,9 @@ typedef struct {
     size_t count;
 } GuardedPaths;
 
-/* They borrow from both. */
+/* Whether the sandbox must be kept from the file at such a path. */
+bool guard_restricts(GuardKind kind);
+
+/* The result borrows texts from `scope`. */
 GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan);
 void guarded_paths_free(GuardedPaths *paths);

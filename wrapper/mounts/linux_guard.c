@@ -1,89 +1,106 @@
 #include "wrapper/mounts/linux_guard.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
-#include "base/file.h"
-#include "base/process.h"
 #include "wrapper/ipc/guard_channel.h"
-#include "wrapper/mounts/linux_guard_loop.h"
+#include "wrapper/mounts/linux_change.h"
+#include "wrapper/mounts/linux_confine.h"
+#include "wrapper/mounts/linux_repair.h"
 
-enum {
-    CHANNEL = 3
-};
+typedef struct {
+    Namespaces namespaces;
+    Buffer incoming;   /* the part of the next order that has arrived */
+    GuardOrder *order; /* the one in force */
+    Repairs repairs;
+} Guard;
 
-/* A pipe of the caller's that stayed open here would never show its end. */
-static bool keep_only(int channel)
+static void answer(MountResult result)
 {
-    const int copy = fcntl(channel, F_DUPFD, CHANNEL + 1);
-    const int null = open("/dev/null", O_RDWR);
-    for (int fd = STDIN_FILENO; fd <= CHANNEL; fd++)
-        if (dup2(fd < CHANNEL ? null : copy, fd) < 0)
+    autofree char *path = xstrdup(result.path);
+    message_send_whole(GUARD_ORDERS, &(Message){FROM_GUARD_DONE, result.error, path, -1});
+}
+
+/* Reads only once, so that a supervisor that is stopped halfway holds up no repair. */
+static bool receive_part(Guard *guard)
+{
+    char bytes[65536];
+    const ssize_t got = read(GUARD_ORDERS, bytes, sizeof bytes);
+    if (got > 0)
+        buffer_append(&guard->incoming, bytes, (size_t)got);
+    return got > 0;
+}
+
+static MountResult start(Guard *guard)
+{
+    /* Each mount takes a descriptor. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    umask(0);
+    prctl(PR_SET_NAME, "scopeshelf-guard");
+    fcntl(GUARD_REPORTS, F_SETFL, O_NONBLOCK);
+
+    automessage first = {.fd = -1};
+    if (!guard_limit_calls() || !message_receive(GUARD_ORDERS, &first) ||
+        !namespaces_open(&guard->namespaces, message_take_descriptor(&first)) ||
+        !guard_limit_privileges())
+        return (MountResult){errno != 0 ? errno : EIO, NULL};
+    while ((guard->order = guard_order_unpack(&guard->incoming)) == NULL)
+        if (!receive_part(guard))
+            return (MountResult){EIO, NULL};
+    const MountResult result = mounts_attach(&guard->order->plan, &guard->namespaces);
+    if (result.error == 0)
+        mounts_seal_new(&guard->order->plan, &guard->namespaces);
+    return result;
+}
+
+/* Carries out the next order if it is complete. False if the guard cannot go on. */
+static bool change(Guard *guard)
+{
+    autofree GuardOrder *order = guard_order_unpack(&guard->incoming);
+    if (order == NULL)
+        return true;
+    const MountResult result = mounts_change(&guard->order->plan, order, &guard->namespaces);
+    if (result.error == 0) {
+        GuardOrder *previous = guard->order;
+        guard->order = order;
+        order = previous;
+        mounts_seal_new(&guard->order->plan, &guard->namespaces);
+        if (!repairs_run(&guard->repairs, guard->order))
             return false;
-    closefrom(CHANNEL + 1);
+    }
+    answer(result);
     return true;
 }
 
-static _Noreturn void become_guard(const Scope *scope, const Plan *plan, const char *changed,
-                                   int channel)
+static void serve(Guard *guard)
 {
-    for (int number = 1; number < NSIG; number++)
-        signal(number, number == SIGPIPE ? SIG_IGN : SIG_DFL);
-    prctl(PR_SET_NAME, "scopeshelf-guard");
-    Message mounts;
-    if (setsid() < 0 || !keep_only(channel) || !message_receive(CHANNEL, &mounts))
+    struct pollfd ready[] = {{GUARD_ORDERS, POLLIN, 0},
+                             {guard->namespaces.mountinfo, POLLPRI, 0},
+                             {guard->repairs.inotify.fd, POLLIN, 0}};
+    for (bool goes_on = repairs_run(&guard->repairs, guard->order); goes_on;) {
+        poll(ready, COUNT(ready), repairs_timeout(&guard->repairs));
+        /* This comes first, so that the sandbox's last acts are handled before the guard ends. */
+        goes_on = repairs_handle_events(&guard->repairs, guard->order) &&
+                  (ready[0].revents == 0 || (receive_part(guard) && change(guard)));
+        if (goes_on && ready[1].revents != 0)
+            mounts_seal_new(&guard->order->plan, &guard->namespaces);
+    }
+}
+
+void guard_main(void)
+{
+    Guard guard = {0};
+    const MountResult result = start(&guard);
+    answer(result);
+    if (result.error != 0)
         _exit(STATUS_FAILURE);
-
-    Namespaces namespaces;
-    const bool entered = namespaces_open(&namespaces, mounts.fd);
-    MountResult outcome = {plan->count, errno};
-    if (entered)
-        outcome =
-            changed ? mounts_graft(plan, changed, &namespaces) : mounts_attach(plan, &namespaces);
-    if (outcome.error == 0 &&
-        (namespaces.mountinfo = openat(namespaces.process, "mountinfo", O_RDONLY)) < 0)
-        outcome = (MountResult){plan->count, errno};
-    if (outcome.error == 0)
-        mounts_seal_new(scope, &namespaces);
-    if (file_write_all(CHANNEL, &outcome, sizeof outcome) && outcome.error == 0)
-        guard_loop_run(scope, plan, &namespaces, CHANNEL);
+    guard.repairs = (Repairs){&guard.namespaces, .inotify = inotify_open()};
+    serve(&guard);
+    /* The supervisor need not wait while this process's exit takes the mounts down. */
+    shutdown(GUARD_REPORTS, SHUT_WR);
+    inotify_close(&guard.repairs.inotify);
     _exit(0);
-}
-
-bool guard_open(Guard *guard, const Scope *scope, const Plan *plan, const char *changed,
-                Error *error)
-{
-    int ends[2] = {-1, -1};
-    const pid_t child = socket_pair_open(ends) ? fork() : -1;
-    if (child == 0)
-        become_guard(scope, plan, changed, ends[1]);
-    *guard = (Guard){child, ends[0]};
-    close_descriptor(&ends[1]);
-    if (child < 0)
-        close_descriptor(&guard->channel);
-    return child > 0 || mounts_explain(plan, (MountResult){plan->count, errno}, error);
-}
-
-bool guard_start(Guard *guard, const Plan *plan, int mount_namespace, Error *error)
-{
-    MountResult outcome = {plan->count, EIO};
-    if (message_send_descriptor(guard->channel, TO_GUARD_NAMESPACE, 0, mount_namespace) &&
-        recv(guard->channel, &outcome, sizeof outcome, MSG_WAITALL) == sizeof outcome &&
-        outcome.error == 0)
-        return true;
-    guard_wait(guard);
-    return mounts_explain(plan, outcome, error);
-}
-
-void guard_dismiss(const Guard *guard)
-{
-    shutdown(guard->channel, SHUT_WR);
-}
-
-void guard_wait(Guard *guard)
-{
-    close_descriptor(&guard->channel);
-    if (guard->pid > 0)
-        process_wait(guard->pid);
-    guard->pid = -1;
 }

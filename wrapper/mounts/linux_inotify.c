@@ -38,14 +38,14 @@ static bool add_entry(Inotify *inotify, const char *path, const char *name, uint
     return watch >= 0;
 }
 
-/* From the top down, so that a folder which appears meanwhile is either set or reported. */
-static bool set_above(Inotify *inotify, const GuardedPath *guarded, const char *path,
-                      uint32_t events)
+/* Works from the top down, so that a folder which appears meanwhile is added or reported. */
+static bool add_ancestors(Inotify *inotify, const GuardedPath *guarded, const char *path,
+                          uint32_t events)
 {
     autofree char *folder = path_parent(path);
     const bool is_top = guarded->top ? !path_below(folder, guarded->top)
                                      : access(folder, F_OK) == 0 || text_equal(folder, "/");
-    if (!is_top && !set_above(inotify, guarded, folder, ARRIVALS | DEPARTURES))
+    if (!is_top && !add_ancestors(inotify, guarded, folder, ARRIVALS | DEPARTURES))
         return false;
     return add_entry(inotify, folder, path_rest(guarded->path, folder), events | IN_ONLYDIR,
                      guarded);
@@ -58,9 +58,9 @@ void inotify_add_path(Inotify *inotify, const GuardedPath *guarded)
         add_entry(inotify, folder, path_name(guarded->path), IN_DELETE, guarded);
         return;
     }
-    set_above(inotify, guarded, guarded->path,
-              guarded->kind == GUARD_WATCHED ? WRITES : ARRIVALS | DEPARTURES);
-    /* A folder's files; or a granted file, whose folder is not the machine's. */
+    add_ancestors(inotify, guarded, guarded->path,
+                  guarded->kind == GUARD_WATCHED ? WRITES : ARRIVALS | DEPARTURES);
+    /* The path itself is added for a folder's files, and for a granted file in a hidden folder. */
     if (guarded->kind == GUARD_WATCHED)
         add_entry(inotify, guarded->path, NULL, WRITES, guarded);
 }
@@ -77,8 +77,8 @@ void inotify_end_update(Inotify *inotify)
     free(inotify->earlier.items);
 }
 
-static unsigned concern_of(const Inotify *inotify, const struct inotify_event *event,
-                           const char *name)
+static unsigned kinds_concerned(const Inotify *inotify, const struct inotify_event *event,
+                                const char *name)
 {
     if (event->mask & IN_Q_OVERFLOW)
         return ~(1U << GUARD_GIT_LOCK);
@@ -101,7 +101,8 @@ unsigned inotify_read(const Inotify *inotify)
         struct inotify_event event;
         for (size_t at = 0; at < (size_t)got; at += sizeof event + event.len) {
             memcpy(&event, bytes + at, sizeof event);
-            kinds |= concern_of(inotify, &event, event.len > 0 ? bytes + at + sizeof event : "");
+            kinds |=
+                kinds_concerned(inotify, &event, event.len > 0 ? bytes + at + sizeof event : "");
         }
     }
     return kinds;
@@ -121,5 +122,4 @@ void inotify_close(Inotify *inotify)
     close_descriptor(&inotify->fd);
     close_descriptor(&ends[1]);
     close_descriptor(&ends[0]);
-    free(inotify->entries.items);
 }

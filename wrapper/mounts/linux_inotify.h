@@ -6,7 +6,7 @@
 typedef struct {
     int watch;
     uint32_t events;
-    const char *name; /* in the post's path, up to the next slash; NULL for any */
+    const char *name; /* part of the guarded path, up to the next slash; NULL for any */
     GuardKind kind;
 } InotifyEntry;
 
@@ -17,18 +17,17 @@ typedef struct {
 
 typedef struct {
     int fd;
-    bool incomplete; /* the user's inotify limits are reached, so the caller must look by the clock
-                      */
+    bool incomplete; /* some path could not be added, so the caller must poll */
     InotifyEntries entries;
     InotifyEntries earlier;
 } Inotify;
 
 Inotify inotify_open(void);
-/* Between these two, the caller sets each post again: folders may have been replaced. */
+/* Between these two, the caller adds each path again, because folders may have been replaced. */
 void inotify_begin_update(Inotify *inotify);
 void inotify_add_path(Inotify *inotify, const GuardedPath *guarded);
 void inotify_end_update(Inotify *inotify);
 
-/* Reads what has happened. Gives a bit for each PostKind that it concerns. */
+/* Reads what has happened. Gives a bit for each GuardKind that it concerns. */
 unsigned inotify_read(const Inotify *inotify);
 void inotify_close(Inotify *inotify);

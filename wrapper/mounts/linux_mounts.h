@@ -1,35 +1,23 @@
-/* Carries out a plan in the sandbox's mount namespace. Only for a process of its own. */
+/* Carries out a plan. Only the guard may call these, as they move it between namespaces. */
 #pragma once
 
-#include "base/error.h"
+#include "wrapper/mounts/linux_namespaces.h"
 #include "wrapper/mounts/plan.h"
 
-/* The two mount namespaces between which that process moves. */
 typedef struct {
-    int machine; /* a copy that follows the machine's own */
-    int sandbox;
-    int process;   /* its folder in the machine's /proc */
-    int mountinfo; /* of the sandbox, once it has been there */
-} Namespaces;
-
-typedef struct {
-    size_t step; /* that failed; the plan's count if it was none in particular */
-    int error;   /* 0 on success */
+    int error;        /* 0 on success */
+    const char *path; /* borrowed: the mount that failed, or NULL */
 } MountResult;
 
-/* Takes every right in the sandbox's namespaces, and ends up in the machine's view. */
-bool namespaces_open(Namespaces *namespaces, int mount_namespace);
-bool namespace_enter(int view);
-
-/* After bubblewrap, and before any command. */
-MountResult mounts_attach(const Plan *plan, const Namespaces *namespaces);
-/* In a running sandbox: puts the plan's mount at `path`, with all below it, over what is there. */
-MountResult mounts_graft(const Plan *plan, const char *path, const Namespaces *namespaces);
+/* Attaches the whole plan, after bubblewrap and before any command. Ends in the sandbox's view. */
+MountResult mounts_attach(const Plan *plan, Namespaces *namespaces);
+/* Makes one tree of `top` and all below it. Ends in a scratch copy of the machine's view. */
+MountResult mounts_assemble(const Plan *plan, const Mount *top, const Namespaces *namespaces,
+                            int *whole);
+/* Creates a mount point for `tree`, with its parents. `folder` must be a tmpfs of the sandbox. */
+bool mounts_create_point(int folder, const char *path, int tree);
 /*
- * What the machine mounts in the read-only system after bubblewrap's start arrives with its own
- * rights. This makes all of that read-only. It runs in the sandbox's view.
+ * What the machine mounts after bubblewrap's start arrives in the sandbox with its own rights.
+ * Where the plan is read-only, this makes it read-only too. It runs in the sandbox's view.
  */
-void mounts_seal_new(const Scope *scope, const Namespaces *namespaces);
-
-/* Returns false. */
-bool mounts_explain(const Plan *plan, MountResult outcome, Error *error);
+void mounts_seal_new(const Plan *plan, const Namespaces *namespaces);

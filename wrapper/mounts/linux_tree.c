@@ -6,11 +6,11 @@
 
 #include "base/path.h"
 
-/* <sys/mount.h> and <linux/mount.h> cannot both be included. */
 enum {
-    INERT = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
-    DETACH = 2,
-    NO_FOLLOW = 8
+    NO_PRIVILEGES = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
+    DETACH = 2, /* this and the next are from <sys/mount.h>, which clashes with <linux/mount.h> */
+    NO_FOLLOW = 8,
+    BENEATH = 0x200 /* MOVE_MOUNT_BENEATH, which older headers lack */
 };
 
 int open_exactly(int folder, const char *path)
@@ -20,14 +20,30 @@ int open_exactly(int folder, const char *path)
     return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
 }
 
-bool is_same_file(int fd, const FileId *checked)
+FileId file_id_at(int fd)
 {
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        return false;
+    if (fstat(fd, &status) != 0)
+        return (FileId){.kind = KIND_MISSING};
+    const FileKind other = S_ISREG(status.st_mode) ? KIND_FILE : KIND_SPECIAL;
+    return (FileId){S_ISDIR(status.st_mode) ? KIND_FOLDER : other, status.st_dev,
+                    .inode = status.st_ino};
+}
+
+bool is_planned_file(int fd, const Mount *mount)
+{
+    const bool matches = !mount->must_match || file_id_equal(file_id_at(fd), mount->file_id);
     errno = TREE_CHANGED;
-    return checked->inode == 0 ||
-           (checked->inode == status.st_ino && checked->device == status.st_dev);
+    return matches;
+}
+
+bool is_same_mount(int a, int b)
+{
+    struct statx one;
+    struct statx other;
+    return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &one) == 0 &&
+           statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &other) == 0 &&
+           one.stx_mnt_id == other.stx_mnt_id;
 }
 
 bool is_mount_root(int fd)
@@ -37,34 +53,34 @@ bool is_mount_root(int fd)
            (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
-static bool change(int tree, unsigned reach, struct mount_attr attributes)
+static bool set_attributes(int tree, unsigned flags, struct mount_attr attributes)
 {
-    return syscall(SYS_mount_setattr, tree, "", AT_EMPTY_PATH | reach, &attributes,
+    return syscall(SYS_mount_setattr, tree, "", AT_EMPTY_PATH | flags, &attributes,
                    sizeof attributes) == 0;
 }
 
-int tree_clone(int source, bool whole)
+int tree_clone(int source, bool recursive)
 {
     return (int)syscall(SYS_open_tree, source, "",
-                        OPEN_TREE_CLONE | AT_EMPTY_PATH | (whole ? AT_RECURSIVE : 0));
+                        OPEN_TREE_CLONE | AT_EMPTY_PATH | (recursive ? AT_RECURSIVE : 0));
 }
 
 int tree_copy(int source, MountKind kind)
 {
-    /* What the machine mounts later would arrive writable, so a read-only tree takes no part. */
-    struct mount_attr attributes = {.attr_set = INERT | MOUNT_ATTR_RDONLY,
+    /* What the machine mounts later would arrive writable, so a read-only tree is private. */
+    struct mount_attr attributes = {.attr_set = NO_PRIVILEGES | MOUNT_ATTR_RDONLY,
                                     .propagation = MS_PRIVATE};
-    if (kind == MOUNT_WRITABLE || kind == MOUNT_DEVICE)
-        attributes =
-            (struct mount_attr){.attr_set = kind == MOUNT_DEVICE ? MOUNT_ATTR_NOSUID : INERT};
+    if (mount_is_writable(kind))
+        attributes = (struct mount_attr){.attr_set = kind == MOUNT_DEVICE ? MOUNT_ATTR_NOSUID
+                                                                          : NO_PRIVILEGES};
     int tree = tree_clone(source, true);
-    if (tree >= 0 && !change(tree, AT_RECURSIVE, attributes))
+    if (tree >= 0 && !set_attributes(tree, AT_RECURSIVE, attributes))
         close_descriptor(&tree);
     return tree;
 }
 
 /* `options` are names and values in turn, and end with NULL. */
-static int make_new(const char *type, const char *const *options, unsigned attributes)
+static int new_file_system(const char *type, const char *const *options, unsigned attributes)
 {
     autoclose int context = (int)syscall(SYS_fsopen, type, 0);
     bool valid = context >= 0;
@@ -78,35 +94,46 @@ static int make_new(const char *type, const char *const *options, unsigned attri
 int tree_for(const Mount *mount)
 {
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
-        return make_new(
+        return new_file_system(
             "tmpfs", (const char *[]){"mode", mount->kind == MOUNT_SEALED ? "0111" : "0700", NULL},
-            INERT);
+            NO_PRIVILEGES);
     if (mount->kind == MOUNT_PTYS)
-        return make_new("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
-                        MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+        return new_file_system("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
+                               MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
     autoclose int source = open_exactly(AT_FDCWD, mount->source);
-    if (source < 0 || (mount->kind != MOUNT_MASK && !is_same_file(source, &mount->file_id)))
+    if (source < 0 || (mount->kind != MOUNT_MASK && !is_planned_file(source, mount)))
         return -1;
     return tree_copy(source, mount->kind);
 }
 
 bool tree_set_writable(int tree, bool writable)
 {
-    return change(tree, 0,
-                  writable ? (struct mount_attr){.attr_clr = MOUNT_ATTR_RDONLY}
-                           : (struct mount_attr){.attr_set = INERT | MOUNT_ATTR_RDONLY});
+    return set_attributes(tree, 0,
+                          writable
+                              ? (struct mount_attr){.attr_clr = MOUNT_ATTR_RDONLY}
+                              : (struct mount_attr){.attr_set = NO_PRIVILEGES | MOUNT_ATTR_RDONLY});
 }
 
 bool tree_set_read_only_recursive(int tree)
 {
-    return change(tree, AT_RECURSIVE, (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY});
+    return set_attributes(tree, AT_RECURSIVE, (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY});
+}
+
+static bool move(int tree, int point, unsigned flags)
+{
+    return tree >= 0 && point >= 0 &&
+           syscall(SYS_move_mount, tree, "", point, "",
+                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH | flags) == 0;
 }
 
 bool tree_attach(int tree, int point)
 {
-    return tree >= 0 && point >= 0 &&
-           syscall(SYS_move_mount, tree, "", point, "",
-                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+    return move(tree, point, 0);
+}
+
+bool tree_attach_beneath(int tree, int top)
+{
+    return move(tree, top, BENEATH);
 }
 
 bool tree_detach(const char *path)

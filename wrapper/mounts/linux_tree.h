@@ -1,6 +1,6 @@
 /*
  * Single steps with mounts. A sandbox may be swapping folders for links meanwhile, so they work on
- * descriptors and follow no link. A "tree" is a mount that is not attached yet. All set errno.
+ * descriptors and follow no link. A "tree" is a mount with those below it. All set errno.
  */
 #pragma once
 
@@ -13,19 +13,24 @@ enum {
 
 /* Opens the last name itself even if it is a link, and follows no link before it. */
 int open_exactly(int folder, const char *path);
-bool is_same_file(int fd, const FileId *checked);
+FileId file_id_at(int fd);
+/* Whether it is the file that was checked when the plan was made. Sets errno to TREE_CHANGED. */
+bool is_planned_file(int fd, const Mount *mount);
+bool is_same_mount(int a, int b);
 bool is_mount_root(int fd);
 
 /* A copy as it is, with or without the mounts below it. */
-int tree_clone(int source, bool whole);
+int tree_clone(int source, bool recursive);
 /* A copy of what `source` shows, with the rights of a mount of this kind. */
 int tree_copy(int source, MountKind kind);
 /* The tree for a step of a plan, from the files of the current mount namespace. */
 int tree_for(const Mount *mount);
 /* Changes one mount, and none below it. */
 bool tree_set_writable(int tree, bool writable);
-/* Makes it read-only, and all below it. */
 bool tree_set_read_only_recursive(int tree);
+/* Also moves a mount that is attached already. */
 bool tree_attach(int tree, int point);
+/* Slides it under the mount in view, so that it shows once that is moved. Needs Linux 6.5. */
+bool tree_attach_beneath(int tree, int top);
 /* Detaches the topmost mount at a path. */
 bool tree_detach(const char *path);

@@ -15,8 +15,22 @@ BackendInfo plan_backend_info(uid_t user)
 
 bool mount_shows_machine(MountKind kind)
 {
-    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || kind == MOUNT_WRITABLE ||
-           kind == MOUNT_DEVICE;
+    return kind == MOUNT_ROOT || kind == MOUNT_READ_ONLY || mount_is_writable(kind);
+}
+
+bool mount_is_writable(MountKind kind)
+{
+    return kind == MOUNT_WRITABLE || kind == MOUNT_DEVICE;
+}
+
+bool mount_is_bubblewraps(MountKind kind)
+{
+    return kind == MOUNT_ROOT || kind == MOUNT_PROC;
+}
+
+bool mount_is_attached(MountKind kind)
+{
+    return kind != MOUNT_UNLISTED && kind != MOUNT_LINK && kind != MOUNT_FILE;
 }
 
 static MountKind kind_at(const Scope *scope, const char *path)
@@ -29,31 +43,52 @@ static MountKind kind_at(const Scope *scope, const char *path)
     return zone_is_readable(zone) ? MOUNT_READ_ONLY : MOUNT_SEALED;
 }
 
-static size_t enclosing(const Plan *plan, const char *path)
+const Mount *plan_mount_at(const Plan *plan, const char *path)
 {
-    size_t parent = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->items[i].kind < MOUNT_UNLISTED && path_below(path, plan->items[i].path))
-            parent = i;
-    return parent;
+    size_t step = plan->count - 1;
+    while (step > 0 && !(mount_is_attached(plan->items[step].kind) &&
+                         path_within(path, plan->items[step].path)))
+        step--;
+    return &plan->items[step];
 }
 
-MountKind plan_kind_around(const Plan *plan, const char *path)
+MountKind plan_kind_at(const Plan *plan, const char *path)
 {
-    const MountKind kind = plan->items[enclosing(plan, path)].kind;
+    const MountKind kind = plan_mount_at(plan, path)->kind;
     if (kind == MOUNT_PROC || kind == MOUNT_PTYS)
         return MOUNT_PRIVATE;
     return kind == MOUNT_ROOT ? MOUNT_READ_ONLY : kind;
 }
 
-/* Without a `source`, it is the machine's file of the same path. */
-static void add_mount(Plan *plan, MountKind kind, const char *path, const char *source,
-                      FileId file_id)
+MountKind plan_kind_around(const Plan *plan, const char *path)
 {
+    autofree char *parent = path_parent(path);
+    return plan_kind_at(plan, parent);
+}
+
+/* Without a `source`, it shows the machine's file of the same path. */
+static Mount *add_mount(Plan *plan, MountKind kind, const char *path, const char *source)
+{
+    autofree char *folder = path_parent(path);
+    const size_t parent = plan->count ? (size_t)(plan_mount_at(plan, folder) - plan->items) : 0;
     char *copy = xstrdup(path);
-    const Mount mount = {
-        kind, copy, source ? source : copy, file_id, enclosing(plan, path), kind == MOUNT_COVER};
-    PUSH(plan, mount);
+    PUSH(plan, (Mount){kind, copy, source ? source : copy, .parent = parent});
+    return &plan->items[plan->count - 1];
+}
+
+/* A file cannot be hidden by an empty folder, so it gets a mask. */
+static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
+{
+    const FileId found = rule->file_id;
+    Mount *mount = mount_shows_machine(kind) || found.kind == KIND_FOLDER
+                       ? add_mount(plan, kind, rule->path, NULL)
+                       : add_mount(plan, MOUNT_MASK, rule->path, "/dev/null");
+    /* Other programs' sockets come and go. */
+    mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
+    mount->file_id = found;
+    mount->must_match = !mount->optional && !found.to_create && found.kind != KIND_MISSING &&
+                        found.kind != KIND_UNKNOWN;
+    return mount;
 }
 
 /* A mount point cannot be renamed, but a folder above it could be, and then replaced. */
@@ -68,7 +103,7 @@ static void pin_ancestors(const Scope *scope, const char *path, List *pinned)
     pin_ancestors(scope, parent, pinned);
 }
 
-/* The folders and links in writable places that are mounted on themselves, so that they stay. */
+/* The folders and links in writable places to mount on themselves, so that none can be renamed. */
 static List find_pinned(const Scope *scope, bool for_missing)
 {
     List pinned = {0};
@@ -111,7 +146,15 @@ static void plan_devices(Plan *plan)
         {MOUNT_LINK, "/dev/stderr", "/proc/self/fd/2"},
     };
     for (size_t i = 0; i < COUNT(steps); i++)
-        add_mount(plan, steps[i].kind, steps[i].path, steps[i].target, (FileId){0});
+        add_mount(plan, steps[i].kind, steps[i].path, steps[i].target);
+}
+
+/* Whether the folder around it gives the path its zone. A revoked path may become private. */
+static bool is_redundant(const Plan *plan, MountKind kind, const Rule *rule)
+{
+    const MountKind around = plan_kind_around(plan, rule->path);
+    return kind == around ||
+           (rule->purpose == PURPOSE_REVOKED && kind == MOUNT_SEALED && around == MOUNT_PRIVATE);
 }
 
 static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
@@ -121,25 +164,19 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
     const FileKind found = rule->file_id.kind;
 
     if (rule->purpose == PURPOSE_KERNEL && text_equal(rule->path, "/proc")) {
-        add_mount(plan, MOUNT_PROC, rule->path, NULL, (FileId){0});
+        add_mount(plan, MOUNT_PROC, rule->path, NULL);
     } else if (rule->purpose == PURPOSE_KERNEL) {
         plan_devices(plan);
     } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
-        add_mount(plan, MOUNT_DEVICE, rule->path, NULL, rule->file_id);
-    } else if (kind == around) {
+        add_rule_mount(plan, MOUNT_DEVICE, rule);
+    } else if (is_redundant(plan, kind, rule)) {
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
-            add_mount(plan, MOUNT_UNLISTED, rule->path, NULL, rule->file_id);
+            add_mount(plan, MOUNT_UNLISTED, rule->path, NULL);
     } else if (found == KIND_MISSING || found == KIND_UNKNOWN) {
         if (kind == MOUNT_PRIVATE && !mount_shows_machine(around))
-            add_mount(plan, kind, rule->path, NULL, rule->file_id);
-    } else if (mount_shows_machine(kind) || found == KIND_FOLDER) {
-        add_mount(plan, kind, rule->path, NULL, rule->file_id);
-    } else if (mount_shows_machine(around)) {
-        /* Other programs' sockets come and go. */
-        const bool is_socket = rule->purpose == PURPOSE_SOCKET;
-        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null",
-                  is_socket ? (FileId){0} : rule->file_id);
-        plan->items[plan->count - 1].optional = is_socket;
+            add_mount(plan, kind, rule->path, NULL);
+    } else if (mount_shows_machine(kind) || found == KIND_FOLDER || mount_shows_machine(around)) {
+        add_rule_mount(plan, kind, rule);
     }
 }
 
@@ -156,29 +193,27 @@ static const Rule *rule_at(const Scope *scope, const char *path)
 static void plan_session(Plan *plan, const Session *session)
 {
     if (mount_shows_machine(plan_kind_around(plan, PLAN_SESSION_FOLDER)))
-        add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL, (FileId){0});
-    add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary,
-              (FileId){0});
+        add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL);
+    add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary);
     EACH(file, &session->files) {
         autofree char *path = path_join(PLAN_SESSION_FOLDER, file->name);
-        add_mount(plan, MOUNT_FILE, path, file->text, (FileId){0});
+        add_mount(plan, MOUNT_FILE, path, file->text);
     }
 }
 
 /* Every name has to go to the gate's resolver, even one that the machine has in its hosts file. */
 static void plan_resolver(Plan *plan, const Session *session)
 {
-    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/resolv.conf", "nameserver 127.0.0.1\n",
-              (FileId){0});
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/resolv.conf", "nameserver 127.0.0.1\n");
     autofree char *hosts =
         xasprintf("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", session->hostname);
-    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/hosts", intern(hosts), (FileId){0});
-    add_mount(plan, MOUNT_COVER, "/etc/resolv.conf", PLAN_SESSION_FOLDER "/resolv.conf",
-              (FileId){0});
-    add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts", (FileId){0});
+    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/hosts", intern(hosts));
+    add_mount(plan, MOUNT_COVER, "/etc/resolv.conf", PLAN_SESSION_FOLDER "/resolv.conf")->optional =
+        true;
+    add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts")->optional = true;
 }
 
-static bool is_kernels(const Scope *scope, const char *path)
+static bool is_in_kernel_folder(const Scope *scope, const char *path)
 {
     const Rule *rule = scope_decide(scope, path).rule;
     return rule != NULL && rule->purpose == PURPOSE_KERNEL;
@@ -186,19 +221,10 @@ static bool is_kernels(const Scope *scope, const char *path)
 
 Plan plan_make(const Scope *scope, const Session *session)
 {
-    return plan_make_with(scope, session, NULL);
+    return plan_make_for_change(scope, session, NULL);
 }
 
-static void plan_change(Plan *plan, const Scope *scope, const Rule *rule)
-{
-    const MountKind kind = kind_at(scope, rule->path);
-    if (mount_shows_machine(kind) || rule->file_id.kind == KIND_FOLDER)
-        add_mount(plan, kind, rule->path, NULL, rule->file_id);
-    else
-        add_mount(plan, MOUNT_MASK, rule->path, "/dev/null", rule->file_id);
-}
-
-Plan plan_make_with(const Scope *scope, const Session *session, const char *changed)
+Plan plan_make_for_change(const Scope *scope, const Session *session, const char *changed)
 {
     autolist pinned = find_pinned(scope, false);
     autolist pinned_if_there = find_pinned(scope, true);
@@ -210,25 +236,26 @@ Plan plan_make_with(const Scope *scope, const Session *session, const char *chan
     list_sort(&paths);
 
     Plan plan = {0};
-    add_mount(&plan, MOUNT_ROOT, "/", NULL, (FileId){0});
+    add_mount(&plan, MOUNT_ROOT, "/", NULL);
     EACH(path, &paths) {
         if (path != paths.items && text_equal(*path, path[-1]))
             continue;
+        const bool is_pinned = list_has(&pinned, *path) || list_has(&pinned_if_there, *path);
         if (text_equal(*path, changed)) {
-            plan_change(&plan, scope, scope_decide(scope, changed).rule);
-            continue;
-        }
-        if (!list_has(&pinned, *path) && !list_has(&pinned_if_there, *path)) {
+            const Rule *rule = scope_decide(scope, changed).rule;
+            const MountKind kind = kind_at(scope, changed);
+            const bool redundant = !is_pinned && is_redundant(&plan, kind, rule);
+            add_rule_mount(&plan, kind, rule)->redundant = redundant;
+        } else if (is_pinned) {
+            add_mount(&plan, MOUNT_WRITABLE, *path, NULL)->optional = !list_has(&pinned, *path);
+        } else {
             plan_rule(&plan, scope, rule_at(scope, *path));
-            continue;
         }
-        add_mount(&plan, MOUNT_WRITABLE, *path, NULL, (FileId){0});
-        plan.items[plan.count - 1].optional = !list_has(&pinned, *path);
     }
     EACH(link, &scope->links)
         if (!link->pinned && !mount_shows_machine(plan_kind_around(&plan, link->path)) &&
-            !is_kernels(scope, link->path))
-            add_mount(&plan, MOUNT_LINK, link->path, link->target, (FileId){0});
+            !is_in_kernel_folder(scope, link->path))
+            add_mount(&plan, MOUNT_LINK, link->path, link->target);
     plan_session(&plan, session);
     if (scope->network == NETWORK_FILTER)
         plan_resolver(&plan, session);

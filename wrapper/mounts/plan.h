@@ -2,7 +2,7 @@
  * A Scope as a list of mounts. No I/O.
  *
  * bubblewrap makes the namespaces, a read-only root and /proc. It takes half a millisecond for
- * each further mount, and mounts by name, so sandbox/linux_mounts.c attaches the rest.
+ * each further mount, and mounts by name, so the guard attaches the rest.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ typedef enum {
     MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */
     MOUNT_PTYS,     /* the sandbox's own terminals */
-    MOUNT_UNLISTED, /* from here on no mounts, but things made in an empty folder */
+    MOUNT_UNLISTED, /* the last three are no mounts: a folder, link or file in a tmpfs */
     MOUNT_LINK,
     MOUNT_FILE,
 } MountKind;
@@ -31,9 +31,11 @@ typedef struct {
     MountKind kind;
     char *path;
     const char *source; /* borrowed: what to mount, a link's target, or a file's text */
-    FileId file_id;     /* what the machine had at `path`; inode 0 if anything will do */
+    FileId file_id;     /* what the machine had at `path`, if that was checked */
+    bool must_match;    /* any other file there is an error */
     size_t parent;      /* the index of the mount that it lies in */
     bool optional;      /* it is left out if its path is missing */
+    bool redundant;     /* it is for a live change, and a start would need no mount here */
 } Mount;
 
 /* A mount comes before what is in it. */
@@ -44,21 +46,29 @@ typedef struct {
 
 #define autoplan AUTO(plan_free) Plan
 
-/* The folders that every such sandbox has. */
+/* The folders that every sandbox on Linux has. */
 BackendInfo plan_backend_info(uid_t user);
 
-/* The plan borrows from both. */
+/* The plan borrows texts from `scope` and `session`. */
 Plan plan_make(const Scope *scope, const Session *session);
-/* Likewise, with a mount at the path of one of its rules even where a start would need none. */
-Plan plan_make_with(const Scope *scope, const Session *session, const char *changed);
+/* Likewise, but there is always a mount at `changed`, which is the path of a rule. */
+Plan plan_make_for_change(const Scope *scope, const Session *session, const char *changed);
 void plan_free(Plan *plan);
 
-/* What the plan shows around `path`. */
+/* The innermost mount that `path` is or lies in. */
+const Mount *plan_mount_at(const Plan *plan, const char *path);
+/* What the plan shows at `path`, and in its folder. The root counts as MOUNT_READ_ONLY. */
+MountKind plan_kind_at(const Plan *plan, const char *path);
 MountKind plan_kind_around(const Plan *plan, const char *path);
 /* Whether a mount shows the machine's own files, among which nothing may ever be created. */
 bool mount_shows_machine(MountKind kind);
+/* Whether the machine's files can be written through it. */
+bool mount_is_writable(MountKind kind);
+bool mount_is_bubblewraps(MountKind kind);
+/* False for the steps that only create something. */
+bool mount_is_attached(MountKind kind);
 
-/* The options that bubblewrap is started with. They make the first two kinds of every plan. */
+/* The options that bubblewrap is started with. They make MOUNT_ROOT and MOUNT_PROC. */
 List plan_bwrap_options(Network network);
 /* The remaining steps, written like bubblewrap's options. */
 List plan_attached_options(const Plan *plan);

@@ -1,6 +1,5 @@
 #include "wrapper/sandbox/access_monitor.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/process.h"

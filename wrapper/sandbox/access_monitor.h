@@ -1,6 +1,6 @@
 /*
  * With --watch, a thread learns of the sandbox's file calls and sends on those that may have been
- * refused. It only observes. linux_spy.c and darwin_spy.c have their own ways.
+ * refused. It only observes. Each system has its own access_monitor_run().
  */
 #pragma once
 
@@ -15,9 +15,9 @@ enum {
 /* Starts as ACCESS_MONITOR_NONE. */
 typedef struct {
     pthread_t thread;
-    int source;
-    int ends[2]; /* the supervisor reads DENIED messages from the first */
-    pid_t helper;
+    int source;             /* seccomp's listener on Linux, the output of log(1) on macOS */
+    int ends[2];            /* the supervisor reads DENIED messages from the first */
+    pid_t log_reader;       /* on macOS, the process of log(1) */
     Scope scope;            /* the thread's own copy */
     _Atomic(Scope *) newer; /* for the thread to take over; or NULL */
 } AccessMonitor;
@@ -26,14 +26,14 @@ typedef struct {
 
 /* Takes `source`. Sets errno. */
 bool access_monitor_start(AccessMonitor *monitor, const Scope *scope, int source);
-/* After a live change. */
+/* Gives the thread a copy of the scope after a live change. */
 void access_monitor_update(AccessMonitor *monitor, const Scope *scope);
 /* For its thread: the scope to judge the next call by. */
 const Scope *access_monitor_scope(AccessMonitor *monitor);
-/* Never waits: what the supervisor has no room for is lost. */
+/* Never waits: a report is lost if the socket is full. */
 void access_monitor_report(const AccessMonitor *monitor, const char *program, const Denial *denial);
 /* Call when `source` has ended. */
 void access_monitor_finish(AccessMonitor *monitor);
 
-/* `source` is seccomp's listener on Linux, and the output of log(1) on macOS. */
+/* The thread. It returns when `source` ends. */
 void *access_monitor_run(void *context);

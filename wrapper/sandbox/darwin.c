@@ -3,7 +3,6 @@
 
 #include <event2/util.h>
 #include <sys/socket.h>
-
 #include <sys/un.h>
 
 #include "banner/catalogue.h"
@@ -22,7 +21,7 @@
 enum {
     BAD_PROFILE = 65, /* exit statuses of sandbox-exec */
     CANNOT_APPLY = 71,
-    INITS_OWN_MILLISECONDS = 500,
+    INIT_EXIT_MILLISECONDS = 500,
 };
 
 /* In libSystem, but in no public header. With no operation, it says whether `pid` is confined. */
@@ -49,7 +48,7 @@ BackendInfo sandbox_backend_info(bool nesting)
     return seatbelt_backend_info(temp, name, geteuid());
 }
 
-/* The variable is only a hint: a false one makes scopeshelf refuse more, never less. */
+/* Anyone can set the variable, but a false value makes scopeshelf refuse more, never less. */
 const char *sandbox_enclosing(void)
 {
     const char *session = getenv("SCOPESHELF_SESSION");
@@ -123,7 +122,7 @@ static bool start_monitor(AccessMonitor *monitor, const Scope *scope, Error *err
     LIST_ADD(&command, "/usr/bin/log", "stream", "--style", "compact", "--predicate", predicate);
     int ends[2] = {-1, -1};
     if (pipe_open(ends))
-        monitor->helper = process_start(&(Process){
+        monitor->log_reader = process_start(&(Process){
             &command, .descriptors = {[STDOUT_FILENO] = ends[1], [STDERR_FILENO] = ends[1]},
             .detached = true});
     close_descriptor(&ends[1]);
@@ -135,21 +134,19 @@ void sandbox_free(Sandbox *sandbox)
 {
     if (sandbox == NULL)
         return;
-    if (sandbox->monitor.helper > 0 && kill(sandbox->monitor.helper, SIGKILL) == 0)
-        process_wait(sandbox->monitor.helper);
+    if (sandbox->monitor.log_reader > 0 && kill(sandbox->monitor.log_reader, SIGKILL) == 0)
+        process_wait(sandbox->monitor.log_reader);
     access_monitor_finish(&sandbox->monitor);
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
     free(sandbox);
 }
 
-/* sandbox-exec takes all the rules at once. */
+/* sandbox-exec needs all the rules, so nothing can be started early. */
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     (void)scope, (void)binary, (void)error;
-    Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){.channel = -1, .monitor = ACCESS_MONITOR_NONE};
-    return sandbox;
+    return NEW(Sandbox, .channel = -1, .monitor = ACCESS_MONITOR_NONE);
 }
 
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
@@ -189,7 +186,7 @@ bool sandbox_peer_is_unconfined(int fd)
            sandbox_check(peer, NULL, 0) == 0;
 }
 
-/* A rule on a name holds whatever happens to the file. */
+/* Seatbelt's rules match names, so they hold without a guard when a file is replaced. */
 int sandbox_guard(const Sandbox *sandbox)
 {
     (void)sandbox;
@@ -201,11 +198,11 @@ int sandbox_channel(const Sandbox *sandbox)
     return sandbox->channel;
 }
 
-/* Here the command can stop or kill init, so the last word is spoken from outside. */
+/* On macOS the command can stop or kill init, so the supervisor kills what remains. */
 void sandbox_end(Sandbox *sandbox, int grace)
 {
     message_send(sandbox->channel, TO_INIT_END, grace);
-    message_await_end(sandbox->channel, grace + INITS_OWN_MILLISECONDS);
+    message_await_end(sandbox->channel, grace + INIT_EXIT_MILLISECONDS);
     session_signal(sandbox->init, SIGKILL);
     kill(sandbox->init, SIGKILL);
     process_wait(sandbox->init);

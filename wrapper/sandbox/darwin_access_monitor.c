@@ -1,12 +1,9 @@
-/*
- * Seatbelt logs each denial as "Sandbox: NAME(PID) deny(1) OPERATION TARGET", with our tag
- * behind.
- */
+/* Seatbelt logs each denial as "Sandbox: NAME(PID) deny(1) OPERATION TARGET", then our tag. */
 #include "base/text.h"
 #include "wrapper/ipc/monitor_channel.h"
 #include "wrapper/sandbox/access_monitor.h"
 
-static void look_at(AccessMonitor *monitor, char *line)
+static void judge_line(AccessMonitor *monitor, char *line)
 {
     const char *start = strstr(line, "Sandbox: ");
     char *verdict = start ? strstr(start, ") deny(") : NULL;
@@ -32,10 +29,10 @@ void *access_monitor_run(void *context)
     for (char line[ACCESS_MONITOR_MAX_REPORT_BYTES];
          log != NULL && fgets(line, sizeof line, log) != NULL;) {
         line[strcspn(line, "\n")] = '\0';
-        /* As for a user who is no administrator. */
+        /* log(1) reports its own errors so, as when the user is no administrator. */
         if (text_starts(line, "log: "))
             message_send_text(monitor->ends[1], FROM_MONITOR_FAILED, line);
-        look_at(monitor, line);
+        judge_line(monitor, line);
     }
     if (log != NULL)
         fclose(log);

@@ -13,7 +13,7 @@ char *folders_user_temp(void)
     return real ? real : xstrdup("/private/var/tmp");
 }
 
-static bool refuse(const char *path, Error *error)
+static bool cannot_create(const char *path, Error *error)
 {
     return fail(error, _("cannot create %s: %s"), path, translate_errno(errno));
 }
@@ -21,7 +21,7 @@ static bool refuse(const char *path, Error *error)
 static bool create(Folders *folders, const char *path, Error *error)
 {
     if (mkdir(path, 0700) != 0)
-        return refuse(path, error);
+        return cannot_create(path, error);
     list_add(folders, path);
     return true;
 }
@@ -33,13 +33,14 @@ static bool add_file(const char *folder, const Embedded *file, Error *error)
     autoclose int fd = folder_create(parent) ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                                     text_starts(file->text, "#!") ? 0500 : 0400)
                                              : -1;
-    return (fd >= 0 && file_write_all(fd, file->text, strlen(file->text))) || refuse(path, error);
+    return (fd >= 0 && file_write_all(fd, file->text, strlen(file->text))) ||
+           cannot_create(path, error);
 }
 
 static bool add_link(const char *path, const char *target, Error *error)
 {
     autofree char *parent = path_parent(path);
-    return (folder_create(parent) && symlink(target, path) == 0) || refuse(path, error);
+    return (folder_create(parent) && symlink(target, path) == 0) || cannot_create(path, error);
 }
 
 bool folders_create(Folders *folders, const Scope *scope, const Session *session, Error *error)
@@ -61,7 +62,7 @@ bool folders_create(Folders *folders, const Scope *scope, const Session *session
 
 void folders_remove(Folders *folders)
 {
-    /* macOS clears out what a detached process keeps from being removed. */
+    /* A detached process can keep a folder from being removed. macOS clears it out later. */
     EACH(folder, folders)
         if (!file_remove_tree(*folder))
             continue;

@@ -5,7 +5,7 @@
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
 
-/* The ones that have been created. */
+/* The folders that have been created. */
 typedef List Folders;
 
 /* The real path of the folder that macOS keeps for this user's temporary files. */

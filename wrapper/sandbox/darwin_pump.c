@@ -1,6 +1,6 @@
 #include "wrapper/sandbox/pump.h"
 
-/* /dev/fd only duplicates here, so a pipe gives no more than it did. */
+/* On macOS, opening /dev/fd/N only duplicates N, so a pipe gives no further rights. */
 bool pump_is_needless(const struct stat *file)
 {
     return S_ISFIFO(file->st_mode);

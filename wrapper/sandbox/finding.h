@@ -5,8 +5,8 @@
 
 typedef struct {
     const char *name;    /* in JSON */
-    const char *subject; /* untranslated: what holds if it is there */
-    Error lack;          /* empty if it is; otherwise what that means, and the fix */
+    const char *subject; /* untranslated: a sentence that is true if the machine has it */
+    Error lack;          /* empty if the machine has it; otherwise the effect, and the fix */
 } Finding;
 
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
     size_t count;
 } Findings;
 
-/* Adds one, and gives its `lack` to fill in. */
+/* Adds a finding, and gives its `lack` to fill in. */
 Error *findings_add(Findings *findings, const char *name, const char *subject);
 void findings_free(Findings *findings);
 
-/* What the back end has to say. */
+/* Adds the back end's own findings. */
 void sandbox_diagnose(Findings *findings);

@@ -1,19 +1,16 @@
-/*
- * The Linux back end: bubblewrap makes the namespaces, a helper the mounts, and init the
- * filters.
- */
+/* The Linux back end: bubblewrap makes the namespaces, the guard the mounts, init the filters. */
 #include "wrapper/sandbox/sandbox.h"
 
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "wrapper/init/linux_landlock.h"
+#include "wrapper/ipc/guard_channel.h"
 #include "wrapper/ipc/init_channel.h"
-#include "wrapper/mounts/linux_guard.h"
 #include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/linux_bwrap.h"
+#include "wrapper/sandbox/linux_guard_process.h"
 
 enum {
     MAX_SOCKET_BYTES = 64 << 20,
@@ -22,9 +19,8 @@ enum {
 
 struct Sandbox {
     Bwrap bwrap;
-    Guard guard;
+    GuardProcess guard;
     AccessMonitor monitor;
-    int mounts; /* the namespace */
 };
 
 const bool sandbox_can_change = true;
@@ -55,7 +51,7 @@ BackendInfo sandbox_backend_info(bool nesting)
     return backend;
 }
 
-/* Namespaces do nest. Where a sandbox forbids them, bwrap_explain() says so. */
+/* Namespaces do nest. Where an outer sandbox forbids them, bwrap_explain() says so. */
 bool sandbox_is_confined(void)
 {
     return false;
@@ -67,13 +63,13 @@ const char *sandbox_enclosing(void)
 }
 
 /* Receives the next message of init's start, and its descriptor if `fd` is not NULL. */
-static bool expect(Bwrap *bwrap, int kind, int *fd, Error *error)
+static bool expect_from_init(Bwrap *bwrap, int kind, int *fd, Error *error)
 {
     automessage message = {.fd = -1};
     const bool alive = bwrap_await_message(bwrap);
     /* An init that gives up says so, and bubblewrap then ends at once. */
-    const bool received = poll(&(struct pollfd){bwrap->channel, POLLIN, 0}, 1, 0) > 0 &&
-                          message_receive(bwrap->channel, &message);
+    const bool received =
+        message_is_waiting(bwrap->channel) && message_receive(bwrap->channel, &message);
     if (received && message.kind != kind)
         return fail(error, _("cannot restrict the sandbox's system calls: %s"),
                     translate_errno(message.value));
@@ -84,7 +80,7 @@ static bool expect(Bwrap *bwrap, int kind, int *fd, Error *error)
     return true;
 }
 
-/* If these fail, init is gone, and the wait for its answer will say why. */
+/* If sending fails, init is gone, and the wait for its answer will say why. */
 static void send_services(const Scope *scope, int channel)
 {
     EACH(rule, &scope->rules)
@@ -103,25 +99,30 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
     message_send(bwrap.channel, TO_INIT_CONFINE,
                  (scope->nesting ? CONFINE_NESTING : 0) |
                      (scope->monitors_access ? CONFINE_MONITOR : 0));
-    Sandbox *sandbox = xmalloc(sizeof *sandbox);
-    *sandbox = (Sandbox){bwrap, {-1, -1}, ACCESS_MONITOR_NONE, -1};
-    return sandbox;
+    Sandbox *sandbox = NEW(Sandbox, bwrap, .monitor = ACCESS_MONITOR_NONE);
+    if (guard_process_start(&sandbox->guard))
+        return sandbox;
+    fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+    sandbox_free(sandbox);
+    return NULL;
 }
 
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
 {
     autoplan plan = plan_make(scope, session);
     Bwrap *bwrap = &sandbox->bwrap;
+    autoclose int mount_namespace = -1;
     int listener = -1;
-    if (!guard_open(&sandbox->guard, scope, &plan, NULL, error) ||
-        !expect(bwrap, FROM_INIT_MOUNTS, &sandbox->mounts, error) ||
-        !guard_start(&sandbox->guard, &plan, sandbox->mounts, error) ||
-        (scope->monitors_access && !expect(bwrap, FROM_INIT_MONITOR, &listener, error)))
+    if (!expect_from_init(bwrap, FROM_INIT_MOUNTS, &mount_namespace, error))
+        return false;
+    message_send_descriptor(sandbox->guard.orders, TO_GUARD_NAMESPACE, 0, mount_namespace);
+    if (!guard_process_mount(&sandbox->guard, scope, &plan, NULL, error) ||
+        (scope->monitors_access && !expect_from_init(bwrap, FROM_INIT_MONITOR, &listener, error)))
         return false;
     if (scope->monitors_access && !access_monitor_start(&sandbox->monitor, scope, listener))
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
-    return expect(bwrap, FROM_INIT_READY, NULL, error);
+    return expect_from_init(bwrap, FROM_INIT_READY, NULL, error);
 }
 
 int sandbox_denials(const Sandbox *sandbox)
@@ -129,28 +130,12 @@ int sandbox_denials(const Sandbox *sandbox)
     return sandbox->monitor.ends[0];
 }
 
-/* A new guard makes the change, and relieves the old one. */
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
                     Error *error)
 {
-    autoplan plan = plan_make_with(scope, session, path);
-    Guard relief;
-    /* By the old scope, a mount that has become writable would be one to seal. */
-    const pid_t old = sandbox->guard.pid;
-    if (old > 0)
-        kill(old, SIGSTOP);
-    const bool relieved = guard_open(&relief, scope, &plan, path, error) &&
-                          guard_start(&relief, &plan, sandbox->mounts, error);
-    /* The supervisor goes on reading the same descriptor. */
-    if (relieved)
-        dup2(relief.channel, sandbox->guard.channel);
-    if (old > 0)
-        kill(old, relieved ? SIGKILL : SIGCONT);
-    if (!relieved)
+    autoplan plan = plan_make_for_change(scope, session, path);
+    if (!guard_process_mount(&sandbox->guard, scope, &plan, path, error))
         return false;
-    close(relief.channel);
-    process_wait(old);
-    sandbox->guard.pid = relief.pid;
     access_monitor_update(&sandbox->monitor, scope);
     return true;
 }
@@ -161,7 +146,7 @@ List sandbox_programs(const Sandbox *sandbox)
     return (List){0};
 }
 
-/* If so, its number may be another's by now. Before Linux 6.5, that cannot be told. */
+/* The ID of an ended process may belong to another by now. Linux can tell from 6.5 on. */
 static bool has_peer_ended(int fd)
 {
     autoclose int process = -1;
@@ -185,7 +170,7 @@ bool sandbox_peer_is_unconfined(int fd)
 
 int sandbox_guard(const Sandbox *sandbox)
 {
-    return sandbox->guard.channel;
+    return sandbox->guard.reports;
 }
 
 /* The gate confines itself. */
@@ -205,7 +190,8 @@ void sandbox_end(Sandbox *sandbox, int grace)
 {
     message_send(sandbox->bwrap.channel, TO_INIT_END, grace);
     bwrap_wait(&sandbox->bwrap);
-    guard_dismiss(&sandbox->guard);
+    /* The guard checks its paths once more, and exits. */
+    shutdown(sandbox->guard.orders, SHUT_WR);
 }
 
 void sandbox_free(Sandbox *sandbox)
@@ -215,8 +201,7 @@ void sandbox_free(Sandbox *sandbox)
     /* An init that has no command yet ends with its channel. */
     close_descriptor(&sandbox->bwrap.channel);
     bwrap_wait(&sandbox->bwrap);
-    close_descriptor(&sandbox->mounts);
-    guard_wait(&sandbox->guard);
+    guard_process_wait(&sandbox->guard);
     access_monitor_finish(&sandbox->monitor);
     free(sandbox);
 }

@@ -1,4 +1,4 @@
-/* seccomp holds each file call until it has been looked at. The mounts stay the boundary. */
+/* seccomp holds each file call until this thread has seen it. Only the mounts refuse any. */
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
@@ -12,7 +12,7 @@
 /* From Linux 6.6: switch to the listener and back on the same processor. */
 #define SET_FLAGS SECCOMP_IOW(4, __u64)
 enum {
-    WAKE_IN_STEP = 1,
+    SYNC_WAKE_UP = 1,
     PAGE = 4096
 };
 
@@ -39,14 +39,14 @@ static char *read_path(pid_t pid, const FileCall *call, const __u64 *arguments)
                                                                         : NULL;
 }
 
-static char *name_of(pid_t pid)
+static char *program_name(pid_t pid)
 {
     autofree char *path = xasprintf("/proc/%d/comm", pid);
     char *name = file_read(path, 64, NULL);
     return name ? name : xstrdup("?");
 }
 
-static void look_at(AccessMonitor *monitor, const struct seccomp_notif *notice)
+static void judge_call(AccessMonitor *monitor, const struct seccomp_notif *notice)
 {
     const FileCall *call = seccomp_file_call(notice->data.arch, notice->data.nr);
     autofree char *path = call ? read_path((pid_t)notice->pid, call, notice->data.args) : NULL;
@@ -59,20 +59,20 @@ static void look_at(AccessMonitor *monitor, const struct seccomp_notif *notice)
     if (!denial_judge(scope, path, writes, &denial) ||
         (call->use == USE_STAT && !denial_of_stat_matters(scope, path)))
         return;
-    autofree char *program = name_of((pid_t)notice->pid);
+    autofree char *program = program_name((pid_t)notice->pid);
     access_monitor_report(monitor, program, &denial);
 }
 
 void *access_monitor_run(void *context)
 {
     AccessMonitor *monitor = context;
-    ioctl(monitor->source, SET_FLAGS, WAKE_IN_STEP);
+    ioctl(monitor->source, SET_FLAGS, SYNC_WAKE_UP);
     for (struct pollfd listener = {monitor->source, POLLIN, 0};
          poll(&listener, 1, -1) > 0 && listener.revents == POLLIN;) {
         struct seccomp_notif notice = {0};
         if (ioctl(monitor->source, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
             continue;
-        look_at(monitor, &notice);
+        judge_call(monitor, &notice);
         ioctl(monitor->source, SECCOMP_IOCTL_NOTIF_SEND,
               &(struct seccomp_notif_resp){notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
     }

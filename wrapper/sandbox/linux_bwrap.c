@@ -33,8 +33,8 @@ static const struct {
 };
 
 /* What bubblewrap says when a namespace, or a right within it, is refused. */
-static const char *const symptoms[] = {"namespace", "uid map", "RTM_NEW", "make / slave",
-                                       "mount proc"};
+static const char *const namespace_errors[] = {"namespace", "uid map", "RTM_NEW", "make / slave",
+                                               "mount proc"};
 
 static const char *find_bwrap(void)
 {
@@ -45,10 +45,10 @@ static const char *find_bwrap(void)
 }
 
 /*
- * If bubblewrap dies just after it has forked, its child waits for it for ever, and our own death
- * causes that. So the kernel is to kill their whole group once nobody holds the pipe's other end.
+ * bubblewrap dies with the supervisor. If that happens just after it has forked, its child waits
+ * for ever. So the kernel is told to kill their group when the pipe's reading end is closed.
  */
-static void tie_to_reader(pid_t group, int write_end)
+static void kill_when_unread(pid_t group, int write_end)
 {
     if (fcntl(write_end, F_SETOWN, -group) == 0 && fcntl(write_end, F_SETSIG, SIGKILL) == 0)
         fcntl(write_end, F_SETFL, O_ASYNC);
@@ -71,13 +71,13 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     int error_output[2] = {-1, -1};
     int channel[2] = {-1, -1};
     const bool connected = pipe_open(error_output) && socket_pair_open(channel);
-    /* Never the terminal: init would inherit it. */
+    /* Standard error must not be the terminal, because init would inherit it. */
     const Process process = {
         &command, .descriptors = {[STDERR_FILENO] = error_output[1], [INIT_CHANNEL] = channel[1]},
         .detached = true};
     *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], error_output[0]};
     if (bwrap->pid > 0)
-        tie_to_reader(bwrap->pid, error_output[1]);
+        kill_when_unread(bwrap->pid, error_output[1]);
     close_descriptor(&error_output[1]);
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
@@ -116,8 +116,8 @@ bool bwrap_explain(const Bwrap *bwrap, Error *error)
     autolist lines = list_split(text ? text : "", "\n");
     const char *error_text =
         lines.count > 0 ? lines.items[0] : _("bubblewrap ended without a word");
-    for (size_t i = 0; i < COUNT(symptoms); i++) {
-        if (strstr(error_text, symptoms[i]) != NULL) {
+    for (size_t i = 0; i < COUNT(namespace_errors); i++) {
+        if (strstr(error_text, namespace_errors[i]) != NULL) {
             fail(error, "%s", _("cannot start the sandbox: user namespaces are restricted here"));
             advise(error, "%s", error_text);
             return advise(error, "%s", namespace_fix());

@@ -9,12 +9,12 @@ typedef struct {
     int error_output; /* bubblewrap's standard error */
 } Bwrap;
 
-/* Has it run `binary` as init. */
+/* Starts bubblewrap, which runs `binary` as init. */
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error);
 /* Waits for init's next message. False if bubblewrap has ended instead. */
 bool bwrap_await_message(const Bwrap *bwrap);
 
-/* After that, or after the channel ended too early: says why, and how to fix it. Returns false. */
+/* Says why bubblewrap or the channel has ended too early, and how to fix it. Returns false. */
 bool bwrap_explain(const Bwrap *bwrap, Error *error);
 /* Waits until no process of the sandbox is left, and closes both descriptors. May be repeated. */
 void bwrap_wait(Bwrap *bwrap);

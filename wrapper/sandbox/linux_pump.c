@@ -14,13 +14,13 @@ static size_t unread(const Pump *pump, size_t max)
 }
 
 /* Waits until the command has emptied its one-page pipe, or closed it. */
-static size_t await_consumption(const Pump *pump, size_t lent)
+static size_t await_consumption(const Pump *pump, size_t offered)
 {
-    return pump_await(pump, pump->inner, POLLOUT) ? lent : lent - unread(pump, lent);
+    return pump_await(pump, pump->inner, POLLOUT) ? offered : offered - unread(pump, offered);
 }
 
 /* Offers the next bytes of a pipe or file to the command, without taking them from it. */
-static ssize_t lend(Pump *pump)
+static ssize_t offer(Pump *pump)
 {
     if (S_ISFIFO(pump->file.st_mode))
         return tee(pump->outer, pump->inner, PUMP_CHUNK, SPLICE_F_NONBLOCK);
@@ -38,27 +38,27 @@ static void consume(Pump *pump, size_t count)
 
 /*
  * Takes from the caller's input only what the command has read, so that `while read` loops keep
- * their lines. That goes a page at a time; true if a command has read enough to switch to bulk.
+ * their lines. It goes a page at a time. True once the command has read enough to copy in bulk.
  */
 static bool feed_exactly(Pump *pump)
 {
     for (size_t total = 0; total < EXACT_BYTES;) {
         if (!pump_await(pump, pump->outer, POLLIN) || !pump_await(pump, pump->inner, POLLOUT))
             return false;
-        const ssize_t lent = lend(pump);
-        if (lent < 0 && errno == EAGAIN)
+        const ssize_t offered = offer(pump);
+        if (offered < 0 && errno == EAGAIN)
             continue;
-        if (lent <= 0) {
-            pump->error = lent < 0 && errno != EPIPE ? errno : 0;
+        if (offered <= 0) {
+            pump->error = offered < 0 && errno != EPIPE ? errno : 0;
             return false;
         }
-        consume(pump, await_consumption(pump, (size_t)lent));
-        total += (size_t)lent;
+        consume(pump, await_consumption(pump, (size_t)offered));
+        total += (size_t)offered;
     }
     return true;
 }
 
-/* A pipe reopens through /proc too, for writing: think of the one that feeds `curl | sh`. */
+/* Through /proc even a pipe can be reopened for writing, such as the one in `curl | sh`. */
 bool pump_is_needless(const struct stat *file)
 {
     (void)file;

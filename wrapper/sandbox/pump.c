@@ -1,13 +1,12 @@
 #include "wrapper/sandbox/pump.h"
 
-#include <pthread.h>
 #include <sys/socket.h>
 
 #include "base/alloc.h"
 #include "base/process.h"
 
 enum {
-    LAST_READS = 64
+    MAX_READS_AFTER_END = 64
 };
 
 bool pump_await(const Pump *pump, int fd, short events)
@@ -25,8 +24,8 @@ bool pump_await(const Pump *pump, int fd, short events)
 static void copy(Pump *pump, int from, int to)
 {
     /* A process that has detached on macOS may never stop writing. */
-    for (int last_reads = LAST_READS; last_reads > 0 && pump_await(pump, from, POLLIN);) {
-        last_reads -= poll(&(struct pollfd){pump->stop[0], POLLIN, 0}, 1, 0) > 0;
+    for (int reads_left = MAX_READS_AFTER_END; reads_left > 0 && pump_await(pump, from, POLLIN);) {
+        reads_left -= poll(&(struct pollfd){pump->stop[0], POLLIN, 0}, 1, 0) > 0;
         const ssize_t got = read(from, pump->bytes, PUMP_CHUNK);
         if (got < 0 && errno == EAGAIN)
             continue;
@@ -60,7 +59,7 @@ static void *run(void *context)
     return NULL;
 }
 
-/* Neither /dev/null nor a connected local stream can be reopened or turned elsewhere. */
+/* Neither /dev/null nor a connected local stream can be reopened or connected elsewhere. */
 static bool is_harmless(int fd, const struct stat *file)
 {
     struct stat null;

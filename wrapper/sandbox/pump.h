@@ -38,7 +38,7 @@ int pumps_finish(Pumps *pumps);
 /* Waits for `fd`. False once nobody is left to read what this pump carries, or to write it. */
 bool pump_await(const Pump *pump, int fd, short events);
 
-/* Each system says which descriptors can pass as they are, */
+/* Per system: whether the command may have this file itself. */
 bool pump_is_needless(const struct stat *file);
-/* and may begin to feed input in its own way. False if there is no more to copy then. */
+/* Per system: feeds the first part of the input. False if nothing is left to copy. */
 bool pump_begin_input(Pump *pump);

@@ -21,13 +21,13 @@ const char *sandbox_enclosing(void);
 bool sandbox_is_confined(void);
 
 /*
- * Begins what needs no rule, so that it gets ready while the rules are made. Of `scope`, only
- * `network`, `nesting` and `watch` must be settled. NULL on failure.
+ * Starts the processes that need no rule, so that they load while the rules are made. Of `scope`,
+ * only `network`, `nesting` and `monitors_access` must be settled. NULL on failure.
  */
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error);
 
 /*
- * Has it enforce `scope`, and returns once init is confined in it and waits for its command. After
+ * Enforces `scope`, and returns once init is confined in it and waits for its command. After
  * a failure it can only be freed: there is no weaker fallback.
  */
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error);
@@ -35,21 +35,21 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
 /* The start of a command that runs `binary` as confined as the gate must be. */
 List sandbox_for_gate(const char *binary);
 
-/* The socket to init; see init/protocol.h. */
+/* The socket to init; see ipc/init_channel.h. */
 int sandbox_channel(const Sandbox *sandbox);
 
-/* The socket on which the back end says what it has had to guard against; -1 if it never has to. */
+/* The socket for the guard's reports; see ipc/guard_channel.h. -1 where there is no guard. */
 int sandbox_guard(const Sandbox *sandbox);
 
-/* Where the scope says `watch`, the socket for DENIED messages; see spy.h. Otherwise -1. */
+/* The socket of ipc/monitor_channel.h if the scope says `monitors_access`; otherwise -1. */
 int sandbox_denials(const Sandbox *sandbox);
 
 /* Whether a running sandbox can be given paths, and lose them. */
 extern const bool sandbox_can_change;
-/* If so: makes it show `path` as `scope` now says. On failure it is as before. */
+/* Where it can: shows `path` as `scope` says, or changes nothing. Blocks; one call at a time. */
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
                     Error *error);
-/* If not: the names of the programs that a restart would end. */
+/* Where it cannot: the names of the programs that a restart would end. */
 List sandbox_programs(const Sandbox *sandbox);
 
 /* Whether the process at the other end of a Unix socket is the user's, and in no sandbox. */
@@ -57,5 +57,5 @@ bool sandbox_peer_is_unconfined(int fd);
 
 /* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);
-/* Until then, the guard's last messages can be read. Accepts NULL, and one that never started. */
+/* Read the guard's last reports first. Accepts NULL, and a sandbox that never started. */
 void sandbox_free(Sandbox *sandbox);

@@ -1,0 +1,250 @@
+/*
+ * An old mount is never unmounted: that would also take off the covers in it, under the eyes of a
+ * program that still works there. It is moved to a spare mount point, and that is deleted from
+ * another namespace. The kernel then detaches the tree in one piece.
+ */
+#include "wrapper/mounts/linux_change.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/mounts/linux_tree.h"
+
+typedef struct {
+    const Plan *before;
+    const GuardOrder *order;
+    Namespaces *namespaces;
+    List spare_points; /* on which old mounts wait to be detached */
+} Change;
+
+/* The tmpfs around `path` may be sealed, so this gives a writable copy, and the path in that. */
+static int open_tmpfs_around(const char *path, const char **rest)
+{
+    autofree char *root = xstrdup(path);
+    autoclose int folder = -1;
+    do {
+        path_ascend(root);
+        close_descriptor(&folder);
+        folder = open_exactly(AT_FDCWD, root);
+    } while (folder < 0 ? errno == ENOENT : !is_mount_root(folder));
+    *rest = path_rest(path, root);
+    int copy = tree_clone(folder, false);
+    if (copy >= 0 && !tree_set_writable(copy, true))
+        close_descriptor(&copy);
+    return copy;
+}
+
+/* Gives the new mount point, or -1. */
+static int create_point(const char *path, int tree)
+{
+    const char *rest;
+    autoclose int tmpfs = open_tmpfs_around(path, &rest);
+    return tmpfs >= 0 && mounts_create_point(tmpfs, rest, tree) ? open_exactly(AT_FDCWD, path) : -1;
+}
+
+/* Deletes only an empty file or folder, since a private folder also holds the sandbox's own. */
+static void delete_point(const Namespaces *namespaces, const char *path)
+{
+    const char *rest;
+    autoclose int tmpfs = open_tmpfs_around(path, &rest);
+    const char *name = path_name(path);
+    autofree char *parent = xasprintf("./%.*s", (int)(name - rest), rest);
+    autoclose int folder = open_exactly(tmpfs, parent);
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !(S_ISDIR(status.st_mode) || status.st_size == 0) || !namespace_enter(namespaces->machine))
+        return;
+    unlinkat(folder, name, S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0);
+    /* Every further step would act on the wrong files. */
+    if (!namespace_enter(namespaces->sandbox))
+        _exit(STATUS_FAILURE);
+}
+
+static bool move_to_spare_point(Change *change, int tree)
+{
+    char *path = xasprintf(PLAN_SESSION_FOLDER "/.old-%zu", change->spare_points.count);
+    list_take(&change->spare_points, path);
+    autoclose int point = create_point(path, tree);
+    return tree_attach(tree, point);
+}
+
+/* Makes `tree` the mount in view at `path`. With `keeps_lowest`, the first one there stays. */
+static bool replace(Change *change, const char *path, int tree, bool keeps_lowest)
+{
+    autoclose int old = open_exactly(AT_FDCWD, path);
+    const int lowest = is_mount_root(old) ? own_mount_at(change->namespaces, path) : -1;
+    const bool is_lowest = is_same_mount(old, lowest);
+    /* Before Linux 6.5 nothing can be attached beneath a mount, so the old one stays covered. */
+    const bool is_beneath =
+        lowest >= 0 && !(is_lowest && keeps_lowest) && tree_attach_beneath(tree, old);
+    if (!is_beneath && !tree_attach(tree, old))
+        return false;
+    if (lowest < 0 || (is_beneath && is_lowest))
+        own_mount_set(change->namespaces, path, dup(tree));
+    return !is_beneath || move_to_spare_point(change, old);
+}
+
+static bool is_within_any(const char *path, const List *folders)
+{
+    EACH(folder, folders)
+        if (path_within(path, *folder))
+            return true;
+    return false;
+}
+
+/* Forgets the mounts below `top`, except those in `kept`. */
+static void forget(Namespaces *namespaces, const char *top, const List *kept)
+{
+    for (size_t i = namespaces->own.count; i-- > 0;) {
+        const char *path = namespaces->own.items[i].path;
+        if (path_below(path, top) && !is_within_any(path, kept))
+            own_mount_set(namespaces, path, -1);
+    }
+}
+
+/* Programs are working in the grants below `top`, so those very mounts must stay in view. */
+static List find_kept(const Change *change, const char *top)
+{
+    List kept = {0};
+    EACH(mount, &change->order->plan)
+        if (path_below(mount->path, top) && mount_shows_machine(mount->kind) &&
+            mount->file_id.kind != KIND_MISSING && !is_within_any(mount->path, &kept) &&
+            plan_kind_at(change->before, mount->path) == mount->kind &&
+            own_mount_at(change->namespaces, mount->path) >= 0)
+            list_add(&kept, mount->path);
+    return kept;
+}
+
+/* Moves a kept mount into the new tree. `in_view` is what its path led to before the change. */
+static void move_kept(Change *change, const char *path, int in_view)
+{
+    const bool hides_machine = mount_shows_machine(plan_kind_around(change->before, path));
+    autoclose int tree = dup(hides_machine ? in_view : own_mount_at(change->namespaces, path));
+    own_mount_set(change->namespaces, path, open_exactly(AT_FDCWD, path));
+    /* A program in the old tree would find the machine's files uncovered, so a copy stays. */
+    autoclose int copy = hides_machine ? tree_copy(tree, MOUNT_READ_ONLY) : -1;
+    tree_attach_beneath(copy, tree);
+    if (is_mount_root(tree))
+        replace(change, path, tree, false);
+}
+
+static bool has_writable(const Plan *plan, const char *top)
+{
+    EACH(mount, plan)
+        if (path_within(mount->path, top) && mount_is_writable(mount->kind))
+            return true;
+    return false;
+}
+
+/* A shell in a grant that becomes writable would lose its working folder with the old mount. */
+static bool is_raised(const Change *change, const Mount *top)
+{
+    const Mount *old = plan_mount_at(change->before, top->path);
+    return top->kind == MOUNT_WRITABLE && top->file_id.kind == KIND_FOLDER && !old->redundant &&
+           text_equal(old->path, top->path) && mount_shows_machine(old->kind);
+}
+
+static bool install(Change *change, const Mount *top, int whole)
+{
+    const Plan *plan = &change->order->plan;
+    Namespaces *namespaces = change->namespaces;
+    autoclose int point = open_exactly(AT_FDCWD, top->path);
+    if (point < 0 && errno == ENOENT && !mount_shows_machine(plan_kind_around(plan, top->path)))
+        point = create_point(top->path, whole);
+    autolist kept = find_kept(change, top->path);
+    autofree int *in_view = xcalloc(kept.count + 1, sizeof *in_view);
+    for (size_t i = 0; i < kept.count; i++)
+        in_view[i] = open_exactly(AT_FDCWD, kept.items[i]);
+
+    const bool placed = point >= 0 && replace(change, top->path, whole, is_raised(change, top));
+    for (size_t i = 0; i < kept.count; i++) {
+        if (placed)
+            move_kept(change, kept.items[i], in_view[i]);
+        close_descriptor(&in_view[i]);
+    }
+    if (!placed)
+        return false;
+    forget(namespaces, top->path, &kept);
+    EACH(mount, plan)
+        if (path_below(mount->path, top->path) && mount_is_attached(mount->kind) &&
+            !is_within_any(mount->path, &kept))
+            own_mount_set(namespaces, mount->path, open_exactly(AT_FDCWD, mount->path));
+    /* A program may be working in a mount that stays covered. */
+    if (!has_writable(plan, top->path))
+        tree_set_read_only_recursive(own_mount_at(namespaces, top->path));
+    return true;
+}
+
+/* Whether the folder around `path` shows all that the sandbox should see there, and no more. */
+static bool needs_no_mount(const GuardOrder *order, const char *path)
+{
+    EACH(mount, &order->plan)
+        if (path_within(mount->path, path) && !mount->redundant)
+            return false;
+    EACH(guarded, &order->guarded)
+        if (guard_restricts(guarded->kind) && path_within(guarded->path, path) &&
+            access(guarded->path, F_OK) == 0)
+            return false;
+    return true;
+}
+
+/* Takes away the guard's mounts at `path`. False if the same mount is in view afterwards. */
+static bool uncover(Change *change, const char *path)
+{
+    Namespaces *namespaces = change->namespaces;
+    autoclose int old = open_exactly(AT_FDCWD, path);
+    if (own_mount_at(namespaces, path) >= 0)
+        move_to_spare_point(change, own_mount_at(namespaces, path));
+    autoclose int current = open_exactly(AT_FDCWD, path);
+    if (is_mount_root(old) && is_same_mount(old, current))
+        return false;
+    own_mount_set(namespaces, path, -1);
+    forget(namespaces, path, &(List){0});
+    if (!mount_shows_machine(plan_kind_around(&change->order->plan, path)))
+        delete_point(namespaces, path);
+    return true;
+}
+
+/* A revoked folder keeps a mount for as long as another grant lies in it. */
+static void uncover_ancestors(Change *change)
+{
+    autofree char *path = path_parent(change->order->changed);
+    for (; needs_no_mount(change->order, path); path_ascend(path))
+        if (own_mount_at(change->namespaces, path) >= 0 &&
+            plan_kind_around(&change->order->plan, path) != MOUNT_WRITABLE)
+            uncover(change, path);
+}
+
+static MountResult apply(Change *change, const Mount *top)
+{
+    if (top->redundant && top->kind == MOUNT_READ_ONLY &&
+        own_mount_at(change->namespaces, top->path) < 0)
+        return (MountResult){0};
+    if (needs_no_mount(change->order, top->path) && uncover(change, top->path)) {
+        uncover_ancestors(change);
+        return (MountResult){0};
+    }
+    autoclose int whole = -1;
+    const MountResult result =
+        mounts_assemble(&change->order->plan, top, change->namespaces, &whole);
+    if (!namespace_enter(change->namespaces->sandbox))
+        _exit(STATUS_FAILURE);
+    return result.error != 0 || install(change, top, whole) ? result
+                                                            : (MountResult){errno, top->path};
+}
+
+MountResult mounts_change(const Plan *before, const GuardOrder *order, Namespaces *namespaces)
+{
+    Change change = {before, order, .namespaces = namespaces};
+    const Mount *top = plan_mount_at(&order->plan, order->changed);
+    const MountResult result = text_equal(top->path, order->changed)
+                                   ? apply(&change, top)
+                                   : (MountResult){ENOENT, order->changed};
+    EACH(path, &change.spare_points) {
+        /* Nobody guards a detached tree. This fails while a file in it is open for writing. */
+        autoclose int old = open_exactly(AT_FDCWD, *path);
+        tree_set_read_only_recursive(old);
+        delete_point(namespaces, *path);
+    }
+    list_free(&change.spare_points);
+    return result;
+}

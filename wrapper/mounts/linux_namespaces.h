@@ -1,0 +1,30 @@
+/* The two mount namespaces between which the guard moves, and what it has attached. */
+#pragma once
+
+#include "base/libc.h"
+
+/* The lowest mount that the guard has attached at a path. Moving it moves all that lie on it. */
+typedef struct {
+    char *path;
+    int tree;
+} OwnMount;
+
+typedef struct {
+    int machine; /* a copy that follows the machine's own */
+    int sandbox;
+    int process;   /* the guard's folder in the machine's /proc */
+    int mountinfo; /* of the sandbox, from mounts_attach() on */
+    struct {
+        OwnMount *items;
+        size_t count;
+    } own; /* in the sandbox */
+} Namespaces;
+
+/* Joins the user namespace that owns `sandbox`, and ends up in the machine's view. */
+bool namespaces_open(Namespaces *namespaces, int sandbox);
+bool namespace_enter(int mount_namespace);
+
+/* Takes the descriptor. With -1, it forgets the path. */
+void own_mount_set(Namespaces *namespaces, const char *path, int tree);
+/* Lends the descriptor, or gives -1. */
+int own_mount_at(const Namespaces *namespaces, const char *path);

@@ -1,0 +1,147 @@
+#include "wrapper/mounts/linux_repair.h"
+
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+#include <sys/random.h>
+
+#include "base/path.h"
+#include "wrapper/ipc/guard_channel.h"
+#include "wrapper/mounts/linux_tree.h"
+
+enum {
+    RETRY_MILLISECONDS = 1,
+    POLLING_MILLISECONDS = 100,
+    MAX_TRIES = 100
+};
+
+/* Each path is reported once, so that the channel never fills while the supervisor is stopped. */
+static void report(Repairs *repairs, int kind, const char *path)
+{
+    if (!list_has(&repairs->reported, path) && message_send_text(GUARD_REPORTS, kind, path))
+        list_add(&repairs->reported, path);
+}
+
+/* For the same reason, this waits until the supervisor has read all earlier reports. */
+static void report_write(void)
+{
+    int unread = 0;
+    if (ioctl(GUARD_REPORTS, SIOCOUTQ, &unread) == 0 && unread == 0)
+        message_send(GUARD_REPORTS, FROM_GUARD_WRITTEN, 0);
+}
+
+static bool move_aside(const char *path)
+{
+    autofree char *parent = path_parent(path);
+    autoclose int folder = open_exactly(AT_FDCWD, parent);
+    unsigned number = 0;
+    autofree char *name = xasprintf("%s.refused-%08x", path_name(path),
+                                    getrandom(&number, sizeof number, 0) > 0 ? number : 0);
+    return renameat(folder, path_name(path), folder, name) == 0;
+}
+
+static int cover_for(const Plan *plan, const GuardedPath *guarded, int point,
+                     const struct stat *status)
+{
+    if (guarded->kind == GUARD_READ_ONLY)
+        return tree_copy(point, MOUNT_READ_ONLY);
+    if (guarded->kind == GUARD_COVER)
+        return tree_for(&plan->items[guarded->step]);
+    int tree = tree_for(
+        &(Mount){S_ISDIR(status->st_mode) ? MOUNT_SEALED : MOUNT_MASK, .source = "/dev/null"});
+    if (tree >= 0 && !tree_set_writable(tree, false))
+        close_descriptor(&tree);
+    return tree;
+}
+
+/* The path is looked up in the sandbox's view, where it stays even if the project is moved. */
+static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
+{
+    autoclose int point = open_exactly(AT_FDCWD, guarded->path);
+    struct stat status;
+    const bool was_missing = guarded->missing;
+    guarded->missing = point < 0 || fstat(point, &status) != 0;
+    if (guarded->missing && guarded->top != NULL &&
+        (errno == ELOOP || (errno == EACCES && guarded->kind == GUARD_FORBIDDEN)))
+        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    if (guarded->missing || is_mount_root(point))
+        return true;
+
+    if (guarded->kind == GUARD_FORBIDDEN) {
+        report(repairs, FROM_GUARD_MOVED_ASIDE, guarded->path);
+        return move_aside(guarded->path);
+    }
+    /* The sandbox may have made the new file, and the target of a link is not covered. */
+    if (guarded->top != NULL &&
+        ((was_missing && guarded->kind == GUARD_READ_ONLY) || S_ISLNK(status.st_mode)))
+        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    autoclose int tree = cover_for(plan, guarded, point, &status);
+    return tree_attach(tree, point);
+}
+
+/* Mounts the machine's file anew if it has been replaced. False if the guard has lost its view. */
+static bool refresh_file(Repairs *repairs, const GuardedPath *guarded, MountKind kind)
+{
+    Namespaces *namespaces = repairs->namespaces;
+    autoclose int shown = open_exactly(AT_FDCWD, guarded->path);
+    if (!namespace_enter(namespaces->machine))
+        return false;
+    inotify_add_path(&repairs->inotify, guarded);
+    autoclose int source = open_exactly(AT_FDCWD, guarded->path);
+    const FileId current = file_id_at(source);
+    const bool is_stale = shown >= 0 && current.kind == KIND_FILE &&
+                          !(is_mount_root(shown) && file_id_equal(current, file_id_at(shown)));
+    autoclose int tree = is_stale ? tree_copy(source, kind) : -1;
+    if (!namespace_enter(namespaces->sandbox))
+        return false;
+    if (tree < 0)
+        return true;
+    /* Nothing can be mounted on a deleted file. */
+    tree_detach(guarded->path);
+    autoclose int point = open_exactly(AT_FDCWD, guarded->path);
+    const bool is_lowest = !is_mount_root(point);
+    if (tree_attach(tree, point) && is_lowest)
+        own_mount_set(namespaces, guarded->path, dup(tree));
+    return true;
+}
+
+/* A file can vanish during a repair, so the guard gives up only after many failures in a row. */
+bool repairs_run(Repairs *repairs, const GuardOrder *order)
+{
+    bool restored = true;
+    inotify_begin_update(&repairs->inotify);
+    EACH(guarded, &order->guarded) {
+        if (!guard_restricts(guarded->kind))
+            continue;
+        inotify_add_path(&repairs->inotify, guarded);
+        restored &= restore_cover(repairs, &order->plan, guarded) || errno == ENOENT;
+    }
+    EACH(guarded, &order->guarded)
+        if (guarded->kind == GUARD_FILE &&
+            !refresh_file(repairs, guarded, order->plan.items[guarded->step].kind))
+            return false;
+    EACH(guarded, &order->guarded)
+        if (guarded->kind == GUARD_WATCHED || guarded->kind == GUARD_GIT_LOCK)
+            inotify_add_path(&repairs->inotify, guarded);
+    inotify_end_update(&repairs->inotify);
+    repairs->failures = restored ? 0 : repairs->failures + 1;
+    return repairs->failures < MAX_TRIES;
+}
+
+int repairs_timeout(const Repairs *repairs)
+{
+    if (repairs->failures > 0)
+        return RETRY_MILLISECONDS;
+    return repairs->inotify.incomplete ? POLLING_MILLISECONDS : -1;
+}
+
+bool repairs_handle_events(Repairs *repairs, const GuardOrder *order)
+{
+    const unsigned kinds = inotify_read(&repairs->inotify);
+    const bool is_due = repairs_timeout(repairs) >= 0 || (kinds & ~(1U << GUARD_GIT_LOCK)) != 0;
+    const bool holds = !is_due || repairs_run(repairs, order);
+    if (kinds & 1U << GUARD_GIT_LOCK)
+        report(repairs, FROM_GUARD_GIT_REFUSED, "");
+    if (kinds & 1U << GUARD_WATCHED)
+        report_write();
+    return holds;
+}
