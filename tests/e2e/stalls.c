@@ -58,7 +58,7 @@ LINUX_TEST(nobody_reads_a_card)
 
 LINUX_TEST(standard_error_is_a_full_pipe)
 {
-    put_script(READER "echo a >.envrc\n" AWAIT("end"));
+    put_script(READER "until [ -e end ]; do echo a >>.envrc; sleep 0.01; done\n");
     put("project/fill.py", "import os\npipe = os.open('pipe', os.O_RDWR | os.O_NONBLOCK)\n"
                            "try:\n    while True:\n        os.write(pipe, b'\\n')\n"
                            "except BlockingIOError:\n    pass\n");
