@@ -43,15 +43,6 @@ int sigaltstack(const stack_t *stack, stack_t *old)
 }
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-identifier-naming): the tools choose these names */
-void __real_closefrom(int lowest);
-
-void __wrap_closefrom(int lowest)
-{
-    for (; lowest < reports; lowest++)
-        close(lowest);
-    __real_closefrom(lowest == reports ? lowest + 1 : lowest);
-}
-
 void __sanitizer_on_print(const char *text)
 {
     if (write(reports, text, strlen(text)) < 0)
@@ -72,7 +63,7 @@ const char *__ubsan_default_options(void)
     return "print_stacktrace=1";
 }
 
-/* LeakSanitizer stops a process with ptrace, which init and the gate forbid. */
+/* LeakSanitizer stops a process with ptrace, which init, the gate and the guard forbid. */
 int __lsan_is_turned_off(void)
 {
     return prctl(PR_GET_DUMPABLE, 0, 0, 0, 0) != 1;
