@@ -103,6 +103,21 @@ char *text_escape(const char *text)
     return buffer_finish(&result);
 }
 
+char *text_escape_json(const char *json)
+{
+    Buffer result = {0};
+    autofree char *valid = text_repair(json);
+    uint32_t character;
+    size_t length;
+    for (const char *text = valid; (length = text_decode(text, &character)) > 0; text += length) {
+        if (character == 0x7f || is_deceptive(character))
+            buffer_printf(&result, "\\u%04x", character);
+        else
+            buffer_append(&result, text, length);
+    }
+    return buffer_finish(&result);
+}
+
 char *text_shell_word(const char *text)
 {
     Buffer word = {0};
@@ -149,4 +164,44 @@ size_t text_distance(const char *a, const char *b)
         }
     }
     return row[columns];
+}
+
+uint64_t text_hash(const char *text)
+{
+    uint64_t value = 0xcbf29ce484222325;
+    for (; *text != '\0'; text++)
+        value = (value ^ (unsigned char)*text) * 0x100000001b3;
+    return value;
+}
+
+static const char size_units[] = "KMGT";
+
+bool text_size(const char *text, uint64_t *bytes)
+{
+    const size_t whole = strspn(text, "0123456789");
+    const size_t decimals = text[whole] == '.' ? strspn(text + whole + 1, "0123456789") : 0;
+    const char *rest = text + whole + (decimals > 0) + decimals;
+    const char *unit = *rest ? strchr(size_units, toupper((unsigned char)*rest)) : NULL;
+    if (whole == 0 || whole + decimals > 7 || unit == NULL ||
+        (rest[1] != '\0' && strcasecmp(rest + 1, "B") != 0 && strcasecmp(rest + 1, "iB") != 0))
+        return false;
+    uint64_t digits = 0;
+    uint64_t divisor = 1;
+    for (const char *c = text; c < rest; c++) {
+        digits = *c == '.' ? digits : digits * 10 + (uint64_t)(*c - '0');
+        divisor *= c > text + whole ? 10 : 1;
+    }
+    *bytes = (digits << 10 * (unit - size_units + 1)) / divisor;
+    return true;
+}
+
+char *text_from_size(uint64_t bytes)
+{
+    size_t unit = 0;
+    while (size_units[unit + 1] != '\0' && bytes >> 10 * (unit + 2) > 0)
+        unit++;
+    const uint64_t tenths = ((bytes >> 10 * unit) * 10 + 512) >> 10;
+    return tenths % 10 == 0 ? xasprintf("%ju%c", (uintmax_t)tenths / 10, size_units[unit])
+                            : xasprintf("%ju.%ju%c", (uintmax_t)tenths / 10, (uintmax_t)tenths % 10,
+                                        size_units[unit]);
 }

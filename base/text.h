@@ -24,7 +24,15 @@ size_t text_decode(const char *text, uint32_t *character);
 char *text_repair(const char *text);
 /* Writes control characters, invisible ones and bad bytes as \x1b or \u202e. */
 char *text_escape(const char *text);
+/* Likewise for JSON, which keeps its meaning. Bytes that are not UTF-8 are repaired. */
+char *text_escape_json(const char *json);
 /* One word for a POSIX shell, quoted only if it must be. A leading "~/" keeps its meaning. */
 char *text_shell_word(const char *text);
 /* The edit distance, ignoring case. It is 64 if either text has more than 64 bytes. */
 size_t text_distance(const char *a, const char *b);
+/* FNV-1a. It is part of stored folder names, so it must never change. */
+uint64_t text_hash(const char *text);
+/* Reads a size such as 512M, 1.5G or 8GiB. The unit, K to T, counts in powers of 1024. */
+bool text_size(const char *text, uint64_t *bytes);
+/* The reverse, with at most one decimal. */
+char *text_from_size(uint64_t bytes);

@@ -1,6 +1,7 @@
 #include "pty/sequence.h"
 
 #include <ctype.h>
+#include <event2/http.h>
 #include <strings.h>
 
 #include "base/list.h"
@@ -139,14 +140,33 @@ static bool is_known_setting(const char *text)
     return TEXT_AMONG(text, settings);
 }
 
-/* Apple's Terminal looks up the host name in OSC 7, which would leak data through DNS. */
-static bool is_local_folder(const EscapeOptions *options, const char *text)
+/* Undoes the percent-encoding of a URL. NULL for an encoded NUL. */
+static char *decode_path(const char *text)
 {
-    const char *scheme_end = strstr(text, "://");
-    if (!text_starts(text, "file://") && !text_starts(text, "kitty-shell-cwd://"))
+    size_t length;
+    autofree char *path = evhttp_uridecode(text, 0, &length);
+    return path != NULL && strlen(path) == length ? steal(&path) : NULL;
+}
+
+/*
+ * The terminal opens its next tab, unsandboxed, in the folder that OSC 7 names, and a prompt there
+ * runs git. Any folder but the starting one could hold a planted repository. Apple's Terminal also
+ * looks up the host name, which would leak data through DNS.
+ */
+static bool is_starting_folder(const EscapeOptions *options, const char *text)
+{
+    const bool is_url = text_starts(text, "file://");
+    if (!is_url && !text_starts(text, "kitty-shell-cwd://"))
         return false;
-    autofree char *host = xstrndup(scheme_end + 3, strcspn(scheme_end + 3, "/"));
-    return *host == '\0' || text_equal(host, "localhost") || text_equal(host, options->hostname);
+    const char *authority = strstr(text, "://") + strlen("://");
+    autofree char *host = xstrndup(authority, strcspn(authority, "/"));
+    const char *written = authority + strlen(host);
+    autofree char *decoded = is_url ? decode_path(written) : xstrdup(written);
+    autofree char *path =
+        decoded ? text_before(decoded, decoded[0] && decoded[1] ? "/" : "") : NULL;
+    return (*host == '\0' || text_equal(host, "localhost") ||
+            text_equal(host, options->hostname)) &&
+           path != NULL && text_equal(path, options->folder);
 }
 
 /* ConEmu has numbered commands in OSC 9, of which 4 shows progress and others run programs. */
@@ -257,7 +277,7 @@ Hazard string_hazard(const EscapeOptions *options, const char *string)
                    ? HAZARD_NONE
                    : HAZARD_REPORT;
     if (text_starts(string, "]7;"))
-        return is_local_folder(options, string + 3) ? HAZARD_NONE : HAZARD_REMOTE_CONTROL;
+        return is_starting_folder(options, string + 3) ? HAZARD_NONE : HAZARD_REMOTE_CONTROL;
     for (size_t i = 0; i < COUNT(strings); i++)
         if (text_starts(string, strings[i].start))
             return strings[i].is_safe && strings[i].is_safe(string + strlen(strings[i].start))

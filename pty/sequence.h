@@ -37,6 +37,7 @@ typedef struct {
     const char *hostname; /* the only host name that a working folder may be reported with */
     const char *mark;     /* the prefix that every title gets */
     bool only_drawing;    /* for a replay: no query, bell or lasting setting */
+    const char *folder;   /* real: the only working folder that may be reported */
 } EscapeOptions;
 
 /* Parses what follows "ESC [", with the final byte. False if terminals could disagree on it. */

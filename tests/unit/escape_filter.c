@@ -9,6 +9,7 @@ static char *sift(EscapeFilter *filter, const char *text)
 {
     filter->options.hostname = "here";
     filter->options.mark = "[m] ";
+    filter->options.folder = "/a";
     Buffer output = {0};
     escape_filter_run(filter, text, strlen(text), &output);
     return buffer_finish(&output);
@@ -31,7 +32,7 @@ TEST(ordinary_output_passes_byte_for_byte)
         "\033]8;;https://a.test/ü\033\\a\033]8;;\033\\",
         "\033]133;A\a\033]633;D;0\a\033]9;done\a\033]9;4;1;50\a\033]777;notify;a;b\a\033]99;;hi\033\\",
         "\033]11;?\a\033]4;1;rgb:1/2/3\033\\\033]104\a\033]112\a",
-        "\033]7;file://here/a\a\033]7;file:///a\a",
+        "\033]7;file://here/a\a\033]7;file:///a\a\033]7;file:///%61/\a\033]7;kitty-shell-cwd://here/a\a",
         "\033P0;1q#0;2;0;0;0~~\n-\033\\",
         "\033_Ga=T,f=100,t=d;AAAA\033\\\033_Ga=d\033\\",
         "\033]1337;File=name=YQ==;inline=1:AAAA\a",
@@ -49,12 +50,15 @@ static void note(void *context, Hazard hazard)
 
 TEST(each_hazard_is_dropped_whole_and_named)
 {
-    const char *const dropped[HAZARD_COUNT][8] = {
+    const char *const dropped[HAZARD_COUNT][12] = {
         [HAZARD_CLIPBOARD] = {"\033]52;c;YQ==\a", "\033]52;c;?\033\\",
                               "\033]5522;type=read;Lg==\033\\", "\033]1337;Copy=:YQ==\a",
                               "\033[?1;5522h"},
         [HAZARD_REMOTE_CONTROL] = {"\033P@kitty-cmd{}\033\\", "\033]1337;OpenURL=:YQ==\a",
-                                   "\033]9;7;calc\a", "\033]7;file://leak.test/\a",
+                                   "\033]9;7;calc\a", "\033]7;file://leak.test/a\a",
+                                   "\033]7;file:///a/deep\a", "\033]7;file:///a%2fdeep\a",
+                                   "\033]7;file:///a%00/b\a", "\033]7;file:///a/link/..\a",
+                                   "\033]7;kitty-shell-cwd:///%61\a", "\033]7;file:///b\a",
                                    "\033]633;E;ls\a"},
         [HAZARD_FILE] = {"\033]5113;ac=send\033\\", "\033_Ga=T,t=f;L2E=\033\\",
                          "\033_Gt=d,t=t;L2E=\033\\", "\033]1337;File=name=YQ==:AAAA\a",

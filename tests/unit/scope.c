@@ -96,7 +96,7 @@ static MountKind top_mount(const Plan *plan, const char *path)
 {
     MountKind kind = MOUNT_ROOT;
     EACH(mount, plan)
-        if (mount->kind < MOUNT_UNLISTED && path_within(path, mount->path))
+        if (mount_is_attached(mount->kind) && path_within(path, mount->path))
             kind = mount->kind;
     return kind;
 }

@@ -39,12 +39,8 @@ static bool can_work_in(const Machine *machine, const Config *layer, const char 
     config_append(&flags, layer);
     config_add(&flags, KEY_WORKING_DIRECTORY, folder, (Origin){LAYER_LAUNCHER, NULL});
     autopolicy policy = {0};
-    autofree char *valid = text_repair(folder);
-    return text_equal(valid, folder)
-               ? policy_load(&policy, &(PolicyInput){machine, POLICY_LAUNCHER, .flags = flags},
-                             objection)
-               : fail(objection,
-                      _("cannot pass on %s: it has a control character, or is not UTF-8"), folder);
+    return policy_load(&policy, &(PolicyInput){machine, POLICY_LAUNCHER, .flags = flags},
+                       objection);
 }
 
 /*

@@ -45,6 +45,18 @@ static void add_ports(Banner *banner, const char *label, const Ports *ports)
     }
 }
 
+static void add_limits(Banner *banner, const Caps *caps)
+{
+    const char *label = caps->polled ? _("Limits, held by polling:") : _("Limits:");
+    autofree char *size = text_from_size(caps->memory);
+    autofree char *memory = xasprintf(_("%s of memory"), size);
+    autofree char *processes = xasprintf(_("%ju processes"), (uintmax_t)caps->processes);
+    if (caps->memory != 0)
+        banner_remark(banner, label, TONE_CALM, memory);
+    if (caps->processes != 0)
+        banner_remark(banner, label, TONE_CALM, processes);
+}
+
 static Banner make_banner(const Scope *scope)
 {
     static const BannerNetwork networks[] = {
@@ -68,13 +80,17 @@ static Banner make_banner(const Scope *scope)
         banner_remark(&banner, _("But not to:"), TONE_CALM, *host);
     add_ports(&banner, _("Published ports:"), &scope->filter.published);
     add_ports(&banner, _("Ports of this machine:"), &scope->filter.host_ports);
+    add_limits(&banner, &scope->limits);
     EACH(notice, &scope->notices) {
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),
                       notice_is_warning(notice->kind) ? TONE_WARNING : TONE_CALM, subject);
-        if (notice->kind == NOTICE_NOT_GRANTED)
-            banner_remark(&banner, _("To grant that:"), TONE_CALM,
-                          _("press d in the shelf, or set shell.loadedFiles"));
+        const char *hint = notice_hint(notice->kind, notice->subject);
+        if (hint != NULL)
+            banner_remark(&banner,
+                          notice->kind == NOTICE_NOT_GRANTED ? _("To grant that:")
+                                                             : _("To separate it:"),
+                          TONE_CALM, hint);
     }
     return banner;
 }
@@ -149,9 +165,20 @@ void report_project_change(const Machine *machine, const Project *project)
     page_print(&page, stderr);
 }
 
+void report_hard_links(const Scope *scope)
+{
+    EACH(notice, &scope->notices) {
+        if (notice->kind != NOTICE_HARD_LINKS)
+            continue;
+        autofree char *path = path_abbreviate(notice->subject, scope->home);
+        say("%s %s. %s %s", translate(notice_names[notice->kind].text), path, _("To separate it:"),
+            notice_hint(notice->kind, notice->subject));
+    }
+}
+
 void report_json(const cJSON *json)
 {
     autofree char *text = json_format(json);
-    autofree char *valid = text_repair(text);
-    fputs(valid, stdout);
+    autofree char *escaped = text_escape_json(text);
+    fputs(escaped, stdout);
 }

@@ -47,8 +47,8 @@ static int start_once(Policy *policy, const PolicyInput *input, bool quiet, Conf
     }
     verbose_step(_("recorded what the sandbox can write"));
     const bool shows_banner = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
-    const int status =
-        supervisor_run(policy, sandbox, shows_banner ? report_banner : NULL, restart, error);
+    void (*greet)(const Scope *) = shows_banner ? report_banner : quiet ? NULL : report_hard_links;
+    const int status = supervisor_run(policy, sandbox, greet, restart, error);
     if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
         explain_missing_program(policy, error);
     return status;

@@ -77,6 +77,11 @@ bool layer_is_preset(Layer layer)
            layer == LAYER_USER_PRESET;
 }
 
+bool layer_only_tightens(Layer layer)
+{
+    return layer == LAYER_PROJECT || layer == LAYER_MANAGED;
+}
+
 const char *layer_name(Layer layer)
 {
     return layers[layer].name;

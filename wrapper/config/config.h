@@ -22,6 +22,8 @@ typedef struct {
     const char *source; /* interned: the file, or the name of a built-in preset; may be NULL */
 } Origin;
 
+/* The one entry of an empty list of ports in the managed policy. */
+#define NO_PORTS "none"
 #define LIVE_ORIGIN ((Origin){LAYER_LIVE, NULL})
 
 /* The values of KEY_TRAITS: what a feature is or does beyond its paths and variables. */
@@ -63,6 +65,8 @@ typedef enum {
     KEY_ASK,
     KEY_PUBLISH,
     KEY_HOST_PORTS,
+    KEY_MEMORY,
+    KEY_PROCESSES,
     KEY_SHELL,
     KEY_STARTUP_FILES,
     KEY_LOADED_FILES,
@@ -116,6 +120,8 @@ bool config_has(const Config *config, Key key, const char *value);
 
 /* Whether a layer is written for many machines, so that its paths may be patterns or missing. */
 bool layer_is_preset(Layer layer);
+/* Whether it can make the user's choices stricter, but not looser. */
+bool layer_only_tightens(Layer layer);
 /* The layer's name in JSON output. */
 const char *layer_name(Layer layer);
 /* Where a setting came from, in the user's language. The caller frees it. */

@@ -31,6 +31,13 @@ static SyntaxError precheck(const char *text, const char *end)
         depth += (character == '{' || character == '[') - (character == '}' || character == ']');
         if (depth > JSON_MAX_DEPTH)
             return (SyntaxError){text, N_("the JSON is nested too deeply")};
+        const char *next = character == ',' ? text + 1 + strspn(text + 1, " \t\r\n") : text;
+        if (next > text && (*next == '}' || *next == ']'))
+            return (SyntaxError){
+                text, N_("this is not valid JSON, which has no comma after the last item")};
+        if (character == '\'' || character == 0x201c || character == 0x201d || character == 0x201e)
+            return (SyntaxError){
+                text, N_("this is not valid JSON, which has only straight double quotes")};
         if (character == '/' || character == '#')
             return (SyntaxError){text, N_("this is not valid JSON, which has no comments")};
     }

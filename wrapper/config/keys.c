@@ -82,6 +82,22 @@ static const char *check_port(const char *value)
                : N_("a port is a whole number from 1 to 65535");
 }
 
+static const char *check_memory(const char *value)
+{
+    uint64_t bytes;
+    return text_size(value, &bytes) && bytes >= 16 << 20
+               ? NULL
+               : N_("write a size of at least 16M, such as 512M or 8G");
+}
+
+static const char *check_processes(const char *value)
+{
+    uint64_t count;
+    return text_number(value, 4000000, &count) && count > 0
+               ? NULL
+               : N_("it must be a whole number from 1 to 4000000");
+}
+
 static const char *check_host(const char *value)
 {
     const char *name = text_starts(value, "*.") ? value + 2 : value;
@@ -144,8 +160,11 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_ALLOW] = {"network.allow", SHAPE_TEXTS, OWNERS | MANAGED, check_host},
     [KEY_DENY] = {"network.deny", SHAPE_TEXTS, ANY, check_host},
     [KEY_ASK] = {"network.ask", SHAPE_SWITCH, USERS | PROJECT | MANAGED, NULL},
-    [KEY_PUBLISH] = {"network.publish", SHAPE_NUMBERS, OWNERS, check_port},
-    [KEY_HOST_PORTS] = {"network.hostPorts", SHAPE_NUMBERS, OWNERS, check_port},
+    [KEY_PUBLISH] = {"network.publish", SHAPE_NUMBERS, OWNERS | MANAGED, check_port},
+    [KEY_HOST_PORTS] = {"network.hostPorts", SHAPE_NUMBERS, OWNERS | MANAGED, check_port},
+    [KEY_MEMORY] = {"limits.memory", SHAPE_TEXT, USERS | PROJECT | MANAGED, check_memory},
+    [KEY_PROCESSES] = {"limits.processes", SHAPE_NUMBER, USERS | PROJECT | MANAGED,
+                       check_processes},
     [KEY_SHELL] = {"shell.path", SHAPE_TEXT, USERS | PROJECT, check_path},
     [KEY_STARTUP_FILES] = {"shell.startupFiles", SHAPE_TEXTS, OWNERS, check_path},
     [KEY_LOADED_FILES] = {"shell.loadedFiles", SHAPE_TEXTS, OWNERS, check_path},

@@ -111,7 +111,8 @@ bool launcher_add(const char *path, const Entry *entry, Error *error)
     const Origin origin = {LAYER_LAUNCHER, path};
     autoconfig before = {0};
     autojson *document = json_read(path, error);
-    if (document == NULL || !schema_read(document, origin, &before, error))
+    if (document == NULL || !schema_read(document, origin, &before, error) ||
+        !schema_can_write(entry, error))
         return false;
     if (config_has(&before, entry->key, entry->value))
         return true;

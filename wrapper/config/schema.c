@@ -168,6 +168,8 @@ static bool read_value(const Reader *reader, Key key, const char *name, const cJ
         wrong_type(reader, name, _("a list of at least one host"));
         return advise(reader->error, "%s", _("To allow none, set \"network.mode\" to \"off\"."));
     }
+    if (shape == SHAPE_NUMBERS && reader->origin.layer == LAYER_MANAGED && value->child == NULL)
+        config_add(reader->config, key, NO_PORTS, reader->origin);
     for (const cJSON *item = value->child; item != NULL; item = item->next)
         if (!read_item(reader, key, name, item))
             return false;

@@ -20,6 +20,7 @@ bool schema_read_file(Origin origin, Config *config, Error *error);
 char *schema_read_program(const Entry *entry, Config *allowance);
 /* The document that would set these entries. Only for keys that flags set. */
 cJSON *schema_write(const Config *layer);
+bool schema_can_write(const Entry *entry, Error *error);
 void schema_write_entry(cJSON *document, const Entry *entry);
 void schema_remove_key(cJSON *document, Key key);
 

@@ -1,4 +1,5 @@
 /* Turns entries into a JSON document: the reverse of schema.c. */
+#include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"
@@ -14,6 +15,17 @@ static void set(cJSON *object, const char *name, cJSON *value)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(object, name);
     cJSON_AddItemToObject(object, name, value);
+}
+
+bool schema_can_write(const Entry *entry, Error *error)
+{
+    autofree char *valid = text_repair(entry->value);
+    /* A variable's value may be a secret. */
+    const size_t shown =
+        strcspn(entry->value, keys[entry->key].shape == SHAPE_VARIABLES ? "=" : "");
+    return text_equal(valid, entry->value) ||
+           fail(error, _("cannot save %.*s: it is not UTF-8, which JSON files must be"), (int)shown,
+                entry->value);
 }
 
 void schema_write_entry(cJSON *document, const Entry *entry)
@@ -36,6 +48,8 @@ void schema_write_entry(cJSON *document, const Entry *entry)
             cJSON_CreateString(entry->value + strlen(variable) + 1));
     } else if (key->shape == SHAPE_SWITCH) {
         set(section, name, cJSON_CreateBool(text_equal(entry->value, "true")));
+    } else if (key->shape == SHAPE_NUMBER) {
+        set(section, name, cJSON_CreateNumber(strtod(entry->value, NULL)));
     } else {
         set(section, name, cJSON_CreateString(entry->value));
     }

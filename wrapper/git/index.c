@@ -57,19 +57,21 @@ bool git_index_links(const unsigned char *bytes, size_t length, size_t hash_leng
     bool complete = true;
     const bool compressed = number_at(bytes + 4) == COMPRESSED_VERSION;
     char name[PATH_MAX] = "";
+    size_t name_length = 0;
     size_t start = HEADER;
     for (uint32_t left = number_at(bytes + 8);
          left > 0 && start + HASH_AT + hash_length + 2 < length; left--) {
         size_t at = start + HASH_AT + hash_length;
         at += bytes[at] & EXTENDED ? 4 : 2;
-        const size_t dropped = compressed ? read_dropped(bytes, length, &at) : strlen(name);
+        const size_t dropped = compressed ? read_dropped(bytes, length, &at) : name_length;
         const unsigned char *end = at < length ? memchr(bytes + at, '\0', length - at) : NULL;
         if (end == NULL)
             return false;
-        const size_t kept = strlen(name) - MIN(dropped, strlen(name));
+        const size_t kept = name_length - MIN(dropped, name_length);
         const size_t added = (size_t)(end - bytes) - at;
-        snprintf(name + kept, sizeof name - kept, "%.*s", (int)MIN(added, sizeof name),
-                 (const char *)bytes + at);
+        name_length = MIN(kept + added, sizeof name - 1);
+        memcpy(name + kept, bytes + at, name_length - kept);
+        name[name_length] = '\0';
         const bool is_link = (number_at(bytes + start + MODE_AT) & TYPE_BITS) == GITLINK;
         /* An entry that replaces one of the shared index has no name. */
         if (is_link && *name != '\0' && paths->count < GIT_INDEX_MAX_LINKS)

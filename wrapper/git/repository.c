@@ -1,15 +1,18 @@
 #include "wrapper/git/repository.h"
 
 #include <dirent.h>
+#include <pwd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/git/config.h"
+#include "wrapper/git/folder.h"
+#include "wrapper/git/index.h"
+#include "wrapper/git/operation.h"
+#include "wrapper/git/worktree.h"
 #include "wrapper/machine/candidates.h"
 
 enum {
-    MAX_CONFIG_BYTES = 4 << 20,
     MAX_CONFIG_FILES = 2048,
     MAX_FOLDERS = 1024,
     MAX_DEPTH = 32
@@ -19,18 +22,30 @@ static const char *const includes[] = {"include.path=", "includeif.path=", NULL}
 static const char *const named_files[] = {
     "core.excludesfile=", "core.attributesfile=", "core.hookspath=",
     "commit.template=",   "init.templatedir=",    NULL};
-/* The search for submodules skips these: they can be huge, or protect_git_folder() handles them. */
-static const char *const not_searched[] = {"objects",  "refs",    "logs",      "lfs",
-                                           "rr-cache", "modules", "worktrees", NULL};
+static const char *const system_configs[] = {"/etc/gitconfig", "/usr/local/etc/gitconfig",
+                                             "/opt/homebrew/etc/gitconfig"};
 
 typedef struct {
     const Survey *survey;
     Facts *facts;
-    const char *root; /* of the work tree; NULL for the user's own configuration */
-    List read;
+    const char *root; /* of the outermost work tree; NULL for the user's own configuration */
+    List read;        /* configuration files */
+    List hooks_paths; /* every value of core.hooksPath so far */
+    List git_folders; /* real: those that are protected */
+    List whole;       /* folders that are protected with all that is in them */
+    List work_trees;  /* real */
     size_t configs;
     size_t folders;
 } Reader;
+
+static void reader_free(Reader *reader)
+{
+    list_free(&reader->read);
+    list_free(&reader->hooks_paths);
+    list_free(&reader->git_folders);
+    list_free(&reader->whole);
+    list_free(&reader->work_trees);
+}
 
 static const char *value_of(const char *setting, const char *const *names)
 {
@@ -40,35 +55,25 @@ static const char *value_of(const char *setting, const char *const *names)
     return NULL;
 }
 
-static List read_settings(const char *path)
+/* Expands the beginnings that a path may have in git's configuration. It may stay relative. */
+static char *expand(const Reader *reader, const char *value)
 {
-    autofree char *text = file_read(path, MAX_CONFIG_BYTES, NULL);
-    return git_config_parse(text ? text : "");
-}
-
-List git_read_config(const char *git_folder)
-{
-    autofree char *path = path_join(git_folder, "config");
-    return read_settings(path);
-}
-
-char *git_read_pointer(const char *folder, const char *name)
-{
-    autofree char *path = path_join(folder, name);
-    struct stat status;
-    autofree char *text = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
-                              ? file_read(path, PATH_MAX, NULL)
-                              : NULL;
-    if (text == NULL)
-        return NULL;
-    text[strcspn(text, "\r\n")] = '\0';
-    return path_join(folder, text_starts(text, "gitdir: ") ? text + strlen("gitdir: ") : text);
-}
-
-static char *resolve(const Reader *reader, const char *folder, const char *value)
-{
-    return text_starts(value, "~/") ? path_join(reader->survey->machine->home, value + 2)
-                                    : path_join(folder, value);
+    value += text_starts(value, ":(optional)") ? strlen(":(optional)") : 0;
+    if (text_starts(value, "%(prefix)/"))
+        return xasprintf("%s%s", value[strlen("%(prefix)/")] == '/' ? "" : "/usr/",
+                         value + strlen("%(prefix)/"));
+    if (*value != '~')
+        return xstrdup(value);
+    autofree char *user = xstrndup(value + 1, strcspn(value + 1, "/"));
+    struct passwd account;
+    struct passwd *found = NULL;
+    char space[4096];
+    if (*user != '\0')
+        getpwnam_r(user, &account, space, sizeof space, &found);
+    const char *home = *user == '\0' ? reader->survey->machine->home
+                       : found       ? found->pw_dir
+                                     : "/nonexistent";
+    return xasprintf("%s%s", home, value + 1 + strlen(user));
 }
 
 static Candidate *protect(const Reader *reader, const char *folder, const char *name,
@@ -90,9 +95,9 @@ static void show(const Reader *reader, const char *path, char *named_by)
 }
 
 /* A hooks folder in the work tree is tracked: protected, it would break `git checkout`. */
-static void protect_hooks_path(const Reader *reader, const char *value)
+static void protect_hooks_path(const Reader *reader, const char *work_tree, const char *value)
 {
-    autofree char *joined = resolve(reader, reader->root, value);
+    autofree char *joined = path_join(work_tree, value);
     autofree char *path = path_clean(joined);
     if (!path_within(path, reader->root) || strstr(path + strlen(reader->root), "/.git/") != NULL)
         protect(reader, "/", joined, PURPOSE_GIT);
@@ -116,39 +121,44 @@ static void add_config(Reader *reader, const char *path, char *named_by)
     if (real == NULL || !list_add_new(&reader->read, real))
         return;
     struct stat status;
-    if (stat(real, &status) == 0 && status.st_size > MAX_CONFIG_BYTES)
+    if (stat(real, &status) == 0 && status.st_size > GIT_MAX_CONFIG_BYTES)
         candidate_mark_unexamined(protect(reader, "/", path, PURPOSE_GIT), EFBIG);
 
     autofree char *folder = path_parent(path);
-    autolist settings = read_settings(path);
+    autolist settings = git_read_settings(path);
     EACH(setting, &settings) {
         const char *included = value_of(*setting, includes);
         const char *named = value_of(*setting, named_files);
-        autofree char *target =
-            included || named ? resolve(reader, folder, included ? included : named) : NULL;
-        if (included != NULL && *included != '\0')
+        autofree char *value =
+            included || named ? expand(reader, included ? included : named) : NULL;
+        if (value == NULL || *value == '\0')
+            continue;
+        autofree char *target = path_join(folder, value);
+        if (included != NULL)
             add_config(reader, target, real);
-        else if (named != NULL && reader->root == NULL && (*named == '/' || *named == '~'))
+        else if (reader->root == NULL && *value == '/')
             show(reader, target, real);
-        else if (named != NULL && reader->root != NULL && text_starts(*setting, "core.hookspath="))
-            protect_hooks_path(reader, named);
+        if (text_starts(*setting, "core.hookspath=") && (reader->root != NULL || *value != '/'))
+            list_add_new(&reader->hooks_paths, value);
     }
 }
 
-void git_survey_user_config(const Survey *survey, Facts *facts)
+static void add_user_config(Reader *reader)
 {
-    Reader reader = {.survey = survey, .facts = facts};
+    const Survey *survey = reader->survey;
     const char *chosen = list_value(survey->environment, "GIT_CONFIG_GLOBAL");
     const char *config_home = list_value(&survey->machine->path_variables, "XDG_CONFIG_HOME");
     autofree char *classic = path_join(survey->machine->home, ".gitconfig");
     autofree char *modern = path_join(config_home, "git/config");
     autofree char *ignore = path_join(config_home, "git/ignore");
     autofree char *attributes = path_join(config_home, "git/attributes");
-    add_config(&reader, chosen && *chosen == '/' ? chosen : classic, NULL);
-    add_config(&reader, modern, NULL);
-    show(&reader, ignore, NULL);
-    show(&reader, attributes, NULL);
-    list_free(&reader.read);
+    for (size_t i = 0; i < COUNT(system_configs); i++)
+        if (access(system_configs[i], F_OK) == 0)
+            add_config(reader, system_configs[i], NULL);
+    add_config(reader, chosen && *chosen == '/' ? chosen : classic, NULL);
+    add_config(reader, modern, NULL);
+    show(reader, ignore, NULL);
+    show(reader, attributes, NULL);
 }
 
 /* A missing hooks folder is created so that it can be protected. git does not show it. */
@@ -169,6 +179,7 @@ static void protect_worktree_entry(Reader *reader, const char *git_folder, int d
     protect(reader, git_folder, "commondir", PURPOSE_GIT);
     add_config(reader, config, NULL);
     protect_submodules(reader, modules, false, depth + 1);
+    git_watch_operations(&reader->facts->watches, git_folder);
 }
 
 /* A folder that cannot be searched to its end is protected whole. */
@@ -179,6 +190,7 @@ static List subfolders(Reader *reader, const char *folder, int depth)
     if (depth > MAX_DEPTH || reader->folders > MAX_FOLDERS ||
         (access(folder, R_OK | X_OK) != 0 && errno == EACCES)) {
         protect(reader, folder, "", PURPOSE_GIT);
+        list_add(&reader->whole, folder);
         list_free(&names);
     }
     return names;
@@ -186,6 +198,11 @@ static List subfolders(Reader *reader, const char *folder, int depth)
 
 static void protect_git_folder(Reader *reader, const char *git_folder, int depth)
 {
+    EACH(folder, &reader->whole)
+        if (path_within(git_folder, *folder))
+            return;
+    if (!list_add_new(&reader->git_folders, git_folder))
+        return;
     autofree char *config = path_join(git_folder, "config");
     add_config(reader, config, NULL);
     protect_hooks(reader, git_folder);
@@ -217,10 +234,10 @@ static void protect_submodules(Reader *reader, const char *folder, bool is_git_f
             autofree char *path = path_join(child, work_tree);
             autofree char *real = file_real_path(path);
             protect(reader, path, ".git", PURPOSE_GIT);
-            if (real != NULL)
-                watches_add(&reader->facts->watches, real, WATCH_REPOSITORY);
+            if (real != NULL && path_below(real, reader->root))
+                list_add_new(&reader->work_trees, real);
         }
-        if (!is_git_folder || !text_equal(value_of(*name, not_searched), ""))
+        if (!is_git_folder || !(git_is_content_folder(*name) || text_equal(*name, "modules")))
             protect_submodules(reader, child, settings.count > 0, depth + 1);
     }
 }
@@ -237,17 +254,70 @@ static void protect_if_repository(Reader *reader, const char *folder)
     }
 }
 
-void git_protect_repository(const Survey *survey, Facts *facts, const char *root)
+/* `git status` visits each repository that the index names, and obeys its configuration. */
+static void add_nested_work_trees(Reader *reader, const char *root)
 {
-    Reader reader = {.survey = survey, .facts = facts, .root = root};
+    autofree char *git_folder = git_folder_of(root);
+    autolist links = {0};
+    git_read_links(git_folder, &links);
+    if (links.count >= GIT_INDEX_MAX_LINKS || reader->work_trees.count > GIT_INDEX_MAX_LINKS) {
+        candidate_mark_unexamined(protect(reader, git_folder, "index", PURPOSE_GIT), EMLINK);
+        return;
+    }
+    if (links.count > 0)
+        watches_add(&reader->facts->watches, root, WATCH_SUPERPROJECT);
+    EACH(link, &links) {
+        autofree char *path = path_join(root, *link);
+        autofree char *dot_git = path_join(path, ".git");
+        autofree char *real =
+            access(dot_git, F_OK) == 0 || errno == EACCES ? file_real_path(path) : NULL;
+        if (real != NULL && path_below(real, root))
+            list_add_new(&reader->work_trees, real);
+    }
+}
+
+static void protect_work_tree(Reader *reader, const char *root)
+{
     autofree char *dot_git = path_join(root, ".git");
     autofree char *elsewhere = git_read_pointer(root, ".git");
     if (elsewhere != NULL) {
-        protect(&reader, root, ".git", PURPOSE_GIT);
-        protect_if_repository(&reader, elsewhere);
+        protect(reader, root, ".git", PURPOSE_GIT);
+        protect_if_repository(reader, elsewhere);
     } else if (access(dot_git, F_OK) == 0 || errno == EACCES) {
-        protect_git_folder(&reader, dot_git, 0);
+        protect_git_folder(reader, dot_git, 0);
+    } else {
+        return;
     }
+    add_nested_work_trees(reader, root);
+    watches_add(&reader->facts->watches, root, WATCH_REPOSITORY);
+}
+
+static void protect_repository(const Reader *users, const char *root)
+{
+    AUTO(reader_free) Reader reader = {users->survey, users->facts, .root = root};
+    list_extend(&reader.hooks_paths, &users->hooks_paths);
+    list_add(&reader.work_trees, root);
+    for (size_t i = 0; i < reader.work_trees.count; i++)
+        protect_work_tree(&reader, reader.work_trees.items[i]);
     protect_if_repository(&reader, root);
-    list_free(&reader.read);
+    if (reader.git_folders.count == 0 && !text_equal(root, users->survey->real_workspace))
+        return;
+    /* A relative hooksPath starts in whichever work tree git runs in. */
+    EACH(value, &reader.hooks_paths)
+        for (size_t i = 0; i < (**value == '/' ? 1 : reader.work_trees.count); i++)
+            protect_hooks_path(&reader, reader.work_trees.items[i], *value);
+    /* Without a valid .git, git takes a folder that has a HEAD for a git folder. */
+    autofree char *head = path_join(root, "HEAD");
+    if (!list_has(&reader.git_folders, root))
+        watches_add(&reader.facts->watches, head, WATCH_FILE);
+}
+
+void git_survey(const Survey *survey, Facts *facts, const List *roots)
+{
+    AUTO(reader_free) Reader users = {survey, .facts = facts};
+    add_user_config(&users);
+    if (survey->real_workspace != NULL)
+        git_survey_worktree(survey, facts, survey->real_workspace);
+    EACH(root, roots)
+        protect_repository(&users, *root);
 }

@@ -1,107 +1,127 @@
 #include "wrapper/git/staged.h"
 
-#include <time.h>
+#include <dirent.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/git/config.h"
-#include "wrapper/git/index.h"
-#include "wrapper/git/repository.h"
+#include "wrapper/git/folder.h"
 
 enum {
-    MAX_INDEX_BYTES = 512 << 20,
-    SHA1_BYTES = 20,
-    SHA256_BYTES = 32
+    MAX_FOLDERS = 32768,
+    MAX_DEPTH = 32
 };
 
-Staged staged_open(const char *root)
+typedef struct {
+    const Staged *staged;
+    const Scope *scope;
+    const char *location;
+    List *repositories;
+    List git_folders; /* real: of the work trees that are reported */
+    size_t folders;
+} Scan;
+
+static char *stamp_of_index(const char *git_folder)
 {
-    autofree char *elsewhere = git_read_pointer(root, ".git");
-    autofree char *folder = elsewhere ? steal(&elsewhere) : path_join(root, ".git");
-    Staged staged = {root, path_join(folder, "index"), .first = -1, .since = time(NULL)};
-    if (stat(staged.index, &staged.as_opened) == 0 && S_ISREG(staged.as_opened.st_mode))
-        staged.first = open(staged.index, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    /* Without submodules, an unchanged index need not be read, however large it is. */
-    autofree char *modules = path_join(root, ".gitmodules");
-    staged.stamp = access(modules, F_OK) == 0 ? NULL : file_stamp(&staged.as_opened);
+    autofree char *index = path_join(git_folder, "index");
+    struct stat status = {0};
+    return stat(index, &status) == 0 ? file_stamp(&status) : xasprintf("%d", errno);
+}
+
+Staged staged_open(const char *root, bool has_links)
+{
+    autofree char *git_folder = git_folder_of(root);
+    Staged staged = {root, .stamp = stamp_of_index(git_folder)};
+    if (has_links)
+        git_read_links(git_folder, &staged.links);
     return staged;
 }
 
-static size_t hash_length_in(const char *folder)
+static bool is_writable(const Scan *scan, const char *folder, const char *name)
 {
-    autofree char *common = git_read_pointer(folder, "commondir");
-    autolist settings = git_read_config(common ? common : folder);
-    return text_equal(list_value(&settings, "extensions.objectformat"), "sha256") ? SHA256_BYTES
-                                                                                  : SHA1_BYTES;
+    autofree char *now = path_join(folder, name);
+    autofree char *path = path_within(now, scan->location)
+                              ? path_join(scan->staged->root, path_rest(now, scan->location))
+                              : xstrdup(now);
+    return zone_is_writable(verdict_once_present(scope_decide(scan->scope, path)));
 }
 
-/* False unless `links` has them all, those of a split index's shared part too. */
-static bool add_links(const char *index, const char *bytes, size_t length, List *links)
+/* Every git folder of the start has a rule for this name, whether the file exists or not. */
+static bool is_unprotected(const Scan *scan, const char *git_folder)
 {
-    autofree char *folder = path_parent(index);
-    const size_t hash_length = hash_length_in(folder);
-    autofree char *shared = NULL;
-    if (bytes == NULL ||
-        !git_index_links((const unsigned char *)bytes, length, hash_length, links, &shared))
-        return false;
-    autofree char *path = shared ? path_join(folder, shared) : NULL;
-    autofree char *more = path ? file_read(path, MAX_INDEX_BYTES, &length) : NULL;
-    return shared == NULL || (more != NULL && git_index_links((const unsigned char *)more, length,
-                                                              hash_length, links, NULL));
+    return is_writable(scan, git_folder, "commondir");
 }
 
-static bool was_staged_before(const Staged *staged, const char *link)
+static void check_work_tree(Scan *scan, const char *path)
 {
-    autolist links = {0};
-    struct stat now;
-    size_t length = 0;
-    if (staged->first < 0 || fstat(staged->first, &now) != 0 ||
-        now.st_mtime != staged->as_opened.st_mtime || now.st_size != staged->as_opened.st_size ||
-        lseek(staged->first, 0, SEEK_SET) != 0)
-        return false;
-    autofree char *bytes = file_read_descriptor(staged->first, MAX_INDEX_BYTES, &length);
-    add_links(staged->index, bytes, length, &links);
-    return list_has(&links, link);
-}
-
-static bool is_suspect(const Staged *staged, const Scope *scope, const char *link)
-{
-    autofree char *dot_git = xasprintf("%s/%s/.git", staged->root, link);
-    autofree char *config = path_join(dot_git, "config");
-    struct stat status;
-    if (lstat(dot_git, &status) != 0 ||
-        !zone_is_writable(scope_decide(scope, S_ISDIR(status.st_mode) ? config : dot_git).zone))
-        return false;
-    return (S_ISDIR(status.st_mode) && lstat(config, &status) != 0) ||
-           status.st_ctime >= staged->since || !was_staged_before(staged, link);
-}
-
-void staged_scan(Staged *staged, const Scope *scope, bool is_last, List *repositories)
-{
+    autofree char *dot_git = path_join(path, ".git");
     struct stat status = {0};
-    const bool absent = stat(staged->index, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
-    autofree char *stamp = file_stamp(&status);
-    autofree char *first_stamp = file_stamp(&staged->as_opened);
-    const bool touched = !text_equal(stamp, first_stamp);
-    if (!text_equal(stamp, staged->stamp) || (is_last && touched)) {
-        size_t length = 0;
-        autofree char *bytes = file_read(staged->index, MAX_INDEX_BYTES, &length);
-        free(staged->stamp);
-        list_free(&staged->links);
-        staged->stamp = steal(&stamp);
-        if (!absent && !add_links(staged->index, bytes, length, &staged->links) && touched)
-            list_add(repositories, staged->index);
+    if (lstat(dot_git, &status) != 0 && errno != EACCES)
+        return;
+    autofree char *git_folder = git_folder_of(path);
+    autofree char *real = file_real_path(git_folder);
+    if (S_ISREG(status.st_mode) ? !is_writable(scan, path, ".git")
+                                : !is_unprotected(scan, real ? real : dot_git))
+        return;
+    list_add(scan->repositories, path);
+    if (real != NULL)
+        list_add(&scan->git_folders, real);
+}
+
+/* A submodule's name may have slashes, so its git folder lies at any depth. */
+static void check_modules(Scan *scan, const char *folder, int depth)
+{
+    struct stat status;
+    autofree char *head = path_join(folder, "HEAD");
+    if (lstat(folder, &status) != 0 || S_ISREG(status.st_mode) ||
+        list_has(&scan->git_folders, folder) || !is_writable(scan, folder, ""))
+        return;
+    const bool is_git_folder =
+        depth > 0 && faccessat(AT_FDCWD, head, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    if (!S_ISDIR(status.st_mode) || access(folder, R_OK | X_OK) != 0 || depth > MAX_DEPTH ||
+        ++scan->folders == MAX_FOLDERS || (is_git_folder && is_unprotected(scan, folder))) {
+        list_add(scan->repositories, folder);
+        return;
     }
-    EACH(link, &staged->links)
-        if (is_suspect(staged, scope, *link))
-            list_take(repositories, xasprintf("%s/%s", staged->root, *link));
+    autolist names = folder_list(folder, DT_UNKNOWN);
+    EACH(name, &names) {
+        autofree char *child = path_join(folder, *name);
+        if (scan->folders < MAX_FOLDERS && (!is_git_folder || text_equal(*name, "modules")))
+            check_modules(scan, child, depth + 1);
+    }
+}
+
+void staged_scan(Staged *staged, const Scope *scope, const char *location, bool is_last,
+                 List *repositories)
+{
+    Scan scan = {staged, scope, location, .repositories = repositories};
+    autofree char *git_folder = git_folder_of(location);
+    autofree char *stamp = stamp_of_index(git_folder);
+    if (!text_equal(stamp, staged->stamp) || (is_last && staged->is_touched)) {
+        free(staged->stamp);
+        staged->stamp = steal(&stamp);
+        staged->is_touched = true;
+        list_free(&staged->links);
+        if (!git_read_links(git_folder, &staged->links))
+            list_take(repositories, path_join(git_folder, "index"));
+    }
+    EACH(link, &staged->links) {
+        autofree char *path = path_join(location, *link);
+        check_work_tree(&scan, path);
+    }
+    /* A new repository at the top is reported by its watched configuration, if it has that file. */
+    autofree char *config = path_join(location, ".git/config");
+    if (access(config, F_OK) != 0)
+        check_work_tree(&scan, location);
+    autofree char *real = file_real_path(git_folder);
+    autofree char *modules = real ? path_join(real, "modules") : NULL;
+    if (modules != NULL)
+        check_modules(&scan, modules, 0);
+    list_free(&scan.git_folders);
 }
 
 void staged_close(Staged *staged)
 {
-    free(staged->index);
     free(staged->stamp);
-    close_descriptor(&staged->first);
     list_free(&staged->links);
 }

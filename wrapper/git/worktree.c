@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/git/repository.h"
+#include "wrapper/git/folder.h"
 #include "wrapper/machine/candidates.h"
 
 enum {

@@ -26,6 +26,6 @@ enum {
     FROM_GUARD_DONE,        /* value: errno, or 0; text: the path that failed, if one did */
     FROM_GUARD_APPEARED,    /* text: a protected path that was missing */
     FROM_GUARD_MOVED_ASIDE, /* text: a path that must not exist */
-    FROM_GUARD_WRITTEN,     /* some watched file has been written */
+    FROM_GUARD_WRITTEN,     /* a watched file has been written, or a grant has gone */
     FROM_GUARD_GIT_REFUSED, /* git has failed to replace its protected configuration */
 };

@@ -11,7 +11,8 @@ typedef struct {
     const BackendInfo *backend;
     const Config *config;
     const char *shell;
-    const char *workspace;   /* absolute; NULL if there is none */
+    const char *workspace; /* absolute; NULL if there is none */
+    const char *real_workspace;
     const char *folder;      /* where the command starts */
     const List *environment; /* of the command, less what the project file sets */
     bool read_only_mode;

@@ -109,7 +109,7 @@ bool machine_read(Machine *machine, bool needs_home, Error *error)
         return false;
     fill_path_variables(machine);
     machine->binary = find_binary();
-    return machine->binary != NULL ||
+    return machine->binary != NULL || !needs_home ||
            fail(error, _("cannot find the scopeshelf program itself: %s"), translate_errno(errno));
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 
 #define automachine AUTO(machine_free) Machine
 
-/* Without `needs_home`, as inside a sandbox, a home that does not exist is no failure. */
+/* Without `needs_home`, as inside a sandbox, a home or a binary that is gone is no failure. */
 bool machine_read(Machine *machine, bool needs_home, Error *error);
 void machine_free(Machine *machine);
 

@@ -5,7 +5,8 @@
 
 bool guard_restricts(GuardKind kind)
 {
-    return kind != GUARD_FILE && kind != GUARD_WATCHED && kind != GUARD_GIT_LOCK;
+    return kind == GUARD_BLOCKED || kind == GUARD_READ_ONLY || kind == GUARD_FORBIDDEN ||
+           kind == GUARD_COVER;
 }
 
 /* A path gets at most one mount from the guard, so the first reason for one wins. */
@@ -66,8 +67,10 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
             add(&paths, scope, mount->path, (GuardedPath){GUARD_FILE, .step = step});
     }
     EACH(watch, &scope->watches)
-        if (watch->kind != WATCH_REPOSITORY)
-            add(&paths, scope, watch->path, (GuardedPath){.kind = GUARD_WATCHED});
+        if (!watch_is_for_repository(watch->kind))
+            add(&paths, scope, watch->path,
+                (GuardedPath){.kind = watch_is_for_content(watch->kind) ? GUARD_WATCHED
+                                                                        : GUARD_PRESENCE});
     return paths;
 }
 

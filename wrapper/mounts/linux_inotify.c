@@ -58,6 +58,14 @@ void inotify_add_path(Inotify *inotify, const GuardedPath *guarded)
         add_entry(inotify, folder, path_name(guarded->path), IN_DELETE, guarded);
         return;
     }
+    if (guarded->kind == GUARD_PRESENCE) {
+        /* An arrival only makes the guard look again, as it does for a granted file. */
+        add_ancestors(inotify, &(GuardedPath){GUARD_FILE, .path = guarded->path}, guarded->path,
+                      ARRIVALS);
+        add_ancestors(inotify, &(GuardedPath){GUARD_PRESENCE, .path = guarded->path}, guarded->path,
+                      DEPARTURES);
+        return;
+    }
     add_ancestors(inotify, guarded, guarded->path,
                   guarded->kind == GUARD_WATCHED ? WRITES : ARRIVALS | DEPARTURES);
     /* The path itself is added for a folder's files, and for a granted file in a hidden folder. */

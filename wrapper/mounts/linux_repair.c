@@ -122,6 +122,13 @@ bool repairs_run(Repairs *repairs, const GuardOrder *order)
     EACH(guarded, &order->guarded)
         if (guarded->kind == GUARD_WATCHED || guarded->kind == GUARD_GIT_LOCK)
             inotify_add_path(&repairs->inotify, guarded);
+    if (!namespace_enter(repairs->namespaces->machine))
+        return false;
+    EACH(guarded, &order->guarded)
+        if (guarded->kind == GUARD_PRESENCE)
+            inotify_add_path(&repairs->inotify, guarded);
+    if (!namespace_enter(repairs->namespaces->sandbox))
+        return false;
     inotify_end_update(&repairs->inotify);
     repairs->failures = restored ? 0 : repairs->failures + 1;
     return repairs->failures < MAX_TRIES;
@@ -141,7 +148,7 @@ bool repairs_handle_events(Repairs *repairs, const GuardOrder *order)
     const bool holds = !is_due || repairs_run(repairs, order);
     if (kinds & 1U << GUARD_GIT_LOCK)
         report(repairs, FROM_GUARD_GIT_REFUSED, "");
-    if (kinds & 1U << GUARD_WATCHED)
+    if (kinds & (1U << GUARD_WATCHED | 1U << GUARD_PRESENCE))
         report_write();
     return holds;
 }

@@ -143,8 +143,8 @@ bool explain_host(const Machine *machine, const Scope *scope, bool inside, const
     if (!parse_host_or_url(subject, &target))
         return false;
     const HostVerdict verdict = decide_host(machine, &scope->filter, &target, inside);
-    const bool by_port = verdict.outcome != HOST_ALLOWED && is_loopback(&target) &&
-                         ports_have(&scope->filter.host_ports, target.port);
+    const bool by_port = verdict.outcome != HOST_ALLOWED && verdict.outcome != HOST_NO_GATE &&
+                         is_loopback(&target) && ports_have(&scope->filter.host_ports, target.port);
     answer->reachable = verdict.outcome == HOST_ALLOWED || by_port;
     answer->host_rule = verdict.rule;
     answer->rule = by_port ? xasprintf("network.hostPorts: %u", target.port)

@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/config/schema.h"
 
 static char *find_launcher(const Machine *machine, const char *name, Error *error)
 {
@@ -63,8 +64,12 @@ bool layers_gather(Policy *policy, Error *error)
         return false;
     if (input->mode == POLICY_SETTINGS)
         config_free(&layers->settings);
-    if (input->mode == POLICY_SETTINGS || input->mode == POLICY_LAUNCHER)
+    if (input->mode == POLICY_SETTINGS || input->mode == POLICY_LAUNCHER) {
+        EACH(entry, &input->flags)
+            if (!schema_can_write(entry, error))
+                return false;
         return true;
+    }
     if (!gather_project(policy, error))
         return false;
 

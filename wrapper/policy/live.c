@@ -113,12 +113,16 @@ bool policy_propose(const Policy *policy, const Scope *running, const Entry *gra
     return true;
 }
 
-bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error)
+bool policy_record(const Policy *policy, const Scope *scope, Error *error)
 {
     AUTO(taint_log_free) TaintLog taint_log = {0};
-    return storage_create(&proposal->next, error) &&
-           taint_log_read(policy->input.machine, &taint_log, error) &&
-           taint_log_record(policy->input.machine, &taint_log, &proposal->next, error);
+    return taint_log_read(policy->input.machine, &taint_log, error) &&
+           taint_log_record(policy->input.machine, &taint_log, scope, error);
+}
+
+bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error)
+{
+    return storage_create(&proposal->next, error) && policy_record(policy, &proposal->next, error);
 }
 
 /* A mount insists on the file that was checked, and those below `path` may have been replaced. */
@@ -176,11 +180,12 @@ bool policy_allow_host(Scope *scope, const char *host, bool undoes_revocation, E
     Target rule = {0};
     if (!parse_host(scope, host, &rule, error))
         return false;
-    const bool is_local = !rule.is_address && filter_decide(filter, &rule).outcome == HOST_LOCAL;
-    const bool may_allow = filter_may_allow(filter, &rule);
-    if (!may_allow || is_local) {
+    const HostOutcome outcome =
+        filter_may_allow(filter, &rule) ? filter_decide(filter, &rule).outcome : HOST_BEYOND_POLICY;
+    if (outcome == HOST_BEYOND_POLICY || outcome == HOST_NO_GATE ||
+        (outcome == HOST_LOCAL && !rule.is_address)) {
         rule.port = rule.port != 0 ? rule.port : 80;
-        autofree char *reason = filter_explain(may_allow ? HOST_LOCAL : HOST_BEYOND_POLICY, &rule);
+        autofree char *reason = filter_explain(outcome, &rule);
         return fail(error, "%s", reason);
     }
     if (undoes_revocation)

@@ -22,6 +22,8 @@ typedef struct {
 bool policy_propose(const Policy *policy, const Scope *running, const Entry *grant,
                     Proposal *proposal, Error *error);
 bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error);
+/* Adds to the taint log what it lacks of this scope. */
+bool policy_record(const Policy *policy, const Scope *scope, Error *error);
 /* Since the proposal, `scope` may have lost grants, but may not have gained any. */
 void policy_apply(Scope *scope, const Proposal *proposal);
 void proposal_free(Proposal *proposal);

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/merge.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/store/taint_file.h"
 
 /* A path that exists only inside, whatever the machine has there. */
 static void add_inside(Facts *facts, const char *path, Zone zone, Purpose purpose)
@@ -74,6 +76,13 @@ void survey_own_paths(const Survey *survey, const Storage *storage, Facts *facts
                        (Candidate){.zone = ZONE_READ_ONLY,
                                    .purpose = PURPOSE_PROGRAM,
                                    .need = NEED_IF_HIDDEN});
+    autofree char *journal = path_join(survey->machine->state_folder, TAINT_JOURNAL);
+    const char *const restored[] = {storage->socket, journal};
+    for (size_t i = 0; i < COUNT(restored); i++) {
+        autoresolved resolved = resolve_path(restored[i]);
+        watches_add(&facts->watches, resolved.real, WATCH_OWN_FILE);
+    }
+
     const char *const stored[] = {storage->history, storage->cache};
     for (size_t i = 0; i < COUNT(stored); i++) {
         add_own(facts, stored[i], ZONE_WRITABLE, PURPOSE_STORAGE);

@@ -18,12 +18,13 @@ bool rules_merge(const Policy *policy, const Layers *layers, Merged *merged, Err
     return true;
 }
 
-static void explain_missing(const Facts *facts, const char *home)
+static void explain_missing(const Policy *policy, const Facts *facts, const char *home)
 {
     autolist missing = {0};
     EACH(candidate, &facts->candidates) {
         autofree char *shown = path_abbreviate(candidate->path.given, home);
-        if (candidate_is_grant(candidate) && candidate->path.file_id.kind == KIND_MISSING)
+        if (candidate_is_grant(candidate) && candidate->path.file_id.kind == KIND_MISSING &&
+            !path_within(candidate->path.given, policy->backend.session))
             list_add_new(&missing, shown);
     }
     verbose_list(_("Not granted, because they do not exist:"), &missing);
@@ -37,6 +38,7 @@ bool rules_make(const Policy *policy, const Config *config, const TaintLog *tain
                            .config = config,
                            .shell = policy->scope.shell,
                            .workspace = policy->workspace,
+                           .real_workspace = policy->scope.workspace,
                            .folder = policy->folder,
                            .environment = &policy->survey_environment,
                            .read_only_mode = policy->merged.read_only_mode};
@@ -51,6 +53,6 @@ bool rules_make(const Policy *policy, const Config *config, const TaintLog *tain
     EACH(reason, &left_out)
         verbose_list(_("Left out:"), &(List){reason, 1});
     if (verbose_is_on())
-        explain_missing(&facts, scope->home);
+        explain_missing(policy, &facts, scope->home);
     return true;
 }

@@ -61,6 +61,7 @@ bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
     scope->monitors_access = text_equal(config_value(config, KEY_MONITOR_ACCESS), "true");
     scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
+    scope->limits = caps_resolve(config);
     verbose_step(_("read the settings, launcher, project file and presets"));
     return network_resolve(config, scope, error);
 }

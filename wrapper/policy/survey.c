@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/repository.h"
-#include "wrapper/git/worktree.h"
 #include "wrapper/machine/homes.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
@@ -57,13 +56,8 @@ static void survey_git(const Survey *survey, Facts *facts)
         if (candidate->zone == ZONE_WRITABLE && candidate->within != NULL)
             list_add_new(&roots, candidate->within);
     }
-    git_survey_user_config(survey, facts);
-    autofree char *workspace = survey->workspace ? file_real_path(survey->workspace) : NULL;
-    if (workspace != NULL)
-        git_survey_worktree(survey, facts, workspace);
-    EACH(root, &roots)
-        git_protect_repository(survey, facts, *root);
-    watch_projects(survey, &roots, workspace, facts);
+    git_survey(survey, facts, &roots);
+    watch_projects(survey, &roots, survey->real_workspace, facts);
 }
 
 /* Grants the shell, and the folders on PATH whose names show that they hold programs. */

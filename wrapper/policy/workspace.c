@@ -2,6 +2,7 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "wrapper/machine/hard_links.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
 
@@ -79,12 +80,26 @@ static void notice_hidden_repository(Scope *scope)
     }
 }
 
+static void notice_hard_links(Scope *scope)
+{
+    EACH(rule, &scope->rules) {
+        const bool is_project = rule->zone == ZONE_WRITABLE && rule->file_id.kind == KIND_FOLDER &&
+                                !layer_is_preset(rule->origin.layer);
+        autolist folders = is_project ? hard_links_find(rule->path) : (List){0};
+        EACH(folder, &folders)
+            if (zone_is_writable(scope_decide(scope, *folder).zone))
+                scope_notice(scope, NOTICE_HARD_LINKS, *folder);
+    }
+}
+
 bool workspace_check(Policy *policy, Error *error)
 {
     Scope *scope = &policy->scope;
     const bool must_show =
         policy->input.mode == POLICY_START || policy->input.mode == POLICY_REPORT;
     notice_hidden_repository(scope);
+    if (must_show)
+        notice_hard_links(scope);
     return !must_show || zone_is_readable(scope_decide(scope, scope->folder).zone) ||
            refuse_hidden(scope, error);
 }

@@ -154,6 +154,27 @@ static void notice_what_is_hidden(Scope *scope, const Facts *facts)
             scope_notice(scope, NOTICE_DISTRUSTED, *path);
 }
 
+static void add_watches(Scope *scope, const Facts *facts)
+{
+    EACH(watch, &facts->watches)
+        if (watch->kind == WATCH_OWN_FILE ||
+            zone_is_writable(verdict_once_present(scope_decide(scope, watch->path))))
+            watches_add(&scope->watches, watch->path, watch->kind);
+    list_extend(&scope->command_keys, &facts->command_keys);
+    /* The guard shows a replaced file anew, so a file matters only if writes to it could be lost.
+     */
+    EACH(rule, &scope->rules) {
+        const bool is_named =
+            rule->purpose == PURPOSE_GRANT && !layer_is_preset(rule->origin.layer);
+        if (rule->zone == ZONE_WRITABLE
+                ? rule->purpose != PURPOSE_DEVICE && rule->purpose != PURPOSE_TEMP &&
+                      !rule_is_prefix(rule)
+                : rule->zone == ZONE_READ_ONLY && rule->file_id.kind == KIND_FOLDER &&
+                      (is_named || rule->purpose == PURPOSE_WORKSPACE))
+            watches_add(&scope->watches, rule->path, WATCH_GRANT);
+    }
+}
+
 static bool build(Builder *builder, Error *error)
 {
     Scope *scope = builder->scope;
@@ -177,12 +198,7 @@ static bool build(Builder *builder, Error *error)
         add_siblings(scope, facts);
     remove_needless_protections(scope);
     notice_what_is_hidden(scope, facts);
-    EACH(watch, &facts->watches) {
-        const Verdict verdict = scope_decide(scope, watch->path);
-        if (zone_is_writable(verdict.zone) && verdict.pending == NULL)
-            watches_add(&scope->watches, watch->path, watch->kind);
-    }
-    list_extend(&scope->command_keys, &facts->command_keys);
+    add_watches(scope, facts);
     return true;
 }
 

@@ -31,6 +31,8 @@ HostVerdict filter_decide(const Filter *filter, const Target *target)
 {
     const HostRule *denial = find_denial(filter, target);
     const HostRule *allowance = find_including(&filter->allow, target);
+    if (filter->gate_has_ended)
+        return (HostVerdict){HOST_NO_GATE, NULL};
     if (denial != NULL)
         return (HostVerdict){HOST_DENIED, denial};
     if (text_equal(target->name, "localhost") || text_ends(target->name, ".localhost"))
@@ -73,6 +75,9 @@ char *filter_explain(HostOutcome outcome, const Target *target)
     const Target rule = target_as_rule(target);
     autofree char *written = target_format(&rule);
     autofree char *word = text_shell_word(written);
+    if (outcome == HOST_NO_GATE)
+        return xstrdup(
+            _("The network gate has ended, so no host can be reached. Start the sandbox again."));
     if (outcome == HOST_DENIED)
         return xstrdup(_(
             "A rule in network.deny names it or its address, or it was revoked. Take that rule out, or undo the revocation with scopeshelf allow."));

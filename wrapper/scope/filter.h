@@ -27,6 +27,7 @@ typedef struct {
     Ports published;
     Ports host_ports;
     bool ask;
+    bool gate_has_ended;
     bool only_by_flag; /* without the command line, the network would be open */
 } Filter;
 
@@ -37,6 +38,7 @@ typedef enum {
     HOST_BEYOND_POLICY,
     HOST_LOCAL,   /* it leads to this machine, or its link */
     HOST_PRIVATE, /* it leads to a private network, and only a wildcard allows it */
+    HOST_NO_GATE,
     HOST_OUTCOME_COUNT
 } HostOutcome;
 

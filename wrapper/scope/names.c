@@ -63,6 +63,9 @@ const Name notice_names[NOTICE_COUNT] = {
                            N_("Not granted, since a sandbox could have redirected it:")},
     [NOTICE_NOT_YET_BLOCKED] = {"not-yet-blocked", N_("Missing; blocked once it appears:")},
     [NOTICE_NO_HOST] = {"no-host", N_("Not a host, so it matches nothing:")},
+    [NOTICE_HARD_LINKS] =
+        {"hard-links",
+         N_("Warning, hard-linked to a package store, so a write there changes your other projects:")},
     [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };
 
@@ -76,6 +79,17 @@ bool notice_is_warning(NoticeKind kind)
 {
     return kind != NOTICE_PROJECT && kind != NOTICE_PRESET && kind != NOTICE_FEATURE &&
            kind != NOTICE_DROPPED;
+}
+
+const char *notice_hint(NoticeKind kind, const char *subject)
+{
+    if (kind == NOTICE_NOT_GRANTED)
+        return _("press d in the shelf, or set shell.loadedFiles");
+    if (kind != NOTICE_HARD_LINKS)
+        return NULL;
+    return text_ends(subject, "/node_modules")
+               ? _("delete it and install again inside, or outside with pnpm's --package-import-method=copy or Bun's --backend=copyfile")
+               : _("delete it and install again inside, or outside with uv's --link-mode=copy or conda's --copy");
 }
 
 int name_find(const Name *names, int count, const char *json)

@@ -15,6 +15,8 @@ extern const Name notice_names[NOTICE_COUNT];
 extern const Name network_names[NETWORK_COUNT];
 
 bool notice_is_warning(NoticeKind kind);
+/* What the user can do about it, translated; or NULL. */
+const char *notice_hint(NoticeKind kind, const char *subject);
 /* The index of the name that is `json` in JSON, or -1. */
 int name_find(const Name *names, int count, const char *json);
 

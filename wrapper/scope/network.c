@@ -2,11 +2,12 @@
 
 #include "banner/catalogue.h"
 #include "base/text.h"
+#include "wrapper/config/keys.h"
 #include "wrapper/scope/names.h"
 
-static bool only_tightens(const Entry *entry)
+static bool is_port(const Entry *entry)
 {
-    return entry->origin.layer == LAYER_PROJECT || entry->origin.layer == LAYER_MANAGED;
+    return entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS;
 }
 
 static Network stricter(Network a, Network b)
@@ -19,14 +20,14 @@ static Network choose_mode(const Config *config, bool with_flags)
     Network chosen = NETWORK_OPEN;
     Network least = NETWORK_OPEN;
     EACH(entry, config) {
-        /* Limiting hosts means nothing on an open network. */
-        if (entry->key == KEY_ALLOW && entry->origin.layer == LAYER_MANAGED)
+        /* Limiting hosts or ports means nothing on an open network. */
+        if ((entry->key == KEY_ALLOW || is_port(entry)) && entry->origin.layer == LAYER_MANAGED)
             least = stricter(least, NETWORK_FILTER);
         if (entry->key != KEY_NETWORK_MODE ||
             (!with_flags && entry->origin.layer == LAYER_COMMAND_LINE))
             continue;
         const Network mode = (Network)name_find(network_names, NETWORK_COUNT, entry->value);
-        if (only_tightens(entry))
+        if (layer_only_tightens(entry->origin.layer))
             least = stricter(least, mode);
         else
             chosen = mode;
@@ -64,11 +65,12 @@ static bool add_limits(const Config *config, Filter *filter, Error *error)
 static void add_entry(const Entry *entry, Scope *scope)
 {
     Filter *filter = &scope->filter;
-    if (entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS)
+    if (is_port(entry) && entry->origin.layer != LAYER_MANAGED)
         ports_add(entry->key == KEY_PUBLISH ? &filter->published : &filter->host_ports,
                   (uint16_t)strtol(entry->value, NULL, 10));
     if (entry->key == KEY_ASK)
-        filter->ask = text_equal(entry->value, "true") && (filter->ask || !only_tightens(entry));
+        filter->ask = text_equal(entry->value, "true") &&
+                      (filter->ask || !layer_only_tightens(entry->origin.layer));
     if (entry->key != KEY_ALLOW && entry->key != KEY_DENY)
         return;
 
@@ -81,11 +83,29 @@ static void add_entry(const Entry *entry, Scope *scope)
         add_allowed(filter, &target, entry->origin);
 }
 
+/* Where the managed policy lists ports of a kind, no others of that kind can be opened. */
+static bool check_port(const Config *config, const Entry *port, const char *home, Error *error)
+{
+    const Entry *cap = NULL;
+    EACH(entry, config) {
+        if (entry->key != port->key || entry->origin.layer != LAYER_MANAGED)
+            continue;
+        if (strtol(entry->value, NULL, 10) == strtol(port->value, NULL, 10))
+            return true;
+        cap = entry;
+    }
+    autofree char *origin = origin_describe(port->origin, home);
+    return cap == NULL ||
+           fail(error,
+                _("cannot open port %s (%s): \"%s\" in the managed policy, %s, does not list it"),
+                port->value, origin, keys[port->key].name, cap->origin.source);
+}
+
 static bool check_offline(const Config *config, Error *error)
 {
     EACH(entry, config)
         if (entry->origin.layer == LAYER_COMMAND_LINE &&
-            (entry->key == KEY_ALLOW || entry->key == KEY_PUBLISH || entry->key == KEY_HOST_PORTS))
+            (entry->key == KEY_ALLOW || is_port(entry)))
             return fail(
                 error, _("cannot open %s: the network is off, and that allows no host and no port"),
                 entry->value);
@@ -102,8 +122,11 @@ bool network_resolve(const Config *config, Scope *scope, Error *error)
     scope->filter.only_by_flag = choose_mode(config, false) == NETWORK_OPEN;
     if (!add_limits(config, &scope->filter, error))
         return false;
-    EACH(entry, config)
+    EACH(entry, config) {
+        if (is_port(entry) && !check_port(config, entry, scope->home, error))
+            return false;
         add_entry(entry, scope);
+    }
     EACH(port, &scope->filter.published)
         if (ports_have(&scope->filter.host_ports, *port))
             return fail(error, _("port %u cannot be both published and a host port"), *port);

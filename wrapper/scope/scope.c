@@ -69,10 +69,22 @@ void links_free(Links *links)
     free(links->items);
 }
 
+bool watch_is_for_content(WatchKind kind)
+{
+    return kind == WATCH_FILE || kind == WATCH_SETTINGS || kind == WATCH_GIT_OPERATION;
+}
+
+bool watch_is_for_repository(WatchKind kind)
+{
+    return kind == WATCH_REPOSITORY || kind == WATCH_SUPERPROJECT;
+}
+
 void watches_add(Watches *watches, const char *path, WatchKind kind)
 {
     EACH(known, watches)
-        if (text_equal(known->path, path))
+        if (text_equal(known->path, path) &&
+            watch_is_for_content(known->kind) == watch_is_for_content(kind) &&
+            watch_is_for_repository(known->kind) == watch_is_for_repository(kind))
             return;
     PUSH(watches, (Watch){xstrdup(path), kind});
 }

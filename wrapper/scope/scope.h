@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "wrapper/scope/caps.h"
 #include "wrapper/scope/filter.h"
 
 typedef enum {
@@ -99,6 +100,7 @@ typedef enum {
     NOTICE_NOT_YET_BLOCKED,
     NOTICE_NO_HOST,
     NOTICE_KERNEL,
+    NOTICE_HARD_LINKS,
     NOTICE_COUNT
 } NoticeKind;
 
@@ -116,9 +118,13 @@ typedef enum {
 } Network;
 
 typedef enum {
-    WATCH_FILE,       /* or folder */
-    WATCH_SETTINGS,   /* only the scope's command_keys in it count */
-    WATCH_REPOSITORY, /* other repositories that are staged in it count */
+    WATCH_FILE,          /* or folder */
+    WATCH_SETTINGS,      /* only the scope's command_keys in it count */
+    WATCH_REPOSITORY,    /* other repositories that are staged in it count */
+    WATCH_SUPERPROJECT,  /* likewise, and its index names some already */
+    WATCH_GIT_OPERATION, /* only steps that run commands count; see git/operation.h */
+    WATCH_GRANT,         /* only whether it is moved or deleted from outside counts */
+    WATCH_OWN_FILE,      /* a file of the supervisor's, which makes it again if it is deleted */
 } WatchKind;
 
 /*
@@ -146,7 +152,8 @@ typedef struct {
     Network network;
     Filter filter;          /* empty unless the network is NETWORK_FILTER */
     const char *denial_tag; /* interned: marks Seatbelt's log lines; may be NULL */
-    uint16_t gate_port;     /* where the gate listens */
+    Caps limits;
+    uint16_t gate_port; /* where the gate listens */
     struct {
         List services;   /* names for mach-lookup; a final * makes one a prefix */
         List allowances; /* the bodies of a feature's rules */
@@ -206,7 +213,10 @@ bool links_have(const Links *links, const Link *link);
 /* Copies a link into the list, unless it is there. */
 void links_add(Links *links, const Link *link);
 void links_free(Links *links);
-/* Copies the path, unless it is watched already. */
+/* Whether it is the content at the path that is watched. */
+bool watch_is_for_content(WatchKind kind);
+bool watch_is_for_repository(WatchKind kind);
+/* Copies the path, unless it is watched for the same already. */
 void watches_add(Watches *watches, const char *path, WatchKind kind);
 void watches_free(Watches *watches);
 /* A copy of all that concerns paths, for another thread. It has no names, hosts or notices. */

@@ -52,6 +52,8 @@ void filter_to_json(const Filter *filter, cJSON *network)
     add_ports(network, "publish", &filter->published);
     add_ports(network, "hostPorts", &filter->host_ports);
     cJSON_AddBoolToObject(network, "ask", filter->ask);
+    if (filter->gate_has_ended)
+        cJSON_AddTrueToObject(network, "gateEnded");
 }
 
 cJSON *rule_to_json(const Rule *rule)
@@ -63,6 +65,24 @@ cJSON *rule_to_json(const Rule *rule)
     json_add_string(json, "kind", kind_names[rule->file_id.kind].json);
     add_origin(json, rule->origin);
     return json;
+}
+
+static void add_limits(cJSON *json, const Caps *caps)
+{
+    cJSON *limits = cJSON_AddObjectToObject(json, "limits");
+    cJSON_AddItemToObject(limits, "memory",
+                          caps->memory ? cJSON_CreateNumber((double)caps->memory)
+                                       : cJSON_CreateNull());
+    cJSON_AddItemToObject(limits, "processes",
+                          caps->processes ? cJSON_CreateNumber((double)caps->processes)
+                                          : cJSON_CreateNull());
+    cJSON_AddBoolToObject(limits, "polled", caps->polled);
+}
+
+static uint64_t read_cap(const cJSON *limits, const char *name)
+{
+    const double value = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(limits, name));
+    return value > 0 && value < (double)UINT64_MAX ? (uint64_t)value : 0;
 }
 
 cJSON *scope_to_json(const Scope *scope)
@@ -82,13 +102,14 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON_AddBoolToObject(json, "readOnly", scope->read_only_mode);
     cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->restricts_missing);
     json_add_list(json, "environment", &scope->variables);
+    add_limits(json, &scope->limits);
 
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
     EACH(rule, &scope->rules)
         cJSON_AddItemToArray(rules, rule_to_json(rule));
     cJSON *watched = cJSON_AddArrayToObject(json, "watched");
     EACH(watch, &scope->watches)
-        if (watch->kind != WATCH_REPOSITORY)
+        if (watch_is_for_content(watch->kind))
             cJSON_AddItemToArray(watched, cJSON_CreateString(watch->path));
 
     cJSON *notices = cJSON_AddArrayToObject(json, "notices");
@@ -140,6 +161,7 @@ bool filter_from_json(const cJSON *network, Filter *filter)
     read_ports(network, "publish", &filter->published);
     read_ports(network, "hostPorts", &filter->host_ports);
     filter->ask = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(network, "ask"));
+    filter->gate_has_ended = cJSON_HasObjectItem(network, "gateEnded");
     return network != NULL;
 }
 
@@ -188,6 +210,10 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         .restricts_missing =
             cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "guardsMissingPaths")),
     };
+    const cJSON *limits = cJSON_GetObjectItemCaseSensitive(json, "limits");
+    scope->limits =
+        (Caps){read_cap(limits, "memory"), read_cap(limits, "processes"),
+               .polled = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(limits, "polled"))};
     if (!filter_from_json(network, &scope->filter))
         return false;
     json_read_list(json, "environment", &scope->variables);

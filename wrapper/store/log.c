@@ -8,9 +8,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/store/journal.h"
 
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_VERSION = 1,
+    MAX_READ_BYTES = 256 << 20
 };
 
 char *log_format(const LogEntry *entry)
@@ -36,13 +38,13 @@ char *log_format(const LogEntry *entry)
     json_add_string(json, "subject", subject);
     json_add_string(json, "detail", detail);
     autofree char *text = cJSON_PrintUnformatted(json);
-    autofree char *valid = text_repair(text);
+    autofree char *valid = text_escape_json(text);
     return xasprintf("%s\n", valid);
 }
 
 static int open_log(const char *path)
 {
-    const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+    const int flags = O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC;
     autofree char *folder = path_parent(path);
     const int fd = open(path, flags, 0600);
     return fd >= 0 || !folder_create(folder) ? fd : open(path, flags, 0600);
@@ -53,10 +55,7 @@ void log_append(const char *path, const char *line)
     autoclose int fd = open_log(path);
     struct stat opened;
     struct stat named;
-    if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &opened) != 0)
-        return;
-    /* On a full disk, half a line would spoil the next one, so it is cut off again. */
-    if (!file_write_all(fd, line, strlen(line)) && ftruncate(fd, opened.st_size) == 0)
+    if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &opened) != 0 || !journal_append(fd, line))
         return;
     autofree char *older = xasprintf("%s.1", path);
     if (opened.st_size >= LOG_MAX_BYTES && stat(path, &named) == 0 && named.st_ino == opened.st_ino)
@@ -74,16 +73,16 @@ static void read_new(const char *path, const LogMarks *before, LogMarks *after, 
     EACH(known, before)
         if (known->inode == mark.inode && known->offset <= (size_t)status.st_size)
             mark = *known;
+    size_t length = 0;
     autofree char *text = lseek(fd, (off_t)mark.offset, SEEK_SET) >= 0
-                              ? file_read_descriptor(fd, 2UL * LOG_MAX_BYTES, NULL)
+                              ? file_read_descriptor(fd, MAX_READ_BYTES, &length)
                               : NULL;
-    char *end = text ? strrchr(text, '\n') : NULL;
-    if (end != NULL) {
-        *end = '\0';
-        mark.offset += (size_t)(end + 1 - text);
-        autolist new = list_split(text, "\n");
-        list_extend(lines, &new);
-    }
+    /* The last line may still be being written. */
+    while (length > 0 && text[length - 1] != '\n' && text[length - 1] != '\0')
+        length--;
+    mark.offset += length;
+    autolist new = journal_split(text, length);
+    list_extend(lines, &new);
     PUSH(after, mark);
 }
 

@@ -5,17 +5,9 @@
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/system.h"
-
-/* FNV-1a. It is part of stored folder names, so it must never change. */
-static uint64_t hash(const char *text)
-{
-    uint64_t value = 0xcbf29ce484222325;
-    for (; *text != '\0'; text++)
-        value = (value ^ (unsigned char)*text) * 0x100000001b3;
-    return value;
-}
 
 static Storage storage_at(const Machine *machine, const char *key, bool read_only_mode)
 {
@@ -52,10 +44,13 @@ bool storage_exists(const Machine *machine, const char *launcher)
 Storage storage_for(const Machine *machine, const Scope *scope)
 {
     autofree char *name = launcher_short_name(path_name(scope->folder));
-    autofree char *key = scope->launcher
-                             ? xasprintf("launchers/%s", scope->launcher)
-                             : xasprintf("workspaces/%s-%016" PRIx64, name, hash(scope->folder));
-    return storage_at(machine, key, scope->read_only_mode);
+    autofree char *key =
+        scope->launcher ? xasprintf("launchers/%s", scope->launcher)
+                        : xasprintf("workspaces/%s-%016" PRIx64, name, text_hash(scope->folder));
+    autofree char *running = storage_running_folder(machine);
+    Storage storage = storage_at(machine, key, scope->read_only_mode);
+    storage.socket = xasprintf("%s/%d", running, getpid());
+    return storage;
 }
 
 /* Homes can be shared between machines, and sockets cannot. */
@@ -74,7 +69,9 @@ bool storage_create(const Scope *scope, Error *error)
         autofree char *parent = path_parent(rule->path);
         const bool needed =
             rule->purpose == PURPOSE_STORAGE || zone_is_readable(scope_decide(scope, parent).zone);
-        if (needed && !folder_create(rule->path))
+        /* A repository that has been deleted since the survey is not made again. */
+        const bool is_orphan = rule->purpose == PURPOSE_GIT && access(parent, F_OK) != 0;
+        if (needed && !is_orphan && !folder_create(rule->path))
             return fail(error, _("cannot create %s: %s"), rule->path, translate_errno(errno));
     }
     return true;
@@ -85,4 +82,5 @@ void storage_free(Storage *storage)
     free(storage->history);
     free(storage->cache);
     free(storage->log);
+    free(storage->socket);
 }

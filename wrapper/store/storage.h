@@ -8,6 +8,7 @@ typedef struct {
     char *history;
     char *cache;
     char *log;
+    char *socket; /* of this process, as a supervisor */
 } Storage;
 
 /* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */

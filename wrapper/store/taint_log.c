@@ -1,17 +1,8 @@
 #include "wrapper/store/taint_log.h"
 
-#include "banner/catalogue.h"
-#include "base/buffer.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/config/json.h"
 #include "wrapper/machine/resolve.h"
-
-#define FILE_NAME "writable.jsonl"
-enum {
-    MAX_BYTES = 64 << 20
-};
 
 /* A folder's inode and creation time. Inodes alone are reused, and devices are renumbered. */
 static char *birth_of(const char *path)
@@ -31,32 +22,9 @@ static char *birth_of(const char *path)
     return xstrdup("");
 }
 
-static void read_record(const char *line, TaintLog *taint_log)
-{
-    autojson *json = cJSON_Parse(line);
-    const char *path = json_string(json, "path");
-    const char *birth = json_string(json, "birth");
-    if (path == NULL || *path != '/')
-        return;
-    TaintRecord record = {.path = xstrdup(path), .birth = xstrdup(birth ? birth : "")};
-    record.prefix = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "prefix"));
-    json_read_list(json, "kept", &record.kept);
-    PUSH(taint_log, record);
-}
-
 bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error)
 {
-    autofree char *path = path_join(machine->state_folder, FILE_NAME);
-    autofree char *text = file_read(path, MAX_BYTES, NULL);
-    if (text == NULL)
-        return errno == ENOENT ||
-               fail(error, _("cannot read %s: %s"), path, translate_errno(errno));
-
-    /* A torn line can be skipped: the start that could not finish it was refused. */
-    autolist lines = list_split(text, "\n");
-    EACH(line, &lines)
-        read_record(*line, taint_log);
-    return true;
+    return taint_file_read(machine->state_folder, taint_log, error);
 }
 
 static bool keeps(const TaintRecord *record, const char *path)
@@ -67,15 +35,24 @@ static bool keeps(const TaintRecord *record, const char *path)
     return false;
 }
 
+static bool taints(const TaintRecords *records, const char *path, const char *around,
+                   const char *birth)
+{
+    EACH(record, records)
+        if (((record->prefix ? text_starts : text_equal)(around, record->path) ||
+             (*birth != '\0' && text_equal(record->birth, birth))) &&
+            !keeps(record, path))
+            return true;
+    return false;
+}
+
 static void add_sources(const TaintLog *taint_log, const char *path, const char *around,
                         List *folders)
 {
     autofree char *birth = birth_of(around);
-    EACH(record, taint_log)
-        if (((record->prefix ? text_starts : text_equal)(around, record->path) ||
-             (*birth != '\0' && text_equal(record->birth, birth))) &&
-            !keeps(record, path))
-            list_add_new(folders, around);
+    AUTO(taint_records_free) TaintRecords archived = taint_file_search(taint_log, around, birth);
+    if (taints(&taint_log->journal, path, around, birth) || taints(&archived, path, around, birth))
+        list_add(folders, around);
     autofree char *parent = path_parent(around);
     if (!text_equal(parent, "/"))
         add_sources(taint_log, path, parent, folders);
@@ -130,61 +107,35 @@ static List kept_in(const Scope *scope, const char *folder)
 }
 
 /* Whether an earlier record already taints all that `now` would. */
-static bool is_recorded(const TaintLog *taint_log, const TaintRecord *now)
+static bool is_recorded(const TaintRecords *records, const TaintRecord *now)
 {
-    EACH(record, taint_log) {
-        bool covers = text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
+    EACH(record, records) {
+        bool includes =
+            text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
         EACH(kept, &record->kept)
-            covers = covers && keeps(now, *kept);
-        if (covers)
+            includes = includes && keeps(now, *kept);
+        if (includes)
             return true;
     }
     return false;
 }
 
-static void record_free(TaintRecord *record)
-{
-    free(record->path);
-    free(record->birth);
-    list_free(&record->kept);
-}
-
 bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const Scope *scope,
                       Error *error)
 {
-    autobuffer lines = {0};
-    EACH(rule, &scope->rules) {
-        if (rule->zone != ZONE_WRITABLE || rule->purpose == PURPOSE_STORAGE ||
-            rule->purpose == PURPOSE_DEVICE)
-            continue;
-        AUTO(record_free)
-        TaintRecord now = {xstrdup(rule->path),
-                           rule->file_id.kind == KIND_FOLDER ? birth_of(rule->path) : xstrdup(""),
-                           rule_is_prefix(rule), kept_in(scope, rule->path)};
-        if (is_recorded(taint_log, &now))
-            continue;
-        autojson *json = cJSON_CreateObject();
-        json_add_string(json, "path", now.path);
-        json_add_string(json, "birth", now.birth);
-        json_add_list(json, "kept", &now.kept);
-        if (now.prefix)
-            cJSON_AddTrueToObject(json, "prefix");
-        autofree char *line = cJSON_PrintUnformatted(json);
-        /* The newline comes first, so that a torn line spoils only itself. */
-        buffer_printf(&lines, "\n%s", line);
-    }
-    if (lines.length == 0)
-        return true;
-
-    autofree char *path = path_join(machine->state_folder, FILE_NAME);
-    autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    return (fd >= 0 && file_write_all(fd, lines.data, lines.length) && fsync(fd) == 0) ||
-           fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
-}
-
-void taint_log_free(TaintLog *taint_log)
-{
-    EACH(record, taint_log)
-        record_free(record);
-    free(taint_log->items);
+    AUTO(taint_records_free) TaintRecords all = {0};
+    EACH(rule, &scope->rules)
+        if (rule->zone == ZONE_WRITABLE && rule->purpose != PURPOSE_STORAGE &&
+            rule->purpose != PURPOSE_DEVICE)
+            PUSH(&all, (TaintRecord){xstrdup(rule->path),
+                                     rule->file_id.kind == KIND_FOLDER ? birth_of(rule->path)
+                                                                       : xstrdup(""),
+                                     rule_is_prefix(rule), kept_in(scope, rule->path)});
+    TaintRecords lacking = {0}; /* borrows from `all` */
+    EACH(record, &all)
+        if (!is_recorded(&taint_log->journal, record))
+            PUSH(&lacking, *record);
+    const bool recorded = taint_file_append(machine->state_folder, &lacking, error);
+    free(lacking.items);
+    return recorded;
 }

@@ -1,23 +1,12 @@
 /*
  * Remembers every path that a sandbox could write, so that no later start trusts a link or a file
- * there. One JSON object a line, only ever appended to.
+ * there.
  */
 #pragma once
 
 #include "wrapper/machine/machine.h"
 #include "wrapper/scope/facts.h"
-
-typedef struct {
-    char *path;  /* real */
-    char *birth; /* inode and time of creation, which a renamed folder keeps; or "" */
-    bool prefix; /* it stands for all names that start so */
-    List kept;   /* what was protected in it, and so stays untainted */
-} TaintRecord;
-
-typedef struct {
-    TaintRecord *items;
-    size_t count;
-} TaintLog;
+#include "wrapper/store/taint_file.h"
 
 bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error);
 /* The grants, by their present names, through which a sandbox could write the real `path`. */
@@ -32,4 +21,3 @@ bool taint_is_on_path(const TaintLog *taint_log, const char *path);
 /* Appends the scope's writable grants that `taint_log` lacks to the file. */
 bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const Scope *scope,
                       Error *error);
-void taint_log_free(TaintLog *taint_log);

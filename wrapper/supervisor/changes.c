@@ -18,6 +18,8 @@ struct Changes {
     const char *home;
     const Job *job;
     Reporter *reporter;
+    void (*on_own_file_lost)(void *context);
+    void *context;
     TaskQueue *scans;
     Watched *watched; /* only the tasks use it */
     struct event *settled;
@@ -32,8 +34,7 @@ typedef struct {
     Changes *changes;
     ScanDepth depth;
     Watched *added; /* may be NULL */
-    List files;
-    List repositories;
+    ScanResult result;
 } Scan;
 
 /* False if it has been reported before. */
@@ -59,21 +60,26 @@ static void run_scan(void *context)
     Scan *scan = context;
     if (scan->added != NULL)
         watched_merge(scan->changes->watched, scan->added);
-    watched_scan(scan->changes->watched, scan->depth, &scan->files, &scan->repositories);
+    watched_scan(scan->changes->watched, scan->depth, &scan->result);
 }
 
 static void finish_scan(void *context)
 {
     autofree Scan *scan = context;
     Changes *changes = scan->changes;
-    EACH(path, &scan->files)
+    EACH(path, &scan->result.files)
         report(changes, *path, _("changed, and can run code outside the sandbox"));
-    EACH(path, &scan->repositories)
+    EACH(path, &scan->result.repositories)
         changes->repositories += report(
             changes, changes->repositories < MAX_REPOSITORIES ? *path : _("more repositories"),
             _("a staged repository, whose configuration git obeys outside the sandbox"));
-    list_free(&scan->files);
-    list_free(&scan->repositories);
+    EACH(notice, &scan->result.notices)
+        reporter_tell(changes->reporter, "%s", *notice);
+    if (scan->result.lacks_own_file && !changes->has_ended)
+        changes->on_own_file_lost(changes->context);
+    list_free(&scan->result.notices);
+    list_free(&scan->result.files);
+    list_free(&scan->result.repositories);
     if (scan->depth == SCAN_ALL && !changes->is_queued[SCAN_ALL] &&
         job_output(changes->job) != NULL)
         output_release_prompt(job_output(changes->job));
@@ -136,9 +142,9 @@ static void on_guard(evutil_socket_t fd, short what, void *context)
 }
 
 Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
-                     Reporter *reporter)
+                     Reporter *reporter, void (*on_own_file_lost)(void *context), void *context)
 {
-    Changes *changes = NEW(Changes, ending, scope->home, job, reporter,
+    Changes *changes = NEW(Changes, ending, scope->home, job, reporter, on_own_file_lost, context,
                            task_queue_new(ending->loop), .watched = watched_new(scope, 0));
     changes->settled = evtimer_new(ending->loop, on_settled, changes);
     changes->guard = event_new(ending->loop, guard, EV_READ | EV_PERSIST, on_guard, changes);

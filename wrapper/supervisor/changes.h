@@ -8,7 +8,7 @@ typedef struct Changes Changes;
 
 /* Notes how the watched files are now. `guard` is the socket of sandbox_guard(). */
 Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
-                     Reporter *reporter);
+                     Reporter *reporter, void (*on_own_file_lost)(void *context), void *context);
 /* Looks for changes, and then releases the prompt that waits in the job's output. */
 void changes_scan_for_prompt(Changes *changes);
 /* Takes over the watches that a live change has brought. */

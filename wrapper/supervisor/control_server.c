@@ -6,6 +6,7 @@
 
 #include "banner/catalogue.h"
 #include "base/text.h"
+#include "wrapper/policy/live.h"
 #include "wrapper/scope/serial.h"
 #include "wrapper/supervisor/host_card.h"
 #include "wrapper/supervisor/path_card.h"
@@ -28,7 +29,7 @@ struct ControlServer {
     const Sandbox *sandbox;
     TaskQueue *requests;
     time_t started;
-    char *path;
+    bool is_closed;
     Side outside;
     Side inside;
 };
@@ -177,7 +178,7 @@ static void on_client(evutil_socket_t listener, short what, void *context)
         return;
     }
     side->clients++;
-    event_base_once(event_get_base(side->listener), client, EV_READ, on_request, side,
+    event_base_once(side->control->context->ending->loop, client, EV_READ, on_request, side,
                     &client_timeout);
 }
 
@@ -187,7 +188,7 @@ static void listen_on(ControlServer *control, Side *side, int listener)
         close_descriptor(&listener);
         return;
     }
-    *side = (Side){control, side == &control->inside,
+    *side = (Side){control, side == &control->inside, .clients = side->clients,
                    .listener = event_new(control->context->ending->loop, listener,
                                          EV_READ | EV_PERSIST, on_client, side)};
     event_add(side->listener, NULL);
@@ -195,11 +196,9 @@ static void listen_on(ControlServer *control, Side *side, int listener)
 
 ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox)
 {
-    autofree char *folder = storage_running_folder(context->policy->input.machine);
-    ControlServer *control =
-        NEW(ControlServer, context, sandbox, task_queue_new(context->ending->loop), time(NULL),
-            .path = xasprintf("%s/%d", folder, getpid()));
-    listen_on(control, &control->outside, control_listen(control->path));
+    ControlServer *control = NEW(ControlServer, context, sandbox,
+                                 task_queue_new(context->ending->loop), .started = time(NULL));
+    listen_on(control, &control->outside, control_listen(context->policy->storage.socket));
     return control;
 }
 
@@ -208,18 +207,60 @@ void control_server_add_inside(ControlServer *control, int listener)
     listen_on(control, &control->inside, listener);
 }
 
-static void close_side(const Side *side)
+static void close_side(Side *side)
 {
     if (side->listener == NULL)
         return;
     const int fd = event_get_fd(side->listener);
     event_free(side->listener);
+    side->listener = NULL;
     close(fd);
+}
+
+typedef struct {
+    ControlServer *control;
+    Scope scope;
+    int listener;
+    Error error;
+} Restoration;
+
+static void restore_files(void *context)
+{
+    Restoration *restoration = context;
+    const Policy *policy = restoration->control->context->policy;
+    policy_record(policy, &restoration->scope, &restoration->error);
+    if (access(policy->storage.socket, F_OK) != 0)
+        restoration->listener = control_listen(policy->storage.socket);
+}
+
+static void on_restored(void *context)
+{
+    autofree Restoration *restoration = context;
+    ControlServer *control = restoration->control;
+    if (restoration->error.lines.count > 0)
+        reporter_tell(control->context->reporter, "%s", restoration->error.lines.items[0]);
+    if (restoration->listener >= 0) {
+        close_side(&control->outside);
+        listen_on(control, &control->outside, restoration->listener);
+    }
+    if (control->is_closed)
+        control_server_close(control);
+    scope_free(&restoration->scope);
+    error_free(&restoration->error);
+}
+
+void control_server_restore(ControlServer *control)
+{
+    task_queue_add(control->requests,
+                   (Task){NULL, restore_files, on_restored,
+                          NEW(Restoration, control,
+                              scope_copy_paths(&control->context->policy->scope), .listener = -1)});
 }
 
 void control_server_close(ControlServer *control)
 {
-    unlink(control->path);
+    control->is_closed = true;
+    unlink(control->context->policy->storage.socket);
     close_side(&control->outside);
     close_side(&control->inside);
 }
@@ -227,6 +268,5 @@ void control_server_close(ControlServer *control)
 void control_server_free(ControlServer *control)
 {
     task_queue_free(control->requests);
-    free(control->path);
     free(control);
 }

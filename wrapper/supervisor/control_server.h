@@ -9,6 +9,8 @@ typedef struct ControlServer ControlServer;
 ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox);
 /* Takes the listener that init has opened inside. */
 void control_server_add_inside(ControlServer *control, int listener);
+/* After the state folder was deleted: listens there again, and records the grants again. */
+void control_server_restore(ControlServer *control);
 /* Stops listening. */
 void control_server_close(ControlServer *control);
 /* Waits for the requests that are being checked. */

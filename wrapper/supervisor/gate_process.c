@@ -142,6 +142,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     }
     kill(gate->pid, SIGKILL);
     event_del(gate->messages);
+    gate->policy->scope.filter.gate_has_ended = true;
     gate->events.on_death(gate->events.context);
 }
 

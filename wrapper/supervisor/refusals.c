@@ -9,6 +9,8 @@
 
 enum {
     MAX_REFUSALS = 200,
+    MAX_COUNTED = 100000,
+    HASH_SLOTS = 1 << 17,
     MAX_TOLD = 50,
     MAX_SUMMED_UP = 5,
     MAX_IN_A_FOLDER = 3
@@ -28,15 +30,34 @@ struct Refusals {
     struct event *monitor;
     Refusal *items;
     size_t count;
+    uint64_t *hashes; /* of the subjects past MAX_REFUSALS, which are only counted; or NULL */
+    size_t counted;
     size_t told;
     unsigned hazards; /* a bit for each that has been dropped */
 };
 
-static bool is_new(const Refusals *refusals, const char *subject)
+static void count_once(Refusals *refusals, const char *subject)
+{
+    if (refusals->hashes == NULL)
+        refusals->hashes = xcalloc(HASH_SLOTS, sizeof *refusals->hashes);
+    const uint64_t hash = text_hash(subject) | 1ULL << 63;
+    size_t slot = hash % HASH_SLOTS;
+    while (refusals->hashes[slot] != 0 && refusals->hashes[slot] != hash)
+        slot = (slot + 1) % HASH_SLOTS;
+    if (refusals->hashes[slot] == 0 && refusals->counted < MAX_COUNTED) {
+        refusals->hashes[slot] = hash;
+        refusals->counted++;
+    }
+}
+
+/* Whether it is new, and there is room to keep it. */
+static bool admit(Refusals *refusals, const char *subject)
 {
     EACH(known, refusals)
         if (text_equal(known->subject, subject))
             return false;
+    if (refusals->count >= MAX_REFUSALS)
+        count_once(refusals, subject);
     return refusals->count < MAX_REFUSALS;
 }
 
@@ -55,7 +76,7 @@ void refusals_add_host(Refusals *refusals, const Target *target, HostOutcome out
 {
     const Target rule = target_as_rule(target);
     autofree char *host = target_format(&rule);
-    if (!is_new(refusals, host))
+    if (!admit(refusals, host))
         return;
     autofree char *word = text_shell_word(host);
     const bool has_hint = outcome == HOST_UNLISTED || outcome == HOST_PRIVATE;
@@ -105,7 +126,7 @@ static void add_path(Refusals *refusals, const char *program, const char *path, 
     autofree char *shown = path_abbreviate(path, home);
     autofree char *subject = xasprintf("%s (%s)", shown, writes ? _("to write") : _("to read"));
     autofree char *folder = path_parent(path);
-    if (is_crowded(refusals, folder) || !is_new(refusals, subject))
+    if (is_crowded(refusals, folder) || !admit(refusals, subject))
         return;
 
     Refusal refusal = {steal(&subject), hint_flag(refusals->machine, shown),
@@ -180,8 +201,14 @@ void refusals_sum_up(Refusals *refusals)
         else
             advise(&summary, "%s", refusal->subject);
     }
-    if (refusals->count > MAX_SUMMED_UP)
-        advise(&summary, _("and %zu more; see scopeshelf log"), refusals->count - MAX_SUMMED_UP);
+    const size_t more = refusals->count + refusals->counted - MAX_SUMMED_UP;
+    if (refusals->counted == MAX_COUNTED)
+        advise(&summary, _("and over %zu more; scopeshelf log has the first %d"), more - 1,
+               MAX_REFUSALS);
+    else if (refusals->counted > 0)
+        advise(&summary, _("and %zu more; scopeshelf log has the first %d"), more, MAX_REFUSALS);
+    else if (refusals->count > MAX_SUMMED_UP)
+        advise(&summary, _("and %zu more; see scopeshelf log"), more);
     say_error(&summary);
 }
 
@@ -193,6 +220,7 @@ void refusals_free(Refusals *refusals)
         free(refusal->value);
     }
     free(refusals->items);
+    free(refusals->hashes);
     event_free(refusals->monitor);
     free(refusals);
 }

@@ -115,6 +115,12 @@ static bool on_input(void *context, const char *bytes, size_t length)
     return dragged_file_intercept(supervisor->dragged, bytes, length);
 }
 
+static void on_own_file_lost(void *context)
+{
+    const Supervisor *supervisor = context;
+    control_server_restore(supervisor->control);
+}
+
 static struct event_base *open_loop(void)
 {
     struct event_config *config = event_config_new();
@@ -180,8 +186,8 @@ static void create_parts(Supervisor *supervisor)
     Cards *cards = cards_new(loop, job, reporter);
     supervisor->signals =
         signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
-    supervisor->changes =
-        changes_new(ending, &policy->scope, sandbox_guard(sandbox), job, reporter);
+    supervisor->changes = changes_new(ending, &policy->scope, sandbox_guard(sandbox), job, reporter,
+                                      on_own_file_lost, supervisor);
     supervisor->offers = (OfferContext){
         ending,
         policy,
@@ -201,11 +207,11 @@ static void run_command(Supervisor *supervisor)
     const Policy *policy = supervisor->policy;
     const int channel = sandbox_channel(supervisor->sandbox);
     if (supervisor->terminal != NULL)
-        job_attach(
-            supervisor->job, supervisor->master, policy_is_for_shell(policy),
-            (EscapeOptions){policy->scope.clipboard, policy->session.hostname, .mark = TITLE_MARK},
-            (InputEvents){on_loss, on_input, supervisor},
-            (OutputEvents){on_loss, on_drop, on_prompt, supervisor});
+        job_attach(supervisor->job, supervisor->master, policy_is_for_shell(policy),
+                   (EscapeOptions){policy->scope.clipboard, policy->session.hostname, TITLE_MARK,
+                                   .folder = policy->scope.folder},
+                   (InputEvents){on_loss, on_input, supervisor},
+                   (OutputEvents){on_loss, on_drop, on_prompt, supervisor});
     message_send_text(channel, TO_INIT_OPEN_SOCKET, policy->backend.socket);
     message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
     supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox);

@@ -6,8 +6,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/operation.h"
 #include "wrapper/git/staged.h"
 #include "wrapper/watch/command_keys.h"
+#include "wrapper/watch/grants.h"
 
 enum {
     MAX_BYTES = 32 << 20,
@@ -19,11 +21,13 @@ typedef struct {
     Watch watch;
     char *stamp; /* cheap, and differs whenever the content may */
     Buffer content;
+    List commands; /* of a git operation */
     Staged staged;
 } Sample;
 
 struct Watched {
     Scope scope;
+    FollowedGrants grants;
     Sample *items;
     size_t count;
 };
@@ -78,8 +82,12 @@ static Buffer content_of(const char *path)
 static Sample sample_of(Watch watch)
 {
     watch.path = xstrdup(watch.path);
-    if (watch.kind == WATCH_REPOSITORY)
-        return (Sample){watch, .staged = staged_open(watch.path)};
+    if (watch_is_for_repository(watch.kind))
+        return (Sample){watch, .staged = staged_open(watch.path, watch.kind == WATCH_SUPERPROJECT)};
+    if (watch.kind == WATCH_GIT_OPERATION)
+        return (Sample){watch, .commands = git_operation_commands(watch.path)};
+    if (watch.kind == WATCH_OWN_FILE)
+        return (Sample){.watch = watch};
     Sample sample = {watch, .stamp = stamp_of(watch.path)};
     sample.content = *sample.stamp ? content_of(watch.path) : (Buffer){xstrdup(""), 0, 1};
     return sample;
@@ -88,8 +96,13 @@ static Sample sample_of(Watch watch)
 Watched *watched_new(const Scope *scope, size_t known)
 {
     Watched *watched = NEW(Watched, .scope = scope_copy_paths(scope));
-    for (size_t i = known; i < scope->watches.count; i++)
-        PUSH(watched, sample_of(scope->watches.items[i]));
+    for (size_t i = known; i < scope->watches.count; i++) {
+        const Watch watch = scope->watches.items[i];
+        if (watch.kind == WATCH_GRANT)
+            followed_add(&watched->grants, watch.path);
+        else
+            PUSH(watched, sample_of(watch));
+    }
     return watched;
 }
 
@@ -97,7 +110,9 @@ void watched_merge(Watched *watched, Watched *newer)
 {
     EACH(sample, newer)
         PUSH(watched, *sample);
-    newer->count = 0;
+    EACH(grant, &newer->grants)
+        PUSH(&watched->grants, *grant);
+    newer->count = newer->grants.count = 0;
     scope_swap_paths(&watched->scope, &newer->scope);
     watched_free(newer);
 }
@@ -116,24 +131,46 @@ static bool differs(const Watched *watched, const Sample *before, const Buffer *
     return !text_equal(earlier, later);
 }
 
-void watched_scan(Watched *watched, ScanDepth depth, List *files, List *repositories)
+static bool has_changed(const Watched *watched, Sample *sample, const char *path, bool trusts_stamp)
 {
+    autofree char *stamp = stamp_of(path);
+    if (text_equal(stamp, sample->stamp) && (trusts_stamp || *stamp == '\0'))
+        return false;
+    const Buffer content = content_of(path);
+    const bool changed = differs(watched, sample, &content);
+    free(sample->stamp);
+    buffer_free(&sample->content);
+    sample->stamp = steal(&stamp);
+    sample->content = content;
+    return changed;
+}
+
+/* Steps that were there at the start are the user's own. */
+static bool has_new_command(const Sample *sample, const char *path)
+{
+    autolist commands = git_operation_commands(path);
+    EACH(command, &commands)
+        if (!list_has(&sample->commands, *command))
+            return true;
+    return false;
+}
+
+void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result)
+{
+    followed_scan(&watched->grants, &watched->scope, &result->notices);
     EACH(sample, watched) {
-        if (sample->watch.kind == WATCH_REPOSITORY) {
-            if (depth != SCAN_FILES)
-                staged_scan(&sample->staged, &watched->scope, depth == SCAN_FINAL, repositories);
-            continue;
-        }
-        autofree char *stamp = stamp_of(sample->watch.path);
-        if (text_equal(stamp, sample->stamp) && (depth != SCAN_FINAL || *stamp == '\0'))
-            continue;
-        const Buffer content = content_of(sample->watch.path);
-        if (differs(watched, sample, &content))
-            list_add(files, sample->watch.path);
-        free(sample->stamp);
-        buffer_free(&sample->content);
-        sample->stamp = steal(&stamp);
-        sample->content = content;
+        const WatchKind kind = sample->watch.kind;
+        autofree char *path = followed_locate(&watched->grants, sample->watch.path);
+        if (kind == WATCH_OWN_FILE)
+            result->lacks_own_file |= access(sample->watch.path, F_OK) != 0;
+        else if (watch_is_for_repository(kind) && depth != SCAN_FILES)
+            staged_scan(&sample->staged, &watched->scope, path, depth == SCAN_FINAL,
+                        &result->repositories);
+        else if (kind == WATCH_GIT_OPERATION
+                     ? has_new_command(sample, path)
+                     : watch_is_for_content(kind) &&
+                           has_changed(watched, sample, path, depth != SCAN_FINAL))
+            list_take(&result->files, steal(&path));
     }
 }
 
@@ -142,12 +179,13 @@ void watched_free(Watched *watched)
     if (watched == NULL)
         return;
     scope_free(&watched->scope);
+    followed_free(&watched->grants);
     EACH(sample, watched) {
         free(sample->watch.path);
         free(sample->stamp);
         buffer_free(&sample->content);
-        if (sample->watch.kind == WATCH_REPOSITORY)
-            staged_close(&sample->staged);
+        list_free(&sample->commands);
+        staged_close(&sample->staged);
     }
     free(watched->items);
     free(watched);

@@ -11,10 +11,17 @@ typedef enum {
     SCAN_FINAL /* trusts no time stamp: a write through a mapping need not change it */
 } ScanDepth;
 
+typedef struct {
+    List files;
+    List repositories; /* that git visits, and that are not protected */
+    List notices;      /* sentences about grants that were moved or deleted */
+    bool lacks_own_file;
+} ScanResult;
+
 /* Notes how the scope's watched files are now, but for the first `known` of them. */
 Watched *watched_new(const Scope *scope, size_t known);
-/* Adds the files that have changed since the last scan, and the newly staged repositories. */
-void watched_scan(Watched *watched, ScanDepth depth, List *files, List *repositories);
+/* Adds what has changed since the last scan. Paths are those that the machine has now. */
+void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result);
 /* Takes over the files and the scope of `newer`, and frees it. */
 void watched_merge(Watched *watched, Watched *newer);
 /* Accepts NULL. */

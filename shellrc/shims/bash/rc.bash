@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC1090,SC1091
 # Read in place of ~/.bashrc. Works with bash 3.2.
 
-HISTFILE=$SCOPESHELF_HISTORY/bash_history
+# Each assignment to HISTFILESIZE cuts HISTFILE at once, also one that a later line overrides.
+HISTFILE=/dev/null
 
 if [[ -n ${SCOPESHELF_LOGIN-} ]]; then
     unset SCOPESHELF_LOGIN

@@ -1,0 +1,75 @@
+#include "wrapper/git/folder.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/git/config.h"
+#include "wrapper/git/index.h"
+
+enum {
+    MAX_INDEX_BYTES = 512 << 20,
+    SHA1_BYTES = 20,
+    SHA256_BYTES = 32
+};
+
+List git_read_settings(const char *path)
+{
+    autofree char *text = file_read(path, GIT_MAX_CONFIG_BYTES, NULL);
+    return git_config_parse(text ? text : "");
+}
+
+List git_read_config(const char *git_folder)
+{
+    autofree char *path = path_join(git_folder, "config");
+    return git_read_settings(path);
+}
+
+char *git_read_pointer(const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    struct stat status;
+    autofree char *text = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
+                              ? file_read(path, PATH_MAX, NULL)
+                              : NULL;
+    if (text == NULL)
+        return NULL;
+    text[strcspn(text, "\r\n")] = '\0';
+    return path_join(folder, text_starts(text, "gitdir: ") ? text + strlen("gitdir: ") : text);
+}
+
+char *git_folder_of(const char *root)
+{
+    char *elsewhere = git_read_pointer(root, ".git");
+    return elsewhere ? elsewhere : path_join(root, ".git");
+}
+
+static size_t hash_length_in(const char *git_folder)
+{
+    autofree char *common = git_read_pointer(git_folder, "commondir");
+    autolist settings = git_read_config(common ? common : git_folder);
+    return list_has(&settings, "extensions.objectformat=sha256") ? SHA256_BYTES : SHA1_BYTES;
+}
+
+static bool read_index(const char *git_folder, const char *name, List *links, char **shared)
+{
+    autofree char *path = path_join(git_folder, name);
+    size_t length = 0;
+    autofree char *bytes = file_read(path, MAX_INDEX_BYTES, &length);
+    if (bytes == NULL)
+        return shared != NULL && (errno == ENOENT || errno == ENOTDIR);
+    return git_index_links((const unsigned char *)bytes, length, hash_length_in(git_folder), links,
+                           shared);
+}
+
+bool git_read_links(const char *git_folder, List *links)
+{
+    autofree char *shared = NULL;
+    const bool complete = read_index(git_folder, "index", links, &shared);
+    return (shared == NULL || read_index(git_folder, shared, links, NULL)) && complete;
+}
+
+bool git_is_content_folder(const char *name)
+{
+    static const char *const names[] = {"objects", "refs", "logs", "lfs", "rr-cache", "worktrees"};
+    return TEXT_AMONG(name, names);
+}

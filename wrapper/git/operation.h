@@ -1,0 +1,11 @@
+/*
+ * A rebase or cherry-pick that is under way keeps its remaining steps in the git folder, and
+ * `--continue` outside carries them out.
+ */
+#pragma once
+
+#include "wrapper/scope/scope.h"
+
+void git_watch_operations(Watches *watches, const char *git_folder);
+/* What in such a watched folder is not known to be harmless: steps, and merge strategies. */
+List git_operation_commands(const char *folder);
