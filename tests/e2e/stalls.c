@@ -56,6 +56,19 @@ LINUX_TEST(nobody_reads_a_card)
     assert_int_equal(window_wait(window), 1);
 }
 
+/* The supervisor ends a request when it learns of the exit, which shows that it has. */
+LINUX_TEST(the_command_has_exited_with_its_output_unwritten)
+{
+    put_script(READER
+               "(trap '' HUP; scopeshelf request ~/secret:ro; touch exited) 2>/dev/null &\n" AWAIT(
+                   "stalled") "seq 2000; exit 7\n");
+    Window *window = start_and_stall("Esc denies.");
+    eventually("test -e exited");
+    revoke_takes_effect();
+    assert_int_equal(window_wait(window), 7);
+    assert_contains(transcript(window), "\n1999\r\n2000\r\n");
+}
+
 LINUX_TEST(standard_error_is_a_full_pipe)
 {
     put_script(READER "until [ -e end ]; do echo a >>.envrc; sleep 0.01; done\n");

@@ -51,9 +51,12 @@ static MountResult start(Guard *guard)
         if (!receive_part(guard))
             return (MountResult){EIO, NULL};
     const MountResult result = mounts_attach(&guard->order->plan, &guard->namespaces);
-    if (result.error == 0)
-        mounts_seal_new(&guard->order->plan, &guard->namespaces);
-    return result;
+    if (result.error != 0)
+        return result;
+    mounts_seal_new(&guard->order->plan, &guard->namespaces);
+    /* inotify must be set up before the command starts, or its first writes would be missed. */
+    guard->repairs = (Repairs){&guard->namespaces, .inotify = inotify_open()};
+    return (MountResult){repairs_run(&guard->repairs, guard->order) ? 0 : EIO, NULL};
 }
 
 /* Carries out the next order if it is complete. False if the guard cannot go on. */
@@ -80,7 +83,7 @@ static void serve(Guard *guard)
     struct pollfd ready[] = {{GUARD_ORDERS, POLLIN, 0},
                              {guard->namespaces.mountinfo, POLLPRI, 0},
                              {guard->repairs.inotify.fd, POLLIN, 0}};
-    for (bool goes_on = repairs_run(&guard->repairs, guard->order); goes_on;) {
+    for (bool goes_on = true; goes_on;) {
         poll(ready, COUNT(ready), repairs_timeout(&guard->repairs));
         /* This comes first, so that the sandbox's last acts are handled before the guard ends. */
         goes_on = repairs_handle_events(&guard->repairs, guard->order) &&
@@ -97,7 +100,6 @@ void guard_main(void)
     answer(result);
     if (result.error != 0)
         _exit(STATUS_FAILURE);
-    guard.repairs = (Repairs){&guard.namespaces, .inotify = inotify_open()};
     serve(&guard);
     /* The supervisor need not wait while this process's exit takes the mounts down. */
     shutdown(GUARD_REPORTS, SHUT_WR);

@@ -66,18 +66,19 @@ static bool opens_protected_path(const Scope *running, const Scope *fresh, const
 }
 
 /*
- * Only the granted path is mounted anew, but a repository in it may keep its hooks in another
- * grant. A restriction that a start would have without this grant too is not its doing.
+ * Only the granted path is mounted anew, but a start with it may restrict others: a repository in
+ * it may keep its hooks in another grant, for example. A restriction that a start would have
+ * without this grant too is not its doing.
  */
 static bool restricts_elsewhere(const Policy *policy, const Scope *running, const Entry *grant,
                                 const Proposal *proposal)
 {
-    autolist lacking = scope_lacking_restrictions(&proposal->next, &proposal->fresh);
+    autolist lacking = scope_more_open_paths(&proposal->next, &proposal->fresh);
     AUTO(error_free) Error ignored = {0};
     autoscope without = {0};
     if (lacking.count == 0 || !make_fresh(policy, running, grant, false, &without, &ignored))
         return lacking.count > 0;
-    autolist lacking_anyway = scope_lacking_restrictions(&proposal->next, &without);
+    autolist lacking_anyway = scope_more_open_paths(&proposal->next, &without);
     EACH(path, &lacking)
         if (!list_has(&lacking_anyway, *path))
             return true;

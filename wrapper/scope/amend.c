@@ -56,11 +56,14 @@ void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
             watches_add(&scope->watches, watch->path, watch->kind);
 }
 
-List scope_lacking_restrictions(const Scope *scope, const Scope *fresh)
+List scope_more_open_paths(const Scope *scope, const Scope *fresh)
 {
     List paths = {0};
     EACH(rule, &fresh->rules)
-        if (zone_restricts(rule->zone) && is_more_open(scope, fresh, rule->path))
+        if (is_more_open(scope, fresh, rule->path))
+            list_add(&paths, rule->path);
+    EACH(rule, &scope->rules)
+        if (is_more_open(scope, fresh, rule->path))
             list_add(&paths, rule->path);
     EACH(link, &fresh->links)
         if (link->pinned && !links_have(&scope->links, link) &&

@@ -149,8 +149,9 @@ static void on_request(evutil_socket_t client, short what, void *context)
     Side *side = context;
     char request[CONTROL_MAX_REQUEST_BYTES] = "";
     side->clients--;
-    const bool received =
-        recv(client, request, sizeof request - 1, 0) > 0 && !side->control->context->ending->exited;
+    /* What the command has left running can ask for nothing, but its grants can be revoked. */
+    const bool received = recv(client, request, sizeof request - 1, 0) > 0 &&
+                          !(side->is_inside && side->control->context->ending->exited);
     for (size_t i = 0; received && i < COUNT(verbs); i++) {
         if (verbs[i].inside != side->is_inside || !text_starts(request, verbs[i].verb))
             continue;
