@@ -211,3 +211,15 @@ LINUX_TEST(messages_name_the_cause)
     assert_contains(json, "a\\u009b\\u202e");
     assert_lacks(json, "\302\233");
 }
+
+LINUX_TEST(a_card_that_cannot_save_tells_the_program_why)
+{
+    put_launcher("work", "{}");
+    Window *window = window_open(
+        "exec scopeshelf run work . -- sh -c 'scopeshelf request ~/secret:ro 2>answer'");
+    see(window, "Esc denies.");
+    put_launcher("work", "{,}");
+    type(window, "2\r");
+    assert_int_equal(window_wait(window), 1);
+    assert_contains(ok("cat answer"), "work.json:1:2: this is not valid JSON");
+}
