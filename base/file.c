@@ -37,16 +37,25 @@ static bool is_regular(const struct stat *status)
     return S_ISREG(status->st_mode);
 }
 
-char *file_read(const char *path, size_t limit, size_t *length)
+int file_open_regular(const char *path, size_t limit)
 {
     /* The type is checked twice: opening a device can have effects, and the path can change. */
     struct stat status;
     if (stat(path, &status) != 0 || !is_regular(&status))
-        return NULL;
-    autoclose int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &status) != 0 || !is_regular(&status))
-        return NULL;
-    return file_read_descriptor(fd, limit, length);
+        return -1;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    const bool is_usable = fd >= 0 && fstat(fd, &status) == 0 && is_regular(&status);
+    if (is_usable && (uintmax_t)status.st_size <= limit)
+        return fd;
+    errno = is_usable ? EFBIG : errno;
+    close_descriptor(&fd);
+    return -1;
+}
+
+char *file_read(const char *path, size_t limit, size_t *length)
+{
+    autoclose int fd = file_open_regular(path, limit);
+    return fd >= 0 ? file_read_descriptor(fd, limit, length) : NULL;
 }
 
 bool file_write_all(int fd, const void *bytes, size_t length)

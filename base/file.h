@@ -8,6 +8,8 @@
  * or device gives ENXIO, a folder EISDIR, and more than `limit` bytes EFBIG.
  */
 char *file_read(const char *path, size_t limit, size_t *length);
+/* Opens a file that file_read() would read, or gives -1. */
+int file_open_regular(const char *path, size_t limit);
 /* Reads to the end of the file, or gives EFBIG after `limit` bytes. */
 char *file_read_descriptor(int fd, size_t limit, size_t *length);
 NODISCARD bool file_write_all(int fd, const void *bytes, size_t length);

@@ -124,3 +124,16 @@ LINUX_TEST(pointer_files_stay_protected_past_the_limit_of_git_folders)
     refused(".", "echo >>last/.git");
     refused(".", "echo >>.git/modules/last/config");
 }
+
+TEST(a_staged_repository_is_found_in_every_format_of_a_large_index)
+{
+    make_repository();
+    add_nested(".", "zlib");
+    ok("blob=$(git rev-parse :file) && seq 3000 | sed \"s|.*|100644 $blob\\tmany/folder-&/file|\" | git update-index --index-info && git write-tree");
+    const char *const formats[] = {"--index-version 2", "--index-version 4", "--split-index"};
+    for (size_t i = 0; i < COUNT(formats); i++) {
+        autofree char *convert = xasprintf("git update-index %s", formats[i]);
+        ok(convert);
+        refused(".", "echo >>zlib/.git/config");
+    }
+}

@@ -39,7 +39,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         memcpy(index + 4, (uint8_t[]){0, 0, 0, version}, 4);
         autolist links = {0};
         autofree char *shared = NULL;
-        git_index_links(index, length, 20, &links, &shared);
+        FILE *file = fmemopen(index, length, "r");
+        if (file != NULL) {
+            git_index_links(file, 20, &links, &shared);
+            fclose(file);
+        }
         REQUIRE(links.count <= length / 62);
     }
     return 0;

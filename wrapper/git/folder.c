@@ -53,12 +53,13 @@ static size_t hash_length_in(const char *git_folder)
 static bool read_index(const char *git_folder, const char *name, List *links, char **shared)
 {
     autofree char *path = path_join(git_folder, name);
-    size_t length = 0;
-    autofree char *bytes = file_read(path, MAX_INDEX_BYTES, &length);
-    if (bytes == NULL)
+    const int fd = file_open_regular(path, MAX_INDEX_BYTES);
+    FILE *index = fd >= 0 ? fdopen(fd, "r") : NULL;
+    if (index == NULL)
         return shared != NULL && (errno == ENOENT || errno == ENOTDIR);
-    return git_index_links((const unsigned char *)bytes, length, hash_length_in(git_folder), links,
-                           shared);
+    const bool complete = git_index_links(index, hash_length_in(git_folder), links, shared);
+    fclose(index);
+    return complete;
 }
 
 bool git_read_links(const char *git_folder, List *links)

@@ -1,4 +1,4 @@
-/* git's index, as far as it names other repositories; see gitformat-index(5). No I/O. */
+/* git's index, as far as it names other repositories; see gitformat-index(5). */
 #pragma once
 
 #include "base/list.h"
@@ -11,5 +11,4 @@ enum {
  * Adds the paths of its gitlinks. False if it cannot name them all. For a split index, `shared`
  * gets the name of the file with the rest, which the caller frees.
  */
-bool git_index_links(const unsigned char *bytes, size_t length, size_t hash_length, List *paths,
-                     char **shared);
+bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared);
