@@ -192,6 +192,26 @@ TEST(a_request_that_two_readers_could_frame_differently_is_refused)
     }
 }
 
+TEST(a_response_that_two_readers_could_frame_differently_ends_its_connection)
+{
+    const char *const fields[] = {"Content-Length: 1\r\nContent-Length: 2",
+                                  "Content-Length : 1",
+                                  "Content-Length: 1\r\nTransfer-Encoding: chunked",
+                                  "Transfer-Encoding: gzip, chunked",
+                                  "A: b\r\n Content-Length: 1",
+                                  "A: b\rContent-Length: 1"};
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        autofree char *text = xasprintf(
+            "HTTP/1.1 200 OK\r\nconnection:\r\n keep-alive\r\n%s\r\nProxy-Connection : keep-alive\r\n\r\n",
+            fields[i]);
+        autofree char *expected =
+            xasprintf("HTTP/1.1 200 OK\r\n%s\r\nConnection: close\r\n\r\n", fields[i]);
+        Body body;
+        assert_made(response_forward(text, "GET", &body), expected);
+        assert_int_equal(body.kind, BODY_UNTIL_END);
+    }
+}
+
 static int count_possible_acts(const char *file)
 {
     autoclose int written = open(file, O_WRONLY | O_CREAT, 0600);

@@ -19,7 +19,9 @@ static int request(const char *method, const Target *target, Head *answer)
     gate.has_no_timeout = true;
     const Addresses address = lookup(&gate.target);
     int fd = dial(&address, gate.target.port, machine_socket, -1);
-    if (fd >= 0 && !dial_request(fd, &gate, method, target, answer))
+    autobuffer text = {0};
+    if (fd >= 0 &&
+        !(dial_request(fd, &gate, method, target, -1, &text) && head_parse(text.data, answer)))
         close_descriptor(&fd);
     free(gate.credentials);
     return fd;
@@ -66,7 +68,7 @@ int gate_connect(const char *name, const char *port, Error *error)
     int fd = request("CONNECT", &target, &answer);
     if (fd < 0 || fcntl(fd, F_SETFL, 0) != 0) {
         fail(error, _("cannot reach the network gate: %s"), translate_errno(errno));
-    } else if (response_status(&answer) != 200) {
+    } else if (!text_equal(answer.second, "200")) {
         autofree char *text = file_read_descriptor(fd, HTTP_MAX_HEAD_BYTES, NULL);
         advise_lines(error, text && strchr(text, ' ') ? strchr(text, ' ') + 1 : answer.third);
     } else {

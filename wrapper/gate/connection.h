@@ -1,4 +1,4 @@
-/* Listeners, and the connections that they accept. Each connection has a thread of its own. */
+/* The gate's connections. Each has a thread of its own, and ends when its client has left. */
 #pragma once
 
 #include <event2/event.h>
@@ -16,20 +16,29 @@ struct Connection {
     int client;
     int server; /* -1 until it is connected */
     Target target;
-    atomic_bool sending; /* bytes from the sandbox may still be on their way */
+    bool in_netns;               /* the client is in the sandbox's own network */
+    atomic_bool sending;         /* bytes from the sandbox may still be on their way */
+    atomic_bool awaits_response; /* an HTTP request has gone out whole */
+
+    /* Only connection.c uses the rest. */
+    unsigned sweeps_since_left;
+    bool broken;
     LIST_ENTRY(Connection) siblings;
 };
 
-typedef struct {
-    struct Listener **items;
-    size_t count;
-} Listeners;
+typedef enum {
+    ROOM_NOW,
+    ROOM_LATER,
+    ROOM_NONE
+} Room;
 
-/* Takes `fd`, and has `serve` called for each connection to it. False if `fd` is negative. */
-bool listeners_add(Listeners *listeners, struct event_base *loop, int fd, Service *serve,
-                   Target target);
-void listeners_close(Listeners *listeners);
+/* Whether there is room for one more, if the descriptors suffice for `affordable` connections. */
+Room connections_room(size_t affordable);
+/* Takes the connection, and calls its service in a new thread. */
+void connection_start(struct event_base *loop, Connection *connection);
 
+/* Whether the client has closed its socket. Where that is unknown, a half-close counts too. */
+bool connection_client_has_left(const Connection *connection);
 void connection_set_target(Connection *connection, const Target *target);
 /* Closes the connection's server, if it has one, and takes `fd` in its place. */
 void connection_set_server(Connection *connection, int fd);

@@ -87,8 +87,8 @@ int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partn
     return fd;
 }
 
-bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *target,
-                  Head *answer)
+bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *target, int partner,
+                  Buffer *answer)
 {
     autofree char *authority = target_format(target);
     autobuffer request = {0};
@@ -97,6 +97,8 @@ bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *
         buffer_printf(&request, "Proxy-Authorization: %s\r\n", proxy->credentials);
     buffer_add(&request, "\r\n");
     const TimedSocket peer = {
-        fd, proxy->has_no_timeout ? NO_DEADLINE : clock_milliseconds() + DIAL_MILLISECONDS, -1};
-    return socket_write_text(peer, request.data) && socket_read_head(peer, answer);
+        fd, proxy->has_no_timeout ? NO_DEADLINE : clock_milliseconds() + DIAL_MILLISECONDS,
+        partner};
+    return socket_write_text(peer, request.data) &&
+           socket_read_head(peer, answer, HTTP_MAX_RESPONSE_HEAD_BYTES);
 }

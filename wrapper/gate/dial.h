@@ -18,6 +18,6 @@ Addresses loopback_addresses(void);
  */
 int dial(const Addresses *addresses, uint16_t port, SocketMaker *make, int partner);
 
-/* Sends `METHOD target` to a proxy that `fd` leads to, and reads the head of its answer. */
-bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *target,
-                  Head *answer);
+/* Sends `METHOD target` to a proxy at `fd`, and reads the head of its answer. */
+bool dial_request(int fd, const Proxy *proxy, const char *method, const Target *target, int partner,
+                  Buffer *answer);

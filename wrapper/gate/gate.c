@@ -1,12 +1,12 @@
 #include "wrapper/gate/gate.h"
 
-#include <sys/resource.h>
-
 #include "banner/catalogue.h"
 #include "base/schedule.h"
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/listener.h"
 #include "wrapper/gate/netns_socket.h"
+#include "wrapper/gate/peer.h"
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/gate/resolver.h"
 #include "wrapper/gate/route.h"
@@ -14,9 +14,7 @@
 #include "wrapper/ipc/gate_channel.h"
 #include "wrapper/scope/serial.h"
 
-enum {
-    WANTED_DESCRIPTORS = 10240
-};
+static const struct timeval last_accept_timeout = {1, 0};
 
 typedef struct {
     struct event_base *loop;
@@ -61,12 +59,13 @@ static bool receive_settings(Gate *gate)
                 return false;
             break;
         case TO_GATE_LISTENER:
-            listeners_add(&gate->on_machine, gate->loop, message_take_descriptor(&message),
+            listeners_add(&gate->on_machine, message_take_descriptor(&message),
                           message.value ? serve_published : serve_proxy,
                           (Target){.port = (uint16_t)message.value});
             break;
         case TO_GATE_NETNS:
             netns_socket_init(message_take_descriptor(&message));
+            peer_init_netns();
             gate->has_netns = true;
             break;
         default:
@@ -77,7 +76,7 @@ static bool receive_settings(Gate *gate)
 
 static bool listen_inside(Gate *gate, const Address *address, uint16_t port, Service *serve)
 {
-    return listeners_add(&gate->inside, gate->loop, netns_listen(SOCK_STREAM, address, port), serve,
+    return listeners_add(&gate->inside, netns_listen(SOCK_STREAM, address, port), serve,
                          (Target){.port = port});
 }
 
@@ -115,16 +114,15 @@ static int give_up(int kind)
 int gate_main(void)
 {
     static Gate gate;
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE,
-                  &(struct rlimit){MIN(files.rlim_max, WANTED_DESCRIPTORS), files.rlim_max});
+    listeners_raise_limit();
     signal(SIGPIPE, SIG_IGN);
     json_init();
     schedule_time_slice(TIME_SLICE_SHORT_INHERITED);
     if ((gate.loop = event_base_new()) == NULL || !confine_gate())
         return give_up(FROM_GATE_CANNOT_CONFINE);
 
+    gate.inside = (Listeners){gate.loop, .in_netns = true};
+    gate.on_machine = (Listeners){gate.loop, .in_netns = false};
     if (!receive_settings(&gate) || !route_read_upstream(&gate.environment))
         return STATUS_FAILURE;
     catalogue_select(catalogue_language(&gate.environment));
@@ -137,7 +135,8 @@ int gate_main(void)
     message_send(GATE_CHANNEL, FROM_GATE_READY, 0);
     event_base_dispatch(gate.loop);
     event_free(messages);
-    /* One more round accepts the connections that the sandbox made just before it ended. */
+    /* The sandbox's last connections are still accepted, but a flood cannot keep the gate alive. */
+    event_base_loopexit(gate.loop, &last_accept_timeout);
     event_base_loop(gate.loop, EVLOOP_NONBLOCK);
     listeners_close(&gate.on_machine);
     connections_drain();

@@ -87,16 +87,6 @@ const char *head_field(const Head *head, const char *name)
     return NULL;
 }
 
-char *head_format(const Head *head)
-{
-    Buffer text = {0};
-    buffer_printf(&text, "%s %s %s\r\n", head->first, head->second, head->third);
-    EACH(field, &head->fields)
-        buffer_printf(&text, "%s\r\n", *field);
-    buffer_add(&text, "\r\n");
-    return buffer_finish(&text);
-}
-
 static bool is_version(const char *text)
 {
     return text_equal(text, "HTTP/1.1") || text_equal(text, "HTTP/1.0");
@@ -151,35 +141,64 @@ Body request_body(const Head *head)
                : body;
 }
 
-unsigned response_status(const Head *head)
+unsigned response_status(const char *text)
 {
-    uint64_t status;
-    return is_version(head->first) && text_number(head->second, 999, &status) && status >= 100
-               ? (unsigned)status
-               : 0;
+    if (strncasecmp(text, "HTTP/", strlen("HTTP/")) != 0)
+        return 0;
+    const char *code = text + strcspn(text, " \t\r\n");
+    code += strspn(code, " \t");
+    return strspn(code, "0123456789") == 3 ? (unsigned)strtoul(code, NULL, 10) : 0;
 }
 
-Body response_body(const Head *head, const char *method)
+/* The head with "Connection: close" in place of every field that could keep the connection. */
+static char *with_close(const char *text)
 {
-    const unsigned status = response_status(head);
-    if (text_equal(method, "HEAD") || status < 200 || status == 204 || status == 304)
-        return (Body){BODY_COUNTED, 0};
-    /* A body of unclear length is passed on whole for the client to judge, and ends the connection.
-     */
-    const Body body = declared_body(head, (Body){BODY_UNTIL_END, 0});
-    return body.kind == BODY_INVALID ? (Body){BODY_UNTIL_END, 0} : body;
+    Buffer head = {0};
+    bool kept = true;
+    for (size_t length; *text != '\0'; text += length) {
+        length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        if (*text == '\r' || *text == '\n')
+            buffer_add(&head, "Connection: close\r\n");
+        /* A line that starts with white space continues the field before it. */
+        if (*text != ' ' && *text != '\t') {
+            autofree char *name = xstrndup(text, token_length(text));
+            kept = strcasecmp(name, "Connection") != 0 && strcasecmp(name, "Proxy-Connection") != 0;
+        }
+        if (kept)
+            buffer_append(&head, text, length);
+    }
+    return buffer_finish(&head);
 }
 
-bool chunk_size(const char *line, uint64_t *size)
+char *response_forward(const char *text, const char *method, Body *body)
+{
+    const unsigned status = response_status(text);
+    autohead head = {0};
+    *body = (Body){BODY_COUNTED, 0};
+    if (status / 100 == 1)
+        return xstrdup(text);
+    if (!head_parse(text, &head) || !is_version(head.first) || strlen(head.second) != 3)
+        body->kind = BODY_INVALID;
+    else if (!text_equal(method, "HEAD") && status != 204 && status != 304)
+        *body = declared_body(&head, (Body){BODY_UNTIL_END, 0});
+    if (body->kind == BODY_COUNTED ||
+        (body->kind == BODY_CHUNKED && text_equal(head.first, "HTTP/1.1")))
+        return xstrdup(text);
+    *body = (Body){BODY_UNTIL_END, 0};
+    return with_close(text);
+}
+
+bool chunk_size(const char *line, bool lenient, uint64_t *size)
 {
     const char *after = line;
     autofree char *whole = take_line(&after);
-    const size_t digits = strspn(line, "0123456789abcdefABCDEF");
-    if (whole == NULL || digits == 0 || digits > 15 || strchr("; \t\r", line[digits]) == NULL ||
-        !text_ends(line, "\r\n"))
+    autofree char *digits = xstrndup(line, strspn(line, "0123456789abcdefABCDEF"));
+    *size = strtoull(digits, NULL, 16);
+    if (*digits == '\0' || *size >= MAX_BODY_BYTES)
         return false;
-    *size = strtoull(line, NULL, 16);
-    return true;
+    return lenient || (whole != NULL && strchr("; \t\r", line[strlen(digits)]) != NULL &&
+                       text_ends(line, "\r\n"));
 }
 
 char *basic_credentials(const char *user_and_password)

@@ -15,7 +15,6 @@ enum {
 
 typedef struct {
     char name[TARGET_MAX_NAME_BYTES + 1];
-    bool pending;
     int64_t expiry;
     Addresses addresses;
 } CacheEntry;
@@ -23,6 +22,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t answered = PTHREAD_COND_INITIALIZER;
 static CacheEntry cache[CACHE_ENTRIES];
+static List pending; /* names being looked up; kept out of the cache, which they could fill */
 
 static const struct addrinfo *next_of(const struct addrinfo *info, int family)
 {
@@ -61,14 +61,14 @@ static Addresses ask_system(const char *name)
     return addresses;
 }
 
-/* The entry with this name, or else the one to reuse. NULL if every one is pending. */
+/* The entry with this name, or else the one to reuse. */
 static CacheEntry *find_entry(const char *name)
 {
-    CacheEntry *oldest = NULL;
+    CacheEntry *oldest = cache;
     for (CacheEntry *entry = cache; entry < cache + CACHE_ENTRIES; entry++) {
         if (text_equal(entry->name, name))
             return entry;
-        if (!entry->pending && (oldest == NULL || entry->expiry < oldest->expiry))
+        if (entry->expiry < oldest->expiry)
             oldest = entry;
     }
     return oldest;
@@ -80,19 +80,20 @@ Addresses lookup(const Target *target)
         return (Addresses){{target->address}, 1};
 
     pthread_mutex_lock(&lock);
-    CacheEntry *entry;
-    while ((entry = find_entry(target->name)) == NULL || entry->pending)
+    while (list_has(&pending, target->name))
         pthread_cond_wait(&answered, &lock);
+    CacheEntry *entry = find_entry(target->name);
     if (!text_equal(entry->name, target->name) || entry->expiry < clock_milliseconds()) {
-        memcpy(entry->name, target->name, sizeof entry->name);
-        entry->pending = true;
+        list_add(&pending, target->name);
         pthread_mutex_unlock(&lock);
         const Addresses found = ask_system(target->name);
         pthread_mutex_lock(&lock);
+        list_remove(&pending, target->name);
+        entry = find_entry(target->name);
+        memcpy(entry->name, target->name, sizeof entry->name);
         entry->addresses = found;
         entry->expiry = clock_milliseconds() +
                         (found.count > 0 ? CACHED_MILLISECONDS : FAILURE_CACHED_MILLISECONDS);
-        entry->pending = false;
         pthread_cond_broadcast(&answered);
     }
     const Addresses addresses = entry->addresses;

@@ -8,6 +8,7 @@
 
 /* Takes the channel to init. Without it, the other functions fail. */
 void netns_socket_init(int fd);
+/* The family AF_NETLINK gives a socket for sock_diag(7). */
 int netns_socket(int family, int type);
 int netns_stream_socket(int family);
 /* A socket that listens inside the sandbox, or -1. */

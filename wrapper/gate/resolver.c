@@ -3,10 +3,12 @@
 #include <arpa/inet.h>
 #include <event2/dns.h>
 #include <event2/dns_struct.h>
+#include <sys/utsname.h>
 
 #include "base/text.h"
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/listener.h"
 #include "wrapper/gate/netns_socket.h"
 #include "wrapper/gate/route.h"
 #include "wrapper/gate/serve.h"
@@ -35,10 +37,12 @@ typedef struct {
 struct Resolver {
     struct event_base *loop;
     bool asks;
+    Target machine; /* the name of this machine */
     struct {
-        Name *items;
+        Name **items;
         size_t count;
     } names;
+    size_t listener_count;
     uint64_t uses;
     uint32_t addresses_given;
     size_t waiting; /* refusals that the supervisor has yet to show */
@@ -49,17 +53,40 @@ typedef struct {
     struct evdns_server_request *request;
 } Refusal;
 
-static void listen_on(const Resolver *resolver, Name *name, uint16_t port)
+/* Forgets the name that was used longest ago, if that was before `newer` was used. */
+static bool forget_oldest(Resolver *resolver, const Name *newer)
 {
-    Target target = name->target;
-    target.port = port;
-    if (!ports_have(&name->ports, port) &&
-        listeners_add(&name->listeners, resolver->loop,
-                      netns_listen(SOCK_STREAM, &name->address, port), serve_direct, target))
-        ports_add(&name->ports, port);
+    Name **oldest = NULL;
+    EACH(name, &resolver->names)
+        if (!(*name)->target.is_address && (*name)->last_use < (oldest ? *oldest : newer)->last_use)
+            oldest = name;
+    if (oldest == NULL)
+        return false;
+    resolver->listener_count -= (*oldest)->listeners.count;
+    listeners_close(&(*oldest)->listeners);
+    free((*oldest)->ports.items);
+    free(*oldest);
+    *oldest = resolver->names.items[--resolver->names.count];
+    return true;
 }
 
-static void open_ports(const Resolver *resolver, Name *name)
+static void listen_on(Resolver *resolver, Name *name, uint16_t port)
+{
+    if (ports_have(&name->ports, port))
+        return;
+    while (resolver->listener_count >= listeners_max_for_names())
+        if (!forget_oldest(resolver, name))
+            return;
+    Target target = name->target;
+    target.port = port;
+    if (!listeners_add(&name->listeners, netns_listen(SOCK_STREAM, &name->address, port),
+                       serve_direct, target))
+        return;
+    ports_add(&name->ports, port);
+    resolver->listener_count++;
+}
+
+static void open_ports(Resolver *resolver, Name *name)
 {
     const Filter *filter = route_filter();
     const bool unlisted = filter_decide_name(filter, &name->target) != HOST_ALLOWED;
@@ -71,42 +98,29 @@ static void open_ports(const Resolver *resolver, Name *name)
             listen_on(resolver, name, rule->target.port);
 }
 
-static Name *make_room(Resolver *resolver)
-{
-    Name *oldest = NULL;
-    EACH(name, &resolver->names)
-        if (!name->target.is_address && (oldest == NULL || name->last_use < oldest->last_use))
-            oldest = name;
-    if (oldest == NULL || resolver->names.count < MAX_NAMES) {
-        PUSH(&resolver->names, (Name){0});
-        return &resolver->names.items[resolver->names.count - 1];
-    }
-    listeners_close(&oldest->listeners);
-    free(oldest->ports.items);
-    return oldest;
-}
-
-static Name *find_name(const Resolver *resolver, const Target *target)
+static Name *find_name(const Resolver *resolver, const char *text)
 {
     EACH(name, &resolver->names)
-        if (text_equal(name->target.name, target->name))
-            return name;
+        if (text_equal((*name)->target.name, text))
+            return *name;
     return NULL;
 }
 
 /* A forgotten name's address is not given again, so a client that kept it reaches no other host. */
 static const Name *use_name(Resolver *resolver, const Target *target)
 {
-    Name *name = find_name(resolver, target);
+    Name *name = find_name(resolver, target->name);
     if (name == NULL) {
         const uint32_t number = htonl(FIRST_ADDRESS + resolver->addresses_given++ % ADDRESSES);
-        name = make_room(resolver);
-        *name = (Name){*target, .address = target->is_address ? target->address
-                                                              : address_from_ipv4(&number)};
+        name = NEW(Name, *target, target->is_address ? target->address : address_from_ipv4(&number),
+                   .listeners = {resolver->loop, .in_netns = true});
+        PUSH(&resolver->names, name);
         if (target->is_address)
             confine_add_address(&target->address);
     }
     name->last_use = ++resolver->uses;
+    if (resolver->names.count > MAX_NAMES)
+        forget_oldest(resolver, name);
     open_ports(resolver, name);
     return name;
 }
@@ -147,12 +161,16 @@ static void on_question(struct evdns_server_request *request, void *context)
 
     const HostOutcome outcome = filter_decide_name(route_filter(), &target);
     const bool exists = outcome == HOST_ALLOWED || (outcome == HOST_UNLISTED && resolver->asks);
-    if (question->type != EVDNS_TYPE_A) {
+    if (outcome == HOST_LOCAL ||
+        (outcome != HOST_ALLOWED && text_equal(target.name, resolver->machine.name))) {
+        /* This is no refusal: the C library goes on to find these names in the hosts file. */
+        evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
+    } else if (question->type != EVDNS_TYPE_A) {
         evdns_server_request_respond(request, exists ? DNS_ERR_NONE : DNS_ERR_NOTEXIST);
     } else if (exists) {
         /* A connection to a port without a listener is never seen, so the lookup is reported. */
         if (outcome != HOST_ALLOWED ||
-            (resolver->addresses_given < MAX_NAMES && find_name(resolver, &target) == NULL))
+            (resolver->addresses_given < MAX_NAMES && find_name(resolver, target.name) == NULL))
             route_report_lookup(&target, outcome);
         evdns_server_request_add_a_reply(request, question->name, 1,
                                          address_ipv4(&use_name(resolver, &target)->address),
@@ -169,6 +187,9 @@ Resolver *resolver_new(struct event_base *loop, bool asks)
     if (fd < 0)
         return NULL;
     Resolver *resolver = NEW(Resolver, loop, .asks = asks);
+    struct utsname system;
+    if (uname(&system) == 0)
+        target_from_name(system.nodename, 0, &resolver->machine);
     /* AI_ADDRCONFIG takes IPv4 to be off if 127.0.0.1 is the only address, so add RFC 7600's dummy.
      */
     const Address dummy = address_from_ipv4((uint8_t[]){192, 0, 0, 8});
@@ -180,10 +201,17 @@ Resolver *resolver_new(struct event_base *loop, bool asks)
 
 void resolver_update(Resolver *resolver)
 {
-    EACH(name, &resolver->names)
-        open_ports(resolver, name);
     /* A program connects to an address without a lookup, so its listener must exist beforehand. */
     EACH(rule, &route_filter()->allow)
         if (rule->target.is_address)
             use_name(resolver, &rule->target);
+    /* Opening a port may forget another name, so the list is copied. */
+    autolist names = {0};
+    EACH(name, &resolver->names)
+        list_add(&names, (*name)->target.name);
+    EACH(text, &names) {
+        Name *name = find_name(resolver, *text);
+        if (name != NULL)
+            open_ports(resolver, name);
+    }
 }

@@ -76,7 +76,7 @@ static Answer ask_supervisor(const Connection *connection, HostOutcome outcome)
     autoclose int fd = report(&connection->target, outcome, &sent);
     char answer = ANSWER_NO;
     while (fd >= 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, CLIENT_CHECK_MILLISECONDS) <= 0)
-        if (socket_has_ended(connection->client))
+        if (connection_client_has_left(connection))
             return ANSWER_NO;
     return read(fd, &answer, 1) == 1 ? (Answer)answer : ANSWER_NO;
 }
@@ -149,11 +149,13 @@ static bool connect_server(Connection *connection, bool tunnel, Route *route)
     if (!tunnel || route->proxy == NULL)
         return true;
 
-    autohead answer = {0};
-    if (!dial_request(fd, route->proxy, "CONNECT", &connection->target, &answer))
+    autobuffer answer = {0};
+    if (!dial_request(fd, route->proxy, "CONNECT", &connection->target, connection->client,
+                      &answer))
         return give_up(route, next, translate_errno(errno));
-    autofree char *cause = xasprintf(_("it answers with status %u"), response_status(&answer));
-    return response_status(&answer) / 100 == 2 || give_up(route, next, cause);
+    const unsigned status = response_status(answer.data);
+    autofree char *cause = xasprintf(_("it answers with status %u"), status);
+    return status / 100 == 2 || give_up(route, next, cause);
 }
 
 bool route_open(Connection *connection, const Target *target, bool tunnel, Route *route)

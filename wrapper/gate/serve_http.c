@@ -50,21 +50,38 @@ void serve_http_refusal(const Connection *connection, const Route *route)
     answer(connection, "403 Blocked by scopeshelf", "", text);
 }
 
-static bool copy_chunk(TimedSocket from, TimedSocket to, uint64_t *size)
+static bool copy_chunk(TimedSocket from, TimedSocket to, bool is_response, uint64_t *size)
 {
+    const size_t limit = is_response ? HTTP_MAX_RESPONSE_HEAD_BYTES : MAX_CHUNK_LINE_BYTES;
     autobuffer line = {0};
-    if (!socket_read_line(from, &line, MAX_CHUNK_LINE_BYTES) || !chunk_size(line.data, size))
+    if (!socket_read_line(from, &line, limit) || !chunk_size(line.data, is_response, size))
         return false;
-    char end[2];
+    autobuffer end = {0};
     autofree char *start = xasprintf("%" PRIx64 "\r\n", *size);
     return socket_write_text(to, start) &&
            (*size == 0 ||
-            (flow_copy(from.fd, to.fd, *size) && socket_read(from, end, sizeof end) &&
-             memcmp(end, "\r\n", sizeof end) == 0 && socket_write(to, end, sizeof end)));
+            (flow_copy(from.fd, to.fd, *size) && socket_read_line(from, &end, limit) &&
+             (is_response || text_equal(end.data, "\r\n")) && socket_write_text(to, "\r\n")));
 }
 
-/* Chunk sizes are rewritten and a request's trailers left out: a proxy could misread them. */
-static bool copy_body(int source, int destination, Body body, bool with_trailers)
+/* A request's trailers are left out, since a lenient proxy could misread them. */
+static bool copy_trailers(TimedSocket from, TimedSocket to, bool is_response)
+{
+    for (;;) {
+        autobuffer line = {0};
+        if (!socket_read_line(from, &line, HTTP_MAX_HEAD_BYTES))
+            return false;
+        const int length = (int)strcspn(line.data, "\r\n");
+        autofree char *text = xasprintf("%.*s\r\n", length, line.data);
+        if ((is_response || length == 0) && !socket_write_text(to, text))
+            return false;
+        if (length == 0)
+            return true;
+    }
+}
+
+/* Chunks are framed anew, so that the receiver cannot find another end than the gate has. */
+static bool copy_body(int source, int destination, Body body, bool is_response)
 {
     if (body.kind != BODY_CHUNKED)
         return flow_copy(source, destination,
@@ -73,14 +90,9 @@ static bool copy_body(int source, int destination, Body body, bool with_trailers
     const TimedSocket from = {source, NO_DEADLINE, destination};
     const TimedSocket to = {destination, NO_DEADLINE, -1};
     for (uint64_t size = 1; size > 0;)
-        if (!copy_chunk(from, to, &size))
+        if (!copy_chunk(from, to, is_response, &size))
             return false;
-    autobuffer trailers = {0};
-    for (size_t start = 0; socket_read_line(from, &trailers, HTTP_MAX_HEAD_BYTES);
-         start = trailers.length)
-        if (text_equal(trailers.data + start, "\r\n"))
-            return socket_write_text(to, trailers.data + (with_trailers ? 0 : start));
-    return false;
+    return copy_trailers(from, to, is_response);
 }
 
 static void *upload(void *context)
@@ -91,6 +103,7 @@ static void *upload(void *context)
     if (!self->whole)
         shutdown(connection->server, SHUT_WR);
     connection->sending = false;
+    connection->awaits_response = true;
     return NULL;
 }
 
@@ -116,40 +129,43 @@ static char *rewrite(const Head *request, const Target *target, const char *path
 }
 
 /* An upstream proxy's error pages may quote the request, which holds the proxy's password. */
-static bool may_quote_password(const Head *response, const Proxy *proxy)
+static bool may_quote_password(const char *head, const Proxy *proxy)
 {
     return proxy != NULL &&
-           (response_status(response) == 407 ||
-            (proxy->credentials != NULL && head_field(response, "X-Squid-Error") != NULL));
+           (response_status(head) == 407 ||
+            (proxy->credentials != NULL && strcasestr(head, "\nX-Squid-Error") != NULL));
 }
 
 /* Passes the answer on. Gives its status if the connection can go on, otherwise 0. */
 static unsigned relay_response(Connection *connection, const Head *request, const Proxy *proxy)
 {
+    const TimedSocket server = {connection->server, NO_DEADLINE, connection->client};
     for (;;) {
-        autohead response = {0};
-        const bool valid = socket_read_head(
-            (TimedSocket){connection->server, NO_DEADLINE, connection->client}, &response);
-        const unsigned status = valid ? response_status(&response) : 0;
+        autobuffer head = {0};
+        const bool whole = socket_read_head(server, &head, HTTP_MAX_RESPONSE_HEAD_BYTES);
+        const bool cut_short = !whole && errno == ECONNRESET;
         /* A client retries when a connection closes without an answer, but not after a 502. */
-        if (!valid && errno == ECONNRESET)
+        if (cut_short && head.length == 0)
             return 0;
-        if (status == 0 || may_quote_password(&response, proxy)) {
+        const unsigned status = whole || cut_short ? response_status(head.data) : 0;
+        if (status == 0 || may_quote_password(head.data, proxy)) {
             autofree char *refusal =
                 xasprintf(_("the proxy outside answers with status %u"), status);
             answer(connection, "502 Bad Gateway", "",
                    status == 0 ? _("the server sent no valid answer") : refusal);
             return 0;
         }
-        autofree char *text = head_format(&response);
-        const Body body = response_body(&response, request->first);
+        Body body;
+        autofree char *text = response_forward(head.data, request->first, &body);
+        if (status == 101 && head_field(request, "Upgrade") == NULL)
+            body.kind = BODY_UNTIL_END;
         if (!socket_write_text((TimedSocket){connection->client, NO_DEADLINE, -1}, text) ||
             !copy_body(connection->server, connection->client, body, true)) {
             if (body.kind == BODY_UNTIL_END)
                 socket_reset_on_close(connection->client);
             return 0;
         }
-        if (status >= 200 || status == 101)
+        if (status / 100 != 1 || status == 101)
             return body.kind == BODY_UNTIL_END ? 0 : status;
     }
 }
@@ -163,14 +179,18 @@ static bool exchange(Connection *connection, const Head *request, const Proxy *p
     pthread_t thread;
     if (has_body && pthread_create(&thread, NULL, upload, &sender) != 0)
         return false;
-    if (!has_body)
+    if (!has_body) {
         connection->sending = false;
+        connection->awaits_response = true;
+    }
     const unsigned status = relay_response(connection, request, proxy);
-    if (has_body && status == 0)
+    /* If the client has ended, the rest of its body is at hand and is still delivered. */
+    if (has_body && status == 0 && !socket_has_ended(connection->client))
         shutdown(connection->server, SHUT_RDWR);
     if (has_body)
         pthread_join(thread, NULL);
-    if (status == 101 && sender.whole && head_field(request, "Upgrade") != NULL)
+    connection->awaits_response = false;
+    if (status == 101 && sender.whole)
         flow_tunnel(connection->client, connection->server, &connection->sending);
     return status >= 200 && sender.whole;
 }
@@ -218,15 +238,18 @@ static bool serve_request(Connection *connection, const char *credentials)
     autohead request = {0};
     Target target;
     const char *path;
-    const bool valid = socket_read_head(
-        (TimedSocket){connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS, -1},
-        &request);
+    const TimedSocket client = {connection->client, clock_milliseconds() + HANDSHAKE_MILLISECONDS,
+                                -1};
+    autobuffer text = {0};
+    const bool whole = socket_read_head(client, &text, HTTP_MAX_HEAD_BYTES);
+    const int cause = whole ? 0 : errno;
+    const bool valid = whole && head_parse(text.data, &request);
     const bool connects = text_equal(request.first, "CONNECT");
     const bool wants_verdict = text_equal(request.first, GATE_VERDICT_METHOD);
-    if (!valid && errno == EMSGSIZE)
+    if (cause == EMSGSIZE || request.fields.count > HTTP_MAX_FIELDS)
         answer(connection, "431 Request Header Fields Too Large", "",
                _("a request's head may have 64 KiB and 256 fields"));
-    else if (!valid && errno != EPROTO)
+    else if (!whole && cause != EPROTO)
         return false;
     else if (valid && !credentials_match(credentials, head_field(&request, "Proxy-Authorization")))
         answer(connection, "407 Proxy Authentication Required",
@@ -250,11 +273,14 @@ static bool serve_request(Connection *connection, const char *credentials)
 static bool await_request(Connection *connection)
 {
     struct pollfd polled[] = {{connection->client, POLLIN, 0}, {connection->server, POLLIN, 0}};
-    while (poll(polled, COUNT(polled), -1) <= 0)
-        continue;
+    do {
+        while (poll(polled, COUNT(polled), -1) <= 0)
+            continue;
+        /* Some clients send a stray CRLF after a body, and it starts no request. */
+        connection->sending = polled[0].revents != 0 && socket_skip_line_ends(connection->client);
+    } while (!connection->sending && polled[1].revents == 0);
     if (polled[1].revents != 0)
         connection_set_server(connection, -1);
-    connection->sending = polled[0].revents != 0;
     return connection->sending;
 }
 
@@ -262,4 +288,7 @@ void serve_http(Connection *connection, const char *credentials)
 {
     while (serve_request(connection, credentials) && await_request(connection))
         continue;
+    /* Left unread, a stray CRLF would turn the close into a reset and lose the end of the answer.
+     */
+    socket_skip_line_ends(connection->client);
 }

@@ -3,6 +3,7 @@
 #include <event2/util.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 
 enum {
     PEEKED_BYTES = 512,
@@ -82,17 +83,24 @@ bool socket_read_line(TimedSocket peer, Buffer *text, size_t limit)
     return true;
 }
 
-bool socket_read_head(TimedSocket peer, Head *head)
+bool socket_skip_line_ends(int fd)
 {
-    autobuffer text = {0};
-    for (size_t start = 0; socket_read_line(peer, &text, HTTP_MAX_HEAD_BYTES);
-         start = text.length) {
-        if (text.data[start + (text.data[start] == '\r')] != '\n')
-            continue;
-        const bool valid = head_parse(text.data, head);
-        errno = head->fields.count > HTTP_MAX_FIELDS ? EMSGSIZE : EPROTO;
-        return valid;
-    }
+    char bytes[PEEKED_BYTES + 1] = "";
+    const ssize_t got = recv(fd, bytes, PEEKED_BYTES, MSG_PEEK);
+    if (got <= 0)
+        return got == 0 || errno != EAGAIN;
+    const size_t ends = strspn(bytes, "\r\n");
+    return (ends > 0 && recv(fd, bytes, ends, 0) < 0) || ends < (size_t)got;
+}
+
+bool socket_read_head(TimedSocket peer, Buffer *text, size_t limit)
+{
+    while (!socket_skip_line_ends(peer.fd))
+        if (!socket_await(peer, POLLIN))
+            return false;
+    for (size_t start = 0; socket_read_line(peer, text, limit); start = text->length)
+        if (text->data[start] == '\r' || text->data[start] == '\n')
+            return true;
     return false;
 }
 
@@ -127,6 +135,21 @@ bool socket_has_ended(int fd)
     struct pollfd polled = {fd, POLLIN, 0};
 #endif
     return poll(&polled, 1, 0) > 0 && (polled.revents & ~POLLIN) != 0;
+}
+
+bool socket_is_at_end(int fd)
+{
+    int unread;
+    return socket_has_ended(fd) && ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
+}
+
+void socket_set_send_timeout(int fd, int milliseconds)
+{
+#ifdef TCP_USER_TIMEOUT
+    setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, sizeof milliseconds);
+#else
+    (void)fd, (void)milliseconds;
+#endif
 }
 
 void socket_reset_on_close(int fd)

@@ -27,9 +27,12 @@ typedef struct {
 int socket_poll(struct pollfd *polled, size_t count, int milliseconds);
 bool socket_await(TimedSocket peer, short events);
 bool socket_read(TimedSocket peer, void *bytes, size_t length);
-/* Adds one line with its end. False also if `text` would pass `limit`, or hold a NUL. */
+/* Adds one line with its end. Fails with EMSGSIZE past `limit`, and with EPROTO at a NUL. */
 bool socket_read_line(TimedSocket peer, Buffer *text, size_t limit);
-bool socket_read_head(TimedSocket peer, Head *head);
+/* Discards the CRs and LFs that come next. False if no other byte, and no end, is there yet. */
+bool socket_skip_line_ends(int fd);
+/* Reads the lines of an HTTP head, up to the empty one. Empty lines before it are discarded. */
+bool socket_read_head(TimedSocket peer, Buffer *text, size_t limit);
 bool socket_write(TimedSocket peer, const void *bytes, size_t length);
 bool socket_write_text(TimedSocket peer, const char *text);
 
@@ -37,6 +40,10 @@ bool socket_write_text(TimedSocket peer, const char *text);
 void socket_prepare(int fd);
 /* Whether the peer has closed its side, even behind bytes that are unread. */
 bool socket_has_ended(int fd);
+/* Whether the peer has closed its side, and every byte has been read. */
+bool socket_is_at_end(int fd);
+/* Breaks the connection once the peer has taken nothing for so long, if the system can do so. */
+void socket_set_send_timeout(int fd, int milliseconds);
 /* Makes closing it a reset, so that the peer does not take a broken stream for a whole one. */
 void socket_reset_on_close(int fd);
 

@@ -1,7 +1,8 @@
 """The test hosts. Everything that reaches one of them is written to the file named first."""
-import hashlib, http.server, os, select, socket, socketserver, ssl, sys, threading, time
+import hashlib, http.client, http.server, os, resource, select, socket, socketserver, ssl, sys, threading, time
 
 log = open(sys.argv[1], "a", buffering=1)
+resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 socketserver.TCPServer.request_queue_size = 2048
 socketserver.TCPServer.allow_reuse_address = True
 socketserver.ThreadingMixIn.daemon_threads = True
@@ -57,6 +58,28 @@ class Slow(socketserver.BaseRequestHandler):
         print("slow", len(self.request.makefile("rb").read()), file=log)
 
 
+class Canned(socketserver.StreamRequestHandler):
+    """Answers with the bytes of the file that the path names, once that file exists."""
+
+    def handle(self):
+        while line := self.rfile.readline():
+            self.rfile.read(int(http.client.parse_headers(self.rfile)["Content-Length"] or 0))
+            name = line.split()[1].decode()[1:]
+            print("canned", name, file=log)
+            while not os.path.exists(name):
+                time.sleep(0.01)
+            self.wfile.write(open(name, "rb").read())
+            if name.endswith("close"):
+                return
+
+
+def hold(listener, held=[]):
+    """Accepts connections, and then neither reads from them nor closes them."""
+    while True:
+        held.append(listener.accept())
+        print("held", file=log)
+
+
 class Company(socketserver.StreamRequestHandler):
     rbufsize = 0
 
@@ -87,8 +110,9 @@ def serve(server):
     threading.Thread(target=server.serve_forever).start()
 
 
-for port, handler in (80, Web), (8080, Web), (7000, Echo), (7001, Slow), (3128, Company):
+for port, handler in (80, Web), (8080, Web), (7000, Echo), (7001, Slow), (7002, Canned), (3128, Company):
     serve(socketserver.ThreadingTCPServer(("", port), handler))
+threading.Thread(target=hold, args=[socket.create_server(("", 7003), backlog=4096)]).start()
 secure = socketserver.ThreadingTCPServer(("", 443), Web)
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 context.load_cert_chain(sys.argv[2])
