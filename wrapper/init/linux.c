@@ -1,5 +1,6 @@
 #include "wrapper/init/confine.h"
 
+#include <linux/netlink.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -52,6 +53,15 @@ bool confine_self(int channel)
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }
 
+static int make_socket(const Message *request)
+{
+    const int type =
+        (request->kind == NETNS_STREAM_SOCKET ? SOCK_STREAM : SOCK_DGRAM) | SOCK_CLOEXEC;
+    if (request->value == AF_NETLINK)
+        return socket(AF_NETLINK, type, NETLINK_SOCK_DIAG);
+    return socket(request->value == AF_INET6 ? AF_INET6 : AF_INET, type, 0);
+}
+
 static void *serve_sockets(void *context)
 {
     const int netns_channel = *(const int *)context;
@@ -59,9 +69,7 @@ static void *serve_sockets(void *context)
         automessage request;
         if (!message_receive(netns_channel, &request))
             return NULL;
-        const int type = request.kind == NETNS_STREAM_SOCKET ? SOCK_STREAM : SOCK_DGRAM;
-        autoclose int fd =
-            socket(request.value == AF_INET6 ? AF_INET6 : AF_INET, type | SOCK_CLOEXEC, 0);
+        autoclose int fd = make_socket(&request);
         message_send_descriptor(netns_channel, request.kind, errno, fd);
     }
 }

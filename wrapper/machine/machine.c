@@ -100,6 +100,7 @@ bool machine_read(Machine *machine, bool needs_home, Error *error)
     *machine =
         (Machine){.environment = machine_environment(), .path_variables = machine_environment()};
     gethostname(machine->hostname, sizeof machine->hostname - 1);
+    machine->nsswitch = file_read("/etc/nsswitch.conf", 1 << 20, NULL);
     const struct passwd *account = getpwuid(geteuid());
     machine->user = xstrdup(account ? account->pw_name : list_value(&machine->environment, "USER"));
     machine->account_home = xstrdup(account && *account->pw_dir == '/' ? account->pw_dir : NULL);
@@ -118,6 +119,7 @@ void machine_free(Machine *machine)
     list_free(&machine->environment);
     list_free(&machine->path_variables);
     list_free(&machine->default_paths);
+    free(machine->nsswitch);
     free(machine->user);
     free(machine->home);
     free(machine->real_home);

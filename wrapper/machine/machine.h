@@ -8,6 +8,7 @@ typedef struct {
     List path_variables; /* the same, with HOME and the XDG folders filled in */
     List default_paths;  /* HOME and the XDG folders as they are when no variable moves them */
     char hostname[256];
+    char *nsswitch; /* the text of /etc/nsswitch.conf; may be NULL */
     char *user;
     char *home; /* as spelled in $HOME */
     char *real_home;

@@ -1,5 +1,6 @@
 #include "wrapper/mounts/plan.h"
 
+#include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -201,16 +202,44 @@ static void plan_session(Plan *plan, const Session *session)
     }
 }
 
-/* Every name has to go to the gate's resolver, even one that the machine has in its hosts file. */
+static void cover_in_etc(Plan *plan, const char *name, const char *text)
+{
+    autofree char *own = path_join(PLAN_SESSION_FOLDER, name);
+    autofree char *covered = path_join("/etc", name);
+    add_mount(plan, MOUNT_FILE, own, intern(text));
+    add_mount(plan, MOUNT_COVER, covered, intern(own))->optional = true;
+}
+
+/* The text of an nsswitch.conf, with DNS as the first source of hosts. */
+static char *with_dns_first(const char *nsswitch)
+{
+    autolist lines = list_split(nsswitch, "\n");
+    Buffer text = {0};
+    EACH(line, &lines) {
+        const char *start = *line + strspn(*line, " \t");
+        if (text_starts(start, "hosts") && strchr(start, ':') != NULL)
+            buffer_printf(&text, "hosts: dns %s\n", strchr(start, ':') + 1);
+        else
+            buffer_printf(&text, "%s\n", *line);
+    }
+    return buffer_finish(&text);
+}
+
+/*
+ * Every name has to go to the gate's resolver as it is spelled, even one that the machine has in
+ * its hosts file. Covering that file is not enough: nsswitch.conf may never get to DNS, and the
+ * kernel cannot cover a bind mount whose source was deleted.
+ */
 static void plan_resolver(Plan *plan, const Session *session)
 {
-    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/resolv.conf", "nameserver 127.0.0.1\n");
+    cover_in_etc(plan, "resolv.conf", "nameserver 127.0.0.1\nsearch .\noptions ndots:0\n");
     autofree char *hosts =
         xasprintf("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", session->hostname);
-    add_mount(plan, MOUNT_FILE, PLAN_SESSION_FOLDER "/hosts", intern(hosts));
-    add_mount(plan, MOUNT_COVER, "/etc/resolv.conf", PLAN_SESSION_FOLDER "/resolv.conf")->optional =
-        true;
-    add_mount(plan, MOUNT_COVER, "/etc/hosts", PLAN_SESSION_FOLDER "/hosts")->optional = true;
+    cover_in_etc(plan, "hosts", hosts);
+    if (session->nsswitch != NULL) {
+        autofree char *nsswitch = with_dns_first(session->nsswitch);
+        cover_in_etc(plan, "nsswitch.conf", nsswitch);
+    }
 }
 
 static bool is_in_kernel_folder(const Scope *scope, const char *path)

@@ -103,5 +103,6 @@ void session_assemble(Policy *policy)
     PUSH(&policy->session.files, (Embedded){SESSION_SOCKET_NAME, policy->backend.socket});
     policy->session.backend = &policy->backend;
     policy->session.hostname = policy->input.machine->hostname;
+    policy->session.nsswitch = policy->input.machine->nsswitch;
     policy->session.binary = policy->input.machine->binary;
 }

@@ -12,6 +12,7 @@
 typedef struct {
     const BackendInfo *backend;
     const char *hostname; /* of the machine */
+    const char *nsswitch; /* the text of its /etc/nsswitch.conf; may be NULL */
     const char *binary;   /* the real path of the program that appears as SESSION_BINARY */
     struct {
         Embedded *items;
