@@ -17,10 +17,32 @@
 #include "base/text.h"
 #include "tests/standin/libproc.h"
 
+const int SANDBOX_CHECK_NO_REPORT = 0x40000000;
+
+static char *read_of(pid_t pid, const char *name, size_t *length)
+{
+    autofree char *path = xasprintf("/proc/%d/%s", pid, name);
+    return file_read(path, 1 << 20, length);
+}
+
+static bool has_variable(pid_t pid, const char *start)
+{
+    size_t length;
+    autofree char *variables = read_of(pid, "environ", &length);
+    return variables != NULL && memmem(variables, length, start, strlen(start)) != NULL;
+}
+
+/* A process counts as confined by its variables, and then may write only its temp folder. */
 int sandbox_check(pid_t pid, const char *operation, int filter, ...)
 {
-    (void)pid, (void)operation, (void)filter;
-    return getenv("SCOPESHELF_SESSION") != NULL || getenv("CONFINED") != NULL;
+    if (operation == NULL)
+        return getenv("SCOPESHELF_SESSION") != NULL || getenv("CONFINED") != NULL ||
+               has_variable(pid, "SCOPESHELF_SESSION=");
+    va_list arguments;
+    va_start(arguments, filter);
+    autofree char *temp = xasprintf("TMPDIR=%s", va_arg(arguments, const char *));
+    va_end(arguments);
+    return !has_variable(pid, temp);
 }
 
 int proc_listallpids(void *buffer, int size)
@@ -35,6 +57,45 @@ int proc_listallpids(void *buffer, int size)
             ((pid_t *)buffer)[count++] = (pid_t)strtol(*name, NULL, 10);
     }
     return count;
+}
+
+int proc_listpids(uint32_t type, uint32_t user, void *buffer, int size)
+{
+    (void)type, (void)user;
+    return proc_listallpids(buffer, size) * (int)sizeof(pid_t);
+}
+
+/* A field of /proc/PID/stat, by its number in proc_pid_stat(5). */
+static uint64_t stat_field(const char *text, size_t number)
+{
+    autolist fields = list_split(strrchr(text, ')'), " ");
+    return strtoull(fields.items[number - 2], NULL, 10);
+}
+
+int proc_pidinfo(int pid, int flavor, uint64_t argument, void *buffer, int size)
+{
+    (void)flavor, (void)argument;
+    autofree char *text = read_of(pid, "stat", NULL);
+    if (text == NULL)
+        return 0;
+    struct proc_taskallinfo *info = buffer;
+    *info = (struct proc_taskallinfo){{.pbi_flags = stat_field(text, 9) & 0x40 ? 0 : PROC_FLAG_EXEC,
+                                       .pbi_ppid = stat_field(text, 4),
+                                       .pbi_pgid = stat_field(text, 5),
+                                       .pbi_start_tvusec = stat_field(text, 22)},
+                                      {(int32_t)stat_field(text, 20)}};
+    proc_name(pid, info->pbsd.pbi_comm, sizeof info->pbsd.pbi_comm);
+    return size;
+}
+
+int proc_pid_rusage(int pid, int flavor, rusage_info_t *buffer)
+{
+    (void)flavor;
+    autofree char *text = read_of(pid, "stat", NULL);
+    if (text != NULL)
+        *(struct rusage_info_v1 *)buffer =
+            (struct rusage_info_v1){stat_field(text, 24) * getpagesize(), stat_field(text, 11)};
+    return text ? 0 : -1;
 }
 
 int proc_name(int pid, void *buffer, unsigned size)

@@ -21,6 +21,9 @@ static const Name events[] = {
     {"allowed", N_("was allowed")},
     {"denied", N_("was denied")},
     {"revoked", N_("lost")},
+    {"memory-cap", N_("reached its memory cap of")},
+    {"process-cap", N_("reached its process cap of")},
+    {"filled", N_("filled")},
 };
 
 static char *local_time(const char *stamp)

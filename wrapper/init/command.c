@@ -8,6 +8,12 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
 
+/* What the command's process tells init if it does not get to run. */
+typedef struct {
+    int kind; /* of the message for the supervisor */
+    int cause;
+} Failure;
+
 /* Opened here, the PTY has a name in the sandbox's /dev, as tty(1) and tmux expect. */
 static bool open_terminal(int channel, Command *command)
 {
@@ -67,6 +73,14 @@ bool command_receive(int channel, Command *command)
         case TO_INIT_JOIN_ERRORS:
             add_descriptor(command, source_of(command, STDOUT_FILENO), STDERR_FILENO);
             break;
+        case TO_INIT_PROCESS_LIMIT:
+            command->processes = (struct rlimit){(rlim_t)message.value, (rlim_t)message.value};
+            break;
+        case TO_INIT_CGROUP:
+            command->cgroup = fcntl(message.fd, F_DUPFD_CLOEXEC, 0);
+            if (command->cgroup < 0)
+                return false;
+            break;
         case TO_INIT_START:
             command->foreground = message.value != 0;
             return command->arguments.count > 0 && command->folder != NULL;
@@ -97,6 +111,13 @@ static bool place_descriptors(Command *command, int *report)
     return true;
 }
 
+/* This is the command's own step, so that init stays outside the limits. */
+static bool enter_limits(const Command *command)
+{
+    return setrlimit(RLIMIT_NPROC, &command->processes) == 0 &&
+           (command->cgroup < 0 || write(command->cgroup, "0", 1) == 1);
+}
+
 /* The variables take effect only here, so that LD_PRELOAD and its kin never touch init. */
 static _Noreturn void exec_command(Command *command, int report, const sigset_t *mask)
 {
@@ -104,15 +125,17 @@ static _Noreturn void exec_command(Command *command, int report, const sigset_t 
     if (command->terminal >= 0 && command->foreground)
         tcsetpgrp(command->terminal, getpid());
     sigprocmask(SIG_SETMASK, mask, NULL);
-    if (place_descriptors(command, &report)) {
+    const bool limited = enter_limits(command);
+    if (limited && place_descriptors(command, &report)) {
         environ = command->environment.items;
         execvp(command->arguments.items[0], command->arguments.items);
     }
-    const int cause = errno;
-    _exit(write(report, &cause, sizeof cause) < 0 ? STATUS_FAILURE : STATUS_CANNOT_RUN);
+    const Failure failure = {limited ? FROM_INIT_CANNOT_RUN : FROM_INIT_CANNOT_LIMIT, errno};
+    _exit(write(report, &failure, sizeof failure) < 0 ? STATUS_FAILURE : STATUS_CANNOT_RUN);
 }
 
-static pid_t spawn(Command *command)
+/* Gives -1 if it has filled in the `failure`. */
+static pid_t spawn(Command *command, Failure *failure)
 {
     /* init changes the foreground from the background, and on macOS the master's close hangs up. */
     sigset_t blocked;
@@ -123,20 +146,15 @@ static pid_t spawn(Command *command)
     sigaddset(&blocked, SIGHUP);
     sigprocmask(SIG_BLOCK, &blocked, &original);
 
-    int ends[2];
-    if (!pipe_open(ends))
-        return -1;
-    autoclose int failure = ends[0];
-    const pid_t child = fork();
+    int ends[2] = {-1, -1};
+    const pid_t child = pipe_open(ends) ? fork() : -1;
+    autoclose int report = ends[0];
     if (child == 0)
         exec_command(command, ends[1], &original);
     close_descriptor(&ends[1]);
 
-    int cause;
-    if (child < 0 || read(failure, &cause, sizeof cause) != sizeof cause)
-        return child;
-    errno = cause;
-    return -1;
+    *failure = (Failure){FROM_INIT_CANNOT_RUN, errno};
+    return child < 0 || read(report, failure, sizeof *failure) == sizeof *failure ? -1 : child;
 }
 
 pid_t command_start(int channel, Command *command)
@@ -145,9 +163,12 @@ pid_t command_start(int channel, Command *command)
         message_send(channel, FROM_INIT_CANNOT_ENTER, errno);
         return -1;
     }
-    const pid_t child = spawn(command);
+    Failure failure;
+    const pid_t child = spawn(command, &failure);
     if (child < 0)
-        message_send(channel, FROM_INIT_CANNOT_RUN, errno);
+        message_send(channel, failure.kind, failure.cause);
+    else
+        message_send(channel, FROM_INIT_STARTED, child);
 
     /* If init kept a pipe open, its other end would never see that the command has closed it. */
     EACH(descriptor, &command->descriptors)

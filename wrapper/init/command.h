@@ -1,6 +1,8 @@
 /* The command that init is to run, as the supervisor describes it. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "base/list.h"
 
 typedef struct {
@@ -17,10 +19,12 @@ typedef struct {
         size_t count;
     } descriptors;
     int terminal; /* the PTY's slave, or -1 */
+    int cgroup;   /* its cgroup.procs, or -1 */
+    struct rlimit processes;
     bool foreground;
 } Command;
 
 /* Reads messages up to START, and opens the PTY when asked. */
 bool command_receive(int channel, Command *command);
-/* Starts it in a process group of its own. On failure, tells the supervisor and gives -1. */
+/* Starts it in a process group of its own. Tells the supervisor, and gives -1 on failure. */
 pid_t command_start(int channel, Command *command);

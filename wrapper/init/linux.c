@@ -16,6 +16,20 @@ static bool send_mount_namespace(int channel)
     return fd >= 0 && message_send_descriptor(channel, FROM_INIT_MOUNTS, 0, fd);
 }
 
+static bool send_file(int channel, int kind, const char *path, int flags)
+{
+    autoclose int fd = open(path, flags | O_CLOEXEC);
+    return message_send_descriptor(channel, kind, 0, fd);
+}
+
+/* Once init is not dumpable, its own files in /proc belong to root. */
+static bool send_meter_files(int channel)
+{
+    return send_file(channel, FROM_INIT_ROOT, "/", O_PATH) &&
+           send_file(channel, FROM_INIT_OOM_SCORE, "/proc/self/oom_score_adj", O_RDWR) &&
+           send_file(channel, FROM_INIT_SEGMENTS, "/proc/sysvipc/shm", O_RDONLY);
+}
+
 static bool send_listener(int channel)
 {
     autoclose int fd = seccomp_report_file_calls();
@@ -47,8 +61,9 @@ bool confine_self(int channel)
     const bool nesting = first.value & CONFINE_NESTING;
     autolist services = {0};
     /* Not being dumpable closes init's memory and descriptors to the processes that it starts. */
-    return send_mount_namespace(channel) && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && seccomp_refuse_calls(nesting) &&
+    return send_mount_namespace(channel) && send_meter_files(channel) &&
+           prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           seccomp_refuse_calls(nesting) &&
            (!(first.value & CONFINE_MONITOR) || send_listener(channel)) &&
            receive_services(channel, &services) && landlock_close_sockets(&services, nesting);
 }

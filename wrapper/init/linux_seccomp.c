@@ -33,11 +33,15 @@ static const Refusal nesting_refusals[] = {
     {SCMP_SYS(unshare), EPERM, 0, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(clone), EPERM, CLONE_FLAGS, CLONE_NEWUSER, CLONE_NEWUSER},
     {SCMP_SYS(setns), EPERM, 0, 0, 0},
-    /* No filter can read the flags of clone3. On ENOSYS, callers fall back to clone. */
-    {SCMP_SYS(clone3), ENOSYS, 0, 0, 0},
 };
 
 static const Refusal refusals[] = {
+    /*
+     * No filter can read the flags of clone3, which can make a namespace, or start a child in
+     * another of the user's cgroups. On ENOSYS, callers fall back to clone.
+     */
+    {SCMP_SYS(clone3), ENOSYS, 0, 0, 0},
+
     /* These would type into a terminal. */
     {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCSTI},
     {SCMP_SYS(ioctl), EPERM, 1, LOW_HALF, TIOCLINUX},

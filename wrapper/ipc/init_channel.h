@@ -1,11 +1,13 @@
 /*
  * Between the supervisor and init, the first process inside.
  *
- *   supervisor  on Linux: CONFINE                      init answers MOUNTS, then perhaps MONITOR
+ *   supervisor  on Linux: CONFINE                      init answers MOUNTS, ROOT, OOM_SCORE,
+ *                                                      SEGMENTS, then perhaps MONITOR
  *   supervisor  on Linux: SERVICE in any number, then MOUNTED
  *   init        READY
  *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
- *   supervisor  NETNS to OPEN_SOCKET in any number, then START
+ *   supervisor  NETNS to OPEN_SOCKET in any number
+ *   supervisor  START                                  init answers STARTED
  *   supervisor  RESUME, SIGNAL, COPY; at last END      init reports STOPPED; at last EXITED
  *
  * Any CANNOT message replaces the answer that was due, and is init's last.
@@ -27,32 +29,39 @@ enum {
     TO_INIT_SERVICE, /* text: an outside socket that the command may use */
     TO_INIT_MOUNTED,
     TO_INIT_OPEN_TERMINAL,
-    TO_INIT_NETNS,       /* fd: init's end of the channel in netns_channel.h */
-    TO_INIT_ARGUMENT,    /* text */
-    TO_INIT_VARIABLE,    /* text: NAME=VALUE */
-    TO_INIT_FOLDER,      /* text */
-    TO_INIT_DESCRIPTOR,  /* fd; value: its number in the command */
-    TO_INIT_TERMINAL_ON, /* value: a descriptor of the command that is the PTY */
-    TO_INIT_JOIN_ERRORS, /* standard error is standard output */
-    TO_INIT_OPEN_SOCKET, /* text: a path inside; answered with LISTENER */
-    TO_INIT_START,       /* value: whether the command gets the PTY's foreground */
-    TO_INIT_RESUME,      /* likewise */
-    TO_INIT_SIGNAL,      /* value */
-    TO_INIT_COPY,        /* fd; text: where to, in a new folder; value: the size limit */
-    TO_INIT_END,         /* value: milliseconds for what still runs to answer SIGHUP */
+    TO_INIT_NETNS,         /* fd: init's end of the channel in netns_channel.h */
+    TO_INIT_ARGUMENT,      /* text */
+    TO_INIT_VARIABLE,      /* text: NAME=VALUE */
+    TO_INIT_FOLDER,        /* text */
+    TO_INIT_DESCRIPTOR,    /* fd; value: its number in the command */
+    TO_INIT_TERMINAL_ON,   /* value: a descriptor of the command that is the PTY */
+    TO_INIT_JOIN_ERRORS,   /* standard error is standard output */
+    TO_INIT_PROCESS_LIMIT, /* value: the command's RLIMIT_NPROC */
+    TO_INIT_CGROUP,        /* fd: cgroup.procs of the cgroup that the command joins */
+    TO_INIT_OPEN_SOCKET,   /* text: a path inside; answered with LISTENER */
+    TO_INIT_START,         /* value: whether the command gets the PTY's foreground */
+    TO_INIT_RESUME,        /* likewise */
+    TO_INIT_SIGNAL,        /* value */
+    TO_INIT_COPY,          /* fd; text: where to, in a new folder; value: the size limit */
+    TO_INIT_END,           /* value: milliseconds for what still runs to answer SIGHUP */
 };
 
 enum {
-    FROM_INIT_MOUNTS,  /* fd: the mount namespace */
+    FROM_INIT_MOUNTS, /* fd: the mount namespace */
+    FROM_INIT_ROOT,   /* fd, if it could be opened, here and for the next two; see limits/linux.h */
+    FROM_INIT_OOM_SCORE,
+    FROM_INIT_SEGMENTS,
     FROM_INIT_MONITOR, /* fd: seccomp's listener */
     FROM_INIT_READY,
     FROM_INIT_MASTER,         /* fd */
     FROM_INIT_LISTENER,       /* fd */
+    FROM_INIT_STARTED,        /* value: the command's pid inside */
     FROM_INIT_COPIED,         /* value: errno, or 0 */
     FROM_INIT_STOPPED,        /* value: the signal */
     FROM_INIT_EXITED,         /* value: the exit status, or minus the signal */
     FROM_INIT_CANNOT_CONFINE, /* value: errno, here and below */
     FROM_INIT_CANNOT_OPEN_TERMINAL,
     FROM_INIT_CANNOT_ENTER,
+    FROM_INIT_CANNOT_LIMIT,
     FROM_INIT_CANNOT_RUN,
 };

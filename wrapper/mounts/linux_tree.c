@@ -1,10 +1,12 @@
 #include "wrapper/mounts/linux_tree.h"
 
+#include <inttypes.h>
 #include <linux/mount.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 
 #include "base/path.h"
+#include "wrapper/mounts/tmpfs.h"
 
 enum {
     NO_PRIVILEGES = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -91,12 +93,20 @@ static int new_file_system(const char *type, const char *const *options, unsigne
     return (int)syscall(SYS_fsmount, context, 0, attributes);
 }
 
+static int new_tmpfs(const Mount *mount)
+{
+    const char *mode = mount->kind == MOUNT_SEALED ? "0111" : "0700";
+    autofree char *bytes = xasprintf("%" PRIu64, tmpfs_bytes(mount));
+    autofree char *inodes = xasprintf("%" PRIu64, tmpfs_inodes(mount));
+    return new_file_system("tmpfs",
+                           (const char *[]){"mode", mode, "size", bytes, "nr_inodes", inodes, NULL},
+                           NO_PRIVILEGES);
+}
+
 int tree_for(const Mount *mount)
 {
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
-        return new_file_system(
-            "tmpfs", (const char *[]){"mode", mount->kind == MOUNT_SEALED ? "0111" : "0700", NULL},
-            NO_PRIVILEGES);
+        return new_tmpfs(mount);
     if (mount->kind == MOUNT_PTYS)
         return new_file_system("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
                                MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);

@@ -103,6 +103,8 @@ bool policy_resolve(Policy *policy, Error *error)
     Scope *scope = &policy->scope;
     policy->backend = choose_backend(scope->nesting);
     scope->restricts_missing = policy->backend.by_name;
+    scope->limits.polled = (scope->limits.memory > 0 || scope->limits.processes > 0) &&
+                           (system_selected() != sandbox_system || !meter_can_use_cgroup());
     scope->denial_tag = scope->monitors_access ? intern(path_name(policy->backend.session)) : NULL;
     if (scope->network == NETWORK_FILTER &&
         !proxy_endpoint_open(&policy->endpoint, policy->backend.shares_loopback, error))

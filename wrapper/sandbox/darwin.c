@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "wrapper/init/darwin_session.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/limits/darwin.h"
 #include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/darwin_folders.h"
 #include "wrapper/seatbelt/profile.h"
@@ -32,6 +33,7 @@ struct Sandbox {
     int channel;
     Folders folders;
     AccessMonitor monitor;
+    Meter *meter;
 };
 
 const bool sandbox_can_change = false;
@@ -139,6 +141,7 @@ void sandbox_free(Sandbox *sandbox)
     access_monitor_finish(&sandbox->monitor);
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
+    meter_free(sandbox->meter);
     free(sandbox);
 }
 
@@ -157,9 +160,18 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     autolist command = command_for(&profile, session->binary);
     list_add(&command, INIT_COMMAND);
 
-    return (!scope->monitors_access || start_monitor(&sandbox->monitor, scope, error)) &&
-           folders_create(&sandbox->folders, scope, session, error) &&
-           start_init(sandbox, scope, &command, error);
+    if ((scope->monitors_access && !start_monitor(&sandbox->monitor, scope, error)) ||
+        !folders_create(&sandbox->folders, scope, session, error) ||
+        !start_init(sandbox, scope, &command, error))
+        return false;
+    sandbox->meter =
+        meter_open_session(sandbox->init, session->backend->temp, session->backend->session);
+    return true;
+}
+
+const Meter *sandbox_meter(const Sandbox *sandbox)
+{
+    return sandbox->meter;
 }
 
 int sandbox_denials(const Sandbox *sandbox)

@@ -8,4 +8,6 @@ void sandbox_diagnose(Findings *findings)
     if (sandbox_is_confined())
         advise(lack, "%s",
                _("Start it from a plain terminal window, or switch the other sandbox off."));
+
+    findings_add(findings, "limits", N_("--memory and --processes are held by polling"));
 }

@@ -8,6 +8,8 @@
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/ipc/guard_channel.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/limits/linux.h"
+#include "wrapper/mounts/tmpfs.h"
 #include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/linux_bwrap.h"
 #include "wrapper/sandbox/linux_guard_process.h"
@@ -21,6 +23,7 @@ struct Sandbox {
     Bwrap bwrap;
     GuardProcess guard;
     AccessMonitor monitor;
+    Meter *meter;
 };
 
 const bool sandbox_can_change = true;
@@ -48,6 +51,8 @@ BackendInfo sandbox_backend_info(bool nesting)
     backend.shares_abstract_sockets = !landlock_closes_abstract_sockets();
     if (nesting || !landlock_closes_path_sockets())
         backend.exposed_sockets = bound_sockets();
+    /* zsh writes each here-document to a file, and must be able to while /tmp is full. */
+    list_take(&backend.variables, xasprintf("TMPPREFIX=%s/zsh", backend.runtime));
     return backend;
 }
 
@@ -90,6 +95,27 @@ static void send_services(const Scope *scope, int channel)
     message_send(channel, TO_INIT_MOUNTED, 0);
 }
 
+/* Follows the guard's mounts, and comes before anything inside could change them. */
+static bool open_meter(Sandbox *sandbox, const Plan *plan, const Caps *caps, Error *error)
+{
+    InsideFiles files = {-1, -1, -1};
+    const bool received =
+        expect_from_init(&sandbox->bwrap, FROM_INIT_ROOT, &files.root, error) &&
+        expect_from_init(&sandbox->bwrap, FROM_INIT_OOM_SCORE, &files.oom_score, error) &&
+        expect_from_init(&sandbox->bwrap, FROM_INIT_SEGMENTS, &files.segments, error);
+    if (!received)
+        return false;
+    autolist folders = {0};
+    EACH(mount, plan)
+        if (mount->kind == MOUNT_PRIVATE && plan_mount_at(plan, mount->path) == mount)
+            list_add(&folders, mount->path);
+    const uint64_t amounts[RESOURCE_COUNT] = {
+        [RESOURCE_MEMORY] = caps->memory, [RESOURCE_PROCESSES] = caps->processes};
+    sandbox->meter = meter_open(files, &folders, amounts);
+    return sandbox->meter != NULL ||
+           fail(error, _("cannot apply the limits: %s"), translate_errno(errno));
+}
+
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     autolist options = plan_bwrap_options(scope->network);
@@ -110,6 +136,7 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
 {
     autoplan plan = plan_make(scope, session);
+    tmpfs_set_sizes(&plan, scope->limits.memory);
     Bwrap *bwrap = &sandbox->bwrap;
     autoclose int mount_namespace = -1;
     int listener = -1;
@@ -117,12 +144,18 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
         return false;
     message_send_descriptor(sandbox->guard.orders, TO_GUARD_NAMESPACE, 0, mount_namespace);
     if (!guard_process_mount(&sandbox->guard, scope, &plan, NULL, error) ||
+        !open_meter(sandbox, &plan, &scope->limits, error) ||
         (scope->monitors_access && !expect_from_init(bwrap, FROM_INIT_MONITOR, &listener, error)))
         return false;
     if (scope->monitors_access && !access_monitor_start(&sandbox->monitor, scope, listener))
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
     return expect_from_init(bwrap, FROM_INIT_READY, NULL, error);
+}
+
+const Meter *sandbox_meter(const Sandbox *sandbox)
+{
+    return sandbox->meter;
 }
 
 int sandbox_denials(const Sandbox *sandbox)
@@ -134,6 +167,7 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
                     Error *error)
 {
     autoplan plan = plan_make_for_change(scope, session, path);
+    tmpfs_set_sizes(&plan, scope->limits.memory);
     if (!guard_process_mount(&sandbox->guard, scope, &plan, path, error))
         return false;
     access_monitor_update(&sandbox->monitor, scope);
@@ -203,5 +237,6 @@ void sandbox_free(Sandbox *sandbox)
     bwrap_wait(&sandbox->bwrap);
     guard_process_wait(&sandbox->guard);
     access_monitor_finish(&sandbox->monitor);
+    meter_free(sandbox->meter);
     free(sandbox);
 }

@@ -2,6 +2,7 @@
 
 #include "banner/catalogue.h"
 #include "wrapper/init/linux_landlock.h"
+#include "wrapper/limits/meter.h"
 #include "wrapper/sandbox/finding.h"
 
 void sandbox_diagnose(Findings *findings)
@@ -33,5 +34,14 @@ void sandbox_diagnose(Findings *findings)
         advise(
             lack, "%s",
             _("To raise them: sudo sysctl -w fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288"));
+    }
+
+    lack = findings_add(findings, "limits",
+                        N_("The kernel holds --memory and --processes, by a cgroup"));
+    if (!meter_can_use_cgroup()) {
+        fail(lack, "%s", _("They are held by polling, so a hog can pass them for a moment."));
+        advise(
+            lack, "%s",
+            _("With systemd and cgroup v2, this gets you one: systemd-run --user --scope scopeshelf ..."));
     }
 }

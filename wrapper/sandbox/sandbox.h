@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "wrapper/config/system.h"
+#include "wrapper/limits/meter.h"
 #include "wrapper/scope/backend_info.h"
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/session.h"
@@ -37,6 +38,9 @@ List sandbox_for_gate(const char *binary);
 
 /* The socket to init; see ipc/init_channel.h. */
 int sandbox_channel(const Sandbox *sandbox);
+
+/* For the limits, once the sandbox has started. */
+const Meter *sandbox_meter(const Sandbox *sandbox);
 
 /* The socket for the guard's reports; see ipc/guard_channel.h. -1 where there is no guard. */
 int sandbox_guard(const Sandbox *sandbox);

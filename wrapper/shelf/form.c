@@ -111,7 +111,7 @@ void form_toggle(const Row *row, Config *draft)
 
 bool form_takes_path(Key key)
 {
-    return key != KEY_NAME && key != KEY_ALLOW;
+    return key != KEY_NAME && key != KEY_ALLOW && key != KEY_MEMORY && key != KEY_PROCESSES;
 }
 
 static char *value_for(const Machine *machine, Key key, const char *text, Error *error)
@@ -123,7 +123,7 @@ static char *value_for(const Machine *machine, Key key, const char *text, Error 
         fail(error, "%s", _("write a host as example.com, *.example.com or example.com:22"));
         return NULL;
     }
-    if (key == KEY_NAME || key == KEY_BLOCKED)
+    if (!form_takes_path(key) || key == KEY_BLOCKED)
         return xstrdup(text);
     autofree char *absolute = machine_absolute_path(machine, text, error);
     autofree char *clean = absolute ? path_clean(absolute) : NULL;

@@ -112,6 +112,9 @@ void step_grants(Editor *editor, Form *form)
     form_add_text(form, ROW_HEADING, _("Features"));
     add_presets(editor, form, PRESET_FEATURE);
     add_list(editor, form, KEY_ENABLE, "");
+    form_add_text(form, ROW_HEADING, _("Caps for the whole sandbox"));
+    form_add(form, ROW_FIELD, KEY_MEMORY, NULL, _("Memory, such as 8G:"));
+    form_add(form, ROW_FIELD, KEY_PROCESSES, NULL, _("Processes and threads:"));
 }
 
 static const char *const startup_names[] = {

@@ -9,6 +9,7 @@
 #include "wrapper/supervisor/dragged_file.h"
 #include "wrapper/supervisor/gate_reports.h"
 #include "wrapper/supervisor/handover.h"
+#include "wrapper/supervisor/limiter.h"
 #include "wrapper/supervisor/rerun_card.h"
 #include "wrapper/supervisor/signals.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     Job *job;
     Signals *signals;
     Changes *changes;
+    Limiter *limiter;
     OfferContext offers;
     GateReports *gate_reports;
     DraggedFile *dragged;
@@ -42,6 +44,10 @@ static int explain_failure(const Policy *policy, const Message *message, Error *
     if (message != NULL && message->kind == FROM_INIT_CANNOT_ENTER) {
         fail(error, _("cannot enter %s: %s"), policy->scope.folder,
              translate_errno(message->value));
+        return STATUS_FAILURE;
+    }
+    if (message != NULL && message->kind == FROM_INIT_CANNOT_LIMIT) {
+        fail(error, _("cannot apply the limits: %s"), translate_errno(message->value));
         return STATUS_FAILURE;
     }
     if (message == NULL || message->kind != FROM_INIT_CANNOT_RUN) {
@@ -65,6 +71,10 @@ static void on_init(evutil_socket_t channel, short what, void *context)
     const bool received = message_receive(channel, &message);
     if (received && message.kind == FROM_INIT_LISTENER) {
         control_server_add_inside(supervisor->control, message_take_descriptor(&message));
+        return;
+    }
+    if (received && message.kind == FROM_INIT_STARTED) {
+        limiter_begin(supervisor->limiter, message.value);
         return;
     }
     if (received && message.kind == FROM_INIT_COPIED) {
@@ -106,6 +116,7 @@ static void on_prompt(void *context)
 {
     const Supervisor *supervisor = context;
     gate_reports_tell_lookups(supervisor->gate_reports);
+    limiter_tell_full_folders(supervisor->limiter);
     changes_scan_for_prompt(supervisor->changes);
 }
 
@@ -163,6 +174,10 @@ static bool prepare(Supervisor *supervisor)
     if (!sandbox_start(supervisor->sandbox, &policy->scope, &policy->session, error))
         return false;
     verbose_step(_("the kernel enforces the rules"));
+    /* The kernel may have refused a cgroup that seemed within reach, and the banner must say so. */
+    Caps *caps = &policy->scope.limits;
+    caps->polled = (caps->memory > 0 || caps->processes > 0) &&
+                   meter_cgroup_entry(sandbox_meter(supervisor->sandbox)) < 0;
     const int channel = sandbox_channel(supervisor->sandbox);
     if ((supervisor->terminal != NULL &&
          (supervisor->master = handover_open_terminal(channel, error)) < 0) ||
@@ -188,6 +203,8 @@ static void create_parts(Supervisor *supervisor)
         signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
     supervisor->changes = changes_new(ending, &policy->scope, sandbox_guard(sandbox), job, reporter,
                                       on_own_file_lost, supervisor);
+    supervisor->limiter = limiter_new(loop, &policy->scope, sandbox_meter(sandbox),
+                                      policy_is_for_shell(policy), reporter);
     supervisor->offers = (OfferContext){
         ending,
         policy,
@@ -212,6 +229,7 @@ static void run_command(Supervisor *supervisor)
                                    .folder = policy->scope.folder},
                    (InputEvents){on_loss, on_input, supervisor},
                    (OutputEvents){on_loss, on_drop, on_prompt, supervisor});
+    limiter_prepare_command(supervisor->limiter, channel);
     message_send_text(channel, TO_INIT_OPEN_SOCKET, policy->backend.socket);
     message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
     supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox);
@@ -245,6 +263,7 @@ static void free_parts(Supervisor *supervisor)
     dragged_file_free(supervisor->dragged);
     grants_free(offers->grants);
     changes_free(supervisor->changes);
+    limiter_free(supervisor->limiter);
     if (supervisor->ending.restart->count == 0)
         refusals_sum_up(offers->refusals);
     autofree char *status = xasprintf("%d", supervisor->ending.status);
