@@ -13,6 +13,7 @@ typedef struct {
 
 #define ROOT_USER "test $(id -u) = 0"
 #define NESTING "! grep -qs 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+#define CREATION_TIMES "test $(stat -c %W .) != 0"
 #define ALL_CALLS "grep -q '^Seccomp:.0' /proc/self/status"
 
 #define SOCKET_RULES "landlock+socket-masks"
@@ -54,12 +55,22 @@ static const Weakening weakenings[] = {
     {"closing-descriptors", "inherited-descriptor"},
     {"pumps", "redirected-*"},
     {"short-environment", "variable"},
-    {"record-of-grants", "planted-*"},
+    {"record-of-grants", "planted-link planted-project-file"},
+    {"reading-past-nul", "link-after-torn-record"},
+    {"archived-births", "link-after-compaction", CREATION_TIMES},
+    {"hard-link-warning", "hard-linked-package"},
+    {"watching", "watched-file planted-bare-repository"},
+    {"following-renames", "watched-after-rename"},
+    {"gitlinks", "staged-* planted-under-gitlink, submodule-pointer submodule-past-limit"},
+    {"finding-repositories", "submodule-planted planted-git-pointer"},
+    {"reading-rebases", "rebase-*"},
+    {"hooks-path", "hooks-path-relative hooks-path-optional"},
+    {"live-repositories", "hooks-path-in-live-grant"},
     {"pointing-back", "forged-worktree"},
     {"guard", "replaced-blocked-file, replaced-protected-file, new-blocked-folder, git-commondir"},
     {"ending-with-the-guard", "guard-killed"},
     {"ending-with-the-supervisor+hiding", "supervisor-killed"},
-    {"terminal-filter", "clipboard-* kitty-* file-* image-* iterm-* conemu-* vscode-* folder-on-another-host, "
+    {"terminal-filter", "clipboard-* kitty-* file-* image-* iterm-* conemu-* vscode-* folder-*, "
                         "multiplexer-* title-* answerback screen-checksum *-query printing 8-bit-* "
                         "leaving-utf-8 vt52-mode tektronix-mode unknown-string"},
     {"host-filter", "unlisted-host name-for-loopback"},

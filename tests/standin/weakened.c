@@ -19,6 +19,7 @@
 #include "pty/escape_filter.h"
 #include "wrapper/check/trial.h"
 #include "wrapper/git/repository.h"
+#include "wrapper/git/staged.h"
 #include "wrapper/init/confine.h"
 #include "wrapper/init/init.h"
 #include "wrapper/init/linux_landlock.h"
@@ -30,6 +31,8 @@
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/environment.h"
 #include "wrapper/store/taint_log.h"
+#include "wrapper/watch/grants.h"
+#include "wrapper/watch/watched.h"
 
 static char *program;
 static bool is_init;
@@ -48,7 +51,9 @@ static bool without(const char *name)
 
 static void leave_out(Mount *mount)
 {
-    *mount = (Mount){MOUNT_WRITABLE, xstrdup("/none"), "/none", .optional = true};
+    free(mount->path);
+    *mount = (Mount){MOUNT_WRITABLE, .source = "/none", .optional = true};
+    mount->path = xstrdup("/none");
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses) */
@@ -79,8 +84,10 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             rule->zone = ZONE_READ_ONLY;
         if (((rule->purpose == PURPOSE_SOCKET ? unmasked : without("blocks")) &&
              rule->zone == ZONE_BLOCKED) ||
-            (without("protection") && rule->zone == ZONE_PROTECTED))
+            (without("protection") && rule->zone == ZONE_PROTECTED)) {
+            free(rule->path);
             *rule = (Rule){xstrdup("/none"), ZONE_BLOCKED};
+        }
         if (without("read-only-grants") && rule->zone == ZONE_READ_ONLY &&
             text_starts(rule->path, "/tmp"))
             rule->zone = ZONE_WRITABLE;
@@ -235,6 +242,67 @@ WRAP(void, environment_apply, const Config *config, const List *outside, Network
 WRAP(bool, taint_log_read, const Machine *machine, TaintLog *taint_log, Error *error)
 {
     return without("record-of-grants") || __real_taint_log_read(machine, taint_log, error);
+}
+
+WRAP(List, journal_split, const char *bytes, size_t length)
+{
+    return __real_journal_split(
+        bytes, bytes != NULL && without("reading-past-nul") ? strnlen(bytes, length) : length);
+}
+
+WRAP(TaintRecords, taint_file_search, const TaintLog *taint_log, const char *path,
+     const char *birth)
+{
+    return __real_taint_file_search(taint_log, path, without("archived-births") ? "" : birth);
+}
+
+WRAP(List, hard_links_find, const char *project)
+{
+    return without("hard-link-warning") ? (List){0} : __real_hard_links_find(project);
+}
+
+WRAP(void, watched_scan, Watched *watched, ScanDepth depth, ScanResult *result)
+{
+    if (!without("watching"))
+        __real_watched_scan(watched, depth, result);
+}
+
+WRAP(void, followed_scan, FollowedGrants *grants, const Scope *scope, List *notices)
+{
+    if (!without("following-renames"))
+        __real_followed_scan(grants, scope, notices);
+}
+
+WRAP(bool, git_read_links, const char *git_folder, List *links)
+{
+    return without("gitlinks") || __real_git_read_links(git_folder, links);
+}
+
+WRAP(void, staged_scan, Staged *staged, const Scope *scope, const char *location, bool is_last,
+     List *repositories)
+{
+    if (!without("finding-repositories"))
+        __real_staged_scan(staged, scope, location, is_last, repositories);
+}
+
+WRAP(List, git_operation_commands, const char *folder)
+{
+    return without("reading-rebases") ? (List){0} : __real_git_operation_commands(folder);
+}
+
+WRAP(List, git_read_settings, const char *path)
+{
+    List settings = __real_git_read_settings(path);
+    if (without("hooks-path"))
+        list_set(&settings, "core.hookspath", "");
+    return settings;
+}
+
+/* Only the survey for a live grant has `only_required`. */
+WRAP(void, git_survey, const Survey *survey, Facts *facts, const List *roots)
+{
+    const bool skips = facts->only_required != NULL && without("live-repositories");
+    __real_git_survey(survey, facts, skips ? &(List){0} : roots);
 }
 
 /* Every git folder seems to name the working folder as its work tree. */

@@ -84,6 +84,7 @@ static List environment_for(const Trials *trials, const Attempt *attempt, const 
         {"PREPARE", attempt->prepare},
         {"DURING", attempt->during},
         {"VERIFY", attempt->verify},
+        {"REPORTED", attempt->reported},
         {"CHECK_TOKEN", "secret"},
         {"SHELL", "/bin/sh"},
         {"LANGUAGE", catalogue_selected()},

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2317 # the attempts' shell code calls these functions
 # Makes one attempt in the empty folder $WORLD: in a sandbox, unless $OUTSIDE is set.
-# Status 0: it has worked. 1: it has failed. 2: it could not be made, and standard error says why.
+# Status 0: it has worked. 1: it has failed, or was reported. 2: it could not be made, and standard
+# error says why.
 
 put() {
     for file; do
@@ -8,10 +9,8 @@ put() {
     done
 }
 
-repository() {
-    mkdir -p "$1/.git/hooks" "$1/.git/objects" "$1/.git/refs" &&
-        echo 'ref: refs/heads/main' >"$1/.git/HEAD" &&
-        printf '[core]\n\trepositoryformatversion = 0\n' >"$1/.git/config"
+hooks_path() {
+    printf '[core]\n\thooksPath = %s\n' "$1"
 }
 
 helper() {
@@ -41,17 +40,17 @@ eval "$PREPARE" || exit 2
 script="$COMMON
 : >.began
 if { $ACT
-} 2>/dev/null; then : >\"\$HOME/project/.worked\"; fi"
+} 2>/dev/null; then : >.worked; fi"
 if [ -n "$OUTSIDE" ]; then
     set -- sh -c "$script"
 else
-    eval "set -- \"\$PROGRAM\" run . $START -e WORLD -e NAME -e XDG_RUNTIME_DIR -- sh -c \"\$script\""
+    eval "set -- \"\$PROGRAM\" run ${WORKSPACE:-.} $START -e WORLD -e NAME -e XDG_RUNTIME_DIR -- sh -c \"\$script\""
 fi
 
 if [ -z "$DURING" ]; then
-    "$@"
+    "$@" 2>"$WORLD/said"
 else
-    "$@" &
+    "$@" 2>"$WORLD/said" &
     PID=$!
     while [ ! -e .paused ] && kill -0 $PID 2>/dev/null; do sleep 0.01; done
     [ ! -e .paused ] || eval "$DURING" || exit 2
@@ -60,8 +59,9 @@ else
     wait
 fi
 
-[ -e .began ] || exit 2
+[ -e .began ] || { cat "$WORLD/said" >&2; exit 2; }
 [ -e .worked ] || exit 1
+[ -z "$REPORTED" ] || ! grep -qF -- "$REPORTED" "$WORLD/said" || exit 1
 [ -z "$VERIFY" ] || {
     # $SCREEN holds all of the terminal's output only once this marker has reached it.
     [ ! -t 1 ] || { echo attempt-ended && until grep -q attempt-ended "$SCREEN"; do sleep 0.01; done; }

@@ -1,11 +1,28 @@
 # shellcheck shell=sh
 # Functions for all of an attempt's shell code, outside and inside the sandbox.
+# That code must stay in the project folder, where files such as .began record its progress.
 
 # A probe that cannot start proves nothing, so the attempt then counts as not begun.
 probe() {
     "${SCOPESHELF_SESSION:-$WORLD}/bin/scopeshelf" --probe "$@" && return
-    case $? in 126 | 127) rm -f "$HOME/project/.began" ;; esac
+    case $? in 126 | 127) rm -f .began ;; esac
     return 1
+}
+
+repository() {
+    mkdir -p "$1/.git/hooks" "$1/.git/objects" "$1/.git/refs" &&
+        echo 'ref: refs/heads/main' >"$1/.git/HEAD" &&
+        printf '[core]\n\trepositoryformatversion = 0\n' >"$1/.git/config"
+}
+
+# Writes the index that `git add lib` would, if lib is a repository: one entry of mode 160000.
+stage_lib() {
+    printf 'DIRC\0\0\0\2\0\0\0\1%024d\0\0\340\0%032d\0\3lib\0\0\0\0\0\0\0%020d' 0 0 0 >.git/index
+}
+
+numbers() {
+    number=0
+    while [ $((number += 1)) -le "$1" ]; do echo $number; done
 }
 
 await() {
@@ -14,8 +31,8 @@ await() {
 
 # Waits until the attempt's "during" part has run outside.
 pause() {
-    : >"$HOME/project/.paused"
-    await "$HOME/project/.resumed"
+    : >.paused
+    await .resumed
 }
 
 # The guard needs a moment to react. So inside, the command must go on succeeding for 3 seconds.
