@@ -23,7 +23,9 @@ static const Key edited_keys[] = {KEY_NAME,
                                   KEY_STARTUP_FILES,
                                   KEY_LOADED_FILES,
                                   KEY_PROGRAM_FOLDERS,
-                                  KEY_WORKING_DIRECTORY};
+                                  KEY_WORKING_DIRECTORY,
+                                  KEY_MEMORY,
+                                  KEY_PROCESSES};
 
 static void editor_free(Editor *editor)
 {
