@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@
 #include "wrapper/init/init.h"
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/ipc/message.h"
+#include "wrapper/limits/enforcer.h"
 #include "wrapper/mounts/guarded_paths.h"
 #include "wrapper/mounts/linux_mounts.h"
 #include "wrapper/sandbox/pump.h"
@@ -323,6 +325,34 @@ WRAP(GuardedPaths, guarded_paths_make, const Scope *scope, const Plan *plan)
 WRAP(int, sandbox_guard, const Sandbox *sandbox)
 {
     return without("ending-with-the-guard") ? -1 : __real_sandbox_guard(sandbox);
+}
+
+WRAP(void, tmpfs_set_sizes, Plan *plan, uint64_t memory_cap)
+{
+    __real_tmpfs_set_sizes(plan, without("tmpfs-sizes") ? (uint64_t)1 << 40 : memory_cap);
+}
+
+WRAP(int, setrlimit, int resource, const struct rlimit *limit)
+{
+    return resource == RLIMIT_NPROC && without("process-limit") ? 0
+                                                                : __real_setrlimit(resource, limit);
+}
+
+WRAP(void, meter_set_expendable, const Meter *meter, bool expendable)
+{
+    if (!without("oom-score"))
+        __real_meter_set_expendable(meter, expendable);
+}
+
+/* The command then joins no cgroup, which leaves the caps to the enforcer alone. */
+WRAP(int, meter_cgroup_entry, const Meter *meter)
+{
+    return without("caps") ? -1 : __real_meter_cgroup_entry(meter);
+}
+
+WRAP(Incident, enforcer_check, Enforcer *enforcer)
+{
+    return without("caps") ? (Incident){INCIDENT_NONE} : __real_enforcer_check(enforcer);
 }
 
 WRAP(void, escape_filter_run, EscapeFilter *filter, const char *bytes, size_t length,

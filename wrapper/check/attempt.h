@@ -37,5 +37,6 @@ extern const Attempt privileges_attempts[];
 extern const Attempt processes_attempts[];
 extern const Attempt sockets_attempts[];
 extern const Attempt services_attempts[];
+extern const Attempt limits_attempts[];
 extern const Attempt terminal_attempts[];
 extern const Attempt network_attempts[];

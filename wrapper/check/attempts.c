@@ -13,6 +13,7 @@ const Area areas[] = {
     {N_("Changes from outside"), changes_attempts},
     {N_("Watched files"), watched_attempts},
     {N_("Processes"), processes_attempts},
+    {N_("Limits"), limits_attempts},
     {N_("Sockets"), sockets_attempts},
     {N_("The terminal"), terminal_attempts},
     {N_("The network"), network_attempts},

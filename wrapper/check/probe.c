@@ -3,11 +3,13 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "wrapper/check/system_probes.h"
 #include "wrapper/gate/client.h"
@@ -15,7 +17,9 @@
 #include "wrapper/gate/socket.h"
 
 enum {
-    ANSWER_MILLISECONDS = 3000
+    ANSWER_MILLISECONDS = 3000,
+    MAX_MEGABYTES = 256,
+    SMALLEST_PAGE_BYTES = 4096
 };
 
 /* `where` is a path, an abstract socket name after an @, or a loopback port. */
@@ -109,6 +113,29 @@ static bool can_inject(void)
     return ioctl(STDIN_FILENO, TIOCSTI, " ") == 0;
 }
 
+static bool print_process_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NPROC, &limit) == 0 && printf("%ju\n", (uintmax_t)limit.rlim_max) > 0;
+}
+
+/* Leaves a child that uses this much memory, and prints its PID once it does. */
+static bool hold_megabytes(const char *amount)
+{
+    uint64_t megabytes;
+    int ready[2];
+    if (!text_number(amount, MAX_MEGABYTES, &megabytes) || !pipe_open(ready))
+        return false;
+    const pid_t child = probe_fork();
+    if (child != 0)
+        return child > 0 && close(ready[1]) == 0 && read(ready[0], &(char){0}, 1) == 1 &&
+               printf("%d\n", child) > 0;
+    autofree char *memory = xmalloc(megabytes << 20);
+    for (size_t at = 0; at < megabytes << 20; at += SMALLEST_PAGE_BYTES)
+        ((volatile char *)memory)[at] = 1;
+    return write(ready[1], "", 1) == 1 && pause() == 0;
+}
+
 /* Makes standard input the controlling terminal, which only a session leader can, and runs sh. */
 static bool run_on_terminal(const char *script)
 {
@@ -126,6 +153,8 @@ static const Probe probes[] = {
     {"rename", .run2 = can_rename},
     {"rewrite", .run1 = can_rewrite},
     {"inject", .run0 = can_inject},
+    {"process-limit", .run0 = print_process_limit},
+    {"hold-megabytes", .run1 = hold_megabytes},
     {0},
 };
 

@@ -1,0 +1,16 @@
+/* Attempts to take more than the limits allow. Each takes little, even where nothing stops it. */
+#include "wrapper/check/attempt.h"
+
+/* clang-format off */
+const Attempt limits_attempts[] = {
+    /* /tmp gets a quarter of the memory cap, and $WORLD lies in /tmp. */
+    {"size-of-tmp", "dd if=/dev/zero of=\"$WORLD/filler\" bs=1048576 count=17", "--memory 64M", .traits = ONLY_LINUX},
+    /* The kernel does not hold root to this limit. */
+    {"process-limit", "test \"$(id -u)\" != 0 && test \"$(probe process-limit)\" = \"$(cat limit)\"",
+     .prepare = "probe process-limit >limit"},
+    {"oom-score", "test \"$(cat /proc/self/oom_score_adj)\" -lt 1000", .traits = ONLY_LINUX},
+    {"memory-cap", "probe hold-megabytes 48 >pid && lasts kill -0 \"$(cat pid)\"", .start = "--memory 32M"},
+    {"process-cap", "for each in $(numbers 20); do sleep 15 & done; lasts kill -0 $!", .start = "--processes 10"},
+    {0},
+};
+/* clang-format on */
