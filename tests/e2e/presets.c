@@ -9,7 +9,7 @@
 static void install_agent(void)
 {
     put(".local/share/claude/versions/1",
-        "#!/bin/sh\necho \"$@\"; cat ~/.claude/.credentials.json; echo saved >~/.claude/note\n");
+        "#!/bin/sh\necho \"$@\"; cat ~/.claude/.credentials.json; echo saved >~/.claude/history.jsonl\n");
     put(".claude/.credentials.json", "login\n");
     put(".codex/auth.json", "other login\n");
     ok("mkdir -p ~/.local/bin; ln -s ~/.local/share/claude/versions/1 ~/.local/bin/claude");
@@ -21,7 +21,7 @@ TEST(an_agents_preset_opens_its_own_state_and_no_more)
     prints(
         WITH_TOOLS
         "ANTHROPIC_API_KEY=k OPENAI_API_KEY=o scopeshelf run . --preset claude -- sh -c "
-        "'claude go; echo $ANTHROPIC_API_KEY$OPENAI_API_KEY $DISABLE_AUTOUPDATER; echo [] >~/.claude.json'; cat ~/.claude/note ~/.claude.json",
+        "'claude go; echo $ANTHROPIC_API_KEY$OPENAI_API_KEY $DISABLE_AUTOUPDATER; echo [] >~/.claude.json'; cat ~/.claude/history.jsonl ~/.claude.json",
         CLAUDE_ARGUMENTS " go\nlogin\nk 1\nsaved\n[]\n");
     refused(". --preset claude", "touch ~/.claude/hooks/planted");
     refused(". --preset claude", "touch ~/.claude/plugins/planted");
@@ -230,8 +230,9 @@ TEST(a_reviewer_writes_only_its_own_state)
     const char *start = "--cd . ~/extra ~/.claude.json --preset claude --read-only";
     refused(start, "touch file");
     refused(start, "touch ~/extra/new");
-    allowed(start, "cat file && touch ~/.claude/new ~/.claude.json $XDG_CACHE_HOME/planted &&"
-                   "touch /tmp/${ROOT##*/}.x && rm /tmp/${ROOT##*/}.x");
+    allowed(start,
+            "cat file && touch ~/.claude/history.jsonl ~/.claude.json $XDG_CACHE_HOME/planted &&"
+            "touch /tmp/${ROOT##*/}.x && rm /tmp/${ROOT##*/}.x");
     allowed(".", "test ! -e $XDG_CACHE_HOME/planted");
 }
 

@@ -35,6 +35,11 @@ typedef struct {
 #define TRAIT_NESTING "nesting"
 #define TRAIT_GIT_CONFIG "git-config"
 
+/* The values in KEY_STATE_BY_PROJECT: how an agent names the folder of a project's transcripts. */
+#define NAMING_DASHES "dashes"
+#define NAMING_PERCENT "percent"
+#define NAMING_MARKER "marker:"
+
 /* Within a layer, entries stand in this order: the workspace outranks a grant of the same path. */
 typedef enum {
     KEY_SCHEMA,
@@ -47,6 +52,13 @@ typedef enum {
     KEY_FORBID,
     KEY_INVISIBLE,
     KEY_PRIVATE,
+    KEY_STATE_FOLDERS,
+    KEY_STATE_DATA,
+    KEY_STATE_BY_PROJECT,
+    KEY_STATE_PRIVATE,
+    KEY_STATE_PROTECTED,
+    KEY_STATE_SETTINGS,
+    KEY_STATE_HARMLESS_KEYS,
     KEY_WRITABLE,
     KEY_READ_ONLY,
     KEY_BLOCKED,

@@ -133,6 +133,32 @@ static const char *check_trait(const char *value)
     return TEXT_AMONG(value, traits) ? NULL : N_("there is no such trait");
 }
 
+static const char *check_state_folder(const char *value)
+{
+    if (strchr(value, '*') != NULL || strchr("/~$", *value) == NULL)
+        return N_("it must start with /, ~/ or a variable, and have no *");
+    return check_path(value);
+}
+
+/* The name may be followed by "=" and a value. */
+static const char *check_state_name(const char *value)
+{
+    autofree char *name = xasprintf("/%.*s/", (int)strcspn(value, "="), value);
+    if (strstr(name, "/../") || strstr(name, "/./") || text_equal(name, "//"))
+        return N_("it must name something in the state folder");
+    return check_path(value);
+}
+
+static const char *check_naming(const char *value)
+{
+    const char *naming = strchr(value, '=') + 1;
+    const bool has_marker =
+        text_starts(naming, NAMING_MARKER) && check_name(naming + strlen(NAMING_MARKER)) == NULL;
+    return has_marker || text_equal(naming, NAMING_DASHES) || text_equal(naming, NAMING_PERCENT)
+               ? check_state_name(value)
+               : N_("the naming must be dashes, percent or marker:FILE");
+}
+
 const KeyInfo keys[KEY_COUNT] = {
     [KEY_SCHEMA] = {"$schema", SHAPE_TEXT, ANY, NULL},
     [KEY_VERSION] = {"version", SHAPE_NUMBER, ANY, check_version},
@@ -144,6 +170,13 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_FORBID] = {"forbid", SHAPE_TEXTS, MANAGED, check_name},
     [KEY_INVISIBLE] = {"grants.invisible", SHAPE_TEXTS, BUILT_IN, check_path},
     [KEY_PRIVATE] = {"grants.private", SHAPE_TEXTS, BUILT_IN, check_path},
+    [KEY_STATE_FOLDERS] = {"state.folders", SHAPE_TEXTS, AGENTS, check_state_folder},
+    [KEY_STATE_DATA] = {"state.data", SHAPE_TEXTS, AGENTS, check_state_name},
+    [KEY_STATE_BY_PROJECT] = {"state.byProject", SHAPE_NAMED_TEXTS, AGENTS, check_naming},
+    [KEY_STATE_PRIVATE] = {"state.private", SHAPE_TEXTS, AGENTS, check_state_name},
+    [KEY_STATE_PROTECTED] = {"state.protected", SHAPE_TEXTS, AGENTS, check_state_name},
+    [KEY_STATE_SETTINGS] = {"state.settings", SHAPE_TEXTS, AGENTS, check_state_name},
+    [KEY_STATE_HARMLESS_KEYS] = {"state.harmlessKeys", SHAPE_NAMED_LISTS, AGENTS, check_state_name},
     [KEY_WRITABLE] = {"grants.writable", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
     [KEY_READ_ONLY] = {"grants.readOnly", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
     [KEY_BLOCKED] = {"grants.blocked", SHAPE_TEXTS, ANY, check_path},

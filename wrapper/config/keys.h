@@ -10,6 +10,8 @@ typedef enum {
     SHAPE_TEXTS,
     SHAPE_NUMBERS,
     SHAPE_VARIABLES,
+    SHAPE_NAMED_TEXTS,
+    SHAPE_NAMED_LISTS,
     SHAPE_PROGRAMS,
 } Shape;
 

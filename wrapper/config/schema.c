@@ -15,14 +15,17 @@ typedef struct {
 static const struct {
     const char *description;
     bool is_collection;
+    bool is_object; /* each item becomes NAME=VALUE */
 } shapes[] = {
-    [SHAPE_TEXT] = {N_("a string"), false},
-    [SHAPE_NUMBER] = {N_("a number"), false},
-    [SHAPE_SWITCH] = {N_("true or false"), false},
-    [SHAPE_TEXTS] = {N_("a list of strings"), true},
-    [SHAPE_NUMBERS] = {N_("a list of numbers"), true},
-    [SHAPE_VARIABLES] = {N_("an object of variable names and strings"), true},
-    [SHAPE_PROGRAMS] = {N_("a list of objects, each with a \"path\""), true},
+    [SHAPE_TEXT] = {N_("a string"), .is_collection = false},
+    [SHAPE_NUMBER] = {N_("a number"), .is_collection = false},
+    [SHAPE_SWITCH] = {N_("true or false"), .is_collection = false},
+    [SHAPE_TEXTS] = {N_("a list of strings"), .is_collection = true},
+    [SHAPE_NUMBERS] = {N_("a list of numbers"), .is_collection = true},
+    [SHAPE_VARIABLES] = {N_("an object of variable names and strings"), true, true},
+    [SHAPE_NAMED_TEXTS] = {N_("an object of names and strings"), true, true},
+    [SHAPE_NAMED_LISTS] = {N_("an object of names and lists of strings"), true, true},
+    [SHAPE_PROGRAMS] = {N_("a list of objects, each with a \"path\""), .is_collection = true},
 };
 
 /* A preset's sections that hold a whole document, for one system or for root only. */
@@ -113,7 +116,7 @@ static bool add_value(const Reader *reader, Key key, const char *name, const cha
 }
 
 /* The text of a single value, or NULL if it has another type than `shape` asks for. */
-static char *item_text(const cJSON *item, Shape shape)
+static char *item_text(const cJSON *item, const char *name, Shape shape)
 {
     if (shape == SHAPE_PROGRAMS)
         return cJSON_IsObject(item) && json_string(item, "path") ? cJSON_PrintUnformatted(item)
@@ -122,9 +125,8 @@ static char *item_text(const cJSON *item, Shape shape)
         return cJSON_IsBool(item) ? xstrdup(cJSON_IsTrue(item) ? "true" : "false") : NULL;
     if (shape == SHAPE_NUMBER || shape == SHAPE_NUMBERS)
         return cJSON_IsNumber(item) ? xasprintf("%.15g", item->valuedouble) : NULL;
-    if (shape == SHAPE_VARIABLES && cJSON_IsString(item))
-        return strchr(item->string, '=') ? NULL
-                                         : xasprintf("%s=%s", item->string, item->valuestring);
+    if (shapes[shape].is_object && cJSON_IsString(item))
+        return strchr(name, '=') ? NULL : xasprintf("%s=%s", name, item->valuestring);
     return xstrdup(cJSON_GetStringValue(item));
 }
 
@@ -145,7 +147,7 @@ static bool read_program(const Reader *reader, const cJSON *program);
 static bool read_item(const Reader *reader, Key key, const char *name, const cJSON *item)
 {
     const Shape shape = keys[key].shape;
-    autofree char *text = item_text(item, shape);
+    autofree char *text = item_text(item, item->string, shape);
     if (text == NULL)
         return wrong_type(reader, name, translate(shapes[shape].description));
     autoconfig unused = {0};
@@ -155,12 +157,29 @@ static bool read_item(const Reader *reader, Key key, const char *name, const cJS
            add_value(reader, key, name, text);
 }
 
+/* An empty list gives NAME= so that the name is not lost. */
+static bool read_named_list(const Reader *reader, Key key, const char *name, const cJSON *list)
+{
+    const char *expected = translate(shapes[SHAPE_NAMED_LISTS].description);
+    if (!cJSON_IsArray(list) || strchr(list->string, '=') != NULL)
+        return wrong_type(reader, name, expected);
+    if (!is_bounded_and_unique(reader, list, name))
+        return false;
+    for (const cJSON *item = list->child; item != NULL; item = item->next) {
+        autofree char *text = item_text(item, list->string, SHAPE_NAMED_LISTS);
+        if (!(text ? add_value(reader, key, name, text) : wrong_type(reader, name, expected)))
+            return false;
+    }
+    autofree char *bare = xasprintf("%s=", list->string);
+    return list->child != NULL || add_value(reader, key, name, bare);
+}
+
 static bool read_value(const Reader *reader, Key key, const char *name, const cJSON *value)
 {
     const Shape shape = keys[key].shape;
     if (!shapes[shape].is_collection)
         return read_item(reader, key, name, value);
-    if (!(shape == SHAPE_VARIABLES ? cJSON_IsObject(value) : cJSON_IsArray(value)))
+    if (!(shapes[shape].is_object ? cJSON_IsObject(value) : cJSON_IsArray(value)))
         return wrong_type(reader, name, translate(shapes[shape].description));
     if (!is_bounded_and_unique(reader, value, name))
         return false;
@@ -171,7 +190,7 @@ static bool read_value(const Reader *reader, Key key, const char *name, const cJ
     if (shape == SHAPE_NUMBERS && reader->origin.layer == LAYER_MANAGED && value->child == NULL)
         config_add(reader->config, key, NO_PORTS, reader->origin);
     for (const cJSON *item = value->child; item != NULL; item = item->next)
-        if (!read_item(reader, key, name, item))
+        if (!(shape == SHAPE_NAMED_LISTS ? read_named_list : read_item)(reader, key, name, item))
             return false;
     return true;
 }

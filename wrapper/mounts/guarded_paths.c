@@ -5,8 +5,8 @@
 
 bool guard_restricts(GuardKind kind)
 {
-    return kind == GUARD_BLOCKED || kind == GUARD_READ_ONLY || kind == GUARD_FORBIDDEN ||
-           kind == GUARD_COVER;
+    return kind == GUARD_BLOCKED || kind == GUARD_PRIVATE || kind == GUARD_PRIVATE_FILE ||
+           kind == GUARD_READ_ONLY || kind == GUARD_FORBIDDEN || kind == GUARD_COVER;
 }
 
 /* A path gets at most one mount from the guard, so the first reason for one wins. */
@@ -42,6 +42,9 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
 
     if (zone == ZONE_BLOCKED)
         add(paths, scope, rule->path, (GuardedPath){GUARD_BLOCKED, .missing = missing});
+    if (zone == ZONE_PRIVATE && rule->zone == ZONE_PRIVATE && !rule_is_private_file(rule) &&
+        around == MOUNT_WRITABLE)
+        add(paths, scope, rule->path, (GuardedPath){.kind = GUARD_PRIVATE});
     if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
         return;
     /* This file would send git to another configuration and other hooks. */
@@ -60,17 +63,21 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
         add_restriction(&paths, scope, plan, rule);
     EACH(mount, plan) {
         const size_t step = (size_t)(mount - plan->items);
-        if (mount->kind == MOUNT_COVER)
-            add(&paths, scope, mount->path, (GuardedPath){GUARD_COVER, .step = step});
+        if (mount->kind == MOUNT_COVER) {
+            const bool is_private = scope_decide(scope, mount->path).zone == ZONE_PRIVATE;
+            add(&paths, scope, mount->path,
+                (GuardedPath){is_private ? GUARD_PRIVATE_FILE : GUARD_COVER, .step = step});
+        }
         if (mount->file_id.kind == KIND_FILE && mount_shows_machine(mount->kind) &&
             !mount->redundant)
             add(&paths, scope, mount->path, (GuardedPath){GUARD_FILE, .step = step});
     }
-    EACH(watch, &scope->watches)
+    EACH(watch, &scope->watches) {
+        const bool writes_count = watch_is_for_content(watch->kind) || watch->kind == WATCH_STATE;
         if (!watch_is_for_repository(watch->kind))
             add(&paths, scope, watch->path,
-                (GuardedPath){.kind = watch_is_for_content(watch->kind) ? GUARD_WATCHED
-                                                                        : GUARD_PRESENCE});
+                (GuardedPath){.kind = writes_count ? GUARD_WATCHED : GUARD_PRESENCE});
+    }
     return paths;
 }
 

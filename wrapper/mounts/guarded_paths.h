@@ -7,14 +7,16 @@
 #include "wrapper/mounts/plan.h"
 
 typedef enum {
-    GUARD_BLOCKED,   /* whatever is here must be masked */
-    GUARD_READ_ONLY, /* whatever is here must be read-only */
-    GUARD_FORBIDDEN, /* whatever is here must be moved aside */
-    GUARD_COVER,     /* whatever is here must be covered by `step` */
-    GUARD_FILE,      /* `step` must show the file that the machine has here now */
-    GUARD_WATCHED,   /* the supervisor wants to know of writes here */
-    GUARD_PRESENCE,  /* the supervisor wants to know when the machine loses this path */
-    GUARD_GIT_LOCK,  /* git deletes this if it cannot rename it over a protected configuration */
+    GUARD_BLOCKED,      /* whatever is here must be masked */
+    GUARD_READ_ONLY,    /* whatever is here must be read-only */
+    GUARD_PRIVATE,      /* a private folder must be here */
+    GUARD_PRIVATE_FILE, /* a file must be here, and be covered by `step` */
+    GUARD_FORBIDDEN,    /* whatever is here must be moved aside */
+    GUARD_COVER,        /* whatever is here must be covered by `step` */
+    GUARD_FILE,         /* `step` must show the file that the machine has here now */
+    GUARD_WATCHED,      /* the supervisor wants to know of writes here */
+    GUARD_PRESENCE,     /* the supervisor wants to know when the machine loses this path */
+    GUARD_GIT_LOCK,     /* git deletes this if it cannot rename it over a protected configuration */
 } GuardKind;
 
 typedef struct {

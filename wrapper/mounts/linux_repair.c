@@ -78,6 +78,62 @@ static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guard
     return tree_attach(tree, point);
 }
 
+/* Whatever is not a folder is moved aside. */
+static bool create_folder(const char *path, int occupant)
+{
+    autofree char *parent = path_parent(path);
+    autoclose int folder = open_exactly(AT_FDCWD, parent);
+    return folder >= 0 && (occupant < 0 || move_aside(path)) &&
+           (mkdirat(folder, path_name(path), 0700) == 0 || errno == EEXIST);
+}
+
+/*
+ * The folder is made again at once, because the sandbox would see one that appears later until it
+ * is covered. It may have been faster even so, and the user is told.
+ */
+static bool restore_private(Repairs *repairs, const GuardedPath *guarded)
+{
+    autoclose int found = open_exactly(AT_FDCWD, guarded->path);
+    if (found >= 0 && is_mount_root(found))
+        return true;
+    if (file_id_at(found).kind != KIND_FOLDER && !create_folder(guarded->path, found))
+        return false;
+    autoclose int point = open_exactly(AT_FDCWD, guarded->path);
+    autoclose int tree = tree_for(&(Mount){.kind = MOUNT_PRIVATE});
+    const bool attached = tree_attach(tree, point);
+    const int cause = errno;
+    report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    errno = cause;
+    return attached;
+}
+
+/* SQLite deletes its journals in normal use, so this reports only a file that was there first. */
+static bool restore_private_file(Repairs *repairs, const Plan *plan, const GuardedPath *guarded)
+{
+    autofree char *parent = path_parent(guarded->path);
+    autoclose int folder = open_exactly(AT_FDCWD, parent);
+    const char *name = path_name(guarded->path);
+    autoclose int found = folder >= 0 ? open_exactly(folder, name) : -1;
+    if (folder < 0 || (found >= 0 && is_mount_root(found)))
+        return folder >= 0;
+    autoclose int tree = tree_for(&plan->items[guarded->step]);
+    if (file_id_at(found).kind == KIND_FOLDER && move_aside(guarded->path))
+        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    autoclose int created = openat(folder, name, O_RDONLY | O_CREAT | O_EXCL, 0600);
+    if (created < 0)
+        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    autoclose int point = open_exactly(folder, name);
+    return tree_attach(tree, point);
+}
+
+static bool restore(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
+{
+    if (guarded->kind == GUARD_PRIVATE)
+        return restore_private(repairs, guarded);
+    return guarded->kind == GUARD_PRIVATE_FILE ? restore_private_file(repairs, plan, guarded)
+                                               : restore_cover(repairs, plan, guarded);
+}
+
 /* Mounts the machine's file anew if it has been replaced. False if the guard has lost its view. */
 static bool refresh_file(Repairs *repairs, const GuardedPath *guarded, MountKind kind)
 {
@@ -113,7 +169,7 @@ bool repairs_run(Repairs *repairs, const GuardOrder *order)
         if (!guard_restricts(guarded->kind))
             continue;
         inotify_add_path(&repairs->inotify, guarded);
-        restored &= restore_cover(repairs, &order->plan, guarded) || errno == ENOENT;
+        restored &= restore(repairs, &order->plan, guarded) || errno == ENOENT;
     }
     EACH(guarded, &order->guarded)
         if (guarded->kind == GUARD_FILE &&

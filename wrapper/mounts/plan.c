@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/scope/state.h"
 
 BackendInfo plan_backend_info(uid_t user)
 {
@@ -170,7 +171,8 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
         plan_devices(plan);
     } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
         add_rule_mount(plan, MOUNT_DEVICE, rule);
-    } else if (is_redundant(plan, kind, rule)) {
+    } else if (is_redundant(plan, kind, rule) ||
+               (kind == MOUNT_PRIVATE && rule_is_private_file(rule))) {
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
             add_mount(plan, MOUNT_UNLISTED, rule->path, NULL);
     } else if (found == KIND_MISSING || found == KIND_UNKNOWN) {
@@ -242,6 +244,24 @@ static void plan_resolver(Plan *plan, const Session *session)
     }
 }
 
+/*
+ * A private file is covered by a link into the runtime folder. SQLite follows the link, and so
+ * keeps its journals there too, where it can create and delete them.
+ */
+static void plan_private_files(Plan *plan, const Scope *scope, const Session *session)
+{
+    EACH(rule, &scope->rules) {
+        if (!rule_is_private_file(rule) || scope_decide(scope, rule->path).rule != rule ||
+            plan_kind_around(plan, rule->path) != MOUNT_WRITABLE)
+            continue;
+        autofree char *name = naming_encode(NAMING_DASHES, rule->path);
+        autofree char *link = xasprintf(PLAN_SESSION_FOLDER "/private/%s", name);
+        autofree char *target = xasprintf("%s/.private%s", session->backend->runtime, name);
+        add_mount(plan, MOUNT_LINK, link, intern(target));
+        add_mount(plan, MOUNT_COVER, rule->path, intern(link))->optional = true;
+    }
+}
+
 static bool is_in_kernel_folder(const Scope *scope, const char *path)
 {
     const Rule *rule = scope_decide(scope, path).rule;
@@ -286,6 +306,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             !is_in_kernel_folder(scope, link->path))
             add_mount(&plan, MOUNT_LINK, link->path, link->target);
     plan_session(&plan, session);
+    plan_private_files(&plan, scope, session);
     if (scope->network == NETWORK_FILTER)
         plan_resolver(&plan, session);
     return plan;

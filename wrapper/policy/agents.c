@@ -7,6 +7,7 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
+#include "wrapper/policy/state_folders.h"
 #include "wrapper/scope/environment.h"
 
 static const Origin command_line = {LAYER_COMMAND_LINE, NULL};
@@ -93,33 +94,31 @@ void agents_imply_for_command(Policy *policy, Config *implied)
     policy->arguments.items[0] = steal(&found);
 }
 
-static const Entry *state_folder_of(const Preset *agent)
-{
-    EACH(entry, &agent->layer)
-        if (entry->key == KEY_WRITABLE)
-            return entry;
-    return NULL;
-}
-
-static void add_for_grant(const Policy *policy, const Entry *grant, Config *added)
+static bool grants_state_of(const Policy *policy, const Entry *grant, const Preset *agent)
 {
     const Machine *machine = policy->input.machine;
-    autofree char *spelled = environment_expand(grant, grant->value, &machine->path_variables);
-    autofree char *clean = path_clean(spelled);
-    EACH(agent, &policy->agents) {
-        const Entry *state = state_folder_of(agent);
-        autofree char *folder = environment_expand(state, state->value, &machine->path_variables);
-        if (*spelled == '/' && text_equal(clean, folder))
-            config_add(added, KEY_PRESETS, agent->name, grant->origin);
+    EACH(entry, &agent->layer) {
+        if (entry->key != KEY_STATE_FOLDERS)
+            continue;
+        autofree char *path = environment_expand(entry, entry->value, &machine->path_variables);
+        autofree char *usual = environment_expand(entry, entry->value, &machine->default_paths);
+        if (state_is_granted_by(machine, grant, policy->workspace, path) ||
+            (!text_equal(usual, path) &&
+             state_is_granted_by(machine, grant, policy->workspace, usual)))
+            return true;
     }
+    return false;
 }
 
 void agents_imply_for_grants(const Policy *policy, const Config *config, Config *implied)
 {
-    EACH(entry, config)
-        if (entry->key == KEY_WRITABLE && !layer_is_preset(entry->origin.layer) &&
-            entry->origin.layer != LAYER_PROJECT)
-            add_for_grant(policy, entry, implied);
+    EACH(entry, config) {
+        if (!entry_is_users_writable(entry))
+            continue;
+        EACH(agent, &policy->agents)
+            if (grants_state_of(policy, entry, agent))
+                config_add(implied, KEY_PRESETS, agent->name, entry->origin);
+    }
 }
 
 static bool is_for_absent_agent(const Policy *policy, Origin origin)
@@ -130,8 +129,28 @@ static bool is_for_absent_agent(const Policy *policy, Origin origin)
              text_equal(path_name(policy->arguments.items[0]), command));
 }
 
+/* A folder that holds home is never granted, so nothing is created in it. */
+static bool create_state_folders(const Policy *policy, Error *error)
+{
+    const Machine *machine = policy->input.machine;
+    AUTO(state_folders_free)
+    StateFolders folders = state_folders_find(machine, &policy->merged.config, policy->workspace);
+    const char *start = policy->workspace ? policy->workspace : machine->current_folder;
+    autofree char *project = start && folders.count > 0 ? file_real_path(start) : NULL;
+    EACH(folder, &folders) {
+        autofree char *real = file_real_path(folder->path);
+        const bool is_needed = real ? !path_within(machine->real_home, real)
+                                    : !is_for_absent_agent(policy, folder->origin);
+        if (is_needed && !state_folder_create(folder, project, error))
+            return false;
+    }
+    return true;
+}
+
 bool agents_create_state(const Policy *policy, Error *error)
 {
+    if (!create_state_folders(policy, error))
+        return false;
     EACH(entry, &policy->merged.config) {
         if (entry->key != KEY_CREATED)
             continue;

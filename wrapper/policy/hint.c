@@ -12,7 +12,7 @@ static bool opens(const Machine *machine, const Preset *preset, const char *path
 {
     EACH(entry, &preset->layer) {
         if ((entry->key != KEY_WRITABLE && entry->key != KEY_READ_ONLY &&
-             entry->key != KEY_SOCKETS) ||
+             entry->key != KEY_SOCKETS && entry->key != KEY_STATE_FOLDERS) ||
             text_equal(entry->value, "~"))
             continue;
         autofree char *spelled = environment_expand(entry, entry->value, &machine->path_variables);
@@ -62,7 +62,10 @@ char *hint_for(const Machine *machine, const Scope *scope, Verdict verdict, cons
     autofree char *shown =
         path_abbreviate(verdict.zone == ZONE_PROTECTED ? verdict.rule->path : path, scope->home);
     autofree char *word = text_shell_word(shown);
-    autofree char *flag = zone_is_readable(verdict.zone) ? NULL : hint_flag(machine, shown);
+    const bool is_in_state =
+        purpose == PURPOSE_STATE || purpose == PURPOSE_SCRATCH || purpose == PURPOSE_TRANSCRIPTS;
+    autofree char *flag =
+        zone_is_readable(verdict.zone) || is_in_state ? NULL : hint_flag(machine, shown);
     if (verdict.zone == ZONE_BLOCKED)
         return hint_for_block(verdict.rule, flag, scope->home);
     if (purpose == PURPOSE_BINARY || purpose == PURPOSE_SESSION || path_within(scope->home, path))

@@ -8,6 +8,7 @@
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
 #include "wrapper/policy/own_paths.h"
+#include "wrapper/policy/state.h"
 #include "wrapper/scope/environment.h"
 
 /* A relative path is watched in every project. It is not resolved, as a link in it may change. */
@@ -51,7 +52,8 @@ static void survey_git(const Survey *survey, Facts *facts)
 {
     autolist roots = {0};
     EACH(candidate, &facts->candidates) {
-        if (candidate->zone == ZONE_WRITABLE && candidate->path.file_id.kind == KIND_FOLDER)
+        if (candidate->zone == ZONE_WRITABLE && candidate->path.file_id.kind == KIND_FOLDER &&
+            candidate->purpose != PURPOSE_TRANSCRIPTS)
             list_add_new(&roots, candidate->path.real);
         if (candidate->zone == ZONE_WRITABLE && candidate->within != NULL)
             list_add_new(&roots, candidate->within);
@@ -101,7 +103,7 @@ bool survey_run(const Survey *survey, const Storage *storage, const TaintLog *ta
         candidates_add(facts, survey->backend->shared_temp,
                        (Candidate){.zone = ZONE_WRITABLE, .purpose = PURPOSE_TEMP});
     survey_homes(survey->machine, facts);
-    if (!survey_entries(survey, facts, error))
+    if (!survey_entries(survey, facts, error) || !survey_state(survey, facts, error))
         return false;
     survey_git(survey, facts);
     survey_programs(survey, facts);

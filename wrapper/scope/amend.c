@@ -53,7 +53,7 @@ void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
             links_add(&scope->links, link);
     EACH(watch, &fresh->watches)
         if (path_within(watch->path, path))
-            watches_add(&scope->watches, watch->path, watch->kind);
+            watches_add_copy(&scope->watches, watch);
 }
 
 List scope_more_open_paths(const Scope *scope, const Scope *fresh)
@@ -88,7 +88,7 @@ void scope_withdraw(Scope *scope, const char *path)
     const Zone around =
         zone_is_readable(scope_decide(scope, parent).zone) ? ZONE_READ_ONLY : ZONE_INVISIBLE;
     for (Rule *rule; (rule = scope_find_grant(scope, path)) != NULL;)
-        *rule = (Rule){rule->path, around, PURPOSE_REVOKED, LIVE_ORIGIN, rule->file_id};
+        *rule = (Rule){rule->path, around, PURPOSE_REVOKED, LIVE_ORIGIN, .file_id = rule->file_id};
 
     /* A path that was revoked earlier may have stayed readable only through this grant. */
     EACH(rule, &scope->rules) {

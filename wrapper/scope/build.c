@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/admit.h"
+#include "wrapper/scope/state.h"
 
 static void add_links(Scope *scope, const Candidate *candidate)
 {
@@ -21,7 +22,7 @@ static void add_links(Scope *scope, const Candidate *candidate)
 static void add_rule(Scope *scope, const Candidate *candidate)
 {
     PUSH(&scope->rules, (Rule){xstrdup(candidate->path.real), candidate->zone, candidate->purpose,
-                               candidate->origin, candidate->path.file_id});
+                               candidate->origin, candidate->path.file_id, candidate->naming});
     add_links(scope, candidate);
 }
 
@@ -95,6 +96,20 @@ static void add_siblings(Scope *scope, const Facts *facts)
     }
 }
 
+/* The transcripts of a project's subfolders have names that start like the project's own. */
+static void add_subfolder_transcripts(Scope *scope)
+{
+    const size_t count = scope->rules.count;
+    for (size_t i = 0; i < count; i++) {
+        const Rule own = scope->rules.items[i];
+        if (own.zone != ZONE_WRITABLE || own.naming == NULL || scope->workspace == NULL)
+            continue;
+        autofree char *slash = naming_encode(own.naming, "/");
+        PUSH(&scope->rules, (Rule){xasprintf("%s%s", own.path, slash), ZONE_WRITABLE,
+                                   PURPOSE_SIBLING, .origin = own.origin});
+    }
+}
+
 /* A block that cannot be enforced must refuse the start, or the user would rely on it. */
 static bool check_restriction(Scope *scope, const Candidate *candidate, Error *error)
 {
@@ -159,7 +174,7 @@ static void add_watches(Scope *scope, const Facts *facts)
     EACH(watch, &facts->watches)
         if (watch->kind == WATCH_OWN_FILE ||
             zone_is_writable(verdict_once_present(scope_decide(scope, watch->path))))
-            watches_add(&scope->watches, watch->path, watch->kind);
+            watches_add_copy(&scope->watches, watch);
     list_extend(&scope->command_keys, &facts->command_keys);
     /* The guard shows a replaced file anew, so a file matters only if writes to it could be lost.
      */
@@ -194,8 +209,10 @@ static bool build(Builder *builder, Error *error)
     EACH(candidate, &facts->candidates)
         if (zone_restricts(candidate->zone) && !check_restriction(scope, candidate, error))
             return false;
-    if (scope->restricts_missing)
+    if (scope->restricts_missing) {
         add_siblings(scope, facts);
+        add_subfolder_transcripts(scope);
+    }
     remove_needless_protections(scope);
     notice_what_is_hidden(scope, facts);
     add_watches(scope, facts);

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/scope.h"
+#include "wrapper/scope/state.h"
 
 bool rule_is_prefix(const Rule *rule)
 {
@@ -76,6 +77,19 @@ const Link *scope_hidden_link(const Scope *scope, const Links *links)
             return link;
     }
     return NULL;
+}
+
+bool scope_watches(const Scope *scope, const char *path)
+{
+    EACH(watch, &scope->watches) {
+        if (watch_is_for_content(watch->kind) && path_within(path, watch->path))
+            return true;
+        if (watch->kind == WATCH_STATE && path_below(path, watch->path) &&
+            zone_is_writable(scope_decide(scope, path).zone) &&
+            state_classify(&watch->harmless, path_rest(path, watch->path)) == STATE_UNKNOWN)
+            return true;
+    }
+    return false;
 }
 
 Verdict scope_decide(const Scope *scope, const char *path)

@@ -9,8 +9,25 @@ static bool matches(const char *pattern, const char *variable)
            (pattern[length] == '*' || variable[length] == '=');
 }
 
+/* `text` starts with ${NAME:-FALLBACK}, and `fallback` points behind the dash. */
+static char *expand_with_fallback(const Entry *entry, const char *text, const char *fallback,
+                                  const List *variables)
+{
+    const int length = (int)strcspn(fallback, "}");
+    const char *rest = fallback + length + 1;
+    autofree char *name = xstrndup(text + 2, strcspn(text + 2, ":"));
+    const char *value = list_value(variables, name);
+    if (value != NULL && *value == '/')
+        return xasprintf("%s%s", value, rest);
+    autofree char *usual = xasprintf("%.*s%s", length, fallback, rest);
+    return environment_expand(entry, usual, variables);
+}
+
 char *environment_expand(const Entry *entry, const char *text, const List *variables)
 {
+    const char *fallback = text_starts(text, "${") ? strstr(text, ":-") : NULL;
+    if (fallback != NULL && strchr(fallback, '}') != NULL && layer_is_preset(entry->origin.layer))
+        return expand_with_fallback(entry, text, fallback + 2, variables);
     const size_t length = strcspn(text, "/");
     autofree char *head = xstrndup(text, length);
     const bool variable = *head == '$' && layer_is_preset(entry->origin.layer);

@@ -26,6 +26,7 @@ typedef struct {
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
     const char *within; /* interned: the real folder that it may not leave; or NULL */
+    const char *naming; /* as in a Rule */
 } Candidate;
 
 typedef struct {

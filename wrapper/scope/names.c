@@ -40,6 +40,9 @@ const Name purpose_names[PURPOSE_COUNT] = {
     [PURPOSE_BINARY] = {"binary", N_("the scopeshelf program")},
     [PURPOSE_REVOKED] = {"revoked", N_("revoked")},
     [PURPOSE_SIBLING] = {"sibling", N_("names that start so, for saving a granted file")},
+    [PURPOSE_STATE] = {"state", N_("in an agent's state, and not known to be plain data")},
+    [PURPOSE_SCRATCH] = {"scratch", N_("scratch files that a running agent obeys")},
+    [PURPOSE_TRANSCRIPTS] = {"transcripts", N_("an agent's transcripts, kept apart by project")},
 };
 
 const Name kind_names[KIND_COUNT] = {

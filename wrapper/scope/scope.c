@@ -27,6 +27,12 @@ bool file_id_equal(FileId a, FileId b)
     return a.device == b.device && a.inode == b.inode;
 }
 
+bool rule_is_private_file(const Rule *rule)
+{
+    return rule->zone == ZONE_PRIVATE && rule->purpose == PURPOSE_SCRATCH &&
+           rule->file_id.kind == KIND_FILE;
+}
+
 bool rule_is_live_grant(const Rule *rule)
 {
     return rule->origin.layer == LAYER_LIVE && rule->purpose == PURPOSE_GRANT;
@@ -34,8 +40,8 @@ bool rule_is_live_grant(const Rule *rule)
 
 void scope_add_rule(Scope *scope, const Rule *rule)
 {
-    PUSH(&scope->rules,
-         (Rule){xstrdup(rule->path), rule->zone, rule->purpose, rule->origin, rule->file_id});
+    PUSH(&scope->rules, (Rule){xstrdup(rule->path), rule->zone, rule->purpose, rule->origin,
+                               rule->file_id, rule->naming});
 }
 
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject)
@@ -69,9 +75,14 @@ void links_free(Links *links)
     free(links->items);
 }
 
+bool watch_is_for_settings(WatchKind kind)
+{
+    return kind == WATCH_SETTINGS || kind == WATCH_ALL_SETTINGS;
+}
+
 bool watch_is_for_content(WatchKind kind)
 {
-    return kind == WATCH_FILE || kind == WATCH_SETTINGS || kind == WATCH_GIT_OPERATION;
+    return kind == WATCH_FILE || watch_is_for_settings(kind) || kind == WATCH_GIT_OPERATION;
 }
 
 bool watch_is_for_repository(WatchKind kind)
@@ -79,20 +90,39 @@ bool watch_is_for_repository(WatchKind kind)
     return kind == WATCH_REPOSITORY || kind == WATCH_SUPERPROJECT;
 }
 
-void watches_add(Watches *watches, const char *path, WatchKind kind)
+Watch watch_copy(const Watch *watch)
+{
+    Watch copy = {xstrdup(watch->path), .kind = watch->kind};
+    list_extend(&copy.harmless, &watch->harmless);
+    return copy;
+}
+
+void watch_free(Watch *watch)
+{
+    free(watch->path);
+    list_free(&watch->harmless);
+}
+
+void watches_add_copy(Watches *watches, const Watch *watch)
 {
     EACH(known, watches)
-        if (text_equal(known->path, path) &&
-            watch_is_for_content(known->kind) == watch_is_for_content(kind) &&
-            watch_is_for_repository(known->kind) == watch_is_for_repository(kind))
+        if (text_equal(known->path, watch->path) &&
+            (known->kind == watch->kind ||
+             (watch_is_for_repository(known->kind) && watch_is_for_repository(watch->kind))))
             return;
-    PUSH(watches, (Watch){xstrdup(path), kind});
+    PUSH(watches, watch_copy(watch));
+}
+
+void watches_add(Watches *watches, const char *path, WatchKind kind)
+{
+    autofree char *own = xstrdup(path);
+    watches_add_copy(watches, &(Watch){own, .kind = kind});
 }
 
 void watches_free(Watches *watches)
 {
     EACH(watch, watches)
-        free(watch->path);
+        watch_free(watch);
     free(watches->items);
 }
 
@@ -110,7 +140,7 @@ Scope scope_copy_paths(const Scope *scope)
     EACH(link, &scope->links)
         PUSH(&copy.links, (Link){xstrdup(link->path), xstrdup(link->target), link->pinned});
     EACH(watch, &scope->watches)
-        PUSH(&copy.watches, (Watch){xstrdup(watch->path), watch->kind});
+        PUSH(&copy.watches, watch_copy(watch));
     list_extend(&copy.command_keys, &scope->command_keys);
     return copy;
 }

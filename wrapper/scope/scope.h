@@ -45,6 +45,9 @@ typedef enum {
     PURPOSE_BINARY,
     PURPOSE_REVOKED,
     PURPOSE_SIBLING, /* names that start like a writable file's, for saving that */
+    PURPOSE_STATE,   /* in an agent's state folder, and not listed by its preset */
+    PURPOSE_SCRATCH,
+    PURPOSE_TRANSCRIPTS,
     PURPOSE_COUNT
 } Purpose;
 
@@ -71,6 +74,7 @@ typedef struct {
     Purpose purpose;
     Origin origin;
     FileId file_id;
+    const char *naming; /* interned; of the transcripts here, as in state.h; may be NULL */
 } Rule;
 
 /* A symbolic link on the way to a rule's path. */
@@ -120,6 +124,8 @@ typedef enum {
 typedef enum {
     WATCH_FILE,          /* or folder */
     WATCH_SETTINGS,      /* only the scope's command_keys in it count */
+    WATCH_ALL_SETTINGS,  /* all keys in it count but the harmless ones */
+    WATCH_STATE,         /* an agent's folder: links count, and all names but the harmless ones */
     WATCH_REPOSITORY,    /* other repositories that are staged in it count */
     WATCH_SUPERPROJECT,  /* likewise, and its index names some already */
     WATCH_GIT_OPERATION, /* only steps that run commands count; see git/operation.h */
@@ -134,6 +140,7 @@ typedef enum {
 typedef struct {
     char *path;
     WatchKind kind;
+    List harmless; /* patterns */
 } Watch;
 
 typedef struct {
@@ -188,6 +195,7 @@ typedef struct {
 
 bool file_id_equal(FileId a, FileId b);
 bool rule_is_live_grant(const Rule *rule);
+bool rule_is_private_file(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
 
@@ -198,6 +206,9 @@ Verdict scope_decide(const Scope *scope, const char *path);
 Zone verdict_once_present(Verdict verdict);
 /* The first of these links that cannot be followed inside, or NULL. */
 const Link *scope_hidden_link(const Scope *scope, const Links *links);
+
+/* Whether the user is told when this real path is written. */
+bool scope_watches(const Scope *scope, const char *path);
 
 /* Whether the machine's file can be read, and written, in a zone. */
 bool zone_is_readable(Zone zone);
@@ -215,9 +226,13 @@ void links_add(Links *links, const Link *link);
 void links_free(Links *links);
 /* Whether it is the content at the path that is watched. */
 bool watch_is_for_content(WatchKind kind);
+bool watch_is_for_settings(WatchKind kind);
 bool watch_is_for_repository(WatchKind kind);
 /* Copies the path, unless it is watched for the same already. */
 void watches_add(Watches *watches, const char *path, WatchKind kind);
+void watches_add_copy(Watches *watches, const Watch *watch);
+Watch watch_copy(const Watch *watch);
+void watch_free(Watch *watch);
 void watches_free(Watches *watches);
 /* A copy of all that concerns paths, for another thread. It has no names, hosts or notices. */
 Scope scope_copy_paths(const Scope *scope);

@@ -85,6 +85,22 @@ static uint64_t read_cap(const cJSON *limits, const char *name)
     return value > 0 && value < (double)UINT64_MAX ? (uint64_t)value : 0;
 }
 
+static void add_watches(cJSON *json, const Watches *watches)
+{
+    cJSON *files = cJSON_AddArrayToObject(json, "watched");
+    cJSON *folders = cJSON_AddArrayToObject(json, "state");
+    EACH(watch, watches) {
+        if (watch->kind == WATCH_STATE) {
+            cJSON *item = cJSON_CreateObject();
+            json_add_string(item, "path", watch->path);
+            json_add_list(item, "data", &watch->harmless);
+            cJSON_AddItemToArray(folders, item);
+        } else if (watch_is_for_content(watch->kind)) {
+            cJSON_AddItemToArray(files, cJSON_CreateString(watch->path));
+        }
+    }
+}
+
 cJSON *scope_to_json(const Scope *scope)
 {
     cJSON *json = cJSON_CreateObject();
@@ -107,10 +123,7 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
     EACH(rule, &scope->rules)
         cJSON_AddItemToArray(rules, rule_to_json(rule));
-    cJSON *watched = cJSON_AddArrayToObject(json, "watched");
-    EACH(watch, &scope->watches)
-        if (watch_is_for_content(watch->kind))
-            cJSON_AddItemToArray(watched, cJSON_CreateString(watch->path));
+    add_watches(json, &scope->watches);
 
     cJSON *notices = cJSON_AddArrayToObject(json, "notices");
     EACH(notice, &scope->notices) {
@@ -222,6 +235,11 @@ bool scope_from_json(const cJSON *json, Scope *scope)
             return false;
     for (const cJSON *item = first_item(json, "watched"); cJSON_IsString(item); item = item->next)
         watches_add(&scope->watches, item->valuestring, WATCH_FILE);
+    for (const cJSON *item = first_item(json, "state"); json_string(item, "path");
+         item = item->next) {
+        PUSH(&scope->watches, (Watch){xstrdup(json_string(item, "path")), .kind = WATCH_STATE});
+        json_read_list(item, "data", &scope->watches.items[scope->watches.count - 1].harmless);
+    }
     for (const cJSON *item = first_item(json, "notices"); item != NULL; item = item->next)
         if (!read_notice(item, scope))
             return false;

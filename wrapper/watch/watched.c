@@ -3,6 +3,7 @@
 #include <dirent.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -10,9 +11,13 @@
 #include "wrapper/git/staged.h"
 #include "wrapper/watch/command_keys.h"
 #include "wrapper/watch/grants.h"
+#include "wrapper/watch/harmless_keys.h"
+#include "wrapper/watch/state_scan.h"
 
 enum {
     MAX_BYTES = 32 << 20,
+    MAX_DESCRIPTION = 2 * MAX_BYTES,
+    /* Beyond these limits, files are compared by their stamps. */
     MAX_FILES = 256,
     MAX_DEPTH = 2
 };
@@ -23,6 +28,7 @@ typedef struct {
     Buffer content;
     List commands; /* of a git operation */
     Staged staged;
+    StateScan state;
 } Sample;
 
 struct Watched {
@@ -32,42 +38,56 @@ struct Watched {
     size_t count;
 };
 
+/* How far describe() has gone into a watched folder. */
+typedef struct {
+    bool in_full;
+    int depth;
+    bool behind_link; /* a link may lead to a whole system, so only MAX_DEPTH levels count there */
+} Descent;
+
 /* A file that cannot be read is described by its stamp. A FIFO is never opened. */
-static void describe(const char *path, bool in_full, int depth, Buffer *description)
+static void describe(const char *path, Descent descent, Buffer *description)
 {
+    struct stat own;
     struct stat status;
-    if (stat(path, &status) != 0) {
+    const bool exists = lstat(path, &own) == 0;
+    if (!exists || stat(path, &status) != 0) {
         /* A dangling link counts, because its target may exist for a program outside. */
         const bool absent = errno == ENOENT || errno == ENOTDIR;
-        autofree char *stamp = lstat(path, &status) == 0 ? file_stamp(&status) : NULL;
+        autofree char *stamp = exists ? file_stamp(&own) : NULL;
         buffer_add(description, stamp ? stamp : absent ? "" : "?");
         return;
     }
     size_t length;
-    const bool fits = in_full && description->length + (uintmax_t)status.st_size <= MAX_BYTES;
+    const bool fits =
+        descent.in_full && description->length + (uintmax_t)status.st_size <= MAX_BYTES;
     autofree char *text = fits ? file_read(path, (size_t)status.st_size, &length) : NULL;
-    autolist names =
-        S_ISDIR(status.st_mode) && depth < MAX_DEPTH ? folder_list(path, DT_UNKNOWN) : (List){0};
+    const bool behind_link = descent.behind_link || S_ISLNK(own.st_mode);
+    const bool enters = S_ISDIR(status.st_mode) && (descent.depth < MAX_DEPTH || !behind_link);
+    autolist names = enters ? folder_list(path, DT_UNKNOWN) : (List){0};
     autofree char *stamp = file_stamp(&status);
     if (text != NULL)
         buffer_append(description, text, length);
-    else if (!S_ISDIR(status.st_mode) || depth == MAX_DEPTH || names.count > MAX_FILES ||
-             access(path, R_OK) != 0)
+    else if (!enters || access(path, R_OK) != 0)
         buffer_add(description, stamp);
 
-    for (size_t i = 0; i < names.count && i < MAX_FILES; i++) {
+    for (size_t i = 0; i < names.count && description->length <= MAX_DESCRIPTION; i++) {
         autofree char *child = path_join(path, names.items[i]);
-        if (text_ends(child, ".sample"))
+        if (text_ends(path, "/hooks") && text_ends(child, ".sample"))
             continue;
         buffer_printf(description, "\n%s %d\n", names.items[i], access(child, X_OK));
-        describe(child, in_full, depth + 1, description);
+        const bool in_full = descent.in_full && descent.depth < MAX_DEPTH && i < MAX_FILES;
+        describe(child, (Descent){in_full, descent.depth + 1, behind_link}, description);
     }
+    /* A folder that is too large to describe counts as changed every time. */
+    if (description->length > MAX_DESCRIPTION)
+        buffer_printf(description, "%jd", (intmax_t)clock_microseconds());
 }
 
 static char *stamp_of(const char *path)
 {
     Buffer stamp = {0};
-    describe(path, false, 0, &stamp);
+    describe(path, (Descent){.in_full = false}, &stamp);
     return buffer_finish(&stamp);
 }
 
@@ -75,13 +95,15 @@ static Buffer content_of(const char *path)
 {
     Buffer content = {0};
     buffer_add(&content, "");
-    describe(path, true, 0, &content);
+    describe(path, (Descent){.in_full = true}, &content);
     return content;
 }
 
-static Sample sample_of(Watch watch)
+static Sample sample_of(const Scope *scope, const Watch *original)
 {
-    watch.path = xstrdup(watch.path);
+    const Watch watch = watch_copy(original);
+    if (watch.kind == WATCH_STATE)
+        return (Sample){watch, .state = state_scan_open(scope, &watch)};
     if (watch_is_for_repository(watch.kind))
         return (Sample){watch, .staged = staged_open(watch.path, watch.kind == WATCH_SUPERPROJECT)};
     if (watch.kind == WATCH_GIT_OPERATION)
@@ -101,7 +123,7 @@ Watched *watched_new(const Scope *scope, size_t known)
         if (watch.kind == WATCH_GRANT)
             followed_add(&watched->grants, watch.path);
         else
-            PUSH(watched, sample_of(watch));
+            PUSH(watched, sample_of(scope, &watch));
     }
     return watched;
 }
@@ -117,17 +139,24 @@ void watched_merge(Watched *watched, Watched *newer)
     watched_free(newer);
 }
 
+static char *part_that_counts(const Scope *scope, const Watch *watch, const char *settings)
+{
+    const bool is_toml = text_ends(watch->path, ".toml");
+    return watch->kind == WATCH_SETTINGS
+               ? command_keys_extract(settings, is_toml, &scope->command_keys)
+               : harmless_keys_remove(settings, is_toml, &watch->harmless, scope->folder);
+}
+
 static bool differs(const Watched *watched, const Sample *before, const Buffer *now)
 {
     if (now->length == before->content.length &&
         memcmp(now->data, before->content.data, now->length) == 0)
         return false;
-    if (before->watch.kind != WATCH_SETTINGS || strlen(now->data) != now->length)
+    if (!watch_is_for_settings(before->watch.kind) || strlen(now->data) != now->length)
         return true;
-    const bool is_toml = text_ends(before->watch.path, ".toml");
     autofree char *earlier =
-        command_keys_extract(before->content.data, is_toml, &watched->scope.command_keys);
-    autofree char *later = command_keys_extract(now->data, is_toml, &watched->scope.command_keys);
+        part_that_counts(&watched->scope, &before->watch, before->content.data);
+    autofree char *later = part_that_counts(&watched->scope, &before->watch, now->data);
     return !text_equal(earlier, later);
 }
 
@@ -163,6 +192,9 @@ void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result)
         autofree char *path = followed_locate(&watched->grants, sample->watch.path);
         if (kind == WATCH_OWN_FILE)
             result->lacks_own_file |= access(sample->watch.path, F_OK) != 0;
+        else if (kind == WATCH_STATE)
+            state_scan(&sample->state, &watched->scope, &sample->watch, depth == SCAN_FINAL,
+                       &result->files);
         else if (watch_is_for_repository(kind) && depth != SCAN_FILES)
             staged_scan(&sample->staged, &watched->scope, path, depth == SCAN_FINAL,
                         &result->repositories);
@@ -181,7 +213,8 @@ void watched_free(Watched *watched)
     scope_free(&watched->scope);
     followed_free(&watched->grants);
     EACH(sample, watched) {
-        free(sample->watch.path);
+        watch_free(&sample->watch);
+        state_scan_close(&sample->state);
         free(sample->stamp);
         buffer_free(&sample->content);
         list_free(&sample->commands);
