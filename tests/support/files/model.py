@@ -1,0 +1,83 @@
+"""A stand-in for the models of Claude Code and Codex, on loopback.
+
+Usage: model.py PORT. It answers RUN<COMMAND>RUN with a call of the agent's shell tool, and anything
+else with ANSWER<WORDS>, which lists every MARK-word in the request.
+"""
+import http.server
+import json
+import os
+import re
+import sys
+
+
+def pending_command(turns, result):
+    """The command of the last RUN<>, unless a tool's result follows it."""
+    text = json.dumps(turns)
+    runs = list(re.finditer(r"RUN<(.*?)>RUN", text))
+    if not runs or result in text[runs[-1].end():]:
+        return None
+    return json.loads('"%s"' % runs[-1].group(1))
+
+
+def answer(request):
+    return "ANSWER<%s>" % " ".join(sorted(set(re.findall(r"MARK-[a-z0-9]+", json.dumps(request)))))
+
+
+def anthropic(request):
+    tools = [tool["name"] for tool in request.get("tools", [])]
+    command = "Bash" in tools and pending_command(request["messages"], '"tool_result"')
+    if command:
+        block = {"type": "tool_use", "id": "toolu_" + os.urandom(8).hex(), "name": "Bash", "input": {}}
+        delta = {"type": "input_json_delta",
+                 "partial_json": json.dumps({"command": command, "description": "Run it"})}
+    else:
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": answer(request)}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    return [
+        {"type": "message_start", "message": {
+            "id": "msg_" + os.urandom(8).hex(), "type": "message", "role": "assistant",
+            "model": request["model"], "content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "usage": usage,
+         "delta": {"stop_reason": "tool_use" if command else "end_turn"}},
+        {"type": "message_stop"}]
+
+
+def openai(request):
+    command = pending_command(request["input"], '"function_call_output"')
+    if command:
+        item = {"type": "function_call", "call_id": "call_" + os.urandom(8).hex(),
+                "name": "exec_command", "arguments": json.dumps({"cmd": command})}
+    else:
+        item = {"type": "message", "role": "assistant", "id": "msg_" + os.urandom(8).hex(),
+                "content": [{"type": "output_text", "text": answer(request)}]}
+    response = {"id": "resp_" + os.urandom(8).hex()}
+    return [{"type": "response.created", "response": response},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": response}]
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        path = self.path.split("?")[0]
+        for ending, reply in ("/messages", anthropic), ("/responses", openai):
+            if path.endswith(ending):
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.end_headers()
+                for event in reply(json.loads(body)):
+                    self.wfile.write(("event: %s\ndata: %s\n\n" % (event["type"], json.dumps(event))).encode())
+                return
+        self.send_error(404)
+
+    def log_message(self, *_):
+        pass
+
+
+server = http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
+print("ready", flush=True)
+server.serve_forever()
