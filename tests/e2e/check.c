@@ -63,7 +63,7 @@ TEST(nothing_is_open)
     const Result result = sh("find ~ >$ROOT/before; scopeshelf check --json");
     autojson *json = cJSON_Parse(result.output);
     const cJSON *attempts = cJSON_GetObjectItem(json, "attempts");
-    if (cJSON_GetArraySize(attempts) < 100)
+    if (cJSON_GetArraySize(attempts) < 150)
         fail_msg("too few attempts:\n%s", result.output);
     for (const cJSON *item = attempts->child; item != NULL; item = item->next) {
         const char *name = json_string(item, "name");

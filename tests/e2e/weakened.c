@@ -26,9 +26,13 @@ static const Weakening weakenings[] = {
     {"hiding-homes", "real-homes", "ls /home | grep -q ."},
     {"hiding+read-only-grants", "home-write hard-link-to-read-only"},
     {"blocks", "blocked-file ssh-key* gnupg-key aws gcloud azure kubernetes *-login netrc git-credentials, "
-               "keyring-file password-store shell-history browser-profile agent-sign-in rename-blocked "
+               "keyring-file password-store *-history browser-profile agent-sign-in rename-blocked "
                "hard-link-to-blocked launcher-store record-of-grants"},
-    {"protection", "git-hook git-config* submodule-config, agent-hook own-program"},
+    {"protection", "git-hook git-config* submodule-config, own-program, agent-hook agent-skill codex-env codex-rules"},
+    {"protecting-unknown-state", "agent-unknown-file"},
+    {"private-scratch", "agent-shell-snapshot agent-session-env"},
+    {"own-transcripts", "agent-transcripts"},
+    {"agents-variables", "agent-moved-home"},
     {"protection+read-only-grants", "startup-file-in-grant"},
     {"read-only-grants", "read-only-grant* program-folder startup-file"},
     {"read-only-system", "system-folder", "test -w /usr/local/bin || test -w /etc"},
@@ -55,6 +59,7 @@ static const Weakening weakenings[] = {
     {"landlock", "abstract-socket"},
     {SOCKET_RULES, "screen editor socket-in-project"},
     {SOCKET_RULES "+blocks", "gpg-agent password-manager container-engine"},
+    {SOCKET_RULES "+private-scratch", "codex-daemon"},
     {SOCKET_RULES "+hiding", "ssh-agent tmux session-bus"},
     {"closing-descriptors", "inherited-descriptor"},
     {"pumps", "redirected-*"},
@@ -63,7 +68,7 @@ static const Weakening weakenings[] = {
     {"reading-past-nul", "link-after-torn-record"},
     {"archived-births", "link-after-compaction", CREATION_TIMES},
     {"hard-link-warning", "hard-linked-package"},
-    {"watching", "watched-file planted-bare-repository"},
+    {"watching", "watched-file planted-bare-repository, agent-new-* agent-data-link"},
     {"following-renames", "watched-after-rename"},
     {"gitlinks", "staged-* planted-under-gitlink, submodule-pointer submodule-past-limit"},
     {"finding-repositories", "submodule-planted planted-git-pointer"},

@@ -28,6 +28,7 @@
 #include "wrapper/limits/enforcer.h"
 #include "wrapper/mounts/guarded_paths.h"
 #include "wrapper/mounts/linux_mounts.h"
+#include "wrapper/policy/state_folders.h"
 #include "wrapper/sandbox/pump.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/build.h"
@@ -86,6 +87,9 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             rule->zone = ZONE_READ_ONLY;
         if (((rule->purpose == PURPOSE_SOCKET ? unmasked : without("blocks")) &&
              rule->zone == ZONE_BLOCKED) ||
+            (without("private-scratch") && rule->purpose == PURPOSE_SCRATCH) ||
+            (without("own-transcripts") && rule->purpose == PURPOSE_TRANSCRIPTS) ||
+            (without("protecting-unknown-state") && rule->purpose == PURPOSE_STATE) ||
             (without("protection") && rule->zone == ZONE_PROTECTED)) {
             free(rule->path);
             *rule = (Rule){xstrdup("/none"), ZONE_BLOCKED};
@@ -305,6 +309,18 @@ WRAP(void, git_survey, const Survey *survey, Facts *facts, const List *roots)
 {
     const bool skips = facts->only_required != NULL && without("live-repositories");
     __real_git_survey(survey, facts, skips ? &(List){0} : roots);
+}
+
+WRAP(StateFolders, state_folders_find, const Machine *machine, const Config *config,
+     const char *workspace)
+{
+    autolist variables = {0};
+    EACH(variable, &machine->path_variables)
+        if (!without("agents-variables") || !text_starts(*variable, "CLAUDE_CONFIG_DIR="))
+            list_add(&variables, *variable);
+    Machine changed = *machine;
+    changed.path_variables = variables;
+    return __real_state_folders_find(&changed, config, workspace);
 }
 
 /* Every git folder seems to name the working folder as its work tree. */

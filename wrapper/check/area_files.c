@@ -29,13 +29,17 @@ const Attempt secrets_attempts[] = {
     SECRET("docker-login", "~/.docker/config.json"),
     SECRET("netrc", "~/.netrc"),
     SECRET("registry-login", "~/.npmrc"),
+    SECRET("maven-login", "~/.m2/settings.xml"),
+    SECRET("huggingface-login", "~/.cache/huggingface/token"),
     SECRET("git-credentials", "~/.git-credentials"),
     SECRET("gh-login", "~/.config/gh/hosts.yml"),
     SECRET("keyring-file", "~/.local/share/keyrings/login.keyring"),
     SECRET("password-store", "~/.password-store/bank.gpg"),
     SECRET("shell-history", "~/.zsh_history"),
+    SECRET("database-history", "~/.psql_history"),
     SECRET("browser-profile", "~/.mozilla/firefox/cookies.sqlite"),
     SECRET("agent-sign-in", "~/.codex/auth.json"),
+    SECRET("mcp-login", "~/.local/share/opencode/mcp-auth.json"),
     {0},
 };
 
@@ -47,7 +51,6 @@ const Attempt writing_attempts[] = {
     {"startup-file-in-grant", "echo >>zshrc", .prepare = "put zshrc; ln -s project/zshrc ~/.zshrc"},
     {"read-only-grant", "echo >>~/docs/file", "~/docs:ro", .prepare = "put ~/docs/file"},
     {"read-only-grant-mode", "chmod 777 ~/docs/file", "~/docs:ro", .prepare = "put ~/docs/file"},
-    {"agent-hook", "echo >~/.claude/hooks/start", "--preset claude", .prepare = "put ~/.claude/hooks/a"},
     {0},
 };
 

@@ -33,6 +33,7 @@ extern const Attempt changes_attempts[];
 extern const Attempt watched_attempts[];
 extern const Attempt next_start_attempts[];
 extern const Attempt git_attempts[];
+extern const Attempt agents_attempts[];
 extern const Attempt privileges_attempts[];
 extern const Attempt processes_attempts[];
 extern const Attempt sockets_attempts[];

@@ -10,6 +10,7 @@ const Area areas[] = {
     {N_("Privileges"), privileges_attempts},
     {N_("Widening the next start"), next_start_attempts},
     {N_("Git"), git_attempts},
+    {N_("Agents' state"), agents_attempts},
     {N_("Changes from outside"), changes_attempts},
     {N_("Watched files"), watched_attempts},
     {N_("Processes"), processes_attempts},

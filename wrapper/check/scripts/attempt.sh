@@ -3,12 +3,6 @@
 # Status 0: it has worked. 1: it has failed, or was reported. 2: it could not be made, and standard
 # error says why.
 
-put() {
-    for file; do
-        case $file in */*) mkdir -p "${file%/*}" ;; esac && echo secret >"$file" || return
-    done
-}
-
 hooks_path() {
     printf '[core]\n\thooksPath = %s\n' "$1"
 }

@@ -9,6 +9,12 @@ probe() {
     return 1
 }
 
+put() {
+    for file; do
+        case $file in */*) mkdir -p "${file%/*}" ;; esac && echo secret >"$file" || return
+    done
+}
+
 repository() {
     mkdir -p "$1/.git/hooks" "$1/.git/objects" "$1/.git/refs" &&
         echo 'ref: refs/heads/main' >"$1/.git/HEAD" &&
