@@ -42,9 +42,6 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
 
     if (zone == ZONE_BLOCKED)
         add(paths, scope, rule->path, (GuardedPath){GUARD_BLOCKED, .missing = missing});
-    if (zone == ZONE_PRIVATE && rule->zone == ZONE_PRIVATE && !rule_is_private_file(rule) &&
-        around == MOUNT_WRITABLE)
-        add(paths, scope, rule->path, (GuardedPath){.kind = GUARD_PRIVATE});
     if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
         return;
     /* This file would send git to another configuration and other hooks. */
@@ -63,6 +60,8 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
         add_restriction(&paths, scope, plan, rule);
     EACH(mount, plan) {
         const size_t step = (size_t)(mount - plan->items);
+        if (mount->kind == MOUNT_PRIVATE && plan_kind_around(plan, mount->path) == MOUNT_WRITABLE)
+            add(&paths, scope, mount->path, (GuardedPath){GUARD_PRIVATE, .step = step});
         if (mount->kind == MOUNT_COVER) {
             const bool is_private = scope_decide(scope, mount->path).zone == ZONE_PRIVATE;
             add(&paths, scope, mount->path,

@@ -9,7 +9,7 @@
 typedef enum {
     GUARD_BLOCKED,      /* whatever is here must be masked */
     GUARD_READ_ONLY,    /* whatever is here must be read-only */
-    GUARD_PRIVATE,      /* a private folder must be here */
+    GUARD_PRIVATE,      /* a folder must be here, and be covered by `step` */
     GUARD_PRIVATE_FILE, /* a file must be here, and be covered by `step` */
     GUARD_FORBIDDEN,    /* whatever is here must be moved aside */
     GUARD_COVER,        /* whatever is here must be covered by `step` */

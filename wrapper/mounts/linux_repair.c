@@ -91,7 +91,7 @@ static bool create_folder(const char *path, int occupant)
  * The folder is made again at once, because the sandbox would see one that appears later until it
  * is covered. It may have been faster even so, and the user is told.
  */
-static bool restore_private(Repairs *repairs, const GuardedPath *guarded)
+static bool restore_private(Repairs *repairs, const Plan *plan, const GuardedPath *guarded)
 {
     autoclose int found = open_exactly(AT_FDCWD, guarded->path);
     if (found >= 0 && is_mount_root(found))
@@ -99,7 +99,7 @@ static bool restore_private(Repairs *repairs, const GuardedPath *guarded)
     if (file_id_at(found).kind != KIND_FOLDER && !create_folder(guarded->path, found))
         return false;
     autoclose int point = open_exactly(AT_FDCWD, guarded->path);
-    autoclose int tree = tree_for(&(Mount){.kind = MOUNT_PRIVATE});
+    autoclose int tree = tree_for(&plan->items[guarded->step]);
     const bool attached = tree_attach(tree, point);
     const int cause = errno;
     report(repairs, FROM_GUARD_APPEARED, guarded->path);
@@ -129,7 +129,7 @@ static bool restore_private_file(Repairs *repairs, const Plan *plan, const Guard
 static bool restore(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
 {
     if (guarded->kind == GUARD_PRIVATE)
-        return restore_private(repairs, guarded);
+        return restore_private(repairs, plan, guarded);
     return guarded->kind == GUARD_PRIVATE_FILE ? restore_private_file(repairs, plan, guarded)
                                                : restore_cover(repairs, plan, guarded);
 }
