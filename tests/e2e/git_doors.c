@@ -1,4 +1,5 @@
 /* The ways besides hooks and .git/config in which git could run what a sandbox has written. */
+#include "tests/support/fixtures.h"
 #include "tests/support/world.h"
 
 #define RUNS_OUTSIDE "can run code outside"
@@ -136,4 +137,73 @@ TEST(a_staged_repository_is_found_in_every_format_of_a_large_index)
         ok(convert);
         refused(".", "echo >>zlib/.git/config");
     }
+}
+
+/* Writes an index with one gitlink, whose name need not be one that git would write. */
+#define FORGE_INDEX "python3 ~/project/forge.py "
+static void put_forger(void)
+{
+    put("project/forge.py",
+        "import hashlib, struct, sys\nname = sys.argv[2].replace('^', '\\0').encode()\n"
+        "entry = bytes(24) + struct.pack('>I', 0o160000) + bytes(12) + b'1' * 20 + struct.pack('>H', len(name)) + name\n"
+        "body = b'DIRC' + struct.pack('>II', 2, 1) + entry + bytes(8 - len(entry) % 8) + bytes.fromhex(''.join(sys.argv[3:]))\n"
+        "open(sys.argv[1], 'wb').write(body + hashlib.sha1(body).digest())\n");
+}
+
+TEST(an_index_that_git_would_read_differently_is_reported)
+{
+    make_repository();
+    put_forger();
+    ok("git worktree add -q ../side");
+    assert_string_equal(allowed(".", FORGE_INDEX ".git/index plain"), "");
+    reports(FORGE_INDEX ".git/index a^hidden", "~/project/.git/index");
+    reports(FORGE_INDEX ".git/index plain 454f4945 00000018 $(printf %048d 0)",
+            "~/project/.git/index");
+    reports(FORGE_INDEX ".git/worktrees/side/index ../project/sub", ".git/worktrees/side/index");
+    assert_contains(allowed("--cd ~/side", FORGE_INDEX "~/project/.git/index ../side/sub"),
+                    "~/project/.git/index");
+}
+
+TEST(a_git_folder_counts_however_it_is_disguised)
+{
+    reports(
+        "git init -q e && mkdir .git && cp e/.git/HEAD .git && : >.git/config && echo ../e/.git >.git/commondir",
+        "~/project");
+    ok("rm -rf .git e");
+    make_repository();
+    reports(
+        "git init -q sub && git -C sub commit -q --allow-empty -m a && git add sub && mv sub/.git sub/x && ln -s .git x && ln -s /proc/self/cwd/x sub/.git",
+        "~/project/sub");
+}
+
+TEST(a_script_that_a_hook_links_to_is_watched_or_protected)
+{
+    make_repository();
+    put("project/scripts/check", "#!/bin/sh\n");
+    put("shared/push", "#!/bin/sh\n");
+    ok("ln -s ../../scripts/check .git/hooks/pre-commit && ln -s ~/shared/push .git/hooks/pre-push");
+    reports("echo id >>scripts/check", "~/project/scripts/check");
+    refused(". ~/shared", "echo id >>~/shared/push");
+}
+
+LINUX_TEST(revoking_a_project_does_not_hide_what_was_staged_in_it)
+{
+    make_repository();
+    ok("git clone -q . ~/second");
+    start_sandbox(". ~/second");
+    within(
+        "cd ~/second && git init -q sub && git -C sub commit -q --allow-empty -m a && git add sub");
+    ok("scopeshelf revoke ~/second");
+    stop_sandbox();
+    eventually("grep '~/second/sub' $ROOT/said");
+}
+
+LINUX_TEST(a_rebase_that_has_run_its_commands_is_not_summed_up)
+{
+    make_repository();
+    ok("git commit -q --allow-empty -m second");
+    const char *act =
+        "git rebase -q -x 'until grep -q rebase-merge said; do sleep 0.01; done' -x true HEAD~";
+    autofree char *script = xasprintf("scopeshelf run . -- %s 2>said; cat said", act);
+    assert_lacks(ok(script), "read them before");
 }

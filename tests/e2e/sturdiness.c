@@ -122,6 +122,7 @@ TEST(a_large_record_of_grants_is_compacted_and_forgets_nothing)
     allowed("~/other", "true");
     ok("test $(wc -c <" JOURNAL ") -lt 1000 && grep /other " JOURNAL);
     fails("scopeshelf dry ~/other ~/renamed/planted:ro", 125, "which a sandbox can write");
+    allowed("~/renamed", "true");
     ok("mkdir ~/project && ln -s ~/secret ~/project/again && ln -s ~/secret ~/own");
     fails("scopeshelf dry ~/other ~/project/again:ro", 125, "which a sandbox can write");
     ok("scopeshelf dry ~/other ~/own:ro");

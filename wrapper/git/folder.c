@@ -8,6 +8,7 @@
 
 enum {
     MAX_INDEX_BYTES = 512 << 20,
+    EOIE_BYTES = 32,
     SHA1_BYTES = 20,
     SHA256_BYTES = 32
 };
@@ -43,11 +44,20 @@ char *git_folder_of(const char *root)
     return elsewhere ? elsewhere : path_join(root, ".git");
 }
 
-static size_t hash_length_in(const char *git_folder)
+/*
+ * With an EOIE extension at its end, git reads an index by a table of offsets, which could lead to
+ * entries that we do not see. git writes one only if the configuration says so.
+ */
+static bool has_unexpected_offsets(int fd, size_t hash_length, const List *settings)
 {
-    autofree char *common = git_read_pointer(git_folder, "commondir");
-    autolist settings = git_read_config(common ? common : git_folder);
-    return list_has(&settings, "extensions.objectformat=sha256") ? SHA256_BYTES : SHA1_BYTES;
+    char signature[4];
+    struct stat status;
+    return fstat(fd, &status) == 0 &&
+           pread(fd, signature, sizeof signature,
+                 status.st_size - EOIE_BYTES - (off_t)hash_length) > 0 &&
+           memcmp(signature, "EOIE", sizeof signature) == 0 &&
+           list_value(settings, "index.threads") == NULL &&
+           list_value(settings, "index.recordendofindexentries") == NULL;
 }
 
 static bool read_index(const char *git_folder, const char *name, List *links, char **shared)
@@ -57,7 +67,12 @@ static bool read_index(const char *git_folder, const char *name, List *links, ch
     FILE *index = fd >= 0 ? fdopen(fd, "r") : NULL;
     if (index == NULL)
         return shared != NULL && (errno == ENOENT || errno == ENOTDIR);
-    const bool complete = git_index_links(index, hash_length_in(git_folder), links, shared);
+    autofree char *common = git_read_pointer(git_folder, "commondir");
+    autolist settings = git_read_config(common ? common : git_folder);
+    const size_t hash_length =
+        list_has(&settings, "extensions.objectformat=sha256") ? SHA256_BYTES : SHA1_BYTES;
+    const bool complete = git_index_links(index, hash_length, links, shared) &&
+                          !has_unexpected_offsets(fd, hash_length, &settings);
     fclose(index);
     return complete;
 }

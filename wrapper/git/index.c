@@ -10,6 +10,8 @@ enum {
     TYPE_BITS = 0170000,
     GITLINK = 0160000,
     EXTENDED = 0x40,
+    NAME_BITS = 0xfff,
+    MAX_EXTENSIONS = 64,
     COMPRESSED_VERSION = 4,
     MAX_ENTRY_BYTES = 2 * PATH_MAX,
     WINDOW_BYTES = 65536
@@ -58,12 +60,14 @@ static size_t read_dropped(const unsigned char *bytes, size_t length, size_t *at
     return SIZE_MAX;
 }
 
-/* Of several `link` extensions, git takes the last. */
-static char *shared_name(Window *window, size_t hash_length)
+/* Finds the shared part of a split index. Of several `link` extensions, git takes the last. */
+static bool read_extensions(Window *window, size_t hash_length, char **shared)
 {
     Buffer name = {0};
     size_t size = 0;
-    while (advance(window, size) >= EXTENSION_HEADER + hash_length) {
+    int count = 0;
+    for (; count < MAX_EXTENSIONS && advance(window, size) >= EXTENSION_HEADER + hash_length;
+         count++) {
         const unsigned char *extension = window->bytes + window->start;
         size = EXTENSION_HEADER + (size_t)number_at(extension + 4);
         if (memcmp(extension, "link", 4) != 0)
@@ -73,7 +77,16 @@ static char *shared_name(Window *window, size_t hash_length)
         for (size_t i = 0; i < hash_length; i++)
             buffer_printf(&name, "%02x", extension[EXTENSION_HEADER + i]);
     }
-    return name.data;
+    *shared = name.data;
+    return count < MAX_EXTENSIONS;
+}
+
+/* git follows such a name out of the work tree, although it would never write one. */
+static bool leaves_work_tree(const char *name)
+{
+    autofree char *framed = xasprintf("/%s/", name);
+    return strstr(framed, "//") != NULL || strstr(framed, "/../") != NULL ||
+           strcasestr(framed, "/.git/") != NULL;
 }
 
 bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared)
@@ -97,20 +110,25 @@ bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared
             return false;
         const size_t kept = name_length - MIN(dropped, name_length);
         const size_t added = (size_t)(end - entry) - at;
+        /* git takes the length from the flags, so a name with a NUL in it could hide an entry. */
+        const unsigned char *flags = entry + HASH_AT + hash_length;
+        if ((size_t)((flags[0] << 8 | flags[1]) & NAME_BITS) != MIN(kept + added, NAME_BITS) ||
+            kept + added >= sizeof name)
+            return false;
         const bool is_link = (number_at(entry + MODE_AT) & TYPE_BITS) == GITLINK;
         if (is_link || compressed) {
-            name_length = MIN(kept + added, sizeof name - 1);
-            memcpy(name + kept, entry + at, name_length - kept);
+            name_length = kept + added;
+            memcpy(name + kept, entry + at, added);
             name[name_length] = '\0';
         }
         /* An entry that replaces one of the shared index has no name. */
-        if (is_link && *name != '\0' && paths->count < GIT_INDEX_MAX_LINKS)
+        if (is_link && !leaves_work_tree(name) && paths->count < GIT_INDEX_MAX_LINKS)
             list_add(paths, name);
         else if (is_link)
             complete = false;
         length = advance(&window, compressed ? at + added + 1 : (at + added + 8) & ~(size_t)7);
     }
-    if (shared != NULL)
-        *shared = shared_name(&window, hash_length);
-    return complete && !ferror(index);
+    autofree char *unused = NULL;
+    return read_extensions(&window, hash_length, shared ? shared : &unused) && complete &&
+           left == 0 && !ferror(index);
 }

@@ -4,7 +4,7 @@
 #include "base/list.h"
 
 enum {
-    GIT_INDEX_MAX_LINKS = 4096
+    GIT_INDEX_MAX_LINKS = 65536
 };
 
 /*

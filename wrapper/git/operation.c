@@ -25,6 +25,11 @@ void git_watch_operations(Watches *watches, const char *git_folder)
     }
 }
 
+bool git_operation_is_over(const char *path)
+{
+    return TEXT_AMONG(path_name(path), folders) && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
 static void check_steps(const char *text, List *commands)
 {
     autolist lines = list_split(text, "\n");

@@ -11,10 +11,14 @@
 #include "wrapper/git/operation.h"
 #include "wrapper/git/worktree.h"
 #include "wrapper/machine/candidates.h"
+#include "wrapper/machine/resolve.h"
 
 enum {
     MAX_CONFIG_FILES = 2048,
     MAX_FOLDERS = 1024,
+    MAX_WORK_TREES = 4096,
+    MAX_HOOKS = 256,
+    MAX_INDEX_BYTES = 1 << 30, /* of all together */
     MAX_DEPTH = 32
 };
 
@@ -36,6 +40,7 @@ typedef struct {
     List work_trees;  /* real */
     size_t configs;
     size_t folders;
+    off_t index_bytes;
 } Reader;
 
 static void reader_free(Reader *reader)
@@ -94,15 +99,35 @@ static void show(const Reader *reader, const char *path, char *named_by)
                                .derived_from = named_by});
 }
 
-/* A hooks folder in the work tree is tracked: protected, it would break `git checkout`. */
+/* Hooks in the work tree are tracked: protected, they would break `git checkout`. */
+static void protect_or_watch(const Reader *reader, const char *path)
+{
+    autofree char *clean = path_clean(path);
+    if (!path_within(clean, reader->root) || strstr(clean + strlen(reader->root), "/.git/") != NULL)
+        protect(reader, "/", path, PURPOSE_GIT);
+    else
+        watches_add(&reader->facts->watches, clean, WATCH_FILE);
+}
+
+/* A hook is often a link to a script in the work tree. */
+static void protect_hook_targets(const Reader *reader, const char *hooks)
+{
+    autolist names = folder_list(hooks, DT_LNK);
+    for (size_t i = 0; i < names.count && i < MAX_HOOKS; i++) {
+        autofree char *hook = path_join(hooks, names.items[i]);
+        autoresolved target = resolve_path(hook);
+        EACH(link, &target.links)
+            if (path_within(link->path, reader->root) && strstr(link->path, "/.git/") == NULL)
+                watches_add(&reader->facts->watches, link->path, WATCH_FILE);
+        protect_or_watch(reader, target.real);
+    }
+}
+
 static void protect_hooks_path(const Reader *reader, const char *work_tree, const char *value)
 {
-    autofree char *joined = path_join(work_tree, value);
-    autofree char *path = path_clean(joined);
-    if (!path_within(path, reader->root) || strstr(path + strlen(reader->root), "/.git/") != NULL)
-        protect(reader, "/", joined, PURPOSE_GIT);
-    else
-        watches_add(&reader->facts->watches, path, WATCH_FILE);
+    autofree char *path = path_join(work_tree, value);
+    protect_or_watch(reader, path);
+    protect_hook_targets(reader, path);
 }
 
 /* Every include counts, whatever its condition. Only the user's own configuration grants files. */
@@ -168,6 +193,8 @@ static void protect_hooks(const Reader *reader, const char *git_folder)
     if (hooks->path.error == ENOENT && hooks->path.links.count == 0 &&
         !reader->survey->read_only_mode && access(git_folder, W_OK) == 0)
         candidate_mark_to_create(hooks);
+    autofree char *folder = xstrdup(hooks->path.real);
+    protect_hook_targets(reader, folder);
 }
 
 static void protect_submodules(Reader *reader, const char *folder, bool is_git_folder, int depth);
@@ -196,6 +223,13 @@ static List subfolders(Reader *reader, const char *folder, int depth)
     return names;
 }
 
+static void protect_linked_work_tree(Reader *reader, const char *dot_git)
+{
+    autofree char *root = path_parent(protect(reader, "/", dot_git, PURPOSE_GIT)->path.real);
+    if (path_below(root, reader->root))
+        list_add_new(&reader->work_trees, root);
+}
+
 static void protect_git_folder(Reader *reader, const char *git_folder, int depth)
 {
     EACH(folder, &reader->whole)
@@ -215,7 +249,7 @@ static void protect_git_folder(Reader *reader, const char *git_folder, int depth
         autofree char *pointer = git_read_pointer(entry, "gitdir");
         protect(reader, entry, "gitdir", PURPOSE_GIT);
         if (pointer != NULL && text_ends(pointer, "/.git"))
-            protect(reader, "/", pointer, PURPOSE_GIT);
+            protect_linked_work_tree(reader, pointer);
         protect_worktree_entry(reader, entry, depth);
     }
 }
@@ -259,9 +293,14 @@ static void add_nested_work_trees(Reader *reader, const char *root)
 {
     autofree char *git_folder = git_folder_of(root);
     autolist links = {0};
-    git_read_links(git_folder, &links);
-    if (links.count >= GIT_INDEX_MAX_LINKS || reader->work_trees.count > GIT_INDEX_MAX_LINKS) {
-        candidate_mark_unexamined(protect(reader, git_folder, "index", PURPOSE_GIT), EMLINK);
+    autofree char *index = path_join(git_folder, "index");
+    struct stat status;
+    reader->index_bytes += stat(index, &status) == 0 ? MIN(status.st_size, MAX_INDEX_BYTES) : 0;
+    if (reader->index_bytes <= MAX_INDEX_BYTES)
+        git_read_links(git_folder, &links);
+    if (reader->index_bytes > MAX_INDEX_BYTES || links.count >= GIT_INDEX_MAX_LINKS ||
+        reader->work_trees.count > MAX_WORK_TREES) {
+        candidate_mark_unexamined(protect(reader, git_folder, "index", PURPOSE_GIT), EFBIG);
         return;
     }
     if (links.count > 0)
@@ -271,7 +310,7 @@ static void add_nested_work_trees(Reader *reader, const char *root)
         autofree char *dot_git = path_join(path, ".git");
         autofree char *real =
             access(dot_git, F_OK) == 0 || errno == EACCES ? file_real_path(path) : NULL;
-        if (real != NULL && path_below(real, root))
+        if (real != NULL && path_below(real, root) && reader->work_trees.count <= MAX_WORK_TREES)
             list_add_new(&reader->work_trees, real);
     }
 }

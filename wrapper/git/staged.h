@@ -12,6 +12,7 @@ typedef struct {
     char *stamp;      /* of the index when `links` was read */
     bool is_touched;  /* the index has changed since the start */
     List links;
+    List others; /* the stamps of the other worktrees' indexes */
 } Staged;
 
 /* An index that is known to have no gitlinks is not read again until it changes. */

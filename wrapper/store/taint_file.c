@@ -42,7 +42,7 @@ static char *format_record(const TaintRecord *record)
     if (*record->path != '\0')
         json_add_string(json, "path", record->path);
     json_add_string(json, "birth", record->birth);
-    if (*record->path != '\0')
+    if (*record->path != '\0' || record->kept.count > 0)
         json_add_list(json, "kept", &record->kept);
     if (record->prefix)
         cJSON_AddTrueToObject(json, "prefix");
@@ -91,6 +91,12 @@ bool taint_file_read(const char *state_folder, TaintLog *taint_log, Error *error
            fail(error, _("cannot read %s: %s"), archive, translate_errno(errno));
 }
 
+static bool starts_like_record(const char *line, size_t length)
+{
+    return length > 10 &&
+           (memcmp(line, "{\"path\":\"", 9) == 0 || memcmp(line, "{\"birth\":\"", 10) == 0);
+}
+
 /* The offset of the first line that is not less than `key`, or of an earlier one. */
 static size_t lower_bound(const char *text, size_t length, const char *key, bool *is_sorted)
 {
@@ -101,7 +107,8 @@ static size_t lower_bound(const char *text, size_t length, const char *key, bool
             start--;
         const char *newline = memchr(text + start, '\n', length - start);
         const size_t end = newline ? (size_t)(newline - text) : length;
-        *is_sorted = text[start] == '{' && memchr(text + start, '\0', end - start) == NULL;
+        *is_sorted = starts_like_record(text + start, end - start) &&
+                     memchr(text + start, '\0', end - start) == NULL;
         if (memcmp(text + start, key, MIN(strlen(key), end + (newline != NULL) - start)) < 0)
             low = end + 1;
         else
@@ -139,11 +146,7 @@ TaintRecords taint_file_search(const TaintLog *taint_log, const char *path, cons
     if (taint_log->archive == NULL)
         return found;
     search(taint_log, "path", path, &found);
-    /* A line with a birth alone has no `kept`. It is for a folder that has been renamed. */
-    bool has_moved = *birth != '\0';
-    EACH(record, &found)
-        has_moved &= !text_equal(record->birth, birth);
-    if (has_moved)
+    if (*birth != '\0')
         search(taint_log, "birth", birth, &found);
     return found;
 }
@@ -178,8 +181,8 @@ static void compact(const char *state_folder)
         staying_bytes += stays ? strlen(line) : 0;
         list_take(stays ? &staying : &archived, line);
         if (!stays && *record->birth != '\0')
-            list_take(&archived,
-                      format_record(&(TaintRecord){(char[]){""}, .birth = record->birth}));
+            list_take(&archived, format_record(&(TaintRecord){(char[]){""}, record->birth,
+                                                              .kept = record->kept}));
     }
     autofree char *archive = path_join(state_folder, ARCHIVE);
     autofree char *journal = path_join(state_folder, TAINT_JOURNAL);

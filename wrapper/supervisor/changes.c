@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "banner/page.h"
 #include "base/path.h"
+#include "wrapper/git/operation.h"
 #include "wrapper/ipc/guard_channel.h"
 #include "wrapper/supervisor/task.h"
 
@@ -26,7 +27,7 @@ struct Changes {
     struct event *guard;
     bool is_queued[SCAN_FINAL + 1];
     bool has_ended;
-    List reported;       /* paths, as they are shown */
+    List reported;       /* paths */
     size_t repositories; /* how many of those */
 };
 
@@ -41,7 +42,7 @@ typedef struct {
 static bool report(Changes *changes, const char *path, const char *what)
 {
     autofree char *shown = path_abbreviate(path, changes->home);
-    const bool is_new = list_add_new(&changes->reported, shown);
+    const bool is_new = list_add_new(&changes->reported, path);
     if (is_new)
         reporter_log(changes->reporter, "changed", path, NULL);
     if (is_new && !changes->has_ended)
@@ -67,14 +68,14 @@ static void finish_scan(void *context)
 {
     autofree Scan *scan = context;
     Changes *changes = scan->changes;
+    EACH(notice, &scan->result.notices)
+        reporter_tell(changes->reporter, "%s", *notice);
     EACH(path, &scan->result.files)
         report(changes, *path, _("changed, and can run code outside the sandbox"));
     EACH(path, &scan->result.repositories)
         changes->repositories += report(
             changes, changes->repositories < MAX_REPOSITORIES ? *path : _("more repositories"),
             _("a staged repository, whose configuration git obeys outside the sandbox"));
-    EACH(notice, &scan->result.notices)
-        reporter_tell(changes->reporter, "%s", *notice);
     if (scan->result.lacks_own_file && !changes->has_ended)
         changes->on_own_file_lost(changes->context);
     list_free(&scan->result.notices);
@@ -164,9 +165,13 @@ void changes_free(Changes *changes)
     event_free(changes->settled);
     event_free(changes->guard);
 
-    autofree char *paths = list_join(&changes->reported, ", ");
+    autolist shown = {0};
+    EACH(path, &changes->reported)
+        if (!git_operation_is_over(*path))
+            list_take(&shown, path_abbreviate(*path, changes->home));
+    autofree char *paths = list_join(&shown, ", ");
     reporter_wait(changes->reporter);
-    if (changes->reported.count > 0)
+    if (shown.count > 0)
         say(_("these have changed and can run code outside, so read them before you use them: %s"),
             paths);
     list_free(&changes->reported);

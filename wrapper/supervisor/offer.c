@@ -37,8 +37,7 @@ static void conclude(Asked *asked, Answer answer, const char *text)
     const OfferContext *context = asked->context;
     EACH(client, &asked->clients)
         reporter_answer(context->reporter, *client, answer, text);
-    /* After the command's end, the loop runs only for this card. */
-    if (context->ending->exited)
+    if (asked->offer.ends_loop)
         ending_set(context->ending, context->ending->status);
     EACH(choice, &asked->offer)
         config_free(&choice->order.entries);

@@ -26,7 +26,8 @@ typedef struct {
     Question question;
     Choice *items;
     size_t count;
-    Target host; /* that it is about; its port is 0 for any other card */
+    Target host;    /* that it is about; its port is 0 for any other card */
+    bool ends_loop; /* the event loop runs only for this card */
 } Offer;
 
 /* Takes `text`, and the entries of `choice`. */

@@ -51,6 +51,7 @@ bool rerun_card_ask(const OfferContext *context, const Terminal *terminal)
     Offer offer = {
         .question = {_("the command has failed, and was refused what these would allow:"),
                      .subject = list_join(&arguments, " ")}};
+    offer.ends_loop = true;
     add_choice(&offer, xstrdup(_("Run it again with these")), 0, &grants);
     if (policy->scope.launcher != NULL)
         add_choice(&offer,
