@@ -208,6 +208,54 @@ LINUX_TEST(a_program_in_a_revoked_folder_keeps_its_covers_and_cannot_write)
     prints("! grep secret a && cat b; ls ~/outer/inner", "content\nkey\nopen\nwritten\n");
 }
 
+/* Starts a shell that stands in `folder`, runs `first`, and then waits for old_shell(). */
+static void start_old_shell(const char *folder, const char *first)
+{
+    put("project/old.sh",
+        "P=~/project; cd $1 && eval \"$2\" && touch $P/ready || exit\n"
+        "while :; do until [ -e $P/order ]; do sleep 0.01; done; order=$(cat $P/order); rm $P/order\n"
+        "eval \"$order\" >$P/out 2>&1; echo $? >$P/status; done\n");
+    autofree char *command = xasprintf("sh old.sh %s \"%s\" >/dev/null 2>&1 &", folder, first);
+    within(command);
+    eventually("rm ready");
+}
+
+/* Asserts that the command succeeds in that shell. */
+static void old_shell(const char *command)
+{
+    put("project/next", command);
+    ok("rm -f status && mv next order");
+    eventually("test -s status");
+    ok("test $(cat status) = 0 || { cat out; false; }");
+}
+
+LINUX_TEST(a_revoked_folder_that_stays_writable_keeps_its_covers_in_place)
+{
+    put("g/.env", "secret\n");
+    ok("git init -q ~/g && cd ~/g && mv .env x && mv x .env && mv .git x && mv x .git");
+    start_sandbox(". --block ~/g/.env");
+    within("cat /proc/self/mountinfo >at-start");
+    ok("scopeshelf allow ~/g");
+    start_old_shell("~/g", "exec 3>>a");
+    ok("scopeshelf revoke ~/g");
+    old_shell("touch b && ! mv .env x && ! rm .env && ! mv .git x && ! mv .git/hooks x");
+    within(
+        "test ! -e ~/g/a && test -d /run/scopeshelf/.old-0 && test ! -e /run/scopeshelf/.old-0/a");
+    old_shell("exec 3>&-");
+    ok("scopeshelf allow ~/g && scopeshelf revoke ~/g");
+    old_shell("! touch c");
+    within("diff at-start /proc/self/mountinfo");
+}
+
+LINUX_TEST(a_folder_that_was_allowed_twice_is_revoked_whole)
+{
+    put("g/.env", "secret\n");
+    start_sandbox(". ~/g --block ~/g/.env");
+    start_old_shell("~/g", "touch a");
+    ok("scopeshelf allow ~/g && scopeshelf revoke ~/g");
+    old_shell("! touch b && ! mv .env x");
+}
+
 LINUX_TEST(a_link_in_a_home_below_dev_shm_leads_to_its_grant)
 {
     ok("unshare -rm sh -ec 'mount -t tmpfs none /dev/shm; export HOME=/dev/shm/me; mkdir -p ~/real;"

@@ -13,7 +13,6 @@ typedef struct {
     const Plan *before;
     const GuardOrder *order;
     Namespaces *namespaces;
-    List spare_points; /* on which old mounts wait to be detached */
 } Change;
 
 /* The tmpfs around `path` may be sealed, so this gives a writable copy, and the path in that. */
@@ -61,10 +60,42 @@ static void delete_point(const Namespaces *namespaces, const char *path)
 
 static bool move_to_spare_point(Change *change, int tree)
 {
-    char *path = xasprintf(PLAN_SESSION_FOLDER "/.old-%zu", change->spare_points.count);
-    list_take(&change->spare_points, path);
+    Namespaces *namespaces = change->namespaces;
+    autofree char *path = xasprintf(PLAN_SESSION_FOLDER "/.old-%zu", namespaces->spare_points++);
     autoclose int point = create_point(path, tree);
-    return tree_attach(tree, point);
+    autoclose int copy = dup(tree);
+    if (!tree_attach(copy, point))
+        return false;
+    PUSH(&namespaces->old, (OldTree){xstrdup(path), .tree = copy});
+    copy = -1;
+    return true;
+}
+
+static bool seal(const char *path)
+{
+    autoclose int cover = tree_for(&(Mount){.kind = MOUNT_SEALED});
+    autoclose int point = open_exactly(AT_FDCWD, path);
+    return tree_set_writable(cover, false) && tree_attach(cover, point);
+}
+
+/*
+ * The covers in a detached tree do not keep their files from being renamed, so a folder is detached
+ * only once it is read-only. That fails while a file in it is open for writing. The folder then
+ * stays attached under a cover, and the next change tries again.
+ */
+static void detach_old_trees(Namespaces *namespaces)
+{
+    for (size_t i = namespaces->old.count; i-- > 0;) {
+        OldTree *old = &namespaces->old.items[i];
+        if (tree_set_read_only_recursive(old->tree) || file_id_at(old->tree).kind != KIND_FOLDER) {
+            delete_point(namespaces, old->point);
+            free(old->point);
+            close(old->tree);
+            *old = namespaces->old.items[--namespaces->old.count];
+        } else if (!old->is_sealed && !(old->is_sealed = seal(old->point))) {
+            _exit(STATUS_FAILURE);
+        }
+    }
 }
 
 /* Makes `tree` the mount in view at `path`. With `keeps_lowest`, the first one there stays. */
@@ -239,12 +270,6 @@ MountResult mounts_change(const Plan *before, const GuardOrder *order, Namespace
     const MountResult result = text_equal(top->path, order->changed)
                                    ? apply(&change, top)
                                    : (MountResult){ENOENT, order->changed};
-    EACH(path, &change.spare_points) {
-        /* Nobody guards a detached tree. This fails while a file in it is open for writing. */
-        autoclose int old = open_exactly(AT_FDCWD, *path);
-        tree_set_read_only_recursive(old);
-        delete_point(namespaces, *path);
-    }
-    list_free(&change.spare_points);
+    detach_old_trees(namespaces);
     return result;
 }

@@ -9,6 +9,13 @@ typedef struct {
     int tree;
 } OwnMount;
 
+/* A tree that a change has taken out of view. It is attached at a spare mount point. */
+typedef struct {
+    char *point;
+    int tree;
+    bool is_sealed; /* no path leads into it */
+} OldTree;
+
 typedef struct {
     int machine; /* a copy that follows the machine's own */
     int sandbox;
@@ -18,6 +25,11 @@ typedef struct {
         OwnMount *items;
         size_t count;
     } own; /* in the sandbox */
+    struct {
+        OldTree *items;
+        size_t count;
+    } old;
+    size_t spare_points; /* how many have been made */
 } Namespaces;
 
 /* Joins the user namespace that owns `sandbox`, and ends up in the machine's view. */
