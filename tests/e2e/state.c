@@ -297,3 +297,35 @@ TEST(a_wide_grant_shows_no_token_of_a_package_manager_or_another_agent)
     refused(". --enable shared-caches", "cat ~/.gradle/gradle.properties");
     allowed(". --enable shared-caches --enable registry-login", "cat ~/.gradle/gradle.properties");
 }
+
+TEST(the_first_transcripts_of_a_subfolder_are_kept)
+{
+    ok("mkdir -p ~/.claude new old ~/project-old");
+    is_silent(CLAUDE, "cd new; mkdir -p " OWN "/a; echo said >" OWN "/a/b.jsonl");
+    prints("cat " OWN "-new/a/b.jsonl", "said\n");
+}
+
+LINUX_TEST(only_the_own_projects_new_files_are_copied_out)
+{
+    ok("mkdir -p ~/.claude ~/.gemini/tmp/taken new old ~/project-old");
+    allowed(CLAUDE,
+            "mkdir " OWN "-old " OWN "-new ~/.claude/projects/-etc; ln -s / " OWN "-new/link");
+    ok("test -d " OWN "-new -a ! -e " OWN "-new/link -a ! -e " OWN
+       "-old -a ! -e ~/.claude/projects/-etc");
+    assert_contains(
+        allowed(
+            ". --preset gemini",
+            "for d in first taken bin; do mkdir ~/.gemini/tmp/$d; pwd -P >~/.gemini/tmp/$d/.project_root; done"),
+        "could not save all the new transcripts in");
+    assert_contains(allowed(CLAUDE, "mkdir " OWN "-old; echo said >" OWN "-old/a.jsonl"),
+                    "could not save all the new transcripts in");
+    prints("cd ~/.gemini/tmp; ls */.project_root", "first/.project_root\n");
+}
+
+TEST(why_says_which_names_are_watched_for)
+{
+    ok("mkdir ~/.claude");
+    assert_contains(allowed(CLAUDE, "scopeshelf why ~/.claude/novel"), "It is watched");
+    assert_lacks(allowed(CLAUDE, "scopeshelf why ~/.claude/todos/a"), "It is watched");
+    assert_lacks(ok("scopeshelf why ~/.claude/skills/a " CLAUDE), "It is watched");
+}

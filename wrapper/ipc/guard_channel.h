@@ -5,7 +5,7 @@
  *   GUARD_ORDERS   supervisor  NAMESPACE, then an order for the start and one for each change
  *                              (see mounts/guard_order.h); at last it closes the channel
  *                  guard       answers each order with DONE
- *   GUARD_REPORTS  guard       APPEARED to GIT_REFUSED at any time
+ *   GUARD_REPORTS  guard       APPEARED to TRANSCRIPTS at any time
  */
 #pragma once
 
@@ -28,4 +28,5 @@ enum {
     FROM_GUARD_MOVED_ASIDE, /* text: a path that must not exist */
     FROM_GUARD_WRITTEN,     /* a watched file has been written, or a grant has gone */
     FROM_GUARD_GIT_REFUSED, /* git has failed to replace its protected configuration */
+    FROM_GUARD_TRANSCRIPTS, /* text and fd: a private folder in which new transcripts may land */
 };

@@ -60,8 +60,12 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
         add_restriction(&paths, scope, plan, rule);
     EACH(mount, plan) {
         const size_t step = (size_t)(mount - plan->items);
-        if (mount->kind == MOUNT_PRIVATE && plan_kind_around(plan, mount->path) == MOUNT_WRITABLE)
-            add(&paths, scope, mount->path, (GuardedPath){GUARD_PRIVATE, .step = step});
+        if (mount->kind == MOUNT_PRIVATE && plan_kind_around(plan, mount->path) == MOUNT_WRITABLE) {
+            const Purpose purpose = scope_decide(scope, mount->path).rule->purpose;
+            add(&paths, scope, mount->path,
+                (GuardedPath){GUARD_PRIVATE, .step = step,
+                              .has_transcripts = purpose == PURPOSE_TRANSCRIPTS});
+        }
         if (mount->kind == MOUNT_COVER) {
             const bool is_private = scope_decide(scope, mount->path).zone == ZONE_PRIVATE;
             add(&paths, scope, mount->path,

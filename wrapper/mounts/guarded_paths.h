@@ -25,6 +25,8 @@ typedef struct {
     const char *top; /* the highest folder above it whose entries the sandbox can change, or NULL */
     size_t step;     /* an index into the plan */
     bool missing;
+    bool has_transcripts;
+    bool is_sent; /* the supervisor has the private folder that is here now */
 } GuardedPath;
 
 typedef struct {

@@ -78,6 +78,13 @@ static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guard
     return tree_attach(tree, point);
 }
 
+static void send_transcripts(GuardedPath *guarded, int folder)
+{
+    if (guarded->has_transcripts && !guarded->is_sent)
+        guarded->is_sent = message_send_whole(
+            GUARD_REPORTS, &(Message){FROM_GUARD_TRANSCRIPTS, 0, guarded->path, folder});
+}
+
 /* Whatever is not a folder is moved aside. */
 static bool create_folder(const char *path, int occupant)
 {
@@ -91,11 +98,13 @@ static bool create_folder(const char *path, int occupant)
  * The folder is made again at once, because the sandbox would see one that appears later until it
  * is covered. It may have been faster even so, and the user is told.
  */
-static bool restore_private(Repairs *repairs, const Plan *plan, const GuardedPath *guarded)
+static bool restore_private(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
 {
     autoclose int found = open_exactly(AT_FDCWD, guarded->path);
-    if (found >= 0 && is_mount_root(found))
+    if (found >= 0 && is_mount_root(found)) {
+        send_transcripts(guarded, found);
         return true;
+    }
     if (file_id_at(found).kind != KIND_FOLDER && !create_folder(guarded->path, found))
         return false;
     autoclose int point = open_exactly(AT_FDCWD, guarded->path);
@@ -103,6 +112,9 @@ static bool restore_private(Repairs *repairs, const Plan *plan, const GuardedPat
     const bool attached = tree_attach(tree, point);
     const int cause = errno;
     report(repairs, FROM_GUARD_APPEARED, guarded->path);
+    guarded->is_sent = false;
+    if (attached)
+        send_transcripts(guarded, tree);
     errno = cause;
     return attached;
 }

@@ -32,10 +32,9 @@ static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool
 {
     if (verdict.zone == ZONE_PRIVATE && !reachable)
         return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
-    EACH(watch, &scope->watches)
-        if (watch->kind != WATCH_REPOSITORY && path_within(path, watch->path))
-            return xstrdup(
-                _("It is watched: it can run code outside, so you are told when it changes."));
+    if (scope_watches(scope, path))
+        return xstrdup(
+            _("It is watched: it can run code outside, so you are told when it changes."));
     if (verdict.pending == NULL)
         return NULL;
     autofree char *rule = rule_describe(verdict.pending, scope->home);

@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/machine/transcripts.h"
 #include "wrapper/policy/state_folders.h"
 #include "wrapper/scope/state.h"
-#include "wrapper/scope/transcripts.h"
 
 enum {
     MAX_UNKNOWN = 1000 /* each takes a mount */

@@ -122,6 +122,8 @@ static bool receive_from_guard(Changes *changes)
         report(changes, message.text, _("has appeared, and is used outside the sandbox"));
     if (message.kind == FROM_GUARD_MOVED_ASIDE)
         report(changes, message.text, _("was moved aside, as it would send git to other hooks"));
+    if (message.kind == FROM_GUARD_TRANSCRIPTS)
+        watched_hold_transcripts(changes->watched, message.text, message_take_descriptor(&message));
     if (message.kind == FROM_GUARD_GIT_REFUSED)
         reporter_tell(
             changes->reporter, "%s",
@@ -161,6 +163,7 @@ void changes_free(Changes *changes)
     while (receive_from_guard(changes))
         continue;
     task_queue_free(changes->scans);
+    autolist lost = watched_save_transcripts(changes->watched);
     watched_free(changes->watched);
     event_free(changes->settled);
     event_free(changes->guard);
@@ -171,6 +174,8 @@ void changes_free(Changes *changes)
             list_take(&shown, path_abbreviate(*path, changes->home));
     autofree char *paths = list_join(&shown, ", ");
     reporter_wait(changes->reporter);
+    EACH(path, &lost)
+        say(_("could not save all the new transcripts in %s"), *path);
     if (shown.count > 0)
         say(_("these have changed and can run code outside, so read them before you use them: %s"),
             paths);

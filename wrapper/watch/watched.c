@@ -12,6 +12,7 @@
 #include "wrapper/watch/command_keys.h"
 #include "wrapper/watch/grants.h"
 #include "wrapper/watch/harmless_keys.h"
+#include "wrapper/watch/new_transcripts.h"
 #include "wrapper/watch/state_scan.h"
 
 enum {
@@ -31,7 +32,16 @@ typedef struct {
     StateScan state;
 } Sample;
 
+typedef struct {
+    char *path;
+    int fd;
+} PrivateFolder;
+
 struct Watched {
+    struct {
+        PrivateFolder *items;
+        size_t count;
+    } transcripts;
     Scope scope;
     FollowedGrants grants;
     Sample *items;
@@ -206,6 +216,19 @@ void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result)
     }
 }
 
+void watched_hold_transcripts(Watched *watched, const char *path, int folder)
+{
+    PUSH(&watched->transcripts, (PrivateFolder){xstrdup(path), folder});
+}
+
+List watched_save_transcripts(const Watched *watched)
+{
+    List lost = {0};
+    EACH(folder, &watched->transcripts)
+        new_transcripts_save(&watched->scope, folder->path, folder->fd, &lost);
+    return lost;
+}
+
 void watched_free(Watched *watched)
 {
     if (watched == NULL)
@@ -221,5 +244,10 @@ void watched_free(Watched *watched)
         staged_close(&sample->staged);
     }
     free(watched->items);
+    EACH(folder, &watched->transcripts) {
+        free(folder->path);
+        close_descriptor(&folder->fd);
+    }
+    free(watched->transcripts.items);
     free(watched);
 }

@@ -24,5 +24,9 @@ Watched *watched_new(const Scope *scope, size_t known);
 void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result);
 /* Takes over the files and the scope of `newer`, and frees it. */
 void watched_merge(Watched *watched, Watched *newer);
+/* Takes the descriptor of the private folder at `path`. Another thread may be scanning. */
+void watched_hold_transcripts(Watched *watched, const char *path, int folder);
+/* Copies the new transcripts out of those folders. Gives the paths that are not complete. */
+List watched_save_transcripts(const Watched *watched);
 /* Accepts NULL. */
 void watched_free(Watched *watched);

@@ -1,4 +1,4 @@
-#include "wrapper/scope/transcripts.h"
+#include "wrapper/machine/transcripts.h"
 
 #include <dirent.h>
 
