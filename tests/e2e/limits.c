@@ -128,12 +128,13 @@ TEST(a_fork_loop_cannot_hide)
 TEST(a_loop_at_the_prompt_is_interrupted)
 {
     Window *window = open_shell("--processes 40");
-    type(window, "for i in {1..200}; do sleep 600 & done 2>/dev/null; touch begun; wait\r");
+    type(window, "for i in {1..200}; do sleep 617 & done; wait\r");
     eventually("scopeshelf log | grep 'process cap of 40 (sleep)'");
-    type(window, "\r");
-    see(window, OVER_PROCESSES "sleep and ");
-    enter(window, "cat file");
-    see(window, "content\n");
+    eventually("! pgrep -xf 'sleep 617'");
+    /* bash lists the killed jobs, which would push any other output off the screen. */
+    type(window, "jobs >/dev/null\recho us''able\r");
+    see(window, "usable\n");
+    assert_contains(transcript(window), "40 processes and threads: sleep and ");
 }
 
 LINUX_TEST(the_line_names_the_file_or_policy_that_set_the_cap)

@@ -97,6 +97,7 @@ TEST(a_fork_loop_is_chosen_with_its_source)
         {"2:1:bash:1 3:2:agent:30 4:3:sh:1 5:4:threads:80", "5"},
         {"2:1:bash:1 3:2:+bash:1 4:3:sleep:50 5:3:sleep:50", "3 4 5"},
         {"2:1:bash:1 3:2:agent:30 4:2:sleep:40 5:2:sleep:40", "4 5!"},
+        {"2:1:bash:1 3:2:a:1 4:2:agent:9 5:2:a:40 6:2:a:40 7:2:+bash:1 8:2:b:1", "3 5 6 7 8!"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_made(choose(RESOURCE_PROCESSES, true, cases[i][0], ""), cases[i][1]);
@@ -124,8 +125,10 @@ TEST(what_the_hog_starts_meanwhile_is_chosen_too)
     before.items[1].chosen = before.items[2].chosen = true;
     automembers now = members_of(
         "2:1:bash:1 4:1:hog:1 5:1:hog:1 6:2:other:1 7:4:x:1 8:1:hog:1 9:8:y:1 10:2:hog:1 11:1:z:1");
-    hog_follow(&now, &before);
+    hog_follow(&now, &before, NULL);
     assert_made(chosen_in(&now), "4 7 8 9");
+    hog_follow(&now, &before, &before.items[0]);
+    assert_made(chosen_in(&now), "4 7 8 9 10");
 }
 
 /* Parents are random, so there are cycles, as pids that are reused during a listing can make. */

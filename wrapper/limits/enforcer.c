@@ -7,6 +7,7 @@ enum {
     MAX_PASSES = 100,
     RELAPSE_MILLISECONDS = 3000, /* a breach this soon after a hog's end has the same cause */
     EXIT_MILLISECONDS = 2000,
+    INTERRUPT_MILLISECONDS = 300, /* for a shell to show that its loop has ended */
     EXIT_INTERVAL_MILLISECONDS = 10
 };
 
@@ -82,16 +83,22 @@ static bool halt_new(const Enforcer *enforcer, const Members *members, const Mem
 }
 
 /* Also finds the child of a fork that was under way when its parent was told to stop. */
-static bool kill_remaining(const Enforcer *enforcer, const Members *halted)
+static bool kill_remaining(const Enforcer *enforcer, const Members *halted,
+                           const Member *looping_shell)
 {
     automembers members = meter_list(enforcer->meter);
-    hog_follow(&members, halted);
+    hog_follow(&members, halted, looping_shell);
     bool found = false;
+    bool grows = false;
     EACH(member, &members) {
         if (member->chosen)
             meter_signal(enforcer->meter, member, SIGKILL);
         found |= member->chosen;
+        grows |= member->chosen && members_find_same(halted, member) == NULL;
     }
+    /* A shell can miss a SIGINT that arrives while it forks. */
+    if (grows && looping_shell != NULL)
+        meter_signal(enforcer->meter, looping_shell, SIGINT);
     return found;
 }
 
@@ -99,13 +106,17 @@ static bool kill_remaining(const Enforcer *enforcer, const Members *halted)
 void enforcer_end_hog(Enforcer *enforcer, const Incident *incident)
 {
     History *history = &enforcer->history[incident->resource];
-    const Member *shell = members_find(&history->members, enforcer->command);
-    if (incident->shell_loops && shell != NULL)
-        meter_signal(enforcer->meter, shell, SIGINT);
+    const Member *command = members_find(&history->members, enforcer->command);
+    autofree Member *looping_shell =
+        incident->shell_loops && command != NULL ? xmalloc(sizeof *command) : NULL;
+    if (looping_shell != NULL) {
+        *looping_shell = *command;
+        meter_signal(enforcer->meter, looping_shell, SIGINT);
+    }
     bool grows = halt_new(enforcer, &history->members, &(Members){0});
     for (int pass = 0; grows && pass < MAX_PASSES; pass++) {
         Members members = meter_list(enforcer->meter);
-        hog_follow(&members, &history->members);
+        hog_follow(&members, &history->members, looping_shell);
         grows = halt_new(enforcer, &members, &history->members);
         members_free(&history->members);
         history->members = members;
@@ -113,7 +124,10 @@ void enforcer_end_hog(Enforcer *enforcer, const Incident *incident)
 
     /* Until the hog has let go of everything, another process would be blamed for it. */
     const int64_t deadline = clock_milliseconds() + EXIT_MILLISECONDS;
-    while (kill_remaining(enforcer, &history->members) && clock_milliseconds() < deadline)
+    const int64_t earliest = clock_milliseconds() + (looping_shell ? INTERRUPT_MILLISECONDS : 0);
+    while ((kill_remaining(enforcer, &history->members, looping_shell) ||
+            clock_milliseconds() < earliest) &&
+           clock_milliseconds() < deadline)
         poll(NULL, 0, EXIT_INTERVAL_MILLISECONDS);
     history->ended = clock_milliseconds();
     history->kernel_actions = meter_kernel_actions(enforcer->meter).counts[incident->resource];

@@ -172,6 +172,26 @@ static Hog choose_one(const Node *node, const Breach *breach)
     return (Hog){node->member, false};
 }
 
+/* Whether it started no earlier than most of the `siblings`. */
+static bool is_among_latest(const Node *node, const Siblings *siblings)
+{
+    size_t earlier = 0;
+    EACH(sibling, siblings)
+        earlier += (*sibling)->member->started <= node->member->started;
+    return earlier > siblings->count / 2;
+}
+
+/*
+ * A loop's latest children still have the shell's name. None may be left: after a fork has failed,
+ * bash waits for its latest child, and not even Ctrl-C ends that.
+ */
+static void choose_rest_of_loop(const Tree *tree, const Node *shell, const Siblings *siblings)
+{
+    EACH(node, tree)
+        if (node->parent == shell && !node->member->chosen)
+            node->member->chosen = is_among_latest(node, siblings);
+}
+
 /* A loop would replace them, so it ends too. But make outlives the compilers that filled memory. */
 static Hog choose_many(const Tree *tree, const Siblings *siblings, const Breach *breach)
 {
@@ -183,7 +203,10 @@ static Hog choose_many(const Tree *tree, const Siblings *siblings, const Breach 
     if (breach->resource == RESOURCE_MEMORY && example->parent && !example->member->is_fork)
         source = NULL;
     choose_program(source, breach);
-    return (Hog){example->member, source != NULL && is_shell(source, breach)};
+    const bool shell_loops = source != NULL && is_shell(source, breach);
+    if (shell_loops && source == example->parent && breach->resource == RESOURCE_PROCESSES)
+        choose_rest_of_loop(tree, source, siblings);
+    return (Hog){example->member, shell_loops};
 }
 
 /* Looks below `node`, or among the orphans if it is NULL. */
@@ -231,13 +254,17 @@ static bool resembles_chosen(const Member *member, const Members *members)
     return false;
 }
 
-void hog_follow(Members *members, const Members *before)
+void hog_follow(Members *members, const Members *before, const Member *looping_shell)
 {
     AUTO(tree_free) Tree tree = tree_make(members);
     EACH(node, &tree) {
         const Member *then = members_find_same(before, node->member);
+        const bool is_shells = looping_shell && node->member->parent == looping_shell->pid;
+        /* A child of the shell shows which program it is only after exec. */
+        const bool is_new = then == NULL || (is_shells && then->is_fork && !node->member->is_fork);
         node->member->chosen =
-            then ? then->chosen : node->parent == NULL && resembles_chosen(node->member, before);
+            (then != NULL && then->chosen) || (is_new && (node->parent == NULL || is_shells) &&
+                                               resembles_chosen(node->member, before));
     }
     choose_descendants(&tree);
 }

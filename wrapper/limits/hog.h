@@ -20,5 +20,8 @@ typedef struct {
 /* Sets `chosen` for the hog and its descendants. */
 Hog hog_choose(Members *members, const Breach *breach);
 
-/* Sets `chosen` for those that had it `before`, and for what they have started since. */
-void hog_follow(Members *members, const Members *before);
+/*
+ * Sets `chosen` for those that had it `before`, for what they have started since, and for the
+ * loop's new children if `looping_shell` is not NULL.
+ */
+void hog_follow(Members *members, const Members *before, const Member *looping_shell);
