@@ -39,6 +39,9 @@ if(NOT APPLE)
   target_compile_definitions(standin PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
   target_link_libraries(standin PRIVATE cli -Wl,--wrap=posix_spawn,--wrap=confstr)
 
+  add_test(NAME cgroup COMMAND ${PROJECT_SOURCE_DIR}/tests/cgroup $<TARGET_FILE:scopeshelf>)
+  set_tests_properties(cgroup PROPERTIES SKIP_RETURN_CODE 77)
+
   file(STRINGS standin/weakened.c wraps REGEX "^WRAP")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS standin/weakened.c)
   list(TRANSFORM wraps REPLACE "^WRAP\\([a-zA-Z_]+, ([a-z_]+).*" "-Wl,--wrap=\\1")

@@ -186,6 +186,13 @@ LINUX_TEST(too_many_files_fill_a_folder_too)
     assert_contains(allowed(". --memory 128M", failing), "/tmp is full");
 }
 
+LINUX_TEST(dry_shows_the_size_that_a_folder_gets)
+{
+    assert_contains(ok("scopeshelf dry . --memory 128M --backend bubblewrap"),
+                    "\n  --size 33554432 --perms 0700 --tmpfs /tmp\n");
+    prints("scopeshelf run . --memory 128M -- df -B1 --output=size /tmp | tail -1", " 33554432\n");
+}
+
 LINUX_TEST(every_tmpfs_has_a_size_without_being_asked)
 {
     prints(

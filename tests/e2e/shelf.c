@@ -253,3 +253,20 @@ TEST(it_speaks_german_without_colour_and_follows_the_size)
     window_close(window);
     assert_contains(ok("scopeshelf"), "Usage:");
 }
+
+TEST(caps_are_checked_and_saved)
+{
+    Window *window = open_shelf("");
+    see(window, "step 1 of 4: Terminal");
+    press(window, "\t", "Name: project");
+    press(window, "\t", "Working folder: ~/project");
+    go_to(window, "Memory, such as 8G:");
+    press(window, "8G\r", "Memory, such as 8G: 8G");
+    go_to(window, "Processes and threads:");
+    press(window, "many\r", "a whole number");
+    press(window, "\025500\r", "Processes and threads: 500");
+    press(window, "\t", "Startup files");
+    press(window, "\t\r", "Saved.");
+    assert_contains(ok(COMPACT(LAUNCHERS "project.json")),
+                    "\"limits\": {\"memory\": \"8G\", \"processes\": 500}");
+}

@@ -231,3 +231,15 @@ LINUX_TEST(watch_reads_the_denials_of_the_systems_log)
     background("exec scopeshelf run . --watch -- sleep 600 2>$ROOT/said");
     eventually("grep 'cat may not read ~/secret' $ROOT/said");
 }
+
+LINUX_TEST(hogs_are_ended_also_when_they_leave_the_session)
+{
+    furnish();
+    put("project/hogs.py", embedded_text(support_files, "hogs.py"));
+    const char *said =
+        allowed(". --memory 128M", "python3 hogs.py memory-orphan 200 | cat; echo lives");
+    assert_contains(said, "memory cap of 128M: python3 was ended");
+    assert_contains(said, "lives\n");
+    assert_contains(allowed(". --processes 40", "! python3 hogs.py processes-loop 200"),
+                    "40 processes and threads: python3 and ");
+}

@@ -1,6 +1,6 @@
 #include "wrapper/cli/invocation.h"
 #include "wrapper/config/system.h"
-#include "wrapper/mounts/plan.h"
+#include "wrapper/mounts/tmpfs.h"
 #include "wrapper/policy/start.h"
 #include "wrapper/scope/serial.h"
 #include "wrapper/seatbelt/profile.h"
@@ -13,7 +13,8 @@ static void print_options(const List *options)
         autofree char *word = text_shell_word(*option);
         autofree char *shown = text_escape(word);
         printf("%s%s", is_name && !modifies_next ? "\n  " : " ", shown);
-        modifies_next = is_name ? text_equal(*option, "--perms") : modifies_next;
+        modifies_next = is_name ? text_equal(*option, "--perms") || text_equal(*option, "--size")
+                                : modifies_next;
     }
     putchar('\n');
 }
@@ -21,6 +22,7 @@ static void print_options(const List *options)
 static void report_bubblewrap(const Policy *policy, bool as_json)
 {
     autoplan plan = plan_make(&policy->scope, &policy->session);
+    tmpfs_set_sizes(&plan, policy->scope.limits.memory);
     autolist own = plan_bwrap_options(policy->scope.network);
     autolist attached = plan_attached_options(&plan);
     if (as_json) {

@@ -142,7 +142,7 @@ int init_main(void)
         message_send(INIT_CHANNEL, FROM_INIT_CANNOT_CONFINE, errno);
         return STATUS_FAILURE;
     }
-    Command command = {.terminal = -1, .cgroup = -1};
+    static Command command = {.terminal = -1, .cgroup = -1};
     if (!message_send(INIT_CHANNEL, FROM_INIT_READY, 0) || !command_receive(INIT_CHANNEL, &command))
         return STATUS_FAILURE;
     const pid_t child = command_start(INIT_CHANNEL, &command);

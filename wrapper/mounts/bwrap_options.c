@@ -1,4 +1,4 @@
-#include "wrapper/mounts/plan.h"
+#include "wrapper/mounts/tmpfs.h"
 
 static const char *const isolation[] = {
     "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try",
@@ -22,6 +22,10 @@ static const struct {
 
 static void add_mount(List *options, const Mount *mount)
 {
+    if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE) {
+        list_add(options, "--size");
+        list_take(options, xasprintf("%ju", (uintmax_t)tmpfs_bytes(mount)));
+    }
     if (spellings[mount->kind].permissions != NULL)
         LIST_ADD(options, "--perms", spellings[mount->kind].permissions);
     list_take(options,
