@@ -256,6 +256,76 @@ LINUX_TEST(a_folder_that_was_allowed_twice_is_revoked_whole)
     old_shell("! touch b && ! mv .env x");
 }
 
+#define REPLACE_ENV "echo secret >new && mv new .env"
+#define ENV_IS_COVERED "until test -c .env; do sleep 0.01; done; ! cat .env"
+#define CONFIG_IS_COVERED "while test -w .git/config; do sleep 0.01; done; ! echo >>.git/config"
+
+LINUX_TEST(allowing_a_folder_again_changes_no_mount)
+{
+    ok("git init -q && mkdir ~/g");
+    start_sandbox(". ~/g:ro");
+    start_old_shell(".", "true");
+    within("cat /proc/self/mountinfo >at-start");
+    ok("scopeshelf allow $PWD && scopeshelf allow ~/g:ro");
+    within("diff at-start /proc/self/mountinfo");
+    ok("git config a.b c && echo >>.git/config");
+    old_shell(CONFIG_IS_COVERED " && git add file");
+}
+
+LINUX_TEST(a_shell_stays_guarded_in_a_folder_that_is_raised)
+{
+    const char *const folders[] = {"~/g", "~/shown/g"};
+    put("g/.env", "secret\n");
+    put("shown/g/.env", "secret\n");
+    start_sandbox(". ~/g:ro ~/shown:ro --block ~/g/.env --block ~/shown/g/.env");
+    for (size_t i = 0; i < COUNT(folders); i++) {
+        start_old_shell(folders[i], "true");
+        autofree char *raise =
+            xasprintf("cd %s && scopeshelf allow $PWD && scopeshelf allow $PWD && " REPLACE_ENV
+                      " && cat .env",
+                      folders[i]);
+        ok(raise);
+        old_shell(ENV_IS_COVERED " && touch $PWD/a");
+        ok("echo exit >next && mv next order");
+        eventually("test ! -e order");
+    }
+}
+
+LINUX_TEST(a_shell_stays_guarded_in_a_folder_that_gains_covers)
+{
+    put("g/.env", "secret\n");
+    start_sandbox(". ~/g --block ~/g/.env");
+    ok("git init -q ~/g && scopeshelf allow ~/g");
+    start_old_shell("~/g", "true");
+    ok("cd ~/g && git init -q inner && scopeshelf allow ~/g && git config a.b c && " REPLACE_ENV);
+    old_shell(ENV_IS_COVERED " && " CONFIG_IS_COVERED " && touch a");
+}
+
+LINUX_TEST(a_revoked_folder_that_stays_writable_stays_guarded)
+{
+    put("g/.env", "secret\n");
+    ok("git init -q ~/g");
+    start_sandbox(". ~/g --block ~/g/.env");
+    start_old_shell("~/g", "exec 3>>a");
+    ok("scopeshelf revoke ~/g && cd ~/g && git config a.b c && " REPLACE_ENV);
+    old_shell(ENV_IS_COVERED " && " CONFIG_IS_COVERED " && echo ../evil >.git/commondir");
+    eventually("test ! -e ~/g/.git/commondir");
+}
+
+LINUX_TEST(the_folders_above_a_live_read_only_grant_cannot_be_renamed)
+{
+    ok("mkdir -p a/b x/y/z");
+    start_sandbox(".");
+    within("mv a moved && mv moved a && mv x/y x/moved && mv x/moved x/y");
+    start_old_shell("a", "touch b/f");
+    ok("scopeshelf allow $PWD/a/b:ro && scopeshelf allow $PWD/x/y/z:ro");
+    within(
+        "! mv a moved && ! mv x/y x/moved && ! touch a/b/f && ! touch x/y/z/f && touch a/c x/y/c");
+    old_shell("! touch b/f && ! mv b moved && touch d");
+    ok("scopeshelf allow $PWD/a/b");
+    within("touch a/b/f");
+}
+
 LINUX_TEST(a_link_in_a_home_below_dev_shm_leads_to_its_grant)
 {
     ok("unshare -rm sh -ec 'mount -t tmpfs none /dev/shm; export HOME=/dev/shm/me; mkdir -p ~/real;"

@@ -10,7 +10,7 @@
 #include "wrapper/mounts/linux_tree.h"
 
 typedef struct {
-    const Plan *before;
+    const GuardOrder *before;
     const GuardOrder *order;
     Namespaces *namespaces;
 } Change;
@@ -98,15 +98,15 @@ static void detach_old_trees(Namespaces *namespaces)
     }
 }
 
-/* Makes `tree` the mount in view at `path`. With `keeps_lowest`, the first one there stays. */
-static bool replace(Change *change, const char *path, int tree, bool keeps_lowest)
+/* Makes `tree` the mount in view at `path`. With `keeps_old`, the old one stays, covered. */
+static bool replace(Change *change, const char *path, int tree, bool keeps_old)
 {
     autoclose int old = open_exactly(AT_FDCWD, path);
+    old_views_add(&change->namespaces->old_views, change->before, path, old);
     const int lowest = is_mount_root(old) ? own_mount_at(change->namespaces, path) : -1;
     const bool is_lowest = is_same_mount(old, lowest);
     /* Before Linux 6.5 nothing can be attached beneath a mount, so the old one stays covered. */
-    const bool is_beneath =
-        lowest >= 0 && !(is_lowest && keeps_lowest) && tree_attach_beneath(tree, old);
+    const bool is_beneath = lowest >= 0 && !keeps_old && tree_attach_beneath(tree, old);
     if (!is_beneath && !tree_attach(tree, old))
         return false;
     if (lowest < 0 || (is_beneath && is_lowest))
@@ -139,7 +139,7 @@ static List find_kept(const Change *change, const char *top)
     EACH(mount, &change->order->plan)
         if (path_below(mount->path, top) && mount_shows_machine(mount->kind) &&
             mount->file_id.kind != KIND_MISSING && !is_within_any(mount->path, &kept) &&
-            plan_kind_at(change->before, mount->path) == mount->kind &&
+            plan_kind_at(&change->before->plan, mount->path) == mount->kind &&
             own_mount_at(change->namespaces, mount->path) >= 0)
             list_add(&kept, mount->path);
     return kept;
@@ -148,30 +148,25 @@ static List find_kept(const Change *change, const char *top)
 /* Moves a kept mount into the new tree. `in_view` is what its path led to before the change. */
 static void move_kept(Change *change, const char *path, int in_view)
 {
-    const bool hides_machine = mount_shows_machine(plan_kind_around(change->before, path));
+    const bool hides_machine = mount_shows_machine(plan_kind_around(&change->before->plan, path));
     autoclose int tree = dup(hides_machine ? in_view : own_mount_at(change->namespaces, path));
     own_mount_set(change->namespaces, path, open_exactly(AT_FDCWD, path));
     /* A program in the old tree would find the machine's files uncovered, so a copy stays. */
     autoclose int copy = hides_machine ? tree_copy(tree, MOUNT_READ_ONLY) : -1;
-    tree_attach_beneath(copy, tree);
-    if (is_mount_root(tree))
+    /* Before Linux 6.5 no copy can be put there, so the mount itself stays. */
+    if (hides_machine && !tree_attach_beneath(copy, tree))
+        old_views_add(&change->namespaces->old_views, change->before, path, tree);
+    else if (is_mount_root(tree))
         replace(change, path, tree, false);
 }
 
-static bool has_writable(const Plan *plan, const char *top)
+/* A shell in a grant that loses no right must not lose its working folder with the old mount. */
+static bool keeps_old_mount(const Change *change, const Mount *top)
 {
-    EACH(mount, plan)
-        if (path_within(mount->path, top) && mount_is_writable(mount->kind))
-            return true;
-    return false;
-}
-
-/* A shell in a grant that becomes writable would lose its working folder with the old mount. */
-static bool is_raised(const Change *change, const Mount *top)
-{
-    const Mount *old = plan_mount_at(change->before, top->path);
-    return top->kind == MOUNT_WRITABLE && top->file_id.kind == KIND_FOLDER && !old->redundant &&
-           text_equal(old->path, top->path) && mount_shows_machine(old->kind);
+    const Mount *old = plan_mount_at(&change->before->plan, top->path);
+    return top->file_id.kind == KIND_FOLDER && !old->redundant &&
+           text_equal(old->path, top->path) && mount_shows_machine(old->kind) &&
+           (top->kind == MOUNT_WRITABLE || top->kind == old->kind);
 }
 
 static bool install(Change *change, const Mount *top, int whole)
@@ -186,7 +181,8 @@ static bool install(Change *change, const Mount *top, int whole)
     for (size_t i = 0; i < kept.count; i++)
         in_view[i] = open_exactly(AT_FDCWD, kept.items[i]);
 
-    const bool placed = point >= 0 && replace(change, top->path, whole, is_raised(change, top));
+    const bool placed =
+        point >= 0 && replace(change, top->path, whole, keeps_old_mount(change, top));
     for (size_t i = 0; i < kept.count; i++) {
         if (placed)
             move_kept(change, kept.items[i], in_view[i]);
@@ -200,7 +196,7 @@ static bool install(Change *change, const Mount *top, int whole)
             !is_within_any(mount->path, &kept))
             own_mount_set(namespaces, mount->path, open_exactly(AT_FDCWD, mount->path));
     /* A program may be working in a mount that stays covered. */
-    if (!has_writable(plan, top->path))
+    if (!plan_has_writable(plan, top->path))
         tree_set_read_only_recursive(own_mount_at(namespaces, top->path));
     return true;
 }
@@ -223,6 +219,7 @@ static bool uncover(Change *change, const char *path)
 {
     Namespaces *namespaces = change->namespaces;
     autoclose int old = open_exactly(AT_FDCWD, path);
+    old_views_add(&namespaces->old_views, change->before, path, old);
     if (own_mount_at(namespaces, path) >= 0)
         move_to_spare_point(change, own_mount_at(namespaces, path));
     autoclose int current = open_exactly(AT_FDCWD, path);
@@ -245,6 +242,56 @@ static void uncover_ancestors(Change *change)
             uncover(change, path);
 }
 
+/* Whether `other` agrees with the mounts of `plan` at and below `top`. */
+static bool has_same_kinds(const Plan *plan, const Plan *other, const char *top)
+{
+    EACH(mount, plan)
+        if (path_within(mount->path, top) && mount_is_attached(mount->kind) &&
+            plan_kind_at(other, mount->path) != mount->kind)
+            return false;
+    return true;
+}
+
+/* Whether the mounts at and below `top` are there already, as after allowing a path twice. */
+static bool is_in_place(const Change *change, const Mount *top)
+{
+    const Plan *plan = &change->order->plan;
+    EACH(mount, plan) {
+        if (!path_within(mount->path, top->path) || !mount_is_attached(mount->kind))
+            continue;
+        autoclose int shown = open_exactly(AT_FDCWD, mount->path);
+        if (shown < 0 ? !mount->optional
+                      : !is_mount_root(shown) ||
+                            (mount_shows_machine(mount->kind) && !is_planned_file(shown, mount)))
+            return false;
+    }
+    return mount_shows_machine(top->kind) && own_mount_at(change->namespaces, top->path) >= 0 &&
+           has_same_kinds(plan, &change->before->plan, top->path) &&
+           has_same_kinds(&change->before->plan, plan, top->path);
+}
+
+/*
+ * Mounts on themselves the writable folders that the new plan keeps from being renamed, outside the
+ * changed path. Each gets a copy of what it shows, so the sandbox sees no difference.
+ */
+static MountResult pin_folders(const Change *change)
+{
+    Change pinning = {change->before, change->before, change->namespaces};
+    EACH(mount, &change->order->plan) {
+        if (mount->kind != MOUNT_WRITABLE || mount->optional ||
+            path_within(mount->path, change->order->changed) ||
+            plan_kind_around(&change->before->plan, mount->path) != MOUNT_WRITABLE)
+            continue;
+        autoclose int shown = open_exactly(AT_FDCWD, mount->path);
+        if (shown < 0 || is_mount_root(shown))
+            continue;
+        autoclose int copy = tree_clone(shown, true);
+        if (copy < 0 || !install(&pinning, mount, copy))
+            return (MountResult){errno, mount->path};
+    }
+    return (MountResult){0};
+}
+
 static MountResult apply(Change *change, const Mount *top)
 {
     if (top->redundant && top->kind == MOUNT_READ_ONLY &&
@@ -254,6 +301,8 @@ static MountResult apply(Change *change, const Mount *top)
         uncover_ancestors(change);
         return (MountResult){0};
     }
+    if (is_in_place(change, top))
+        return (MountResult){0};
     autoclose int whole = -1;
     const MountResult result =
         mounts_assemble(&change->order->plan, top, change->namespaces, &whole);
@@ -263,13 +312,15 @@ static MountResult apply(Change *change, const Mount *top)
                                                             : (MountResult){errno, top->path};
 }
 
-MountResult mounts_change(const Plan *before, const GuardOrder *order, Namespaces *namespaces)
+MountResult mounts_change(const GuardOrder *before, const GuardOrder *order, Namespaces *namespaces)
 {
     Change change = {before, order, .namespaces = namespaces};
     const Mount *top = plan_mount_at(&order->plan, order->changed);
-    const MountResult result = text_equal(top->path, order->changed)
-                                   ? apply(&change, top)
-                                   : (MountResult){ENOENT, order->changed};
+    MountResult result = text_equal(top->path, order->changed)
+                             ? pin_folders(&change)
+                             : (MountResult){ENOENT, order->changed};
+    if (result.error == 0)
+        result = apply(&change, top);
     detach_old_trees(namespaces);
     return result;
 }

@@ -5,4 +5,5 @@
 #include "wrapper/mounts/linux_mounts.h"
 
 /* Begins and ends in the sandbox's view. After a failure, the sandbox sees what it saw before. */
-MountResult mounts_change(const Plan *before, const GuardOrder *order, Namespaces *namespaces);
+MountResult mounts_change(const GuardOrder *before, const GuardOrder *order,
+                          Namespaces *namespaces);

@@ -65,11 +65,12 @@ static bool change(Guard *guard)
     autofree GuardOrder *order = guard_order_unpack(&guard->incoming);
     if (order == NULL)
         return true;
-    const MountResult result = mounts_change(&guard->order->plan, order, &guard->namespaces);
+    const MountResult result = mounts_change(guard->order, order, &guard->namespaces);
     if (result.error == 0) {
         GuardOrder *previous = guard->order;
         guard->order = order;
         order = previous;
+        old_views_update(&guard->namespaces.old_views, guard->order);
         mounts_seal_new(&guard->order->plan, &guard->namespaces);
         if (!repairs_run(&guard->repairs, guard->order))
             return false;

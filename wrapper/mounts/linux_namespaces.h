@@ -1,7 +1,7 @@
 /* The two mount namespaces between which the guard moves, and what it has attached. */
 #pragma once
 
-#include "base/libc.h"
+#include "wrapper/mounts/linux_old_views.h"
 
 /* The lowest mount that the guard has attached at a path. Moving it moves all that lie on it. */
 typedef struct {
@@ -30,6 +30,7 @@ typedef struct {
         size_t count;
     } old;
     size_t spare_points; /* how many have been made */
+    OldViews old_views;
 } Namespaces;
 
 /* Joins the user namespace that owns `sandbox`, and ends up in the machine's view. */

@@ -53,8 +53,12 @@ static int cover_for(const Plan *plan, const GuardedPath *guarded, int point,
     return tree;
 }
 
-/* The path is looked up in the sandbox's view, where it stays even if the project is moved. */
-static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
+/*
+ * The path is looked up in the sandbox's view, where it stays even if the project is moved. Reports
+ * call it `name`.
+ */
+static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guarded,
+                          const char *name)
 {
     autoclose int point = open_exactly(AT_FDCWD, guarded->path);
     struct stat status;
@@ -62,18 +66,18 @@ static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guard
     guarded->missing = point < 0 || fstat(point, &status) != 0;
     if (guarded->missing && guarded->top != NULL &&
         (errno == ELOOP || (errno == EACCES && guarded->kind == GUARD_FORBIDDEN)))
-        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+        report(repairs, FROM_GUARD_APPEARED, name);
     if (guarded->missing || is_mount_root(point))
         return true;
 
     if (guarded->kind == GUARD_FORBIDDEN) {
-        report(repairs, FROM_GUARD_MOVED_ASIDE, guarded->path);
+        report(repairs, FROM_GUARD_MOVED_ASIDE, name);
         return move_aside(guarded->path);
     }
     /* The sandbox may have made the new file, and the target of a link is not covered. */
     if (guarded->top != NULL &&
         ((was_missing && guarded->kind == GUARD_READ_ONLY) || S_ISLNK(status.st_mode)))
-        report(repairs, FROM_GUARD_APPEARED, guarded->path);
+        report(repairs, FROM_GUARD_APPEARED, name);
     autoclose int tree = cover_for(plan, guarded, point, &status);
     return tree_attach(tree, point);
 }
@@ -142,8 +146,21 @@ static bool restore(Repairs *repairs, const Plan *plan, GuardedPath *guarded)
 {
     if (guarded->kind == GUARD_PRIVATE)
         return restore_private(repairs, plan, guarded);
-    return guarded->kind == GUARD_PRIVATE_FILE ? restore_private_file(repairs, plan, guarded)
-                                               : restore_cover(repairs, plan, guarded);
+    return guarded->kind == GUARD_PRIVATE_FILE
+               ? restore_private_file(repairs, plan, guarded)
+               : restore_cover(repairs, plan, guarded, guarded->path);
+}
+
+static bool restore_old_view(Repairs *repairs, const Plan *plan, const OldView *view)
+{
+    if (fchdir(view->folder) != 0)
+        return false;
+    bool restored = true;
+    EACH(old, &view->guarded) {
+        inotify_add_path(&repairs->inotify, &old->relative);
+        restored &= restore_cover(repairs, plan, &old->relative, old->path) || errno == ENOENT;
+    }
+    return restored || old_view_is_detached(view);
 }
 
 /* Mounts the machine's file anew if it has been replaced. False if the guard has lost its view. */
@@ -183,6 +200,8 @@ bool repairs_run(Repairs *repairs, const GuardOrder *order)
         inotify_add_path(&repairs->inotify, guarded);
         restored &= restore(repairs, &order->plan, guarded) || errno == ENOENT;
     }
+    EACH(view, &repairs->namespaces->old_views)
+        restored &= view->guarded.count == 0 || restore_old_view(repairs, &order->plan, view);
     EACH(guarded, &order->guarded)
         if (guarded->kind == GUARD_FILE &&
             !refresh_file(repairs, guarded, order->plan.items[guarded->step].kind))

@@ -68,6 +68,14 @@ MountKind plan_kind_around(const Plan *plan, const char *path)
     return plan_kind_at(plan, parent);
 }
 
+bool plan_has_writable(const Plan *plan, const char *top)
+{
+    EACH(mount, plan)
+        if (path_within(mount->path, top) && mount_is_writable(mount->kind))
+            return true;
+    return mount_is_writable(plan_kind_at(plan, top));
+}
+
 /* Without a `source`, it shows the machine's file of the same path. */
 static Mount *add_mount(Plan *plan, MountKind kind, const char *path, const char *source)
 {

@@ -61,6 +61,8 @@ const Mount *plan_mount_at(const Plan *plan, const char *path);
 /* What the plan shows at `path`, and in its folder. The root counts as MOUNT_READ_ONLY. */
 MountKind plan_kind_at(const Plan *plan, const char *path);
 MountKind plan_kind_around(const Plan *plan, const char *path);
+/* Whether any of the machine's files at or below `top` can be written. */
+bool plan_has_writable(const Plan *plan, const char *top);
 /* Whether a mount shows the machine's own files, among which nothing may ever be created. */
 bool mount_shows_machine(MountKind kind);
 /* Whether the machine's files can be written through it. */
