@@ -34,6 +34,7 @@ __attribute__((constructor)) static void open_reports(void)
 }
 
 /* ASan asks for the signal stack before each exit, and aborts if the gate's filter refuses. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc has reserved ones */
 int sigaltstack(const stack_t *stack, stack_t *old)
 {
     (void)stack;

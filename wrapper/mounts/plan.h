@@ -30,13 +30,13 @@ typedef enum {
 typedef struct {
     MountKind kind;
     char *path;
-    const char
-        *source;     /* borrowed: what to mount, a link's target, a file's text, a tmpfs's size */
-    FileId file_id;  /* what the machine had at `path`, if that was checked */
-    bool must_match; /* any other file there is an error */
-    size_t parent;   /* the index of the mount that it lies in */
-    bool optional;   /* it is left out if its path is missing */
-    bool redundant;  /* it is for a live change, and a start would need no mount here */
+    const char *source; /* borrowed: what to mount, a link's target, or a file's text */
+    FileId file_id;     /* what the machine had at `path`, if that was checked */
+    bool must_match;    /* any other file there is an error */
+    size_t parent;      /* the index of the mount that it lies in */
+    bool optional;      /* it is left out if its path is missing */
+    bool redundant;     /* it is for a live change, and a start would need no mount here */
+    uint64_t bytes;     /* the size of a MOUNT_PRIVATE; see tmpfs.h */
 } Mount;
 
 /* A mount comes before what is in it. */

@@ -1,7 +1,5 @@
 #include "wrapper/mounts/tmpfs.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 
 enum {
@@ -29,17 +27,14 @@ void tmpfs_set_sizes(Plan *plan, uint64_t memory_cap)
 {
     const uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     const uint64_t memory = memory_cap > 0 ? memory_cap : machine;
-    EACH(mount, plan) {
-        if (mount->kind != MOUNT_PRIVATE)
-            continue;
-        autofree char *size = xasprintf("%" PRIu64, memory / divisor_for(mount->path));
-        mount->source = intern(size);
-    }
+    EACH(mount, plan)
+        if (mount->kind == MOUNT_PRIVATE)
+            mount->bytes = memory / divisor_for(mount->path);
 }
 
 uint64_t tmpfs_bytes(const Mount *mount)
 {
-    return mount->kind == MOUNT_PRIVATE ? strtoull(mount->source, NULL, 10) : SEALED_BYTES;
+    return mount->kind == MOUNT_PRIVATE ? mount->bytes : SEALED_BYTES;
 }
 
 uint64_t tmpfs_inodes(const Mount *mount)

@@ -3,7 +3,7 @@
 
 #include "wrapper/mounts/plan.h"
 
-/* Makes the `source` of each MOUNT_PRIVATE its size: a part of `memory_cap`, or of all memory. */
+/* Gives each MOUNT_PRIVATE its size: a part of `memory_cap`, or of all memory. */
 void tmpfs_set_sizes(Plan *plan, uint64_t memory_cap);
 
 /* For a MOUNT_SEALED, or a MOUNT_PRIVATE whose size is set. */
