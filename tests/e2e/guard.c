@@ -363,7 +363,7 @@ TEST(only_the_keys_that_name_commands_count_in_settings)
     assert_string_equal(
         allowed(
             agents,
-            "echo same >.envrc; printf '[projects.\"/a/hooks\"]\\ntrust_level = \"trusted\"\\n' >>~/.codex/config.toml;"
+            "echo same >.envrc; printf '[projects.\"%s\"]\\ntrust_level = \"trusted\"\\n' $(pwd -P) >>~/.codex/config.toml;"
             "echo '{\"projects\": {\"/a\": {\"mcpServers\": {}}}, \"mcpServers\": {\"a\": {\"command\": \"a\"}}, \"starts\": 2}' >~/.claude.json"),
         "");
     assert_contains(

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     autofree char *text = xstrndup((const char *)bytes, length);
     for (int is_toml = 0; is_toml <= 1; is_toml++)
-        free(command_keys_extract(text, is_toml, &(List){(char *[]){"hooks"}, 1}));
+        free(command_keys_extract(text, is_toml, &(List){(char *[]){"hooks"}, 1}, "/a"));
 
     autofree uint8_t *index = memcpy(xmalloc(length), bytes, length);
     for (uint8_t version = 2; version <= 4 && length > 8; version += 2) {

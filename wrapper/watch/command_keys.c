@@ -6,10 +6,19 @@
 #include "base/text.h"
 #include "wrapper/config/json.h"
 
-static void extract_json(const cJSON *parent, const char *way, const List *keys, List *found)
+static bool is_wanted(const char *parent, const char *name, const List *keys, const char *folder)
+{
+    if (name == NULL || !list_has(keys, name))
+        return false;
+    autofree char *exception = xasprintf("!$PWD.%s", name);
+    return parent == NULL || !text_equal(parent, folder) || !list_has(keys, exception);
+}
+
+static void extract_json(const cJSON *parent, const char *way, const List *keys, const char *folder,
+                         List *found)
 {
     for (const cJSON *member = parent->child; member != NULL; member = member->next) {
-        const bool wanted = member->string != NULL && list_has(keys, member->string);
+        const bool wanted = is_wanted(parent->string, member->string, keys, folder);
         if (member->child == NULL && !(wanted && (cJSON_IsString(member) || cJSON_IsTrue(member))))
             continue;
         autofree char *longer =
@@ -18,7 +27,7 @@ static void extract_json(const cJSON *parent, const char *way, const List *keys,
         if (wanted)
             list_take(found, xasprintf("%s=%s", longer, value));
         else
-            extract_json(member, longer, keys, found);
+            extract_json(member, longer, keys, folder, found);
     }
 }
 
@@ -49,14 +58,14 @@ static void extract_toml(const char *text, const List *keys, List *found)
     }
 }
 
-char *command_keys_extract(const char *text, bool is_toml, const List *keys)
+char *command_keys_extract(const char *text, bool is_toml, const List *keys, const char *folder)
 {
     autolist found = {0};
     autojson *json = is_toml ? NULL : cJSON_ParseWithOpts(text, NULL, true);
     if (is_toml) {
         extract_toml(text, keys, &found);
     } else if (json != NULL && strstr(text, "\\u0000") == NULL) {
-        extract_json(json, "", keys, &found);
+        extract_json(json, "", keys, folder, &found);
         list_sort(&found);
     } else {
         list_add(&found, text);

@@ -35,9 +35,26 @@ static Position descend(const Position *from, const char *name, const char *fold
     return to;
 }
 
-/* Members are sorted, because an agent may save them in another order. */
+static bool repeats_a_name(const cJSON *object)
+{
+    autolist names = {0};
+    for (const cJSON *member = object->child; member != NULL; member = member->next)
+        list_add(&names, member->string);
+    list_sort(&names);
+    for (size_t i = 1; i < names.count; i++)
+        if (text_equal(names.items[i - 1], names.items[i]))
+            return true;
+    return false;
+}
+
+/*
+ * Members are sorted, because an agent may save them in another order. If a name is repeated, the
+ * last member replaces the others, so the order and even an empty member count.
+ */
 static char *remove_from_json(const cJSON *object, const Position *position, const char *folder)
 {
+    if (repeats_a_name(object))
+        return cJSON_PrintUnformatted(object);
     autolist kept = {0};
     for (const cJSON *member = object->child; member != NULL; member = member->next) {
         AUTO(position_free) Position inner = descend(position, member->string, folder);

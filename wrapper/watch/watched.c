@@ -151,18 +151,25 @@ void watched_merge(Watched *watched, Watched *newer)
 
 static char *part_that_counts(const Scope *scope, const Watch *watch, const char *settings)
 {
+    /* opencode replaces these in the text before it parses it, which can form any key. */
+    if (text_starts(path_name(watch->path), "opencode.") &&
+        (strstr(settings, "{env:") != NULL || strstr(settings, "{file:") != NULL))
+        return xstrdup(settings);
     const bool is_toml = text_ends(watch->path, ".toml");
     return watch->kind == WATCH_SETTINGS
-               ? command_keys_extract(settings, is_toml, &scope->command_keys)
+               ? command_keys_extract(settings, is_toml, &scope->command_keys, scope->folder)
                : harmless_keys_remove(settings, is_toml, &watch->harmless, scope->folder);
 }
 
-static bool differs(const Watched *watched, const Sample *before, const Buffer *now)
+/* A file that is too large or unreadable has its `stamp` as content, which shows no keys. */
+static bool differs(const Watched *watched, const Sample *before, const Buffer *now,
+                    const char *stamp)
 {
     if (now->length == before->content.length &&
         memcmp(now->data, before->content.data, now->length) == 0)
         return false;
-    if (!watch_is_for_settings(before->watch.kind) || strlen(now->data) != now->length)
+    if (!watch_is_for_settings(before->watch.kind) || strlen(now->data) != now->length ||
+        (*stamp != '\0' && text_equal(now->data, stamp)))
         return true;
     autofree char *earlier =
         part_that_counts(&watched->scope, &before->watch, before->content.data);
@@ -176,7 +183,7 @@ static bool has_changed(const Watched *watched, Sample *sample, const char *path
     if (text_equal(stamp, sample->stamp) && (trusts_stamp || *stamp == '\0'))
         return false;
     const Buffer content = content_of(path);
-    const bool changed = differs(watched, sample, &content);
+    const bool changed = differs(watched, sample, &content, stamp);
     free(sample->stamp);
     buffer_free(&sample->content);
     sample->stamp = steal(&stamp);
