@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/scope/state.h"
 
 enum {
@@ -21,8 +22,7 @@ typedef struct {
     List *paths; /* NULL at the start, when links are only noted */
 } Walk;
 
-static void walk_folder(const Walk *walk, int parent, const char *path, const char *data,
-                        int depth);
+static void walk_folder(const Walk *walk, int parent, const char *path, bool in_data, int depth);
 
 static void report(const Walk *walk, const char *path)
 {
@@ -39,14 +39,30 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A link that stays in its data folder is harmless, such as one to the latest log. */
-static void judge_link(const Walk *walk, int folder, const char *path, const char *data)
+/* An absolute target may lead through the links by which the state folder was granted. */
+static bool stays_in_its_folder(const Scope *scope, const char *link, const char *target)
+{
+    if (strstr(target, "..") != NULL)
+        return false;
+    if (*target != '/')
+        return true;
+    autofree char *own = path_parent(link);
+    if (path_below(target, own))
+        return true;
+    autofree char *parent = path_parent(target);
+    autoresolved resolved = resolve_path(parent);
+    EACH(passed, &resolved.links)
+        if (!links_have(&scope->links, passed))
+            return false;
+    return path_within(resolved.real, own);
+}
+
+/* A link among the data that stays in its folder is harmless, such as one to the latest log. */
+static void judge_link(const Walk *walk, int folder, const char *path, bool in_data)
 {
     char target[PATH_MAX] = "";
     const bool is_link = readlinkat(folder, path_name(path), target, sizeof target - 1) > 0;
-    if (is_link ? data != NULL && strstr(target, "..") == NULL &&
-                      (*target != '/' || path_below(target, data))
-                : errno == ENOENT)
+    if (is_link ? in_data && stays_in_its_folder(walk->scope, path, target) : errno == ENOENT)
         return;
     List *known = &walk->scan->known_links;
     autofree char *link = xasprintf("%s\n%s", path, target);
@@ -76,23 +92,23 @@ static unsigned char type_of(int folder, const struct dirent *entry)
     return (unsigned char)IFTODT(status.st_mode);
 }
 
-/* `data` is the data folder that the entry lies in, or NULL. Sockets and FIFOs count as links. */
-static void judge(const Walk *walk, int folder, const char *path, unsigned char type,
-                  const char *data, int depth)
+/* Sockets and FIFOs count as links. */
+static void judge(const Walk *walk, int folder, const char *path, unsigned char type, bool in_data,
+                  int depth)
 {
     if (!holds_writable(walk->scope, path))
         return;
     const StateName kind =
-        data ? STATE_DATA
-             : state_classify(&walk->watch->harmless, path_rest(path, walk->watch->path));
+        in_data ? STATE_DATA
+                : state_classify(&walk->watch->harmless, path_rest(path, walk->watch->path));
     if (type != DT_DIR && type != DT_REG)
-        judge_link(walk, folder, path, data);
+        judge_link(walk, folder, path, in_data);
     else if (kind == STATE_UNKNOWN || depth == MAX_DEPTH)
         report(walk, path);
     else if (type == DT_DIR && kind == STATE_ABOVE_DATA)
-        walk_folder(walk, folder, path, NULL, depth + 1);
+        walk_folder(walk, folder, path, false, depth + 1);
     else if (type == DT_DIR && walk->enters_data)
-        walk_folder(walk, folder, path, data ? data : path, depth + 1);
+        walk_folder(walk, folder, path, true, depth + 1);
 }
 
 /* What cannot be listed is reported, unless it is another user's and closed to the agent too. */
@@ -104,7 +120,7 @@ static bool could_hide_something(int parent, const char *name)
     return status.st_uid == geteuid() || faccessat(parent, name, X_OK, 0) == 0;
 }
 
-static void walk_folder(const Walk *walk, int parent, const char *path, const char *data, int depth)
+static void walk_folder(const Walk *walk, int parent, const char *path, bool in_data, int depth)
 {
     const char *name = parent == AT_FDCWD ? path : path_name(path);
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -117,11 +133,11 @@ static void walk_folder(const Walk *walk, int parent, const char *path, const ch
     }
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         const unsigned char type = type_of(fd, entry);
-        if ((data != NULL && type == DT_REG) || text_equal(entry->d_name, ".") ||
+        if ((in_data && type == DT_REG) || text_equal(entry->d_name, ".") ||
             text_equal(entry->d_name, ".."))
             continue;
         autofree char *child = path_join(path, entry->d_name);
-        judge(walk, fd, child, type, data, depth);
+        judge(walk, fd, child, type, in_data, depth);
     }
     closedir(folder);
 }
@@ -129,7 +145,7 @@ static void walk_folder(const Walk *walk, int parent, const char *path, const ch
 StateScan state_scan_open(const Scope *scope, const Watch *watch)
 {
     StateScan scan = {0};
-    walk_folder(&(Walk){&scan, scope, watch, .enters_data = true}, AT_FDCWD, watch->path, NULL, 0);
+    walk_folder(&(Walk){&scan, scope, watch, .enters_data = true}, AT_FDCWD, watch->path, false, 0);
     list_sort(&scan.known_links);
     return scan;
 }
@@ -138,7 +154,7 @@ void state_scan(StateScan *scan, const Scope *scope, const Watch *watch, bool fi
 {
     const int64_t start = clock_microseconds();
     const Walk walk = {scan, scope, watch, final || start >= scan->next_descent, paths};
-    walk_folder(&walk, AT_FDCWD, watch->path, NULL, 0);
+    walk_folder(&walk, AT_FDCWD, watch->path, false, 0);
     if (walk.enters_data)
         scan->next_descent = start + (clock_microseconds() - start) * REST_FACTOR;
 }
