@@ -329,3 +329,88 @@ TEST(why_says_which_names_are_watched_for)
     assert_lacks(allowed(CLAUDE, "scopeshelf why ~/.claude/todos/a"), "It is watched");
     assert_lacks(ok("scopeshelf why ~/.claude/skills/a " CLAUDE), "It is watched");
 }
+
+TEST(settings_that_an_agent_reads_differently_are_reported)
+{
+    put(".claude/settings.json", "{\"permissions\": {\"deny\": [\"Bash\"]}}");
+    reports(CLAUDE,
+            "echo '{\"permissions\": {\"deny\": [\"Bash\"]}, \"permissions\": {}}' "
+            ">~/.claude/settings.json",
+            "~/.claude/settings.json");
+    ok("mkdir -p ~/.config/opencode .codex");
+    is_silent(". --preset opencode", "echo '{\"theme\": \"a\"}' >~/.config/opencode/opencode.json");
+    reports(". --preset opencode",
+            "echo '{\"theme\": \"{env:\", \"model\": \"}\"}' >~/.config/opencode/opencode.json",
+            "~/.config/opencode/opencode.json");
+    reports(".", "echo '{\"m{env:NONE}cp\": {\"a\": 1}}' >opencode.json",
+            "~/project/opencode.json");
+    reports(".", "(echo 'notify = [\"a\"]'; yes \\# | head -c 34000000) >.codex/config.toml",
+            "~/project/.codex/config.toml");
+}
+
+TEST(only_the_starting_folder_is_trusted_in_silence)
+{
+    ok("mkdir ~/.claude ~/.codex; echo {} >~/.claude.json");
+#define PROJECT(folder, key)                                                                       \
+    "printf '{\"projects\": {\"%s\": {" key "}}}' " folder " >~/.claude.json"
+#define TRUST(folder)                                                                              \
+    "printf '[projects.\"%s\"]\\ntrust_level = \"trusted\"\\n' " folder " >~/.codex/config.toml"
+    is_silent(CLAUDE, PROJECT("/", "\"hasTrustDialogAccepted\": false, \"allowedTools\": []"));
+    is_silent(CLAUDE, PROJECT("$(pwd -P)", "\"hasTrustDialogAccepted\": true"));
+    reports(CLAUDE, PROJECT("$(pwd -P)", "\"allowedTools\": [\"Bash\"]"), "~/.claude.json");
+    ok("echo {} >~/.claude.json");
+    reports(CLAUDE, PROJECT("/", "\"hasTrustDialogAccepted\": true"), "~/.claude.json");
+    is_silent(". --preset codex", TRUST("$(pwd -P)"));
+    reports(". --preset codex", TRUST("/"), "~/.codex/config.toml");
+}
+
+TEST(a_projects_commands_and_subagents_are_watched)
+{
+    ok("mkdir -p .claude/commands .claude/agents");
+    reports(".", "echo x >.claude/commands/a.md", "~/project/.claude/commands");
+    reports(".", "echo x >.claude/agents/a.md", "~/project/.claude/agents");
+}
+
+TEST(a_link_is_judged_by_its_own_folder_also_if_the_state_folder_is_a_link)
+{
+    ok("mkdir -p ~/real/debug; ln -s real ~/.claude");
+    is_silent(CLAUDE, "ln -s ~/.claude/debug/1.txt ~/.claude/debug/latest");
+    reports(CLAUDE, "ln -s ~/real/debug via; ln -s $PWD/via/1.txt ~/.claude/debug/next",
+            "~/real/debug/next");
+    assert_true(text_ends(allowed(CLAUDE, "ln -s ~/real/projects/-other/memory " OWN "/memory"),
+                          "/memory\n"));
+}
+
+LINUX_TEST(a_marker_cannot_give_a_folder_to_another_project)
+{
+    ok("mkdir -p ~/.gemini/tmp/own; pwd -P | tee marker >~/.gemini/tmp/own/.project_root");
+    allowed(". --preset gemini",
+            "cd ~/.gemini/tmp; mkdir link nul blank; touch link/chat; p=$(cat ~/project/marker);"
+            "ln -s $p/marker link/.project_root; printf \"$p\\\\0/../other\" >nul/.project_root;"
+            "echo \"$p/.. \" >blank/.project_root");
+    prints("ls ~/.gemini/tmp", "own\n");
+    refused(". --preset gemini", "echo /other >~/.gemini/tmp/own/.project_root");
+}
+
+LINUX_TEST(the_number_of_shared_transcript_folders_is_limited)
+{
+    ok("seq 600 | xargs mkdir; seq 600 | sed \"s,^,$(echo " OWN ")-,\" | xargs mkdir -p");
+    assert_string_equal(allowed(CLAUDE, "test -d " OWN " && ls ~/.claude/projects | grep -c ."),
+                        "501\n");
+}
+
+TEST(state_that_lies_in_another_grant_is_protected)
+{
+    put(".config/opencode/plugins/a.js", "");
+    put("project/claude/skills/a", "");
+    put("project/codex.toml", "");
+    put("project/skill/SKILL.md", "");
+    ok("ln -s project/claude ~/.claude; mkdir ~/.codex; ln -s $PWD/codex.toml ~/.codex/config.toml;"
+       "ln -s $PWD/skill claude/skills/linked");
+    refused(". ~/.config", "touch ~/.config/opencode/plugins/a.js");
+    refused(".", "touch claude/skills/a");
+    refused(".", "touch codex.toml");
+    refused(CLAUDE, "touch skill/SKILL.md");
+    is_silent(CLAUDE, "touch claude/history.jsonl");
+    is_silent(". claude/skills", "touch claude/skills/a");
+}

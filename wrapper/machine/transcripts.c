@@ -7,6 +7,10 @@
 #include "base/text.h"
 #include "wrapper/scope/state.h"
 
+enum {
+    MAX_FOLDERS = 500 /* each takes a mount, and a sandbox can create any number */
+};
+
 /* A search of the machine's folders for those that have one of `names` as their encoding. */
 typedef struct {
     const Scope *scope;
@@ -32,10 +36,14 @@ static bool is_project(const Scope *scope, const char *folder)
             (in_workspace || is_users_writable_grant(verdict.rule)));
 }
 
+/* An agent trims the text and reads past a NUL, so ".." could lead it to another project. */
 static bool is_marked_as_own(const Scope *scope, const char *marker)
 {
-    autofree char *text = file_read(marker, PATH_MAX, NULL);
-    if (text == NULL || *text != '/')
+    struct stat status;
+    size_t length;
+    const bool is_file = lstat(marker, &status) == 0 && S_ISREG(status.st_mode);
+    autofree char *text = is_file ? file_read(marker, PATH_MAX, &length) : NULL;
+    if (text == NULL || *text != '/' || strlen(text) != length || strstr(text, "/..") != NULL)
         return false;
     autofree char *line = text_before(text, "\n");
     autofree char *project = path_clean(line);
@@ -53,7 +61,7 @@ static void search_in(Search *search, const char *folder)
             list_add_new(is_project(search->scope, path) ? &search->own : &search->foreign,
                          encoded);
         EACH(name, &search->names) {
-            if (naming_may_be_within(search->naming, *name, path)) {
+            if (encoding_may_be_within(*name, encoded)) {
                 search_in(search, path);
                 break;
             }
@@ -78,7 +86,8 @@ static List select_by_encoding(const Scope *scope, const char *naming, const Lis
     autofree char *start = naming_encode(naming, scope->folder);
     EACH(name, names)
         EACH(root, &roots)
-            if (naming_may_be_within(naming, *name, *root))
+            if (naming_may_be_within(naming, *name, *root) &&
+                (search.names.count < MAX_FOLDERS || text_equal(*name, start)))
                 list_add_new(text_equal(*name, start) ? &selected : &search.names, *name);
     /* The search starts at every level, because a folder on the way may be unlistable. */
     EACH(root, &roots) {
@@ -105,7 +114,7 @@ List transcripts_select(const Scope *scope, const char *naming, const char *fold
     List selected = {0};
     EACH(name, &names) {
         autofree char *marker = xasprintf("%s/%s/%s", folder, *name, naming_marker(naming));
-        if (is_marked_as_own(scope, marker))
+        if (selected.count < MAX_FOLDERS && is_marked_as_own(scope, marker))
             list_add(&selected, *name);
     }
     return selected;

@@ -10,11 +10,18 @@ bool rules_merge(const Policy *policy, const Layers *layers, Merged *merged, Err
 {
     if (!merge_layers(layers, policy->input.machine->config_folder, merged, error))
         return false;
-    EACH(agent, &policy->agents)
-        EACH(entry, &agent->layer)
-            if (entry->key == KEY_AGENT_SIGN_IN && !list_has(&merged->presets, agent->name))
-                config_add(&merged->config, KEY_BLOCKED, entry->value,
-                           (Origin){LAYER_BUILT_IN, NULL});
+    const Origin built_in = {LAYER_BUILT_IN, NULL};
+    EACH(agent, &policy->agents) {
+        if (list_has(&merged->presets, agent->name))
+            continue;
+        /* Another grant may include the state of an agent whose preset is off. */
+        EACH(entry, &agent->layer) {
+            if (entry->key == KEY_AGENT_SIGN_IN)
+                config_add(&merged->config, KEY_BLOCKED, entry->value, built_in);
+            if (entry->key == KEY_STATE_FOLDERS || entry->key == KEY_WRITABLE)
+                config_add(&merged->config, KEY_PROTECTED, entry->value, built_in);
+        }
+    }
     return true;
 }
 

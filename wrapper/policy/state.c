@@ -81,9 +81,14 @@ static void add_transcripts(const StateSurvey *state, const char *name, const ch
 
     EACH(entry, &own) {
         autofree char *inner = path_join(name, *entry);
-        if (is_plain(state, inner, KIND_FOLDER))
-            add_name(state, inner, ZONE_WRITABLE, PURPOSE_TRANSCRIPTS, KIND_FOLDER)->naming =
-                text_equal(*entry, start) ? naming : NULL;
+        if (!is_plain(state, inner, KIND_FOLDER))
+            continue;
+        add_name(state, inner, ZONE_WRITABLE, PURPOSE_TRANSCRIPTS, KIND_FOLDER)->naming =
+            text_equal(*entry, start) ? naming : NULL;
+        /* A rewritten marker would give the folder to another project. */
+        autofree char *marker = start ? NULL : path_join(inner, naming_marker(naming));
+        if (marker != NULL)
+            add_name(state, marker, ZONE_PROTECTED, PURPOSE_TRANSCRIPTS, KIND_FILE);
     }
     autolist all = by_name ? folder_list(path, DT_DIR) : (List){0};
     EACH(entry, &all) {
@@ -196,6 +201,18 @@ static bool survey_folder(const Survey *survey, Facts *facts, const StateFolder 
     return complete;
 }
 
+/* A link in a protected folder often leads into a project, such as to a skill in one's dotfiles. */
+static void protect_link_targets(Facts *facts)
+{
+    const size_t count = facts->candidates.count;
+    for (size_t i = 0; i < count; i++) {
+        const Candidate folder = facts->candidates.items[i];
+        if (folder.zone == ZONE_PROTECTED && folder.purpose == PURPOSE_RUNS_OUTSIDE &&
+            folder.path.file_id.kind == KIND_FOLDER)
+            candidates_add_link_targets(facts, folder.path.real, folder, 0);
+    }
+}
+
 bool survey_state(const Survey *survey, Facts *facts, Error *error)
 {
     AUTO(state_folders_free)
@@ -203,5 +220,6 @@ bool survey_state(const Survey *survey, Facts *facts, Error *error)
     EACH(folder, &folders)
         if (!survey_folder(survey, facts, folder, error))
             return false;
+    protect_link_targets(facts);
     return true;
 }

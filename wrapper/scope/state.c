@@ -88,10 +88,15 @@ char *naming_encode(const char *naming, const char *project)
     return text_equal(naming, NAMING_PERCENT) ? encode_with_percent(project) : NULL;
 }
 
+bool encoding_may_be_within(const char *name, const char *encoded)
+{
+    return strncmp(name, encoded, MIN(strlen(encoded), MAX_DASHED_LENGTH)) == 0;
+}
+
 bool naming_may_be_within(const char *naming, const char *name, const char *project)
 {
     autofree char *encoded = naming_encode(naming, project);
-    return encoded == NULL || strncmp(name, encoded, MIN(strlen(encoded), MAX_DASHED_LENGTH)) == 0;
+    return encoded == NULL || encoding_may_be_within(name, encoded);
 }
 
 const char *naming_marker(const char *naming)

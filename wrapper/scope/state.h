@@ -19,5 +19,7 @@ StateName state_classify(const List *data_patterns, const char *name);
 char *naming_encode(const char *naming, const char *project);
 /* Whether `name` could be the encoding of `project`, or of a folder in it. */
 bool naming_may_be_within(const char *naming, const char *name, const char *project);
+/* The same for a project that is `encoded` already. */
+bool encoding_may_be_within(const char *name, const char *encoded);
 /* The file in each transcript folder that holds its project's path; NULL if the name tells it. */
 const char *naming_marker(const char *naming);
