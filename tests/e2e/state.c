@@ -414,3 +414,13 @@ TEST(state_that_lies_in_another_grant_is_protected)
     is_silent(CLAUDE, "touch claude/history.jsonl");
     is_silent(". claude/skills", "touch claude/skills/a");
 }
+
+LINUX_TEST(a_new_file_that_an_agent_outside_has_saved_differently_is_named_as_lost)
+{
+    ok("mkdir ~/.claude same other");
+    start_sandbox(CLAUDE);
+    within("mkdir " OWN "-same " OWN "-other; echo in | tee " OWN "-same/a >" OWN "-other/a");
+    ok("mkdir " OWN "-same " OWN "-other; echo in >" OWN "-same/a; echo out >" OWN "-other/a");
+    stop_sandbox();
+    prints("cat " OWN "-other/a; grep 'could not save' $ROOT/said | sed 's/.*-//'", "out\nother\n");
+}

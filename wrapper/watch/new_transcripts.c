@@ -22,7 +22,15 @@ static char *descriptor_path(int fd)
     return xasprintf("/proc/self/fd/%d", fd);
 }
 
-/* A file that the machine has by now is never replaced. */
+static bool has_content(int folder, const char *name, const char *bytes, size_t length)
+{
+    autofree char *path = xasprintf("/proc/self/fd/%d/%s", folder, name);
+    size_t own_length;
+    autofree char *own = file_read(path, length, &own_length);
+    return own != NULL && own_length == length && memcmp(own, bytes, length) == 0;
+}
+
+/* A file that the machine has by now is never replaced. If it differs, the copy has failed. */
 static bool copy_file(int source, int to, const char *name, size_t *bytes_left)
 {
     size_t length;
@@ -33,8 +41,9 @@ static bool copy_file(int source, int to, const char *name, size_t *bytes_left)
         bytes ? openat(to, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
     if (copy < 0)
         return false;
-    const bool saved = file_write_all(copy, bytes, length) &&
-                       (linkat(to, draft, to, name, 0) == 0 || errno == EEXIST);
+    const bool saved =
+        file_write_all(copy, bytes, length) &&
+        (linkat(to, draft, to, name, 0) == 0 || has_content(to, name, bytes, length));
     unlinkat(to, draft, 0);
     return saved;
 }
