@@ -23,5 +23,10 @@ bool journal_append(int fd, const char *lines)
         (status.st_size > 0 && pread(fd, &last, 1, status.st_size - 1) < 0))
         return false;
     autofree char *text = xasprintf("%s%s", last == '\n' ? "" : "\n", lines);
-    return file_write_all(fd, text, strlen(text));
+    if (file_write_all(fd, text, strlen(text)))
+        return true;
+    /* On a full disk, the half line is cut off again, for other readers of the file. */
+    const int cause = errno;
+    errno = ftruncate(fd, status.st_size) == 0 ? cause : errno;
+    return false;
 }

@@ -8,5 +8,5 @@
 
 /* The lines in these bytes. A NUL ends a line too. */
 List journal_split(const char *bytes, size_t length);
-/* Appends whole lines, on a new line. `fd` must be open for reading too. Sets errno. */
+/* Appends whole lines, on a new line. `fd` must be locked, and open for reading too. Sets errno. */
 bool journal_append(int fd, const char *lines);
