@@ -88,6 +88,8 @@ foreach(source IN LISTS e2e_tests)
   foreach(who user root)
     add_test(NAME e2e-${name}-${who} COMMAND e2e-${name} $<TARGET_FILE:${program}> ${who})
   endforeach()
+  # The two runs of one test take turns, because they would listen on the same fixed ports.
+  set_tests_properties(e2e-${name}-user e2e-${name}-root PROPERTIES RESOURCE_LOCK e2e-${name})
   if(APPLE)
     set_tests_properties(e2e-${name}-root PROPERTIES SKIP_RETURN_CODE 77)
   endif()
