@@ -12,11 +12,12 @@ static const struct {
     const char *permissions;
     bool has_source;
 } spellings[] = {
-    [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true}, [MOUNT_WRITABLE] = {"--bind", NULL, true},
-    [MOUNT_DEVICE] = {"--dev-bind", NULL, true},   [MOUNT_COVER] = {"--ro-bind", NULL, true},
-    [MOUNT_MASK] = {"--ro-bind", NULL, true},      [MOUNT_SEALED] = {"--tmpfs", "0111", false},
-    [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},  [MOUNT_PTYS] = {"--devpts", NULL, false},
-    [MOUNT_UNLISTED] = {"--dir", "0111", false},   [MOUNT_LINK] = {"--symlink", NULL, true},
+    [MOUNT_READ_ONLY] = {"--ro-bind", NULL, true},    [MOUNT_WRITABLE] = {"--bind", NULL, true},
+    [MOUNT_DEVICE] = {"--dev-bind", NULL, true},      [MOUNT_KEPT] = {"--bind", NULL, true},
+    [MOUNT_TEXT] = {"--ro-bind-data", "0444", false}, [MOUNT_REDIRECT] = {"--symlink", NULL, true},
+    [MOUNT_MASK] = {"--ro-bind-data", "0000", false}, [MOUNT_SEALED] = {"--tmpfs", "0111", false},
+    [MOUNT_PRIVATE] = {"--tmpfs", "0700", false},     [MOUNT_PTYS] = {"--devpts", NULL, false},
+    [MOUNT_UNLISTED] = {"--dir", "0111", false},      [MOUNT_LINK] = {"--symlink", NULL, true},
     [MOUNT_FILE] = {"--file", NULL, false},
 };
 
@@ -27,7 +28,7 @@ static void add_mount(List *options, const Mount *mount)
         list_take(options, xasprintf("%ju", (uintmax_t)tmpfs_bytes(mount)));
     }
     if (spellings[mount->kind].permissions != NULL)
-        LIST_ADD(options, "--perms", spellings[mount->kind].permissions);
+        LIST_ADD(options, "--perms", mount->listable ? "0555" : spellings[mount->kind].permissions);
     list_take(options,
               xasprintf("%s%s", spellings[mount->kind].option, mount->optional ? "-try" : ""));
     if (spellings[mount->kind].has_source)

@@ -22,6 +22,7 @@ Buffer guard_order_pack(GuardOrder order)
     EACH(guarded, &order.guarded) {
         pack_text(&bytes, guarded->path);
         pack_text(&bytes, guarded->top);
+        pack_text(&bytes, guarded->reads_as);
     }
     ((GuardOrder *)bytes.data)->size = bytes.length;
     return bytes;
@@ -51,6 +52,7 @@ GuardOrder *guard_order_unpack(Buffer *bytes)
     EACH(guarded, &order->guarded) {
         guarded->path = unpack_text(&next, guarded->path);
         guarded->top = unpack_text(&next, guarded->top);
+        guarded->reads_as = unpack_text(&next, guarded->reads_as);
     }
     return order;
 }

@@ -35,13 +35,15 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
     Scope as_if_present = *scope;
     as_if_present.restricts_missing = true;
     const MountKind around = plan_kind_around(plan, rule->path);
-    const Zone zone = mount_shows_machine(around) ? scope_decide(&as_if_present, rule->path).zone
-                                                  : ZONE_INVISIBLE;
+    const Verdict verdict = scope_decide(&as_if_present, rule->path);
+    const Zone zone = mount_shows_machine(around) ? verdict.zone : ZONE_INVISIBLE;
     const bool missing = rule->file_id.kind == KIND_MISSING;
     const bool is_git = rule->purpose == PURPOSE_GIT || rule->purpose == PURPOSE_GIT_CONFIG;
 
     if (zone == ZONE_BLOCKED)
-        add(paths, scope, rule->path, (GuardedPath){GUARD_BLOCKED, .missing = missing});
+        add(paths, scope, rule->path,
+            (GuardedPath){GUARD_BLOCKED, .reads_as = rule_reads_as(verdict.rule),
+                          .missing = missing});
     if (around != MOUNT_WRITABLE || (zone != ZONE_PROTECTED && zone != ZONE_READ_ONLY))
         return;
     /* This file would send git to another configuration and other hooks. */
@@ -53,9 +55,23 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
         add(paths, scope, lock, (GuardedPath){.kind = GUARD_GIT_LOCK});
 }
 
+static void add_substitute(GuardedPaths *paths, const Scope *scope, const Plan *plan,
+                           const Mount *mount)
+{
+    if ((mount->kind != MOUNT_TEXT && mount->kind != MOUNT_REDIRECT && mount->kind != MOUNT_KEPT) ||
+        !mount_shows_machine(plan->items[mount->parent].kind))
+        return;
+    const Verdict verdict = scope_decide(scope, mount->path);
+    const GuardKind kind = rule_is_private_file(verdict.rule) ? GUARD_PRIVATE_FILE : GUARD_COVER;
+    if (verdict.zone != ZONE_BLOCKED)
+        add(paths, scope, mount->path, (GuardedPath){kind, .step = (size_t)(mount - plan->items)});
+}
+
 GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
 {
     GuardedPaths paths = {0};
+    EACH(mount, plan)
+        add_substitute(&paths, scope, plan, mount);
     EACH(rule, &scope->rules)
         add_restriction(&paths, scope, plan, rule);
     EACH(mount, plan) {
@@ -65,11 +81,6 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
             add(&paths, scope, mount->path,
                 (GuardedPath){GUARD_PRIVATE, .step = step,
                               .has_transcripts = purpose == PURPOSE_TRANSCRIPTS});
-        }
-        if (mount->kind == MOUNT_COVER) {
-            const bool is_private = scope_decide(scope, mount->path).zone == ZONE_PRIVATE;
-            add(&paths, scope, mount->path,
-                (GuardedPath){is_private ? GUARD_PRIVATE_FILE : GUARD_COVER, .step = step});
         }
         if (mount->file_id.kind == KIND_FILE && mount_shows_machine(mount->kind) &&
             !mount->redundant)

@@ -24,6 +24,7 @@ typedef struct {
     char *path;
     const char *top; /* the highest folder above it whose entries the sandbox can change, or NULL */
     size_t step;     /* an index into the plan */
+    const char *reads_as; /* for GUARD_BLOCKED, as from rule_reads_as() */
     bool missing;
     bool has_transcripts;
     bool is_sent; /* the supervisor has the private folder that is here now */

@@ -27,7 +27,7 @@ static MountResult prepare(const Plan *plan, const char *top, Trees *trees)
     *trees = (Trees){xcalloc(plan->count, sizeof(int)), 0};
     EACH(mount, plan) {
         const bool is_due = path_within(mount->path, top) && mount_is_attached(mount->kind) &&
-                            !mount_is_bubblewraps(mount->kind) && mount->kind != MOUNT_COVER;
+                            !mount_is_bubblewraps(mount->kind);
         const int tree = is_due ? tree_for(mount) : -1;
         if (is_due && tree < 0 && !(mount->optional && (errno == ENOENT || errno == ENOTDIR)))
             return (MountResult){errno, mount->path};
@@ -75,9 +75,6 @@ static bool attach(const Plan *plan, const Mount *mount, const Trees *trees)
     int *tree = &trees->items[mount - plan->items];
     if (mount_is_bubblewraps(mount->kind))
         return (*tree = open_exactly(AT_FDCWD, mount->path)) >= 0;
-    /* A cover's source is a file that an earlier step has created. */
-    if (mount->kind == MOUNT_COVER && (*tree = tree_for(mount)) < 0)
-        return false;
     const int folder = trees->items[mount->parent];
     if (mount->optional && (*tree < 0 || folder < 0))
         return true;
@@ -112,6 +109,8 @@ static MountResult attach_below(const Plan *plan, const Mount *top, const Trees 
 
 MountResult mounts_attach(const Plan *plan, Namespaces *namespaces)
 {
+    if (!made_files_open())
+        return (MountResult){errno, NULL};
     AUTO(trees_free) Trees trees = {0};
     MountResult result = prepare(plan, "/", &trees);
     if (result.error != 0)

@@ -39,15 +39,26 @@ static bool move_aside(const char *path)
     return renameat(folder, path_name(path), folder, name) == 0;
 }
 
-static int cover_for(const Plan *plan, const GuardedPath *guarded, int point,
-                     const struct stat *status)
+/* Changing the namespace also changes the working folder, from which an old view's paths start. */
+static int tree_from_machine(const Namespaces *namespaces, const Mount *mount)
+{
+    autoclose int folder = open_exactly(AT_FDCWD, ".");
+    const int tree = namespace_enter(namespaces->machine) ? tree_for(mount) : -1;
+    /* Every further step would act on the wrong files. */
+    if (!namespace_enter(namespaces->sandbox) || fchdir(folder) != 0)
+        _exit(STATUS_FAILURE);
+    return tree;
+}
+
+static int cover_for(const Namespaces *namespaces, const Plan *plan, const GuardedPath *guarded,
+                     int point, const struct stat *status)
 {
     if (guarded->kind == GUARD_READ_ONLY)
         return tree_copy(point, MOUNT_READ_ONLY);
     if (guarded->kind == GUARD_COVER)
-        return tree_for(&plan->items[guarded->step]);
-    int tree = tree_for(
-        &(Mount){S_ISDIR(status->st_mode) ? MOUNT_SEALED : MOUNT_MASK, .source = "/dev/null"});
+        return tree_from_machine(namespaces, &plan->items[guarded->step]);
+    const Mount cover = mount_for_block(S_ISDIR(status->st_mode), guarded->reads_as);
+    int tree = tree_from_machine(namespaces, &cover);
     if (tree >= 0 && !tree_set_writable(tree, false))
         close_descriptor(&tree);
     return tree;
@@ -78,7 +89,7 @@ static bool restore_cover(Repairs *repairs, const Plan *plan, GuardedPath *guard
     if (guarded->top != NULL &&
         ((was_missing && guarded->kind == GUARD_READ_ONLY) || S_ISLNK(status.st_mode)))
         report(repairs, FROM_GUARD_APPEARED, name);
-    autoclose int tree = cover_for(plan, guarded, point, &status);
+    autoclose int tree = cover_for(repairs->namespaces, plan, guarded, point, &status);
     return tree_attach(tree, point);
 }
 
@@ -132,7 +143,7 @@ static bool restore_private_file(Repairs *repairs, const Plan *plan, const Guard
     autoclose int found = folder >= 0 ? open_exactly(folder, name) : -1;
     if (folder < 0 || (found >= 0 && is_mount_root(found)))
         return folder >= 0;
-    autoclose int tree = tree_for(&plan->items[guarded->step]);
+    autoclose int tree = tree_from_machine(repairs->namespaces, &plan->items[guarded->step]);
     if (file_id_at(found).kind == KIND_FOLDER && move_aside(guarded->path))
         report(repairs, FROM_GUARD_APPEARED, guarded->path);
     autoclose int created = openat(folder, name, O_RDONLY | O_CREAT | O_EXCL, 0600);

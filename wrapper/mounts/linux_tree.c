@@ -5,8 +5,13 @@
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 
+#include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "wrapper/mounts/tmpfs.h"
+
+/* Only an attached file can be mounted elsewhere. No grant is ever made of this folder. */
+#define MADE_FILES "/proc/sys"
 
 enum {
     NO_PRIVILEGES = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -72,7 +77,7 @@ int tree_copy(int source, MountKind kind)
     /* What the machine mounts later would arrive writable, so a read-only tree is private. */
     struct mount_attr attributes = {.attr_set = NO_PRIVILEGES | MOUNT_ATTR_RDONLY,
                                     .propagation = MS_PRIVATE};
-    if (mount_is_writable(kind))
+    if (mount_is_writable(kind) || kind == MOUNT_KEPT)
         attributes = (struct mount_attr){.attr_set = kind == MOUNT_DEVICE ? MOUNT_ATTR_NOSUID
                                                                           : NO_PRIVILEGES};
     int tree = tree_clone(source, true);
@@ -95,12 +100,37 @@ static int new_file_system(const char *type, const char *const *options, unsigne
 
 static int new_tmpfs(const Mount *mount)
 {
-    const char *mode = mount->kind == MOUNT_SEALED ? "0111" : "0700";
+    const char *mode = mount->kind != MOUNT_SEALED ? "0700" : mount->listable ? "0555" : "0111";
     autofree char *bytes = xasprintf("%" PRIu64, tmpfs_bytes(mount));
     autofree char *inodes = xasprintf("%" PRIu64, tmpfs_inodes(mount));
     return new_file_system("tmpfs",
                            (const char *[]){"mode", mode, "size", bytes, "nr_inodes", inodes, NULL},
                            NO_PRIVILEGES);
+}
+
+bool made_files_open(void)
+{
+    autoclose int tree = new_tmpfs(&(Mount){.kind = MOUNT_SEALED});
+    autoclose int point = open_exactly(AT_FDCWD, MADE_FILES);
+    return tree_attach(tree, point);
+}
+
+/*
+ * Mounts with the same content share a file. /dev/null would not do as a cover: every write to it,
+ * by any program on the machine, wakes those who watch the covered path.
+ */
+static int open_made_file(const Mount *mount)
+{
+    const char *text = mount->kind == MOUNT_MASK ? "" : mount->source;
+    autofree char *path = xasprintf(MADE_FILES "/%d-%016" PRIx64, mount->kind, text_hash(text));
+    const int made = open_exactly(AT_FDCWD, path);
+    if (made >= 0)
+        return made;
+    if (mount->kind == MOUNT_REDIRECT)
+        return symlinkat(text, AT_FDCWD, path) == 0 ? open_exactly(AT_FDCWD, path) : -1;
+    autoclose int fd =
+        open(path, O_WRONLY | O_CREAT | O_EXCL, mount->kind == MOUNT_MASK ? 0 : 0444);
+    return fd >= 0 && file_write_all(fd, text, strlen(text)) ? open_exactly(AT_FDCWD, path) : -1;
 }
 
 int tree_for(const Mount *mount)
@@ -110,8 +140,9 @@ int tree_for(const Mount *mount)
     if (mount->kind == MOUNT_PTYS)
         return new_file_system("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
                                MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
-    autoclose int source = open_exactly(AT_FDCWD, mount->source);
-    if (source < 0 || (mount->kind != MOUNT_MASK && !is_planned_file(source, mount)))
+    autoclose int source = mount_is_made_file(mount->kind) ? open_made_file(mount)
+                                                           : open_exactly(AT_FDCWD, mount->source);
+    if (source < 0 || (mount_shows_machine(mount->kind) && !is_planned_file(source, mount)))
         return -1;
     return tree_copy(source, mount->kind);
 }

@@ -23,7 +23,9 @@ bool is_mount_root(int fd);
 int tree_clone(int source, bool recursive);
 /* A copy of what `source` shows, with the rights of a mount of this kind. */
 int tree_copy(int source, MountKind kind);
-/* The tree for a step of a plan, from the files of the current mount namespace. */
+/* Gives the machine's view a place for the files that tree_for() makes. */
+bool made_files_open(void);
+/* The tree for a step of a plan. Unless that is a tmpfs, this must run in the machine's view. */
 int tree_for(const Mount *mount);
 /* Changes one mount, and none below it. */
 bool tree_set_writable(int tree, bool writable);

@@ -25,6 +25,11 @@ bool mount_is_writable(MountKind kind)
     return kind == MOUNT_WRITABLE || kind == MOUNT_DEVICE;
 }
 
+bool mount_is_made_file(MountKind kind)
+{
+    return kind == MOUNT_TEXT || kind == MOUNT_REDIRECT || kind == MOUNT_MASK;
+}
+
 bool mount_is_bubblewraps(MountKind kind)
 {
     return kind == MOUNT_ROOT || kind == MOUNT_PROC;
@@ -86,13 +91,31 @@ static Mount *add_mount(Plan *plan, MountKind kind, const char *path, const char
     return &plan->items[plan->count - 1];
 }
 
-/* A file cannot be hidden by an empty folder, so it gets a mask. */
+Mount mount_for_block(bool is_folder, const char *reads_as)
+{
+    if (is_folder)
+        return (Mount){MOUNT_SEALED, .listable = reads_as != NULL};
+    return (Mount){reads_as ? MOUNT_TEXT : MOUNT_MASK, .source = reads_as};
+}
+
+/* Programs save a file by renaming another over it, which works behind a link but not on a mount.
+ */
+static Mount mount_for_rule(MountKind kind, const Rule *rule)
+{
+    const bool is_folder = rule->file_id.kind == KIND_FOLDER;
+    if (rule->kept_in != NULL)
+        return (Mount){is_folder ? MOUNT_KEPT : MOUNT_REDIRECT, .source = rule->kept_in};
+    if (mount_shows_machine(kind) || (is_folder && kind == MOUNT_PRIVATE))
+        return (Mount){.kind = kind};
+    return mount_for_block(is_folder, rule_reads_as(rule));
+}
+
 static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
 {
     const FileId found = rule->file_id;
-    Mount *mount = mount_shows_machine(kind) || found.kind == KIND_FOLDER
-                       ? add_mount(plan, kind, rule->path, NULL)
-                       : add_mount(plan, MOUNT_MASK, rule->path, "/dev/null");
+    const Mount wanted = mount_for_rule(kind, rule);
+    Mount *mount = add_mount(plan, wanted.kind, rule->path, wanted.source);
+    mount->listable = wanted.listable;
     /* Other programs' sockets come and go. */
     mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
     mount->file_id = found;
@@ -167,6 +190,11 @@ static bool is_redundant(const Plan *plan, MountKind kind, const Rule *rule)
            (rule->purpose == PURPOSE_REVOKED && kind == MOUNT_SEALED && around == MOUNT_PRIVATE);
 }
 
+static bool has_substitute(const Rule *rule)
+{
+    return rule->kept_in != NULL || rule->reads_as != NULL;
+}
+
 static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
 {
     const MountKind kind = kind_at(scope, rule->path);
@@ -179,6 +207,8 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
         plan_devices(plan);
     } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
         add_rule_mount(plan, MOUNT_DEVICE, rule);
+    } else if (has_substitute(rule) && found != KIND_MISSING) {
+        add_rule_mount(plan, kind, rule);
     } else if (is_redundant(plan, kind, rule) ||
                (kind == MOUNT_PRIVATE && rule_is_private_file(rule))) {
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
@@ -191,14 +221,19 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
     }
 }
 
-static const Rule *rule_at(const Scope *scope, const char *path)
+/* Of the rules at a path, the one whose mount is made. Only one that decides has a substitute. */
+static Rule rule_at(const Scope *scope, const char *path)
 {
-    const Rule *found = NULL;
+    const Rule *deciding = scope_decide(scope, path).rule;
+    const Rule *found = deciding && text_equal(deciding->path, path) ? deciding : NULL;
     EACH(rule, &scope->rules)
         if (text_equal(rule->path, path) &&
             (found == NULL || rule->purpose == PURPOSE_KERNEL || rule->purpose == PURPOSE_DEVICE))
             found = rule;
-    return found;
+    Rule rule = *found;
+    if (found != deciding)
+        rule.reads_as = rule.kept_in = NULL;
+    return rule;
 }
 
 static void plan_session(Plan *plan, const Session *session)
@@ -214,10 +249,8 @@ static void plan_session(Plan *plan, const Session *session)
 
 static void cover_in_etc(Plan *plan, const char *name, const char *text)
 {
-    autofree char *own = path_join(PLAN_SESSION_FOLDER, name);
     autofree char *covered = path_join("/etc", name);
-    add_mount(plan, MOUNT_FILE, own, intern(text));
-    add_mount(plan, MOUNT_COVER, covered, intern(own))->optional = true;
+    add_mount(plan, MOUNT_TEXT, covered, intern(text))->optional = true;
 }
 
 /* The text of an nsswitch.conf, with DNS as the first source of hosts. */
@@ -263,10 +296,8 @@ static void plan_private_files(Plan *plan, const Scope *scope, const Session *se
             plan_kind_around(plan, rule->path) != MOUNT_WRITABLE)
             continue;
         autofree char *name = naming_encode(NAMING_DASHES, rule->path);
-        autofree char *link = xasprintf(PLAN_SESSION_FOLDER "/private/%s", name);
         autofree char *target = xasprintf("%s/.private%s", session->backend->runtime, name);
-        add_mount(plan, MOUNT_LINK, link, intern(target));
-        add_mount(plan, MOUNT_COVER, rule->path, intern(link))->optional = true;
+        add_mount(plan, MOUNT_REDIRECT, rule->path, intern(target))->optional = true;
     }
 }
 
@@ -306,7 +337,8 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
         } else if (is_pinned) {
             add_mount(&plan, MOUNT_WRITABLE, *path, NULL)->optional = !list_has(&pinned, *path);
         } else {
-            plan_rule(&plan, scope, rule_at(scope, *path));
+            const Rule rule = rule_at(scope, *path);
+            plan_rule(&plan, scope, &rule);
         }
     }
     EACH(link, &scope->links)

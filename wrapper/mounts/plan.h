@@ -17,9 +17,11 @@ typedef enum {
     MOUNT_READ_ONLY,
     MOUNT_WRITABLE,
     MOUNT_DEVICE,
-    MOUNT_COVER,    /* a file of the session folder, in place of one of the machine's */
-    MOUNT_MASK,     /* /dev/null without device access: a file that cannot be opened */
-    MOUNT_SEALED,   /* an empty folder that cannot be listed and ends up read-only */
+    MOUNT_KEPT,     /* a folder of the sandbox's own, from the store */
+    MOUNT_TEXT,     /* these three take a file's place: a read-only one with a given text, */
+    MOUNT_REDIRECT, /* a symbolic link, */
+    MOUNT_MASK,     /* and a file that cannot be opened */
+    MOUNT_SEALED,   /* an empty folder that ends up read-only */
     MOUNT_PRIVATE,  /* an empty folder that stays writable */
     MOUNT_PTYS,     /* the sandbox's own terminals */
     MOUNT_UNLISTED, /* the last three are no mounts: a folder, link or file in a tmpfs */
@@ -36,6 +38,7 @@ typedef struct {
     size_t parent;      /* the index of the mount that it lies in */
     bool optional;      /* it is left out if its path is missing */
     bool redundant;     /* it is for a live change, and a start would need no mount here */
+    bool listable;      /* for a MOUNT_SEALED */
     uint64_t bytes;     /* the size of a MOUNT_PRIVATE; see tmpfs.h */
 } Mount;
 
@@ -49,6 +52,9 @@ typedef struct {
 
 /* The folders that every sandbox on Linux has. */
 BackendInfo plan_backend_info(uid_t user);
+
+/* The cover of a blocked file or folder. `reads_as` is as from rule_reads_as(). */
+Mount mount_for_block(bool is_folder, const char *reads_as);
 
 /* The plan borrows texts from `scope` and `session`. */
 Plan plan_make(const Scope *scope, const Session *session);
@@ -67,6 +73,8 @@ bool plan_has_writable(const Plan *plan, const char *top);
 bool mount_shows_machine(MountKind kind);
 /* Whether the machine's files can be written through it. */
 bool mount_is_writable(MountKind kind);
+/* Whether it is a file or link that the guard makes itself. */
+bool mount_is_made_file(MountKind kind);
 bool mount_is_bubblewraps(MountKind kind);
 /* False for the steps that only create something. */
 bool mount_is_attached(MountKind kind);

@@ -22,7 +22,8 @@ static void add_links(Scope *scope, const Candidate *candidate)
 static void add_rule(Scope *scope, const Candidate *candidate)
 {
     PUSH(&scope->rules, (Rule){xstrdup(candidate->path.real), candidate->zone, candidate->purpose,
-                               candidate->origin, candidate->path.file_id, candidate->naming});
+                               candidate->origin, candidate->path.file_id, candidate->naming,
+                               .kept_in = candidate->kept_in});
     add_links(scope, candidate);
 }
 

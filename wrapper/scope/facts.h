@@ -26,7 +26,8 @@ typedef struct {
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
     const char *within; /* interned: the real folder that it may not leave; or NULL */
-    const char *naming; /* as in a Rule */
+    const char *naming; /* this and the next are as in a Rule */
+    const char *kept_in;
 } Candidate;
 
 typedef struct {

@@ -33,6 +33,12 @@ bool rule_is_private_file(const Rule *rule)
            rule->file_id.kind == KIND_FILE;
 }
 
+/* What the user blocks lies in a project, where copying and loading programs expect to open it. */
+const char *rule_reads_as(const Rule *rule)
+{
+    return rule->purpose == PURPOSE_BLOCK ? "" : rule->reads_as;
+}
+
 bool rule_is_live_grant(const Rule *rule)
 {
     return rule->origin.layer == LAYER_LIVE && rule->purpose == PURPOSE_GRANT;
@@ -40,8 +46,9 @@ bool rule_is_live_grant(const Rule *rule)
 
 void scope_add_rule(Scope *scope, const Rule *rule)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(rule->path), rule->zone, rule->purpose, rule->origin,
-                               rule->file_id, rule->naming});
+    Rule copy = *rule;
+    copy.path = xstrdup(rule->path);
+    PUSH(&scope->rules, copy);
 }
 
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject)

@@ -74,7 +74,14 @@ typedef struct {
     Purpose purpose;
     Origin origin;
     FileId file_id;
-    const char *naming; /* interned; of the transcripts here, as in state.h; may be NULL */
+    /* These three are interned, and may be NULL. */
+    const char *naming;   /* of the transcripts here, as in state.h */
+    const char *reads_as; /* the text that the sandbox finds in place of a blocked file */
+    /*
+     * Where the sandbox's own writes to this path are kept. That file or folder takes the place of
+     * a private or protected one, and lies over a read-only folder, whose files show through.
+     */
+    const char *kept_in;
 } Rule;
 
 /* A symbolic link on the way to a rule's path. */
@@ -196,6 +203,8 @@ typedef struct {
 bool file_id_equal(FileId a, FileId b);
 bool rule_is_live_grant(const Rule *rule);
 bool rule_is_private_file(const Rule *rule);
+/* The text of a blocked file inside, or NULL if it cannot be opened. A folder with one is empty. */
+const char *rule_reads_as(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
 

@@ -64,6 +64,10 @@ cJSON *rule_to_json(const Rule *rule)
     json_add_string(json, "purpose", purpose_names[rule->purpose].json);
     json_add_string(json, "kind", kind_names[rule->file_id.kind].json);
     add_origin(json, rule->origin);
+    if (rule->kept_in != NULL)
+        json_add_string(json, "keptIn", rule->kept_in);
+    if (rule->reads_as != NULL)
+        cJSON_AddTrueToObject(json, "cleaned");
     return json;
 }
 
@@ -184,6 +188,7 @@ static bool read_rule(const cJSON *json, Scope *scope)
     const int zone = name_find(zone_names, ZONE_COUNT, json_string(json, "zone"));
     const int purpose = name_find(purpose_names, PURPOSE_COUNT, json_string(json, "purpose"));
     const int kind = name_find(kind_names, KIND_COUNT, json_string(json, "kind"));
+    const char *kept_in = json_string(json, "keptIn");
     Origin origin;
     if (path == NULL || *path != '/' || zone < 0 || purpose < 0 || kind < 0 ||
         !read_origin(json, &origin))
@@ -192,7 +197,9 @@ static bool read_rule(const cJSON *json, Scope *scope)
                                .zone = (Zone)zone,
                                .purpose = (Purpose)purpose,
                                .origin = origin,
-                               .file_id.kind = (FileKind)kind});
+                               .file_id.kind = (FileKind)kind,
+                               .reads_as = cJSON_HasObjectItem(json, "cleaned") ? "" : NULL,
+                               .kept_in = kept_in ? intern(kept_in) : NULL});
     return true;
 }
 
