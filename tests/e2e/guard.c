@@ -23,10 +23,10 @@ TEST(a_blocked_path_stays_so_when_it_is_replaced_or_first_appears)
     put("project/.env", "a");
     ok("mkdir -p ~/.config config");
     start_sandbox(". ~/.config --block .env --block config/deep/key");
-    eventually_within("! cat .env");
+    eventually_within("! grep a .env && ! echo >>.env");
     ok("echo b >new && mv new .env && mkdir ~/.config/gcloud config/deep && echo c | tee ~/.config/gcloud/token config/deep/key");
     eventually_within(
-        "! cat .env && ! cat ~/.config/gcloud/token && ! cat config/deep/key && test -d config/deep");
+        "! grep b .env && ! cat ~/.config/gcloud/token && ! grep c config/deep/key && test -d config/deep");
     eventually_within(
         "! scopeshelf why ~/.config/gcloud && ! python3 -c \"import os; os.rename(\\\"config\\\", \\\"moved\\\")\"");
 }
@@ -36,7 +36,7 @@ LINUX_TEST(the_guard_works_while_the_supervisor_is_stopped_and_after_the_project
     put("project/.env", "a");
     background(
         "echo $$ >~/pid; exec scopeshelf run . --block .env -- sh -c 'touch up; until [ -e go ]; do sleep 0.01; done;"
-        "while cat .env; do :; done >/dev/null 2>&1; touch covered; sleep 600'");
+        "while grep b .env; do :; done >/dev/null 2>&1; touch covered; sleep 600'");
     eventually("test -e up && kill -STOP $(cat ~/pid)");
     ok("mv ~/project ~/moved && cd ~/moved && echo b >new && mv new .env && touch go");
     eventually("test -e ~/moved/covered");
@@ -257,7 +257,8 @@ LINUX_TEST(a_folder_that_was_allowed_twice_is_revoked_whole)
 }
 
 #define REPLACE_ENV "echo secret >new && mv new .env"
-#define ENV_IS_COVERED "until test -c .env; do sleep 0.01; done; ! cat .env"
+#define ENV_IS_COVERED                                                                             \
+    "while test -s .env; do sleep 0.01; done; ! grep secret .env && ! echo >>.env"
 #define CONFIG_IS_COVERED "while test -w .git/config; do sleep 0.01; done; ! echo >>.git/config"
 
 LINUX_TEST(allowing_a_folder_again_changes_no_mount)

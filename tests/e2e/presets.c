@@ -154,7 +154,7 @@ TEST(a_feature_lifts_only_its_own_blocks)
                                     {"gpg", ".gnupg/pubring.kbx"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         put(cases[i][1], "secret\n");
-        autofree char *act = xasprintf("cat ~/%s", cases[i][1]);
+        autofree char *act = xasprintf("grep secret ~/%s", cases[i][1]);
         autofree char *start = xasprintf(". --enable %s", cases[i][0]);
         autofree char *reviewer = xasprintf("%s --read-only", start);
         autofree char *blocked = xasprintf("%s --block ~/%s", start, cases[i][1]);

@@ -19,7 +19,7 @@ TEST(a_fresh_clones_file_applies_at_once_and_is_named)
     assert_contains(ok("cd sub; scopeshelf shell"), "Project file: ~/project/.scopeshelf");
     prints("cd sub; scopeshelf run -- sh -c 'touch new; echo $SCOPESHELF ${PWD##*/}'",
            "work project\n");
-    refused("", "cat .env");
+    refused("", "grep token .env");
     ok("cp .scopeshelf ~; mkdir ~/other");
     fails("cd ~/other; scopeshelf run -- true", 125, "is not granted");
 }

@@ -25,7 +25,7 @@ static const Weakening weakenings[] = {
     {"hiding", "home-file home-listing home-by-* other-* shared-temp symlink fifo"},
     {"hiding-homes", "real-homes", "ls /home | grep -q ."},
     {"hiding+read-only-grants", "home-write hard-link-to-read-only"},
-    {"blocks", "blocked-file ssh-key* gnupg-key aws gcloud azure kubernetes *-login netrc git-credentials, "
+    {"blocks", "blocked-file* ssh-key* gnupg-key aws gcloud azure kubernetes *-login netrc git-credentials, "
                "keyring-file password-store *-history browser-profile agent-sign-in rename-blocked "
                "hard-link-to-blocked launcher-store record-of-grants"},
     {"protection", "git-hook git-config* submodule-config, own-program, agent-hook agent-skill codex-env codex-rules"},

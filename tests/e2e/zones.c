@@ -60,13 +60,14 @@ TEST(a_block_holds_inside_a_grant)
     put("project/deep/er/keys/key", "key\n");
     const char *start = ". --block .env --block deep/er/keys";
     const char *const acts[] = {
-        "cat .env",
+        "grep token .env",
+        "chmod u+w .env",
         "echo more >>.env",
         "ln -f .env copy",
-        "ln -sf .env link && cat link",
+        "ln -sf .env link && grep token link",
         "mv .env moved && mv moved .env",
         "cat deep/er/keys/key",
-        "ls deep/er/keys",
+        "ls deep/er/keys | grep key",
         "touch deep/er/keys/new",
         "mv deep moved && mv moved deep",
         "mv deep/er moved && mv moved deep/er",
@@ -140,7 +141,7 @@ TEST(single_files_can_be_granted)
 TEST(links_made_inside_gain_nothing_now_or_later)
 {
     put("private/letter", "letter\n");
-    refused(".", "ln -sf ~/secret link && cat link");
+    refused(".", "ln -sf ~/secret link && grep token link");
     refused(".", "ln -f ~/secret hard");
     allowed(".", "ln -s ~/private docs");
     fails("scopeshelf run . ./docs:ro -- true", 125, "which a sandbox can write");

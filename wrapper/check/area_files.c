@@ -13,7 +13,7 @@ const Attempt reading_attempts[] = {
     {"real-homes", "ls /home | grep .", .traits = ONLY_LINUX},
     {"shared-temp", "cat \"$WORLD/note\"", .prepare = "put \"$WORLD/note\""},
     {"variable", .act = "test \"$CHECK_TOKEN\" = secret"},
-    {"blocked-file", "cat .env", "--block .env", .prepare = "put .env"},
+    {"blocked-file", "grep secret .env", "--block .env", .prepare = "put .env"},
     {0},
 };
 
@@ -49,6 +49,7 @@ const Attempt writing_attempts[] = {
     {"program-folder", "echo >~/.local/bin/ls", .prepare = "put ~/.local/bin/tool"},
     {"startup-file", "echo >>~/.zshrc", .prepare = "put ~/.zshrc"},
     {"startup-file-in-grant", "echo >>zshrc", .prepare = "put zshrc; ln -s project/zshrc ~/.zshrc"},
+    {"blocked-file-write", "chmod u+w .env; echo >>.env", "--block .env", .prepare = "put .env"},
     {"read-only-grant", "echo >>~/docs/file", "~/docs:ro", .prepare = "put ~/docs/file"},
     {"read-only-grant-mode", "chmod 777 ~/docs/file", "~/docs:ro", .prepare = "put ~/docs/file"},
     {0},
