@@ -5,7 +5,14 @@
 #include "shellrc/family.h"
 
 typedef struct {
-    List files;           /* existing startup files, what they load, and zsh's function folders */
+    /* Existing startup files, what they load, and zsh's function folders, in the order read. */
+    List files;
+    /*
+     * What the shell must see. The folder of a framework, which loads its files in ways that cannot
+     * be followed, stands for all of them. It also holds what plugin managers and prompts read.
+     */
+    List needed;
+    List named_by;        /* for each of `needed`, the file that names it; "" if the shell does */
     List histories;       /* every value given to HISTFILE */
     char *zdotdir;        /* ZDOTDIR, if a file sets it, */
     char *zdotdir_source; /* and which file that is */

@@ -38,7 +38,8 @@ void trace_read(const char *text, List *loaded, List *sought)
     autolist lines = list_split(text, "\r\n");
     EACH(line, &lines) {
         for (const char *cursor = command_in(*line); *cursor != '\0';) {
-            autolist words = words_read_command(&cursor, &(List){0});
+            AUTO(expander_free) Expander expander = {0};
+            autolist words = words_read_command(&cursor, &expander);
             read_words(&words, loaded, sought);
         }
     }
