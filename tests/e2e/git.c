@@ -66,7 +66,7 @@ TEST(a_linked_worktree)
         "cat ~/sibling/file ~/project/file; git worktree prune; test $(git worktree list | wc -l) = 3");
     refused("~/linked", "touch ~/sibling/new");
     refused("~/linked", "touch ~/project/new");
-    refused("~/linked --block .env", "cat ~/project/.env");
+    refused("~/linked --block .env", "grep token ~/project/.env");
     refused("~/linked", "touch ~/project/.git/worktrees/sibling/commondir");
     refused("~/linked --read-only", "touch ~/project/.git/new");
 }

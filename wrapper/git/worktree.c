@@ -59,6 +59,16 @@ static char *common_folder_of(const char *entry, const char *workspace)
     return genuine ? steal(&common) : NULL;
 }
 
+char *git_common_folder(const char *root)
+{
+    autofree char *entry = real_pointer(root, ".git");
+    if (entry != NULL)
+        return path_within(entry, root) ? NULL : common_folder_of(entry, root);
+    autofree char *own = path_join(root, ".git");
+    struct stat status;
+    return lstat(own, &status) == 0 && S_ISDIR(status.st_mode) ? steal(&own) : NULL;
+}
+
 static bool is_submodule_of(const char *git_folder, const char *workspace)
 {
     autolist settings = git_read_config(git_folder);
