@@ -103,15 +103,27 @@ bool file_is_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-char *file_stamp(const struct stat *status)
+static struct timespec change_time(const struct stat *status)
 {
 #ifdef __APPLE__
-    const struct timespec changed = status->st_ctimespec;
+    return status->st_ctimespec;
 #else
-    const struct timespec changed = status->st_ctim;
+    return status->st_ctim;
 #endif
+}
+
+char *file_stamp(const struct stat *status)
+{
+    const struct timespec changed = change_time(status);
     return xasprintf("%ju %jd %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
                      (intmax_t)changed.tv_sec, changed.tv_nsec);
+}
+
+bool file_changed_after(const struct stat *a, const struct stat *b)
+{
+    const struct timespec one = change_time(a);
+    const struct timespec other = change_time(b);
+    return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
 }
 
 char *file_real_path(const char *path)
@@ -128,16 +140,24 @@ char *file_real_path(const char *path)
     return real;
 }
 
-static bool remove_at(int parent, const char *name)
+int folder_open(int parent, const char *name)
 {
-    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
+    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+bool file_remove_at(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT ||
+        unlinkat(parent, name, AT_REMOVEDIR) == 0)
         return true;
-    const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int fd = folder_open(parent, name);
+    if (fd < 0 && errno == EACCES && fchmodat(parent, name, 0700, AT_SYMLINK_NOFOLLOW) == 0)
+        fd = folder_open(parent, name);
     /* Go makes the folders of its module cache read-only. */
     DIR *folder = fd >= 0 && fchmod(fd, 0700) == 0 ? fdopendir(fd) : NULL;
     bool emptied = folder != NULL;
     for (const struct dirent *entry; emptied && (entry = readdir(folder)) != NULL;)
-        emptied = is_dot(entry->d_name) || remove_at(fd, entry->d_name);
+        emptied = is_dot(entry->d_name) || file_remove_at(fd, entry->d_name);
     if (folder != NULL)
         closedir(folder);
     else if (fd >= 0)
@@ -147,7 +167,7 @@ static bool remove_at(int parent, const char *name)
 
 bool file_remove_tree(const char *path)
 {
-    return remove_at(AT_FDCWD, path);
+    return file_remove_at(AT_FDCWD, path);
 }
 
 bool folder_create(const char *path)
@@ -160,13 +180,12 @@ bool folder_create(const char *path)
     return folder_create(parent) && (mkdir(path, 0700) == 0 || errno == EEXIST);
 }
 
-List folder_list(const char *path, unsigned char type)
+static List list_and_close(DIR *folder, unsigned char type, size_t limit)
 {
     List names = {0};
-    DIR *folder = opendir(path);
     if (folder == NULL)
         return names;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+    for (const struct dirent *entry; names.count < limit && (entry = readdir(folder)) != NULL;) {
         const bool wanted =
             type == DT_UNKNOWN || entry->d_type == DT_UNKNOWN || entry->d_type == type;
         if (wanted && !is_dot(entry->d_name))
@@ -175,4 +194,15 @@ List folder_list(const char *path, unsigned char type)
     closedir(folder);
     list_sort(&names);
     return names;
+}
+
+List folder_list(const char *path, unsigned char type)
+{
+    return list_and_close(opendir(path), type, SIZE_MAX);
+}
+
+List folder_list_open(int folder, size_t limit)
+{
+    const int own = folder_open(folder, ".");
+    return list_and_close(own >= 0 ? fdopendir(own) : NULL, DT_UNKNOWN, limit);
 }

@@ -27,13 +27,21 @@ bool file_is_same(const struct stat *a, const struct stat *b);
 /* Inode, size and ctime as text, which no program can set back. The caller frees it. */
 char *file_stamp(const struct stat *status);
 
+bool file_changed_after(const struct stat *a, const struct stat *b);
+
 /* realpath(3), without macOS's alias /System/Volumes/Data in front. NULL on failure. */
 char *file_real_path(const char *path);
 
 /* Removes a file or a tree, following no link. A missing one is no failure. */
 NODISCARD bool file_remove_tree(const char *path);
+/* Likewise for one name in an open folder. */
+bool file_remove_at(int parent, const char *name);
 
 /* Creates a folder and its missing parents, for the user alone. */
 NODISCARD bool folder_create(const char *path);
 /* The sorted names in a folder whose d_type is `type`; DT_UNKNOWN lists all. Empty on failure. */
 List folder_list(const char *path, unsigned char type);
+/* At most `limit` of the names in an open folder, sorted. */
+List folder_list_open(int folder, size_t limit);
+/* Opens one name in a folder, if it is a folder itself and no link. */
+int folder_open(int parent, const char *name);

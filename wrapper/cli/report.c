@@ -125,6 +125,11 @@ static void add_rule(Page *page, const Scope *scope, const Rule *rule)
     page_tab(page, REASON_COLUMN);
     page_words(page, TONE_PLAIN, REASON_COLUMN, reason);
     page_end_line(page);
+    if (rule->kept_in == NULL)
+        return;
+    autofree char *place = path_abbreviate(rule->kept_in, scope->home);
+    autofree char *line = xasprintf(_("its writes are kept in %s"), place);
+    page_line(page, TONE_CALM, PATH_COLUMN + 2, line);
 }
 
 void report_scope(const Scope *scope)

@@ -170,6 +170,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_FORBID] = {"forbid", SHAPE_TEXTS, MANAGED, check_name},
     [KEY_INVISIBLE] = {"grants.invisible", SHAPE_TEXTS, BUILT_IN, check_path},
     [KEY_PRIVATE] = {"grants.private", SHAPE_TEXTS, BUILT_IN, check_path},
+    [KEY_PRIVATE_DATA] = {"grants.privateData", SHAPE_TEXTS, OWNERS, check_path},
     [KEY_STATE_FOLDERS] = {"state.folders", SHAPE_TEXTS, AGENTS, check_state_folder},
     [KEY_STATE_DATA] = {"state.data", SHAPE_TEXTS, AGENTS, check_state_name},
     [KEY_STATE_BY_PROJECT] = {"state.byProject", SHAPE_NAMED_TEXTS, AGENTS, check_naming},

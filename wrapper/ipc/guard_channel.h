@@ -6,6 +6,7 @@
  *                              (see mounts/guard_order.h); at last it closes the channel
  *                  guard       answers each order with DONE
  *   GUARD_REPORTS  guard       APPEARED to TRANSCRIPTS at any time
+ *                  supervisor  any byte, to have the overlays look at the real folders again
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/scope/private_data.h"
 
 /* Many programs try these files, and work well without them. */
 static const char *const routine_reads[] = {"*/.npmrc",     "*/.yarnrc*", "*/.netrc",
@@ -26,7 +27,11 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
 {
     autoresolved resolved = resolve_path(path);
     const Zone zone = scope_decide(scope, resolved.real).zone;
-    if (zone == ZONE_PRIVATE || (writes ? zone_is_writable(zone) : zone_is_readable(zone)))
+    autofree char *kept =
+        scope->restricts_missing ? NULL : private_data_locate(scope, resolved.real);
+    if (kept != NULL ? writes || access(kept, F_OK) == 0 : zone == ZONE_PRIVATE)
+        return false;
+    if (writes ? zone_is_writable(zone) : zone_is_readable(zone))
         return false;
 
     /* `mkdir -p` tries to create each existing folder above the new one. */

@@ -1,4 +1,5 @@
 #include "wrapper/mounts/tmpfs.h"
+#include "wrapper/scope/private_data.h"
 
 static const char *const isolation[] = {
     "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try",
@@ -23,6 +24,12 @@ static const struct {
 
 static void add_mount(List *options, const Mount *mount)
 {
+    if (mount->is_overlay) {
+        autofree char *work = private_data_work(mount->source, 0);
+        LIST_ADD(options, "--overlay-src", mount->path, "--overlay", mount->source, work,
+                 mount->path);
+        return;
+    }
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE) {
         list_add(options, "--size");
         list_take(options, xasprintf("%ju", (uintmax_t)tmpfs_bytes(mount)));

@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/mounts/linux_points.h"
 #include "wrapper/mounts/linux_tree.h"
 
 typedef struct {
@@ -15,36 +16,11 @@ typedef struct {
     Namespaces *namespaces;
 } Change;
 
-/* The tmpfs around `path` may be sealed, so this gives a writable copy, and the path in that. */
-static int open_tmpfs_around(const char *path, const char **rest)
-{
-    autofree char *root = xstrdup(path);
-    autoclose int folder = -1;
-    do {
-        path_ascend(root);
-        close_descriptor(&folder);
-        folder = open_exactly(AT_FDCWD, root);
-    } while (folder < 0 ? errno == ENOENT : !is_mount_root(folder));
-    *rest = path_rest(path, root);
-    int copy = tree_clone(folder, false);
-    if (copy >= 0 && !tree_set_writable(copy, true))
-        close_descriptor(&copy);
-    return copy;
-}
-
-/* Gives the new mount point, or -1. */
-static int create_point(const char *path, int tree)
-{
-    const char *rest;
-    autoclose int tmpfs = open_tmpfs_around(path, &rest);
-    return tmpfs >= 0 && mounts_create_point(tmpfs, rest, tree) ? open_exactly(AT_FDCWD, path) : -1;
-}
-
 /* Deletes only an empty file or folder, since a private folder also holds the sandbox's own. */
 static void delete_point(const Namespaces *namespaces, const char *path)
 {
     const char *rest;
-    autoclose int tmpfs = open_tmpfs_around(path, &rest);
+    autoclose int tmpfs = point_open_tmpfs(path, &rest);
     const char *name = path_name(path);
     autofree char *parent = xasprintf("./%.*s", (int)(name - rest), rest);
     autoclose int folder = open_exactly(tmpfs, parent);
@@ -62,7 +38,7 @@ static bool move_to_spare_point(Change *change, int tree)
 {
     Namespaces *namespaces = change->namespaces;
     autofree char *path = xasprintf(PLAN_SESSION_FOLDER "/.old-%zu", namespaces->spare_points++);
-    autoclose int point = create_point(path, tree);
+    autoclose int point = point_create_live(path, tree, MOUNT_SEALED);
     autoclose int copy = dup(tree);
     if (!tree_attach(copy, point))
         return false;
@@ -169,13 +145,28 @@ static bool keeps_old_mount(const Change *change, const Mount *top)
            (top->kind == MOUNT_WRITABLE || top->kind == old->kind);
 }
 
+static int open_point(const Plan *plan, const Mount *top, int whole)
+{
+    const Mount *parent = &plan->items[top->parent];
+    int point = open_exactly(AT_FDCWD, top->path);
+    if (mount_shows_machine(parent->kind) || is_mount_root(point))
+        return point;
+    close_descriptor(&point);
+    point = point_create_live(top->path, whole, parent->kind);
+    if (point < 0 || !mounts_need_pins(plan, top))
+        return point;
+    close(point);
+    autoclose int folder = open_exactly(AT_FDCWD, parent->path);
+    return point_pin_parents(folder, path_rest(top->path, parent->path))
+               ? open_exactly(AT_FDCWD, top->path)
+               : -1;
+}
+
 static bool install(Change *change, const Mount *top, int whole)
 {
     const Plan *plan = &change->order->plan;
     Namespaces *namespaces = change->namespaces;
-    autoclose int point = open_exactly(AT_FDCWD, top->path);
-    if (point < 0 && errno == ENOENT && !mount_shows_machine(plan_kind_around(plan, top->path)))
-        point = create_point(top->path, whole);
+    autoclose int point = open_point(plan, top, whole);
     autolist kept = find_kept(change, top->path);
     autofree int *in_view = xcalloc(kept.count + 1, sizeof *in_view);
     for (size_t i = 0; i < kept.count; i++)
@@ -198,6 +189,9 @@ static bool install(Change *change, const Mount *top, int whole)
     /* A program may be working in a mount that stays covered. */
     if (!plan_has_writable(plan, top->path))
         tree_set_read_only_recursive(own_mount_at(namespaces, top->path));
+    /* The grant is in place, and would be less safe than the user was told. */
+    if (!mounts_keep_attached(plan, top->path))
+        _exit(STATUS_FAILURE);
     return true;
 }
 
@@ -227,7 +221,9 @@ static bool uncover(Change *change, const char *path)
         return false;
     own_mount_set(namespaces, path, -1);
     forget(namespaces, path, &(List){0});
-    if (!mount_shows_machine(plan_kind_around(&change->order->plan, path)))
+    /* In a lasting folder, another sandbox may have its own mount on the same point. */
+    const MountKind around = plan_kind_around(&change->order->plan, path);
+    if (!mount_shows_machine(around) && around != MOUNT_KEPT)
         delete_point(namespaces, path);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "base/mountinfo.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/mounts/linux_points.h"
 #include "wrapper/mounts/linux_tree.h"
 
 /* For each step of a plan, its mount or -1. */
@@ -28,7 +29,13 @@ static MountResult prepare(const Plan *plan, const char *top, Trees *trees)
     EACH(mount, plan) {
         const bool is_due = path_within(mount->path, top) && mount_is_attached(mount->kind) &&
                             !mount_is_bubblewraps(mount->kind);
-        const int tree = is_due ? tree_for(mount) : -1;
+        /* An overlay cannot be mounted twice. A live change moves the first to its new place. */
+        Mount step = *mount;
+        if (step.is_overlay && !text_equal(top, "/")) {
+            step.is_overlay = false;
+            step.source = step.path;
+        }
+        const int tree = is_due ? tree_for(&step) : -1;
         if (is_due && tree < 0 && !(mount->optional && (errno == ENOENT || errno == ENOTDIR)))
             return (MountResult){errno, mount->path};
         trees->items[trees->count++] = tree;
@@ -36,38 +43,33 @@ static MountResult prepare(const Plan *plan, const char *top, Trees *trees)
     return (MountResult){0};
 }
 
-static bool create_parents(int folder, const char *path)
+bool mounts_need_pins(const Plan *plan, const Mount *mount)
 {
-    autofree char *partial = xstrdup(path);
-    for (char *slash = partial; (slash = strchr(slash, '/')) != NULL; *slash++ = '/') {
-        *slash = '\0';
-        if (mkdirat(folder, partial, 0700) != 0 && errno != EEXIST)
-            return false;
-    }
-    return true;
-}
-
-static bool create(int folder, const char *path, MountKind kind, const char *text)
-{
-    if (!create_parents(folder, path))
+    const MountKind around = plan->items[mount->parent].kind;
+    if (around != MOUNT_KEPT && around != MOUNT_PRIVATE)
         return false;
-    if (kind == MOUNT_LINK)
-        return symlinkat(text, folder, path) == 0;
-    if (kind == MOUNT_UNLISTED)
-        return mkdirat(folder, path, 0111) == 0 || errno == EEXIST;
-    autoclose int fd =
-        openat(folder, path, O_WRONLY | O_CREAT | O_EXCL, text_starts(text, "#!") ? 0555 : 0444);
-    return fd >= 0 && file_write_all(fd, text, strlen(text));
+    EACH(inner, plan)
+        if (inner->kind == MOUNT_WRITABLE && path_within(inner->path, mount->path))
+            return true;
+    return false;
 }
 
-bool mounts_create_point(int folder, const char *path, int tree)
+static bool has_covers(const Plan *plan, const Mount *top)
 {
-    if (file_id_at(tree).kind == KIND_FOLDER)
-        return create(folder, path, MOUNT_UNLISTED, NULL);
-    /* It can outlast its mount, and must not be read as an empty file then. */
-    autoclose int fd =
-        create_parents(folder, path) ? openat(folder, path, O_WRONLY | O_CREAT | O_EXCL, 0) : -1;
-    return fd >= 0;
+    EACH(mount, plan)
+        if (path_below(mount->path, top->path) && plan->items[mount->parent].kind == MOUNT_WRITABLE)
+            return true;
+    return false;
+}
+
+bool mounts_keep_attached(const Plan *plan, const char *top)
+{
+    EACH(mount, plan)
+        if (plan->items[mount->parent].kind == MOUNT_KEPT && path_within(mount->path, top) &&
+            mount_is_attached(mount->kind) && has_covers(plan, mount) &&
+            !point_keep_attached(mount->path))
+            return false;
+    return true;
 }
 
 static bool attach(const Plan *plan, const Mount *mount, const Trees *trees)
@@ -83,8 +85,9 @@ static bool attach(const Plan *plan, const Mount *mount, const Trees *trees)
     const char *path = path_rest(mount->path, parent->path);
     const bool on_machine = mount_shows_machine(parent->kind);
     if (!mount_is_attached(mount->kind))
-        return on_machine || create(folder, path, mount->kind, mount->source);
-    if (!on_machine && !mounts_create_point(folder, path, *tree))
+        return on_machine || point_create_step(folder, path, mount);
+    if ((!on_machine && !point_create(folder, path, *tree, parent->kind)) ||
+        (mounts_need_pins(plan, mount) && !point_pin_parents(folder, path)))
         return false;
     autoclose int point = open_exactly(folder, path);
     if (point >= 0 && (!on_machine || is_planned_file(point, mount)) && tree_attach(*tree, point))
@@ -119,6 +122,8 @@ MountResult mounts_attach(const Plan *plan, Namespaces *namespaces)
         return (MountResult){errno, NULL};
     if ((result = attach_below(plan, plan->items, &trees)).error != 0)
         return result;
+    if (!mounts_keep_attached(plan, "/"))
+        return (MountResult){errno, NULL};
     EACH(mount, plan) {
         int *tree = &trees.items[mount - plan->items];
         if (*tree >= 0 && !mount_is_bubblewraps(mount->kind)) {
@@ -160,9 +165,16 @@ void mounts_seal_new(const Plan *plan, const Namespaces *namespaces)
     EACH(mount, &mounts) {
         const char *path = mount->items[MOUNTINFO_POINT];
         if (!text_starts(mount->items[MOUNTINFO_OPTIONS], "rw") ||
-            plan_kind_at(plan, path) != MOUNT_READ_ONLY)
+            plan_kind_at(plan, path) != MOUNT_READ_ONLY || plan_mount_at(plan, path)->is_overlay)
             continue;
         autoclose int point = open_exactly(AT_FDCWD, path);
         tree_set_writable(point, false);
     }
+}
+
+void mounts_refresh(const Plan *plan, const Namespaces *namespaces)
+{
+    EACH(mount, plan)
+        if (mount->is_overlay)
+            tree_forget_names(own_mount_at(namespaces, mount->path));
 }

@@ -14,8 +14,12 @@ MountResult mounts_attach(const Plan *plan, Namespaces *namespaces);
 /* Makes one tree of `top` and all below it. Ends in a scratch copy of the machine's view. */
 MountResult mounts_assemble(const Plan *plan, const Mount *top, const Namespaces *namespaces,
                             int *whole);
-/* Creates a mount point for `tree`, with its parents. `folder` must be a tmpfs of the sandbox. */
-bool mounts_create_point(int folder, const char *path, int tree);
+/* Whether the sandbox could move a writable grant, by renaming a folder above this mount. */
+bool mounts_need_pins(const Plan *plan, const Mount *mount);
+/* Calls point_keep_attached() for the mounts at and below `top` that need it. */
+bool mounts_keep_attached(const Plan *plan, const char *top);
+/* Lets the overlays see what has changed in the real folders. */
+void mounts_refresh(const Plan *plan, const Namespaces *namespaces);
 /*
  * What the machine mounts after bubblewrap's start arrives in the sandbox with its own rights.
  * Where the plan is read-only, this makes it read-only too. It runs in the sandbox's view.

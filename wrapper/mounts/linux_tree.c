@@ -9,9 +9,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/mounts/tmpfs.h"
+#include "wrapper/scope/private_data.h"
 
 /* Only an attached file can be mounted elsewhere. No grant is ever made of this folder. */
 #define MADE_FILES "/proc/sys"
+#define BY_DESCRIPTOR "/proc/self/fd/%d"
 
 enum {
     NO_PRIVILEGES = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -86,13 +88,14 @@ int tree_copy(int source, MountKind kind)
     return tree;
 }
 
-/* `options` are names and values in turn, and end with NULL. */
+/* `options` are names and values in turn, and end with NULL. A switch has the value NULL. */
 static int new_file_system(const char *type, const char *const *options, unsigned attributes)
 {
     autoclose int context = (int)syscall(SYS_fsopen, type, 0);
     bool valid = context >= 0;
     for (; valid && *options != NULL; options += 2)
-        valid = syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, options[0], options[1], 0) == 0;
+        valid = syscall(SYS_fsconfig, context, options[1] ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG,
+                        options[0], options[1], 0) == 0;
     if (!valid || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
         return -1;
     return (int)syscall(SYS_fsmount, context, 0, attributes);
@@ -106,6 +109,35 @@ static int new_tmpfs(const Mount *mount)
     return new_file_system("tmpfs",
                            (const char *[]){"mode", mode, "size", bytes, "nr_inodes", inodes, NULL},
                            NO_PRIVILEGES);
+}
+
+/*
+ * The folders are named by descriptor, since a path may hold the commas and colons of the options.
+ * "volatile" spares each exit a sync of the whole file system.
+ */
+static int new_overlay(const Mount *mount, int real)
+{
+    autofree char *changes_path = private_data_layer(mount->source, mount->layer);
+    autofree char *work_path = private_data_work(mount->source, mount->layer);
+    autoclose int first = open_exactly(AT_FDCWD, mount->source);
+    autoclose int changes = open_exactly(AT_FDCWD, changes_path);
+    autoclose int work = open_exactly(AT_FDCWD, work_path);
+    autofree char *lower = mount->layer == 0
+                               ? xasprintf(BY_DESCRIPTOR, real)
+                               : xasprintf(BY_DESCRIPTOR ":" BY_DESCRIPTOR, first, real);
+    autofree char *upper = xasprintf(BY_DESCRIPTOR, changes);
+    autofree char *scratch = xasprintf(BY_DESCRIPTOR, work);
+    return new_file_system("overlay",
+                           (const char *[]){"lowerdir", lower, "upperdir", upper, "workdir",
+                                            scratch, "index", "off", "userxattr", NULL, "volatile",
+                                            NULL, NULL},
+                           NO_PRIVILEGES);
+}
+
+bool tree_forget_names(int tree)
+{
+    autoclose int context = (int)syscall(SYS_fspick, tree, "", FSPICK_EMPTY_PATH);
+    return syscall(SYS_fsconfig, context, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) == 0;
 }
 
 bool made_files_open(void)
@@ -140,11 +172,15 @@ int tree_for(const Mount *mount)
     if (mount->kind == MOUNT_PTYS)
         return new_file_system("devpts", (const char *[]){"mode", "620", "ptmxmode", "666", NULL},
                                MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
-    autoclose int source = mount_is_made_file(mount->kind) ? open_made_file(mount)
-                                                           : open_exactly(AT_FDCWD, mount->source);
+    autoclose int source =
+        mount_is_made_file(mount->kind)
+            ? open_made_file(mount)
+            : open_exactly(AT_FDCWD, mount->is_overlay ? mount->path : mount->source);
     if (source < 0 || (mount_shows_machine(mount->kind) && !is_planned_file(source, mount)))
         return -1;
-    return tree_copy(source, mount->kind);
+    /* The kernel refuses an overlay on a folder with mounts in it, which then stays read-only. */
+    const int overlay = mount->is_overlay ? new_overlay(mount, source) : -1;
+    return overlay >= 0 ? overlay : tree_copy(source, mount->kind);
 }
 
 bool tree_set_writable(int tree, bool writable)

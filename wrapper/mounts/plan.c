@@ -103,6 +103,8 @@ Mount mount_for_block(bool is_folder, const char *reads_as)
 static Mount mount_for_rule(MountKind kind, const Rule *rule)
 {
     const bool is_folder = rule->file_id.kind == KIND_FOLDER;
+    if (rule_is_copy_on_write(rule))
+        return (Mount){MOUNT_READ_ONLY, .source = rule->kept_in, .is_overlay = true};
     if (rule->kept_in != NULL)
         return (Mount){is_folder ? MOUNT_KEPT : MOUNT_REDIRECT, .source = rule->kept_in};
     if (mount_shows_machine(kind) || (is_folder && kind == MOUNT_PRIVATE))
@@ -116,6 +118,7 @@ static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
     const Mount wanted = mount_for_rule(kind, rule);
     Mount *mount = add_mount(plan, wanted.kind, rule->path, wanted.source);
     mount->listable = wanted.listable;
+    mount->is_overlay = wanted.is_overlay;
     /* Other programs' sockets come and go. */
     mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
     mount->file_id = found;
@@ -182,10 +185,15 @@ static void plan_devices(Plan *plan)
         add_mount(plan, steps[i].kind, steps[i].path, steps[i].target);
 }
 
-/* Whether the folder around it gives the path its zone. A revoked path may become private. */
+/*
+ * Whether the folder around it gives the path its zone. A revoked path may become private, and a
+ * lasting private folder holds no secret of the machine's that would need a cover.
+ */
 static bool is_redundant(const Plan *plan, MountKind kind, const Rule *rule)
 {
     const MountKind around = plan_kind_around(plan, rule->path);
+    if (kind == MOUNT_SEALED && around == MOUNT_KEPT)
+        return rule->purpose != PURPOSE_OWN && rule->purpose != PURPOSE_BLOCK;
     return kind == around ||
            (rule->purpose == PURPOSE_REVOKED && kind == MOUNT_SEALED && around == MOUNT_PRIVATE);
 }
@@ -214,7 +222,7 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
             add_mount(plan, MOUNT_UNLISTED, rule->path, NULL);
     } else if (found == KIND_MISSING || found == KIND_UNKNOWN) {
-        if (kind == MOUNT_PRIVATE && !mount_shows_machine(around))
+        if (kind == MOUNT_PRIVATE && around != MOUNT_KEPT && !mount_shows_machine(around))
             add_mount(plan, kind, rule->path, NULL);
     } else if (mount_shows_machine(kind) || found == KIND_FOLDER || mount_shows_machine(around)) {
         add_rule_mount(plan, kind, rule);
@@ -341,6 +349,8 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             plan_rule(&plan, scope, &rule);
         }
     }
+    EACH(mount, &plan)
+        mount->layer = session->layer;
     EACH(link, &scope->links)
         if (!link->pinned && !mount_shows_machine(plan_kind_around(&plan, link->path)) &&
             !is_in_kernel_folder(scope, link->path))

@@ -39,6 +39,8 @@ typedef struct {
     bool optional;      /* it is left out if its path is missing */
     bool redundant;     /* it is for a live change, and a start would need no mount here */
     bool listable;      /* for a MOUNT_SEALED */
+    bool is_overlay;    /* a MOUNT_READ_ONLY whose `source` keeps the sandbox's writes to it */
+    unsigned layer;     /* of those writes; see store/private_data.h */
     uint64_t bytes;     /* the size of a MOUNT_PRIVATE; see tmpfs.h */
 } Mount;
 

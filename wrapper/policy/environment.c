@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/scope/environment.h"
+#include "wrapper/scope/private_data.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -115,4 +117,18 @@ bool environment_settle(Policy *policy, Error *error)
     if (verbose_is_on())
         explain_left_out(policy);
     return true;
+}
+
+void environment_lead_to_private_data(Policy *policy)
+{
+    static const char *const names[] = {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"};
+    for (size_t i = 0; policy->backend.by_name && i < COUNT(names); i++) {
+        const char *real = list_value(&policy->input.machine->path_variables, names[i]);
+        const char *chosen = list_value(&policy->environment, names[i]);
+        autoresolved folder = resolve_path(real);
+        const Rule *rule = private_data_around(&policy->scope, folder.real);
+        if (rule != NULL && text_equal(rule->path, folder.real) &&
+            (chosen == NULL || text_equal(chosen, real)))
+            list_set(&policy->environment, names[i], rule->kept_in);
+    }
 }

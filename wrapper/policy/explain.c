@@ -8,6 +8,7 @@
 #include "wrapper/gate/upstream_proxy.h"
 #include "wrapper/policy/hint.h"
 #include "wrapper/scope/names.h"
+#include "wrapper/scope/private_data.h"
 
 /* A private folder hides the machine's files in it, but any other name there can be created. */
 static bool is_reachable(Verdict verdict, const ResolvedPath *resolved, bool inside)
@@ -26,6 +27,19 @@ static Verdict decide_now(const Scope *scope, const char *path)
     return pending != NULL && access(pending->path, F_OK) == 0
                ? (Verdict){pending->zone, pending, NULL}
                : verdict;
+}
+
+static char *note_on_private_data(const Scope *scope, Verdict verdict, const char *kept)
+{
+    autofree char *shown = path_abbreviate(kept, scope->home);
+    if (scope->restricts_missing)
+        return xasprintf(_("Programs that obey the XDG variables use this instead: %s"), shown);
+    return zone_is_readable(verdict.zone)
+               ? xasprintf(_("Writes succeed, but only the sandbox sees them. They are kept in %s"),
+                           shown)
+               : xasprintf(
+                     _("The sandbox has its own, without the machine's files. It is kept in %s"),
+                     shown);
 }
 
 static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool reachable)
@@ -47,8 +61,7 @@ static bool can_be_requested(const Scope *scope, Verdict verdict, const char *pa
     const Purpose purpose = verdict.rule->purpose;
     const bool can_become_writable = verdict.zone == ZONE_READ_ONLY && !scope->read_only_mode &&
                                      (purpose == PURPOSE_GRANT || purpose == PURPOSE_SYSTEM);
-    return (verdict.zone == ZONE_INVISIBLE || can_become_writable) &&
-           !path_within(scope->home, path);
+    return (verdict_hides(verdict) || can_become_writable) && !path_within(scope->home, path);
 }
 
 Explanation explain_path(const Machine *machine, const Scope *scope, bool inside, const char *path)
@@ -61,18 +74,21 @@ Explanation explain_path(const Machine *machine, const Scope *scope, bool inside
     const bool reachable = !link_decides && is_reachable(verdict, &resolved, inside);
     const bool writable =
         reachable && (zone_is_writable(verdict.zone) || verdict.zone == ZONE_PRIVATE);
+    autofree char *kept = private_data_locate(scope, resolved.real);
     Explanation answer = {reachable,
-                          writable,
+                          writable || (reachable && kept != NULL && !scope->restricts_missing),
                           resolved,
                           verdict,
                           .rule = rule_describe(verdict.rule, scope->home),
-                          .note = note_on(scope, resolved.real, verdict, reachable)};
+                          .note = kept ? note_on_private_data(scope, verdict, kept)
+                                       : note_on(scope, resolved.real, verdict, reachable)};
     if (!writable)
         answer.hint = hint_for(machine, scope, verdict, link_decides ? path : resolved.real);
     autofree char *shown = path_abbreviate(resolved.real, scope->home);
     autofree char *word = text_shell_word(shown);
     if (inside && can_be_requested(scope, verdict, resolved.real))
-        answer.request = xasprintf("scopeshelf request %s%s", word, reachable ? "" : ":ro");
+        answer.request = xasprintf("scopeshelf request %s%s", word,
+                                   reachable && !verdict_hides(verdict) ? "" : ":ro");
     return answer;
 }
 

@@ -123,7 +123,9 @@ bool policy_record(const Policy *policy, const Scope *scope, Error *error)
 
 bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error)
 {
-    return storage_create(&proposal->next, error) && policy_record(policy, &proposal->next, error);
+    return storage_create(&proposal->next, error) &&
+           private_data_note_points(policy->storage.private_data, &proposal->next, error) &&
+           policy_record(policy, &proposal->next, error);
 }
 
 /* A mount insists on the file that was checked, and those below `path` may have been replaced. */

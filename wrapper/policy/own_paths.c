@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "wrapper/config/merge.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/store/private_data.h"
 #include "wrapper/store/taint_file.h"
 
 /* A path that exists only inside, whatever the machine has there. */
@@ -83,8 +84,13 @@ void survey_own_paths(const Survey *survey, const Storage *storage, Facts *facts
         watches_add(&facts->watches, resolved.real, WATCH_OWN_FILE);
     }
 
-    const char *const stored[] = {storage->history, storage->cache};
-    for (size_t i = 0; i < COUNT(stored); i++) {
+    autoresolved store = resolve_path(storage->private_data);
+    facts->private_store = intern(store.real);
+    facts->can_overlay = private_data_can_overlay(store.real);
+    /* Without mounts, the private folders are used where they are. */
+    autofree char *folders = survey->backend->by_name ? path_join(store.real, "folders") : NULL;
+    const char *const stored[] = {storage->history, storage->cache, folders};
+    for (size_t i = 0; i < COUNT(stored) && stored[i] != NULL; i++) {
         add_own(facts, stored[i], ZONE_WRITABLE, PURPOSE_STORAGE);
         add_own(facts, stored[i], ZONE_UNBLOCKED, PURPOSE_STORAGE);
     }

@@ -11,6 +11,7 @@ void policy_free(Policy *policy)
     free(policy->folder);
     backend_info_free(&policy->backend);
     proxy_endpoint_free(&policy->endpoint);
+    private_data_close(&policy->private_data);
     storage_free(&policy->storage);
     scope_free(&policy->scope);
     list_free(&policy->environment);

@@ -8,6 +8,7 @@
 #include "wrapper/config/preset.h"
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/scope/session.h"
+#include "wrapper/store/private_data.h"
 #include "wrapper/store/project.h"
 #include "wrapper/store/storage.h"
 
@@ -48,6 +49,7 @@ typedef struct {
     BackendInfo backend;
     ProxyEndpoint endpoint; /* only under the filter */
     Storage storage;
+    PrivateData private_data; /* from policy_commit_start() on */
     Scope scope;
     List environment;
     List survey_environment; /* the same, less what the project file sets */

@@ -117,6 +117,7 @@ bool policy_resolve(Policy *policy, Error *error)
         !rules_make(policy, &policy->merged.config, &policy->taint_log, NULL, scope, error) ||
         !workspace_check(policy, error))
         return false;
+    environment_lead_to_private_data(policy);
     session_assemble(policy);
     return true;
 }
@@ -126,12 +127,16 @@ bool policy_load(Policy *policy, const PolicyInput *input, Error *error)
     return policy_read(policy, input, error) && policy_resolve(policy, error);
 }
 
-bool policy_commit_start(const Policy *policy, Error *error)
+bool policy_commit_start(Policy *policy, Error *error)
 {
     const Machine *machine = policy->input.machine;
+    if (!storage_create(&policy->scope, error) ||
+        !private_data_open(&policy->private_data, policy->storage.private_data, &policy->scope,
+                           error))
+        return false;
+    policy->session.layer = policy->private_data.layer;
     /* A project file that needed approval was stored when the user gave it. */
-    return storage_create(&policy->scope, error) &&
-           (policy->project.approval_reason != APPROVAL_NOT_NEEDED ||
+    return (policy->project.approval_reason != APPROVAL_NOT_NEEDED ||
             project_accept(machine, &policy->project, error)) &&
            taint_log_record(machine, &policy->taint_log, &policy->scope, error);
 }

@@ -10,4 +10,4 @@ bool policy_resolve(Policy *policy, Error *error);
 /* Both steps, for callers that start no sandbox. */
 bool policy_load(Policy *policy, const PolicyInput *input, Error *error);
 /* Stores what later starts must know of this one. Nothing may run before it has succeeded. */
-bool policy_commit_start(const Policy *policy, Error *error);
+bool policy_commit_start(Policy *policy, Error *error);

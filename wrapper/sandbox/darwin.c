@@ -199,6 +199,11 @@ bool sandbox_peer_is_unconfined(int fd)
 }
 
 /* Seatbelt's rules match names, so they hold without a guard when a file is replaced. */
+void sandbox_refresh(const Sandbox *sandbox)
+{
+    (void)sandbox;
+}
+
 int sandbox_guard(const Sandbox *sandbox)
 {
     (void)sandbox;

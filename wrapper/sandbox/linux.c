@@ -24,6 +24,7 @@ struct Sandbox {
     GuardProcess guard;
     AccessMonitor monitor;
     Meter *meter;
+    bool has_overlays;
 };
 
 const bool sandbox_can_change = true;
@@ -137,6 +138,8 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
 {
     autoplan plan = plan_make(scope, session);
     tmpfs_set_sizes(&plan, scope->limits.memory);
+    EACH(mount, &plan)
+        sandbox->has_overlays |= mount->is_overlay;
     Bwrap *bwrap = &sandbox->bwrap;
     autoclose int mount_namespace = -1;
     int listener = -1;
@@ -200,6 +203,12 @@ bool sandbox_peer_is_unconfined(int fd)
     autofree char *path = xasprintf("/proc/%d/ns/user", peer.pid);
     return stat(path, &theirs) == 0 && stat("/proc/self/ns/user", &ours) == 0 &&
            file_is_same(&theirs, &ours) && !has_peer_ended(fd);
+}
+
+void sandbox_refresh(const Sandbox *sandbox)
+{
+    if (sandbox->has_overlays)
+        send(sandbox->guard.reports, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 int sandbox_guard(const Sandbox *sandbox)

@@ -48,6 +48,9 @@ int sandbox_guard(const Sandbox *sandbox);
 /* The socket of ipc/monitor_channel.h if the scope says `monitors_access`; otherwise -1. */
 int sandbox_denials(const Sandbox *sandbox);
 
+/* Has copy-on-write folders show what was changed outside. Never waits. */
+void sandbox_refresh(const Sandbox *sandbox);
+
 /* Whether a running sandbox can be given paths, and lose them. */
 extern const bool sandbox_can_change;
 /* Where it can: shows `path` as `scope` says, or changes nothing. Blocks; one call at a time. */

@@ -20,11 +20,16 @@ static bool has_rule(const Scope *scope, const Rule *rule)
     return false;
 }
 
-static void remove_live_rules(Scope *scope, const char *path)
+/* A grant shows the machine's own files, so what was private in it is so no longer. */
+static void remove_replaced_rules(Scope *scope, const char *path)
 {
     size_t kept = 0;
     EACH(rule, &scope->rules) {
-        if (rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path))
+        const bool is_within = path_within(rule->path, path);
+        if (is_within && rule_is_copy_on_write(rule))
+            rule->kept_in = NULL;
+        if ((rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path)) ||
+            (is_within && rule->purpose == PURPOSE_PRIVATE_DATA))
             free(rule->path);
         else
             scope->rules.items[kept++] = *rule;
@@ -35,7 +40,7 @@ static void remove_live_rules(Scope *scope, const char *path)
 /* Only the one grant: the user has not been asked about anything else that `fresh` shows. */
 void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
 {
-    remove_live_rules(scope, path);
+    remove_replaced_rules(scope, path);
     EACH(rule, &fresh->rules)
         if (rule_is_live_grant(rule) && text_equal(rule->path, path))
             scope_add_rule(scope, rule);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/admit.h"
+#include "wrapper/scope/private_data.h"
 #include "wrapper/scope/state.h"
 
 static void add_links(Scope *scope, const Candidate *candidate)
@@ -139,6 +140,16 @@ static bool check_restriction(Scope *scope, const Candidate *candidate, Error *e
     return true;
 }
 
+static void add_private_data(Builder *builder)
+{
+    EACH(candidate, &builder->facts->candidates)
+        if (candidate->purpose == PURPOSE_PRIVATE_DATA &&
+            tainted_by(builder, candidate, false) == NULL &&
+            private_data_add_folder(builder->scope, builder->facts, candidate))
+            add_links(builder->scope, candidate);
+    private_data_add_copies(builder->scope, builder->facts);
+}
+
 static bool touches_writable(const Scope *scope, const char *path)
 {
     EACH(rule, &scope->rules)
@@ -202,7 +213,8 @@ static bool build(Builder *builder, Error *error)
     EACH(candidate, &facts->candidates) {
         const bool tainted =
             candidate->zone == ZONE_UNBLOCKED && tainted_by(builder, candidate, false);
-        if (!candidate_is_grant(candidate) && !tainted)
+        if (!candidate_is_grant(candidate) && candidate->purpose != PURPOSE_PRIVATE_DATA &&
+            !tainted)
             add_rule(scope, candidate);
     }
     if (!add_grants(builder, error))
@@ -215,6 +227,7 @@ static bool build(Builder *builder, Error *error)
         add_subfolder_transcripts(scope);
     }
     remove_needless_protections(scope);
+    add_private_data(builder);
     notice_what_is_hidden(scope, facts);
     add_watches(scope, facts);
     return true;

@@ -53,6 +53,8 @@ typedef struct {
         ResolvedPath *items;
         size_t count;
     } loaded;                  /* by the shell's startup files */
+    const char *private_store; /* interned: where the sandbox's own data is kept; or NULL */
+    bool can_overlay;          /* its file system can hold the changes to read-only folders */
     const char *only_required; /* borrowed; if set, no other grant can refuse the start */
     List *left_out;            /* borrowed; receives why each optional grant is not made */
 } Facts;

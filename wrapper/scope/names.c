@@ -42,6 +42,7 @@ const Name purpose_names[PURPOSE_COUNT] = {
     [PURPOSE_SIBLING] = {"sibling", N_("names that start so, for saving a granted file")},
     [PURPOSE_STATE] = {"state", N_("in an agent's state, and not known to be plain data")},
     [PURPOSE_SCRATCH] = {"scratch", N_("scratch files that a running agent obeys")},
+    [PURPOSE_PRIVATE_DATA] = {"private-data", N_("the sandbox's own data and settings")},
     [PURPOSE_TRANSCRIPTS] = {"transcripts", N_("an agent's transcripts, kept apart by project")},
 };
 

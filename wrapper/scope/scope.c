@@ -17,6 +17,11 @@ bool zone_restricts(Zone zone)
     return zone == ZONE_BLOCKED || zone == ZONE_PROTECTED;
 }
 
+bool verdict_hides(Verdict verdict)
+{
+    return verdict.zone == ZONE_INVISIBLE || verdict.rule->purpose == PURPOSE_PRIVATE_DATA;
+}
+
 Zone verdict_once_present(Verdict verdict)
 {
     return verdict.pending != NULL ? verdict.pending->zone : verdict.zone;
@@ -37,6 +42,11 @@ bool rule_is_private_file(const Rule *rule)
 const char *rule_reads_as(const Rule *rule)
 {
     return rule->purpose == PURPOSE_BLOCK ? "" : rule->reads_as;
+}
+
+bool rule_is_copy_on_write(const Rule *rule)
+{
+    return rule->zone == ZONE_READ_ONLY && rule->kept_in != NULL;
 }
 
 bool rule_is_live_grant(const Rule *rule)

@@ -48,6 +48,7 @@ typedef enum {
     PURPOSE_STATE,   /* in an agent's state folder, and not listed by its preset */
     PURPOSE_SCRATCH,
     PURPOSE_TRANSCRIPTS,
+    PURPOSE_PRIVATE_DATA, /* hidden; the sandbox has a folder of its own instead, which lasts */
     PURPOSE_COUNT
 } Purpose;
 
@@ -205,12 +206,16 @@ bool rule_is_live_grant(const Rule *rule);
 bool rule_is_private_file(const Rule *rule);
 /* The text of a blocked file inside, or NULL if it cannot be opened. A folder with one is empty. */
 const char *rule_reads_as(const Rule *rule);
+/* Whether the sandbox sees a read-only folder, and its own writes on top. */
+bool rule_is_copy_on_write(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
 
 /* Decides a real path. */
 Verdict scope_decide(const Scope *scope, const char *path);
 
+/* Whether the machine's file is hidden, but could be granted. */
+bool verdict_hides(Verdict verdict);
 /* The zone of the path as soon as it exists. */
 Zone verdict_once_present(Verdict verdict);
 /* The first of these links that cannot be followed inside, or NULL. */

@@ -14,6 +14,7 @@ typedef struct {
     const char *hostname; /* of the machine */
     const char *nsswitch; /* the text of its /etc/nsswitch.conf; may be NULL */
     const char *binary;   /* the real path of the program that appears as SESSION_BINARY */
+    unsigned layer;       /* of changes to read-only folders; see store/private_data.h */
     struct {
         Embedded *items;
         size_t count;

@@ -16,6 +16,7 @@ static Storage storage_at(const Machine *machine, const char *key, bool read_onl
     return (Storage){
         .history = xasprintf("%s/history/%s%s", machine->state_folder, key, suffix),
         .cache = xasprintf("%s/%s%s", machine->cache_folder, key, suffix),
+        .private_data = xasprintf("%s/private/%s%s", machine->state_folder, key, suffix),
         .log = xasprintf("%s/log/%s.jsonl", machine->state_folder, key),
     };
 }
@@ -26,7 +27,8 @@ bool storage_remove(const Machine *machine, const char *launcher, Error *error)
     for (int read_only_mode = 0; read_only_mode <= 1; read_only_mode++) {
         AUTO(storage_free) Storage storage = storage_at(machine, key, read_only_mode);
         autofree char *older = xasprintf("%s.1", storage.log);
-        const char *const folders[] = {storage.history, storage.cache, storage.log, older};
+        const char *const folders[] = {storage.history, storage.cache, storage.private_data,
+                                       storage.log, older};
         for (size_t i = 0; i < COUNT(folders); i++)
             if (!file_remove_tree(folders[i]))
                 return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
@@ -81,6 +83,7 @@ void storage_free(Storage *storage)
 {
     free(storage->history);
     free(storage->cache);
+    free(storage->private_data);
     free(storage->log);
     free(storage->socket);
 }

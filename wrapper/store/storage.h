@@ -7,6 +7,7 @@
 typedef struct {
     char *history;
     char *cache;
+    char *private_data; /* see private_data.h */
     char *log;
     char *socket; /* of this process, as a supervisor */
 } Storage;
@@ -14,7 +15,7 @@ typedef struct {
 /* Needs only the scope's launcher, starting folder and read-only mode. Creates nothing. */
 Storage storage_for(const Machine *machine, const Scope *scope);
 bool storage_exists(const Machine *machine, const char *launcher);
-/* Removes a launcher's history and caches. */
+/* Removes a launcher's history, caches and private data. */
 bool storage_remove(const Machine *machine, const char *launcher, Error *error);
 /* The folder of the running sandboxes' sockets. The caller frees it. */
 char *storage_running_folder(const Machine *machine);

@@ -132,7 +132,7 @@ static void ask_if_hidden(void *context)
     if (dragged->input == NULL)
         return;
     const Verdict verdict = scope_decide(scope, dragged->resolved.real);
-    const bool hidden = verdict.zone == ZONE_INVISIBLE ||
+    const bool hidden = verdict_hides(verdict) ||
                         (verdict.zone == ZONE_PRIVATE && verdict.rule->purpose == PURPOSE_TEMP &&
                          !scope->restricts_missing);
     if (!hidden || dragged->resolved.file_id.kind != KIND_FILE ||

@@ -3,6 +3,7 @@
 
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "wrapper/ipc/init_channel.h"
 #include "wrapper/supervisor/control_server.h"
@@ -123,6 +124,9 @@ static void on_prompt(void *context)
 static bool on_input(void *context, const char *bytes, size_t length)
 {
     const Supervisor *supervisor = context;
+    /* Enter may start a command, which should find what the user has changed outside meanwhile. */
+    if (memchr(bytes, '\r', length) != NULL)
+        sandbox_refresh(supervisor->sandbox);
     return dragged_file_intercept(supervisor->dragged, bytes, length);
 }
 
@@ -255,6 +259,20 @@ static void end_sandbox(Supervisor *supervisor)
     sandbox_end(supervisor->sandbox, supervisor->ending.grace);
 }
 
+static void tell_first_writes(const Policy *policy, Reporter *reporter)
+{
+    autolist paths = private_data_first_writes(&policy->private_data, &policy->scope);
+    autolist shown = {0};
+    EACH(path, &paths)
+        list_take(&shown, path_abbreviate(*path, policy->scope.home));
+    autofree char *all = list_join(&shown, ", ");
+    if (shown.count > 0)
+        reporter_tell(
+            reporter,
+            _("what was written to %s is kept for this sandbox only; your own files there are unchanged"),
+            all);
+}
+
 static void free_parts(Supervisor *supervisor)
 {
     const OfferContext *offers = &supervisor->offers;
@@ -264,6 +282,8 @@ static void free_parts(Supervisor *supervisor)
     grants_free(offers->grants);
     changes_free(supervisor->changes);
     limiter_free(supervisor->limiter);
+    if (policy_is_for_shell(supervisor->policy))
+        tell_first_writes(supervisor->policy, offers->reporter);
     if (supervisor->ending.restart->count == 0)
         refusals_sum_up(offers->refusals);
     autofree char *status = xasprintf("%d", supervisor->ending.status);
