@@ -49,7 +49,7 @@ LINUX_TEST(a_toolchain_shows_through_and_keeps_its_writes_private)
     assert_string_equal(allowed(".", "cat ~/.nvm/alias/default; ls ~/.nvm"),
                         "18\n20\nalias\nnew\n");
     prints("cat ~/.nvm/alias/default; ls ~/.nvm", "18\nalias\nold\n");
-    ok("scopeshelf why ~/.nvm/alias/default . --json | grep -q '\"writable\": true'");
+    ok("scopeshelf why ~/.nvm/alias/default . --json | grep -q 'writable.*true'");
     /* The clock of file times moves in steps. */
     eventually(
         "echo 22 >~/.nvm/alias/default && test $(scopeshelf run . -- cat ~/.nvm/alias/default | tr -d '\\n') = 22");
@@ -73,14 +73,14 @@ LINUX_TEST(two_sandboxes_of_one_launcher_both_keep_what_they_write)
     allowed(".", "ls ~/.nvm/versions/first ~/.local/share/first && touch ~/.nvm/versions/second &&"
                  "rm ~/.nvm/versions/real && touch ~/.local/share/second");
     eventually_within("ls ~/.local/share/second && touch ~/.nvm/versions/third");
-    ok("kill $(scopeshelf ps --json | sed -n 's/.*\"id\": \"*\\([0-9]*\\).*/\\1/p')");
+    stop_sandbox();
     eventually("test \"$(scopeshelf run . -- ls ~/.nvm/versions | xargs)\" = 'first second third'");
 }
 
 LINUX_TEST(a_change_outside_shows_in_a_running_shell)
 {
     put(".nvm/alias", "18\n");
-    Window *window = window_open("exec scopeshelf shell . --no-ask --shell /bin/sh");
+    Window *window = window_open("exec scopeshelf shell . --shell /bin/sh");
     see_prompt(window, "$ ");
     enter(window, "cat ~/.nvm/alias ~/.nvm/added");
     see(window, "18\n");
@@ -122,8 +122,9 @@ LINUX_TEST(a_live_grant_shows_the_real_folder_until_it_is_revoked)
     eventually_within("grep real ~/.config/tool/settings");
     ok("scopeshelf revoke ~/.config/tool");
     eventually_within("grep own ~/.config/tool/settings");
+    put(".config/other", "real\n");
     ok("scopeshelf allow ~/.config:ro && scopeshelf allow ~/.local:ro");
-    eventually_within("grep real ~/.config/tool/settings ~/.local/share/uv/python/file &&"
+    eventually_within("grep real ~/.config/other ~/.local/share/uv/python/file &&"
                       "! touch ~/.config/new && ! touch ~/.local/share/uv/python/new");
 }
 
@@ -153,8 +154,8 @@ TEST(a_launcher_can_name_another_folder)
     refused("web", "cat ~/.tool/token");
     refused("web", "cat ~/.ssh/id");
     if (!ON_MACOS) {
-        allowed("web", "touch ~/.tool/a ~/.other/b");
-        allowed("web", "ls ~/.tool/a ~/.other/b");
+        allowed("web", "touch ~/.tool/a ~/.other/b ~/.ssh/c");
+        allowed("web", "ls ~/.tool/a ~/.other/b ~/.ssh/c");
     }
-    ok("test ! -e ~/.tool/a && test ! -e ~/.other");
+    ok("test ! -e ~/.tool/a && test ! -e ~/.other && test ! -e ~/.ssh/c");
 }

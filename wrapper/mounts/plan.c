@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/scope/private_data.h"
 #include "wrapper/scope/state.h"
 
 BackendInfo plan_backend_info(uid_t user)
@@ -238,6 +239,9 @@ static Rule rule_at(const Scope *scope, const char *path)
         if (text_equal(rule->path, path) &&
             (found == NULL || rule->purpose == PURPOSE_KERNEL || rule->purpose == PURPOSE_DEVICE))
             found = rule;
+    const Rule *own = private_data_around(scope, path);
+    if (own != NULL && text_equal(own->path, path))
+        return *own;
     Rule rule = *found;
     if (found != deciding)
         rule.reads_as = rule.kept_in = NULL;

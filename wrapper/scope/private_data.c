@@ -17,16 +17,31 @@ static const char *place_for(const Scope *scope, const Facts *facts, const char 
     return intern(place);
 }
 
+static bool is_built_in_block(const Rule *rule)
+{
+    return rule->purpose == PURPOSE_SECRET || rule->purpose == PURPOSE_PRIVATE_KEYS;
+}
+
+/* A built-in block is about the machine's files, so the sandbox may have its own in their place. */
+static bool is_merely_hidden(const Scope *scope, const char *path)
+{
+    autofree char *parent = path_parent(path);
+    const Verdict around = scope_decide(scope, parent);
+    EACH(rule, &scope->rules)
+        if (rule->zone == ZONE_BLOCKED
+                ? path_within(path, rule->path) && !is_built_in_block(rule)
+                : rule->zone != ZONE_PROTECTED && text_equal(rule->path, path))
+            return false;
+    return around.zone == ZONE_INVISIBLE && !path_within(scope->home, path);
+}
+
 /* Without mounts the folder itself stays hidden, and a variable leads tools to the private one. */
 bool private_data_add_folder(Scope *scope, const Facts *facts, const Candidate *candidate)
 {
     const ResolvedPath *path = &candidate->path;
     const FileKind kind = path->file_id.kind;
-    const Verdict verdict = scope_decide(scope, path->real);
     if (facts->private_store == NULL || (kind != KIND_FOLDER && kind != KIND_MISSING) ||
-        verdict.zone != ZONE_INVISIBLE || verdict.rule == NULL ||
-        (verdict.rule->purpose != PURPOSE_HOME && verdict.rule->purpose != PURPOSE_SHARED) ||
-        path_within(verdict.rule->path, path->real) || path_within(scope->home, path->real))
+        !is_merely_hidden(scope, path->real))
         return false;
     scope_add_rule(scope,
                    &(Rule){path->real, scope->restricts_missing ? ZONE_INVISIBLE : ZONE_PRIVATE,
@@ -117,7 +132,7 @@ char *private_data_locate(const Scope *scope, const char *path)
     if (verdict.zone == ZONE_READ_ONLY)
         rule = outermost_copy(scope, path);
     /* The machine's secret stays blocked, and its place in a private folder is free. */
-    if (verdict.zone == ZONE_BLOCKED && rule->purpose == PURPOSE_SECRET && rule->reads_as == NULL)
+    if (verdict.zone == ZONE_BLOCKED && is_built_in_block(rule) && rule->reads_as == NULL)
         rule = private_data_around(scope, path);
     if (rule == NULL || rule->kept_in == NULL)
         return NULL;
