@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/config.h"
-#include "wrapper/git/index.h"
 
 enum {
     MAX_INDEX_BYTES = 512 << 20,
@@ -60,7 +59,9 @@ static bool has_unexpected_offsets(int fd, size_t hash_length, const List *setti
            list_value(settings, "index.recordendofindexentries") == NULL;
 }
 
-static bool read_index(const char *git_folder, const char *name, List *links, char **shared)
+/* Adds to `links`, or calls `visit` with it if that is not NULL. */
+static bool read_index(const char *git_folder, const char *name, GitVisit *visit, void *links,
+                       char **shared)
 {
     autofree char *path = path_join(git_folder, name);
     const int fd = file_open_regular(path, MAX_INDEX_BYTES);
@@ -71,7 +72,8 @@ static bool read_index(const char *git_folder, const char *name, List *links, ch
     autolist settings = git_read_config(common ? common : git_folder);
     const size_t hash_length =
         list_has(&settings, "extensions.objectformat=sha256") ? SHA256_BYTES : SHA1_BYTES;
-    const bool complete = git_index_links(index, hash_length, links, shared) &&
+    const bool complete = (visit ? git_index_entries(index, hash_length, visit, links, shared)
+                                 : git_index_links(index, hash_length, links, shared)) &&
                           !has_unexpected_offsets(fd, hash_length, &settings);
     fclose(index);
     return complete;
@@ -80,8 +82,16 @@ static bool read_index(const char *git_folder, const char *name, List *links, ch
 bool git_read_links(const char *git_folder, List *links)
 {
     autofree char *shared = NULL;
-    const bool complete = read_index(git_folder, "index", links, &shared);
-    return (shared == NULL || read_index(git_folder, shared, links, NULL)) && complete;
+    const bool complete = read_index(git_folder, "index", NULL, links, &shared);
+    return (shared == NULL || read_index(git_folder, shared, NULL, links, NULL)) && complete;
+}
+
+void git_read_entries(const char *git_folder, GitVisit *visit, void *context)
+{
+    autofree char *shared = NULL;
+    read_index(git_folder, "index", visit, context, &shared);
+    if (shared != NULL)
+        read_index(git_folder, shared, visit, context, NULL);
 }
 
 bool git_is_content_folder(const char *name)

@@ -1,7 +1,7 @@
 /* Reads the files of a git folder. git itself is never run outside the sandbox. */
 #pragma once
 
-#include "base/list.h"
+#include "wrapper/git/index.h"
 
 enum {
     GIT_MAX_CONFIG_BYTES = 4 << 20
@@ -17,5 +17,7 @@ char *git_read_pointer(const char *folder, const char *name);
 char *git_folder_of(const char *root);
 /* Adds the paths of the repositories that its index names. False if it cannot name them all. */
 bool git_read_links(const char *git_folder, List *links);
+/* Visits the entries of its index, as far as they can be read. */
+void git_read_entries(const char *git_folder, GitVisit *visit, void *context);
 /* Whether a folder of this name, in a git folder, holds no submodule's git folder. */
 bool git_is_content_folder(const char *name);

@@ -6,6 +6,7 @@ enum {
     HEADER = 12,
     EXTENSION_HEADER = 8,
     MODE_AT = 24,
+    SIZE_AT = 36,
     HASH_AT = 40,
     TYPE_BITS = 0170000,
     GITLINK = 0160000,
@@ -89,12 +90,12 @@ static bool leaves_work_tree(const char *name)
            strcasestr(framed, "/.git/") != NULL;
 }
 
-bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared)
+bool git_index_entries(FILE *index, size_t hash_length, GitVisit *visit, void *context,
+                       char **shared)
 {
     Window window = {.file = index};
     if (advance(&window, 0) < HEADER || memcmp(window.bytes, "DIRC", 4) != 0)
         return false;
-    bool complete = true;
     const bool compressed = number_at(window.bytes + 4) == COMPRESSED_VERSION;
     char name[PATH_MAX] = "";
     size_t name_length = 0;
@@ -115,20 +116,38 @@ bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared
         if ((size_t)((flags[0] << 8 | flags[1]) & NAME_BITS) != MIN(kept + added, NAME_BITS) ||
             kept + added >= sizeof name)
             return false;
-        const bool is_link = (number_at(entry + MODE_AT) & TYPE_BITS) == GITLINK;
-        if (is_link || compressed) {
+        if (compressed) {
             name_length = kept + added;
-            memcpy(name + kept, entry + at, added);
-            name[name_length] = '\0';
+            memcpy(name + kept, entry + at, added + 1);
         }
-        /* An entry that replaces one of the shared index has no name. */
-        if (is_link && !leaves_work_tree(name) && paths->count < GIT_INDEX_MAX_LINKS)
-            list_add(paths, name);
-        else if (is_link)
-            complete = false;
+        visit(&(GitEntry){compressed ? name : (const char *)entry + at, number_at(entry + MODE_AT),
+                          number_at(entry + SIZE_AT)},
+              context);
         length = advance(&window, compressed ? at + added + 1 : (at + added + 8) & ~(size_t)7);
     }
     autofree char *unused = NULL;
-    return read_extensions(&window, hash_length, shared ? shared : &unused) && complete &&
-           left == 0 && !ferror(index);
+    return read_extensions(&window, hash_length, shared ? shared : &unused) && left == 0 &&
+           !ferror(index);
+}
+
+typedef struct {
+    List *paths;
+    bool complete;
+} Gitlinks;
+
+static void add_link(const GitEntry *entry, void *context)
+{
+    Gitlinks *links = context;
+    if ((entry->mode & TYPE_BITS) != GITLINK)
+        return;
+    if (!leaves_work_tree(entry->name) && links->paths->count < GIT_INDEX_MAX_LINKS)
+        list_add(links->paths, entry->name);
+    else
+        links->complete = false;
+}
+
+bool git_index_links(FILE *index, size_t hash_length, List *paths, char **shared)
+{
+    Gitlinks links = {paths, true};
+    return git_index_entries(index, hash_length, add_link, &links, shared) && links.complete;
 }
