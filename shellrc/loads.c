@@ -165,6 +165,19 @@ static void finish_script(Scan *scan, const Script *script)
         add_needed(scan, script->folders.items[script->folders.count - 1]);
 }
 
+static bool mentions_outside_comments(const char *text, const char *word)
+{
+    for (const char *found = text; (found = strstr(found, word)) != NULL;) {
+        const char *before = found;
+        while (before > text && strchr("#\n", before[-1]) == NULL)
+            before--;
+        if (before == text || before[-1] == '\n')
+            return true;
+        found += strcspn(found, "\n");
+    }
+    return false;
+}
+
 static void scan_script(Scan *scan, const char *path, const char *text)
 {
     Script script = {scan->script, path, .folders = own_folders_of(scan, path)};
@@ -174,6 +187,7 @@ static void scan_script(Scan *scan, const char *path, const char *text)
     scan->expander.file = pattern;
     scan->expander.file_was_used = false;
     scan->depth++;
+    scan->loads->starts_ssh_agent |= mentions_outside_comments(text, "ssh-agent");
     scan_text(scan, text_without_bom(text));
     finish_script(scan, &script);
     scan->depth--;

@@ -12,10 +12,11 @@ typedef struct {
      * be followed, stands for all of them. It also holds what plugin managers and prompts read.
      */
     List needed;
-    List named_by;        /* for each of `needed`, the file that names it; "" if the shell does */
-    List histories;       /* every value given to HISTFILE */
-    char *zdotdir;        /* ZDOTDIR, if a file sets it, */
-    char *zdotdir_source; /* and which file that is */
+    List named_by;         /* for each of `needed`, the file that names it; "" if the shell does */
+    bool starts_ssh_agent; /* such lines keep the agent's address in ~/.ssh */
+    List histories;        /* every value given to HISTFILE */
+    char *zdotdir;         /* ZDOTDIR, if a file sets it, */
+    char *zdotdir_source;  /* and which file that is */
 } Loads;
 
 /* `environment` is what the shell will start with. Only files within HOME are followed further. */
