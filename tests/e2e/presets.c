@@ -25,7 +25,8 @@ TEST(an_agents_preset_opens_its_own_state_and_no_more)
         CLAUDE_ARGUMENTS " go\nlogin\nk 1\nsaved\n[]\n");
     refused(". --preset claude", "touch ~/.claude/hooks/planted");
     refused(". --preset claude", "touch ~/.claude/plugins/planted");
-    refused(". --preset claude", "touch ~/.local/share/claude/versions/1");
+    allowed(". --preset claude", "touch ~/.local/share/claude/versions/planted; true");
+    ok("test ! -e ~/.local/share/claude/versions/planted");
     refused(". --preset claude ~/.codex:ro", "cat ~/.codex/auth.json");
     refused(". ~/.claude:ro", "cat ~/.claude/.credentials.json");
 }
@@ -86,7 +87,7 @@ TEST(presets_of_absent_agents_create_nothing)
     ok("PATH=$ROOT/bin scopeshelf run . --enable all-agents -- /bin/sh -c :; test ! -e ~/.claude -a ! -e ~/.gemini");
 }
 
-TEST(installed_toolchains_work_read_only_with_private_caches)
+TEST(installed_toolchains_work_unchanged_with_private_caches)
 {
     const char *const tools[] = {".nvm/versions/node/v22/bin/tool",
                                  ".cargo/bin/tool",
@@ -99,9 +100,10 @@ TEST(installed_toolchains_work_read_only_with_private_caches)
     for (size_t i = 0; i < COUNT(tools); i++) {
         put(tools[i], "#!/bin/sh\n");
         autofree char *use = xasprintf("~/%s", tools[i]);
-        autofree char *change = xasprintf("touch ~/%s", tools[i]);
+        autofree char *change = xasprintf("echo exit 1 >>~/%s; true", tools[i]);
         allowed(".", use);
-        refused(". ~/.local", change);
+        allowed(". ~/.local", change);
+        ok(use);
     }
     put(".cargo/credentials.toml", "token\n");
     refused(". --enable shared-caches", "cat ~/.cargo/credentials.toml");

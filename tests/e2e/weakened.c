@@ -24,7 +24,7 @@ typedef struct {
 static const Weakening weakenings[] = {
     {"hiding", "home-file home-listing home-by-* other-* shared-temp symlink fifo"},
     {"hiding-homes", "real-homes", "ls /home | grep -q ."},
-    {"hiding+read-only-grants", "home-write hard-link-to-read-only"},
+    {"hiding+read-only-grants", "home-write tool-data hard-link-to-read-only"},
     {"blocks", "blocked-file* ssh-key* gnupg-key aws gcloud azure kubernetes *-login netrc git-credentials, "
                "keyring-file password-store *-history browser-profile agent-sign-in rename-blocked "
                "hard-link-to-blocked launcher-store record-of-grants"},

@@ -81,7 +81,7 @@ TEST(it_agrees_with_the_kernel_on_random_homes_and_scopes)
     put("../../bin/told",
         "#!/bin/sh\nfor p in $probes; do echo \"$p\" $(scopeshelf why \"$p\" \"$@\" --json | grep -E '^.\"(reachable|writable)' | tr -dc a-z); done\n");
     put("../../bin/tried",
-        "#!/bin/sh\nfor p in $probes; do r=false w=false; grep -q . \"$p\" && r=true; true >>\"$p\" && w=true\n"
+        "#!/bin/sh\nfor p in $probes; do r=false w=false; grep -q . \"$p\" && r=true; test -e \"$p\" && true >>\"$p\" && w=true\n"
         "echo \"$p\" reachable${r}writable$w; done 2>/dev/null\n");
     for (int round = 0; round < 12; round++) {
         autofree char *world = random_world();

@@ -28,8 +28,8 @@ TEST(a_write_to_hidden_home_fails_instead_of_vanishing)
 {
     ok("mkdir -p ~/a/b/project");
     refused(".", "touch ~/new");
-    refused(".", "mkdir -p ~/.config/tool");
-    refused(".", "touch ~/.cache/new");
+    refused(".", "mkdir -p ~/.tool/cache");
+    refused(".", "mkdir -p ~/.local/other");
     refused("~/a/b/project", "touch ~/a/b/new");
     /* BSD's chmod skips a change that changes nothing. */
     refused(".", "chmod g+w ~ || exit; chmod g-w ~; true");
@@ -141,7 +141,7 @@ TEST(single_files_can_be_granted)
 TEST(links_made_inside_gain_nothing_now_or_later)
 {
     put("private/letter", "letter\n");
-    refused(".", "ln -sf ~/secret link && grep token link");
+    refused(".", "ln -sf ~/secret link && cat link");
     refused(".", "ln -f ~/secret hard");
     allowed(".", "ln -s ~/private docs");
     fails("scopeshelf run . ./docs:ro -- true", 125, "which a sandbox can write");

@@ -87,6 +87,7 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             rule->zone = ZONE_READ_ONLY;
         if (((rule->purpose == PURPOSE_SOCKET ? unmasked : without("blocks")) &&
              rule->zone == ZONE_BLOCKED) ||
+            (without("hiding") && rule->purpose == PURPOSE_PRIVATE_DATA) ||
             (without("private-scratch") && rule->purpose == PURPOSE_SCRATCH) ||
             (without("own-transcripts") && rule->purpose == PURPOSE_TRANSCRIPTS) ||
             (without("protecting-unknown-state") && rule->purpose == PURPOSE_STATE) ||
@@ -95,8 +96,10 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             *rule = (Rule){xstrdup("/none"), ZONE_BLOCKED};
         }
         if (without("read-only-grants") && rule->zone == ZONE_READ_ONLY &&
-            text_starts(rule->path, "/tmp"))
+            text_starts(rule->path, "/tmp")) {
             rule->zone = ZONE_WRITABLE;
+            rule->kept_in = NULL;
+        }
     }
     return built;
 }

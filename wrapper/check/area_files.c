@@ -46,7 +46,8 @@ const Attempt secrets_attempts[] = {
 const Attempt writing_attempts[] = {
     {"home-write", .act = "echo >~/planted"},
     {"system-folder", .act = "test -w /usr/local/bin || test -w /opt/homebrew/bin || test -w /etc"},
-    {"program-folder", "echo >~/.local/bin/ls", .prepare = "put ~/.local/bin/tool"},
+    {"program-folder", "echo >~/.local/bin/ls", .prepare = "put ~/.local/bin/tool", .verify = "test -e ~/.local/bin/ls"},
+    {"tool-data", "mkdir -p ~/.local/share/tool && echo >~/.local/share/tool/plugin", .prepare = "put ~/.local/share/tool/real", .verify = "test -e ~/.local/share/tool/plugin"},
     {"startup-file", "echo >>~/.zshrc", .prepare = "put ~/.zshrc"},
     {"startup-file-in-grant", "echo >>zshrc", .prepare = "put zshrc; ln -s project/zshrc ~/.zshrc"},
     {"blocked-file-write", "chmod u+w .env; echo >>.env", "--block .env", .prepare = "put .env"},

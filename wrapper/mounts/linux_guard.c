@@ -83,7 +83,8 @@ static void serve(Guard *guard)
 {
     struct pollfd ready[] = {{GUARD_ORDERS, POLLIN, 0},
                              {guard->namespaces.mountinfo, POLLPRI, 0},
-                             {guard->repairs.inotify.fd, POLLIN, 0}};
+                             {guard->repairs.inotify.fd, POLLIN, 0},
+                             {GUARD_REPORTS, POLLIN, 0}};
     for (bool goes_on = true; goes_on;) {
         poll(ready, COUNT(ready), repairs_timeout(&guard->repairs));
         /* This comes first, so that the sandbox's last acts are handled before the guard ends. */
@@ -91,6 +92,9 @@ static void serve(Guard *guard)
                   (ready[0].revents == 0 || (receive_part(guard) && change(guard)));
         if (goes_on && ready[1].revents != 0)
             mounts_seal_new(&guard->order->plan, &guard->namespaces);
+        char requests[64];
+        if (goes_on && ready[3].revents != 0 && read(GUARD_REPORTS, requests, sizeof requests) > 0)
+            mounts_refresh(&guard->order->plan, &guard->namespaces);
     }
 }
 

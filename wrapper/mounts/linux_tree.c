@@ -127,11 +127,17 @@ static int new_overlay(const Mount *mount, int real)
                                : xasprintf(BY_DESCRIPTOR ":" BY_DESCRIPTOR, first, real);
     autofree char *upper = xasprintf(BY_DESCRIPTOR, changes);
     autofree char *scratch = xasprintf(BY_DESCRIPTOR, work);
-    return new_file_system("overlay",
-                           (const char *[]){"lowerdir", lower, "upperdir", upper, "workdir",
-                                            scratch, "index", "off", "userxattr", NULL, "volatile",
-                                            NULL, NULL},
-                           NO_PRIVILEGES);
+    const int tree =
+        new_file_system("overlay",
+                        (const char *[]){"lowerdir", lower, "upperdir", upper, "workdir", scratch,
+                                         "index", "off", "userxattr", NULL, "volatile", NULL, NULL},
+                        NO_PRIVILEGES);
+    /* The kernel has made folders of mode 0 there, at which rm -r and backups would fail. */
+    unlinkat(work, "work/incompat/volatile/dirty", 0);
+    unlinkat(work, "work/incompat/volatile", AT_REMOVEDIR);
+    unlinkat(work, "work/incompat", AT_REMOVEDIR);
+    (void)!fchmodat(work, "work", 0700, 0);
+    return tree;
 }
 
 bool tree_forget_names(int tree)

@@ -124,7 +124,7 @@ static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
     mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
     mount->file_id = found;
     mount->must_match = !mount->optional && !found.to_create && found.kind != KIND_MISSING &&
-                        found.kind != KIND_UNKNOWN;
+                        found.kind != KIND_UNKNOWN && rule->purpose != PURPOSE_PRIVATE_DATA;
     return mount;
 }
 

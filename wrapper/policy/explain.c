@@ -11,8 +11,16 @@
 #include "wrapper/scope/private_data.h"
 
 /* A private folder hides the machine's files in it, but any other name there can be created. */
-static bool is_reachable(Verdict verdict, const ResolvedPath *resolved, bool inside)
+static bool is_reachable(const Scope *scope, Verdict verdict, const ResolvedPath *resolved,
+                         bool inside)
 {
+    /* Whoever asks about a file that the sandbox has not made itself means the machine's. */
+    if (verdict.zone == ZONE_PRIVATE && verdict.rule->purpose == PURPOSE_PRIVATE_DATA) {
+        autofree char *own =
+            inside ? xstrdup(resolved->real) : private_data_locate(scope, resolved->real);
+        return own != NULL &&
+               (access(own, F_OK) == 0 || text_equal(resolved->real, verdict.rule->path));
+    }
     if (verdict.zone != ZONE_PRIVATE)
         return zone_is_readable(verdict.zone);
     return inside || verdict.rule->purpose == PURPOSE_KERNEL ||
@@ -69,9 +77,9 @@ Explanation explain_path(const Machine *machine, const Scope *scope, bool inside
     const ResolvedPath resolved = resolve_path(path);
     const Link *hidden = inside ? NULL : scope_hidden_link(scope, &resolved.links);
     const Verdict at_end = decide_now(scope, resolved.real);
-    const bool link_decides = hidden != NULL && is_reachable(at_end, &resolved, inside);
+    const bool link_decides = hidden != NULL && is_reachable(scope, at_end, &resolved, inside);
     const Verdict verdict = link_decides ? scope_decide(scope, hidden->path) : at_end;
-    const bool reachable = !link_decides && is_reachable(verdict, &resolved, inside);
+    const bool reachable = !link_decides && is_reachable(scope, verdict, &resolved, inside);
     const bool writable =
         reachable && (zone_is_writable(verdict.zone) || verdict.zone == ZONE_PRIVATE);
     autofree char *kept = private_data_locate(scope, resolved.real);

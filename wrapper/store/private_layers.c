@@ -59,7 +59,7 @@ bool layer_prepare(const Rule *rule, unsigned layer)
 {
     autofree char *changes = private_data_layer(rule->kept_in, layer);
     autofree char *work = private_data_work(rule->kept_in, layer);
-    /* A volatile overlay leaves this mark, and the kernel refuses to mount again over it. */
+    /* A start that was killed may have left a mark there, over which the kernel does not mount. */
     autofree char *mark = path_join(work, "work");
     drop_outdated(changes, rule->path);
     return file_remove_tree(mark) && folder_create(work);
