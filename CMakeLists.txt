@@ -80,7 +80,7 @@ folder(wrapper/cli USES supervisor control desktop check shelf)
 
 compile_catalogue(banner banner/de.po catalogue_de)
 embed_folder(shellrc shellrc/shims shim_files
-  "[a-z]+/${FILE_STEM}\\.(bash|fish)|fish/bin/fish|zsh/\\.z(shenv|profile|shrc|login|logout)")
+  "[a-z]+/${FILE_STEM}\\.(bash|fish)|[a-z]+/bin/[a-z]+|zsh/\\.z(shenv|profile|shrc|login|logout)")
 embed_folder(integrations integrations/scripts applescript_files "${FILE_STEM}\\.applescript")
 embed_folder(check wrapper/check/scripts check_files "${FILE_STEM}\\.sh")
 embed_folder(seatbelt wrapper/seatbelt/parts seatbelt_files "${FILE_STEM}\\.sb")

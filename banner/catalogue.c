@@ -60,6 +60,9 @@ static const char *language_of(const char *locale)
 
 const char *catalogue_language(const List *environment)
 {
+    const char *chosen = list_value(environment, LANGUAGE_VARIABLE);
+    if (chosen != NULL && language_of(chosen) != NULL)
+        return language_of(chosen);
     static const char *const names[] = {"LANG", "LC_MESSAGES", "LC_ALL"};
     const char *locale = "C";
     for (size_t i = 0; i < COUNT(names); i++) {

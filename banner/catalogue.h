@@ -16,6 +16,9 @@ extern const Translation catalogue_de[];
 /* Selects "en" or "de". False for any other. */
 bool catalogue_select(const char *language);
 const char *catalogue_selected(void);
+/* Carries --lang into a sandbox, where it comes before the locale. */
+#define LANGUAGE_VARIABLE "SCOPESHELF_LANG"
+
 /* The language that these NAME=VALUE variables ask for, by gettext's rules. */
 const char *catalogue_language(const List *environment);
 

@@ -587,13 +587,15 @@ static bool is_shown_by(const char *path, const char *folder)
     return real != NULL && real_folder != NULL && path_below(real, real_folder);
 }
 
-static void leave_out_what_folders_show(Loads *loads)
+/* With an agent of its own, the sandbox has its own ~/.ssh and so needs no file from there. */
+static void shorten_needed(Loads *loads, const char *home)
 {
+    autofree char *ssh = path_join(home, ".ssh");
     autolist all = loads->needed;
     autolist named_by = loads->named_by;
     loads->needed = loads->named_by = (List){0};
     for (size_t i = 0; i < all.count; i++) {
-        bool is_shown = false;
+        bool is_shown = loads->starts_ssh_agent && path_within(all.items[i], ssh);
         EACH(folder, &all)
             is_shown = is_shown || is_shown_by(all.items[i], *folder);
         if (!is_shown) {
@@ -618,7 +620,7 @@ Loads loads_find(ShellFamily family, const List *environment, bool login)
     EACH(folder, &shared)
         list_take(&scan.shared_folders, words_unescape(*folder));
     scan_text(&scan, known_startup_script(family, login));
-    leave_out_what_folders_show(&loads);
+    shorten_needed(&loads, scan.home);
 
     EACH(function, &scan.functions)
         function_free(function);

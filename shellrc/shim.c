@@ -14,13 +14,16 @@ static void add_variables(const ShimStart *start, const char *shims, List *envir
         list_set(environment, "SCOPESHELF_MARK", DEFAULT_MARK);
 
     if (family == SHELL_ZSH) {
+        list_set(environment, "SCOPESHELF_ZSH", start->shell);
         const char *own = list_value(environment, "ZDOTDIR");
         if (own != NULL)
             list_set(environment, "SCOPESHELF_ZDOTDIR", own);
         list_set(environment, "ZDOTDIR", shims);
-    } else if (family == SHELL_BASH && start->login) {
+    } else if (family == SHELL_BASH) {
+        list_set(environment, "SCOPESHELF_BASH", start->shell);
         /* A login bash ignores --rcfile, so the shim reads the login files itself. */
-        list_set(environment, "SCOPESHELF_LOGIN", "1");
+        if (start->login)
+            list_set(environment, "SCOPESHELF_LOGIN", "1");
     } else if (family == SHELL_FISH) {
         list_set(environment, "SCOPESHELF_FISH", start->shell);
     } else if (family == SHELL_OTHER) {
@@ -33,7 +36,8 @@ static void add_variables(const ShimStart *start, const char *shims, List *envir
 
 bool shim_is_for(const Embedded *file, const char *shell)
 {
-    return text_starts(file->name, shell_family_name(shell_family(shell)));
+    const ShellFamily family = shell_family(shell);
+    return family == SHELL_FISH || (family != SHELL_OTHER && !text_starts(file->name, "fish/"));
 }
 
 List shim_command(const ShimStart *start, List *environment)

@@ -17,7 +17,7 @@ typedef struct {
 /* All shims, named by their path in the session folder. */
 extern const Embedded shim_files[];
 
-/* Whether this shell uses that shim. */
+/* Whether this shell uses that shim, itself or for a bash or zsh that is started in it. */
 bool shim_is_for(const Embedded *file, const char *shell);
 /* The command that starts the shell. Adds what the shims need to `environment`. */
 List shim_command(const ShimStart *start, List *environment);

@@ -3,27 +3,32 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-char *wrapper_script(const char *program, const char *hint, const List *arguments)
+char *wrapper_script(const Wrapper *wrapper)
 {
-    autofree char *quoted_hint = hint ? text_shell_word(hint) : NULL;
-    autolist command = {0};
-    list_add(&command, program);
-    list_extend(&command, arguments);
-    autofree char *words = list_shell_line(&command);
+    autofree char *hint = wrapper->hint ? text_shell_word(wrapper->hint) : NULL;
+    autofree char *program = text_shell_word(wrapper->program);
+    autofree char *arguments = list_shell_line(&wrapper->arguments);
+    autofree char *runner = list_shell_line(&wrapper->runner);
 
     Buffer script = {0};
     buffer_add(&script, "#!/bin/sh\n");
     if (hint != NULL)
-        buffer_printf(&script, "printf >&2 '%%s\\n' %s", quoted_hint);
-    buffer_printf(&script, "\nset -- %s", words);
-    buffer_add(
-        &script,
-        " \"$@\"\n"
-        "name=$1; shift; set -f; IFS=:\n"
-        "for folder in $PATH; do\n"
-        "    real=$folder/$name\n"
-        "    [ -f \"$real\" ] && [ -x \"$real\" ] && ! [ \"$real\" -ef \"$0\" ] && exec \"$real\" \"$@\"\n"
-        "done\n"
-        "PATH=/dev/null exec \"$name\"\n");
+        buffer_printf(&script, "[ \"$*\" = --version ] || printf >&2 '%%s\\n' %s\n", hint);
+    buffer_printf(&script,
+                  "set -- %s %s \"$@\"\n"
+                  "name=$1; shift; set -f; IFS=:\n"
+                  "for folder in $PATH; do\n"
+                  "    real=$folder/$name\n"
+                  "    [ -f \"$real\" ] && [ -x \"$real\" ] && ! [ \"$real\" -ef \"$0\" ] &&\n"
+                  "        exec %s \"$real\" \"$@\"\n"
+                  "done\n"
+                  "PATH=/dev/null exec \"$name\"\n",
+                  program, arguments, runner);
     return buffer_finish(&script);
+}
+
+void wrapper_free(Wrapper *wrapper)
+{
+    list_free(&wrapper->runner);
+    list_free(&wrapper->arguments);
 }

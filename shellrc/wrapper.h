@@ -3,5 +3,12 @@
 
 #include "base/list.h"
 
-/* It prints `hint` unless that is NULL, then runs the real program with `arguments` put first. */
-char *wrapper_script(const char *program, const char *hint, const List *arguments);
+typedef struct {
+    const char *program;
+    const char *hint; /* printed first, unless the version is asked for; may be NULL */
+    List runner;      /* the command that starts the real program, if the script does not */
+    List arguments;   /* put before the user's */
+} Wrapper;
+
+char *wrapper_script(const Wrapper *wrapper);
+void wrapper_free(Wrapper *wrapper);

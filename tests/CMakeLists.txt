@@ -66,7 +66,8 @@ add_test(NAME build-rules
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build-rules ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 
 pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
-add_library(world STATIC support/world.c support/fixtures.c support/family.c support/screen.c)
+add_library(world STATIC support/world.c support/fixtures.c support/family.c support/screen.c
+  support/same_shell.c)
 target_link_libraries(world PUBLIC testing system PkgConfig::VTERM)
 add_library(system STATIC)
 target_link_libraries(system PUBLIC init)

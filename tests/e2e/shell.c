@@ -68,13 +68,27 @@ TEST(startup_files_load_and_the_theme_keeps_working)
     }
 }
 
-TEST(a_zsh_prompt_that_a_command_prints_is_marked_on_its_last_line)
+TEST(a_prompt_whose_lines_come_from_expansions_is_marked_on_the_last)
 {
-    put(".zshrc", "setopt prompt_subst; PS1='$(printf \"\\ntop line\\n%s> \" \"$?\")'\n");
-    Window *window = window_open("exec scopeshelf shell . --shell zsh");
-    see_prompt(window, MARK "0> ");
-    type(window, "(exit 3)\r");
-    see(window, "\n\ntop line\n" MARK "3>");
+    const struct {
+        const Shell *shell;
+        const char *settings;
+    } cases[] = {
+        {&shells[0], "setopt prompt_subst; PS1='$(printf \"top line\\n%s> \" \"$?\")'"},
+        {&shells[0], "setopt prompt_subst; n=($'\\n'); PS1='${${i::=1}+}top line${n[$i]}%?> '"},
+        {&shells[0], "setopt prompt_subst; n=$'\\n%{\\r%}'; PS1='top line${n}%(?.0.3)> '"},
+        {&shells[0], "PS1=$'top line%{\\n%}%?> '"},
+        {&shells[1], "n=$'\\n'; PS1='top line${n}$?> '"},
+        {&shells[1], "PS1='\\[\\e[1m\\]$(printf \"top line\\12%s\" $?)\\[\\e[m\\]> '"},
+    };
+    for (size_t i = 0; i < COUNT(cases) - BY_SYSTEM(0, 2); i++) {
+        Shell shell = *cases[i].shell;
+        shell.settings = cases[i].settings;
+        Window *window = start(&shell, ". --quiet");
+        type(window, "(exit 3)\r");
+        see(window, "(exit 3)\ntop line\n" MARK "3>");
+        window_close(window);
+    }
 }
 
 TEST(shells_start_cleanly_in_an_empty_home)
@@ -130,11 +144,30 @@ TEST(history_survives_two_shells_and_a_closed_window)
     }
 }
 
-TEST(nested_zsh_and_fish_keep_the_mark)
+TEST(a_nested_bash_or_zsh_has_the_mark_and_the_history)
+{
+    put(".bashrc", shells[1].settings);
+    EACH_SHELL(outer) {
+        for (const Shell *inner = shells; inner < shells + 2; inner++) {
+            Window *window = start(outer, ". --quiet");
+            autofree char *line = xasprintf("echo %s-in-%s", inner->name, outer->name);
+            type(window, inner->name);
+            type(window, "\recho in-$0-$((6*7))\r");
+            see(window, "sh-42\ntop line\n" MARK "0>");
+            enter(window, line);
+            assert_lacks(screen(window), "denied");
+            assert_contains(ok("cat ~/.local/state/scopeshelf/history/*/*/*sh_history"), line);
+            window_close(window);
+        }
+    }
+    prints(
+        "echo 'bash -c \"command -v bash\"' | scopeshelf shell . --quiet --shell bash | grep -c scopeshelf; true",
+        "0\n");
+}
+
+TEST(nested_shells_of_the_same_kind_keep_the_mark)
 {
     EACH_SHELL(shell) {
-        if (shell == &shells[1])
-            continue;
         Window *window = start(shell, ". --quiet");
         type(window, "clear; exec $SHELL\r");
         enter(window, "echo nested");
@@ -157,6 +190,8 @@ TEST(a_zdotdir_of_ones_own_is_found_and_kept)
         see_prompt(window, MARK "own> ");
         enter(window, "echo at ${ZDOTDIR#$HOME}; fc -l 1");
         see(window, "at /.config/zsh\n");
+        type(window, "PS1=left; exec $SHELL\recho again ${ZDOTDIR#$HOME}\r");
+        see(window, "again /.config/zsh\n" MARK "own>");
         leave(window);
     }
     see(window, "1  echo at");

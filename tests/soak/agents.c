@@ -49,6 +49,24 @@ TEST(claude_code_resumes_across_the_boundary)
     refused(". --preset claude", "grep -r MARK-other ~/.claude/projects");
 }
 
+TEST(claude_code_gets_the_users_instructions_and_settings_and_ours)
+{
+    start_model();
+    put("project/notes", "MARK-file");
+    put("project/own.json", "{\"env\": {\"OWN\": \"own\"}, \"sandbox\": {\"enabled\": true}}");
+    ok("sed -i 's/json.dumps(request))/json.dumps(request).replace(\"in a scopeshelf\", \"MARK-ours\"))/' "
+       "~/model.py");
+    background("exec python3 ~/model.py 8098 >~/second.log 2>&1");
+    eventually("grep -q ready ~/second.log");
+    ok("echo ANTHROPIC_BASE_URL=http://127.0.0.1:8098 >>~/variables");
+    answers_without_report(INSIDE CLAUDE "hi --append-system-prompt MARK-text",
+                           "MARK-ours MARK-text");
+    answers_without_report(INSIDE CLAUDE "hi --append-system-prompt-file=notes",
+                           "MARK-file MARK-ours");
+    assert_contains(ok(INSIDE CLAUDE "'RUN<echo MARK-$OWN>RUN' --settings own.json"),
+                    "ANSWER<MARK-ours MARK-own>");
+}
+
 TEST(claude_code_follows_its_variable)
 {
     start_model();

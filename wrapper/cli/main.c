@@ -19,6 +19,7 @@
 #include "wrapper/ipc/guard_channel.h"
 #include "wrapper/ipc/init_channel.h"
 #include "wrapper/mounts/linux_guard.h"
+#include "wrapper/policy/merged_options.h"
 #include "wrapper/sandbox/sandbox.h"
 
 /* What other programs call a command. These are suggested, and never run. */
@@ -146,6 +147,9 @@ static int dispatch(char **words, Error *error)
     }
     if (text_equal(name, TUNNEL_COMMAND) && words[1] != NULL && words[2] != NULL)
         return gate_tunnel(words[1], words[2], error) ? 0 : STATUS_FAILURE;
+    if (text_equal(name, MERGE_COMMAND) && words[1] != NULL && words[2] != NULL &&
+        sandbox_enclosing() != NULL)
+        return merged_options_run(words + 1, error);
     const CommandId command = find_command(name);
     if (command < COMMAND_COUNT)
         return run_command(command, words + 1, error);

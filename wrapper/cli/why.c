@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "wrapper/cli/invocation.h"
 #include "wrapper/control/inside.h"
-#include "wrapper/policy/explain.h"
+#include "wrapper/policy/explain_variable.h"
 #include "wrapper/policy/start.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/names.h"
@@ -52,7 +52,10 @@ static int why_path(const Invocation *invocation, const Scope *scope, bool insid
     } else {
         autofree char *given = path_abbreviate(answer.path.given, invocation->machine->home);
         autofree char *real = path_abbreviate(answer.path.real, scope->home);
-        print_answer(given, translate(zone->text), text_equal(given, real) ? NULL : real, &answer);
+        const bool copies = answer.writable && zone_is_readable(answer.verdict.zone) &&
+                            !zone_is_writable(answer.verdict.zone);
+        print_answer(given, copies ? _("copy-on-write") : translate(zone->text),
+                     text_equal(given, real) ? NULL : real, &answer);
     }
     return !answer.reachable;
 }
@@ -81,6 +84,28 @@ static int why_host(const Invocation *invocation, const Scope *scope, bool insid
     return !answer.reachable;
 }
 
+static int why_variable(const Invocation *invocation, const Policy *policy, bool inside,
+                        const char *name)
+{
+    AUTO(explanation_free)
+    Explanation answer = explain_variable(invocation->machine, policy, inside, name);
+    if (invocation->json != NULL) {
+        autojson *json = cJSON_CreateObject();
+        json_add_string(json, "variable", name);
+        cJSON_AddBoolToObject(json, "reachable", answer.reachable);
+        json_add_string(json, "reason", answer.rule);
+        json_add_string(json, "change", answer.hint);
+        report_json(json);
+    } else {
+        autofree char *subject = xasprintf("$%s", name);
+        print_answer(subject,
+                     answer.reachable ? _("this variable is in the sandbox")
+                                      : _("this variable is not passed into the sandbox"),
+                     NULL, &answer);
+    }
+    return !answer.reachable;
+}
+
 int command_why(const Invocation *invocation, Error *error)
 {
     const bool inside = sandbox_enclosing() != NULL;
@@ -93,6 +118,9 @@ int command_why(const Invocation *invocation, Error *error)
         return STATUS_FAILURE;
 
     const char *subject = invocation->subject;
+    autofree char *variable = variable_named_by(subject);
+    if (variable != NULL)
+        return why_variable(invocation, &policy, inside, variable);
     const bool is_url = text_starts(subject, "http://") || text_starts(subject, "https://");
     return (!is_url && subject_is_path(subject) ? why_path : why_host)(invocation, &policy.scope,
                                                                        inside, error);

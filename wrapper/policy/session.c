@@ -6,6 +6,7 @@
 #include "shellrc/shim.h"
 #include "shellrc/wrapper.h"
 #include "wrapper/policy/agents.h"
+#include "wrapper/policy/merged_options.h"
 #include "wrapper/scope/serial.h"
 
 /* For an agent that takes its instructions from a file. */
@@ -13,27 +14,33 @@ static const Embedded instructions = {
     "instructions.md",
     "You run in a scopeshelf sandbox. If a file or host is refused, run: scopeshelf why PATH_OR_HOST. If the task needs it, ask the user with: scopeshelf request PATH[:ro] or HOST, and wait. Never work around a refusal.\n"};
 
-static void add_wrapper(Policy *policy, const char *command, const char *hint,
-                        const List *arguments)
+static void add_wrapper(Policy *policy, const Wrapper *wrapper)
 {
-    autofree char *name = xasprintf("bin/%s", command);
+    autofree char *name = xasprintf("bin/%s", wrapper->program);
     if (text_equal(name, SESSION_BINARY) || !list_add_new(&policy->session_texts, name))
         return;
     const char *kept_name = policy->session_texts.items[policy->session_texts.count - 1];
-    char *script = wrapper_script(command, hint, arguments);
+    char *script = wrapper_script(wrapper);
     list_take(&policy->session_texts, script);
     PUSH(&policy->session.files, (Embedded){kept_name, script});
 }
 
 static void add_arguments(Policy *policy, const Entry *command)
 {
-    autolist arguments = {0};
+    AUTO(wrapper_free) Wrapper wrapper = {.program = command->value};
+    autolist merged = {0};
     EACH(entry, &policy->merged.config)
-        if (entry->key == KEY_AGENT_ARGUMENTS && entry->origin.source == command->origin.source)
-            list_add(&arguments, entry->value);
-    if (arguments.count == 0)
+        if (entry->origin.source == command->origin.source &&
+            (entry->key == KEY_AGENT_ARGUMENTS || entry->key == KEY_AGENT_MERGED))
+            list_add(entry->key == KEY_AGENT_MERGED ? &merged : &wrapper.arguments, entry->value);
+    if (wrapper.arguments.count == 0)
         return;
-    add_wrapper(policy, command->value, NULL, &arguments);
+    if (merged.count > 0) {
+        list_take(&wrapper.runner, path_join(policy->backend.session, SESSION_BINARY));
+        list_add(&wrapper.runner, MERGE_COMMAND);
+        list_take(&wrapper.runner, list_join(&merged, ","));
+    }
+    add_wrapper(policy, &wrapper);
 
     /* A command that is named by its path passes no wrapper. */
     char **words = policy->arguments.items;
@@ -41,8 +48,10 @@ static void add_arguments(Policy *policy, const Entry *command)
         !text_equal(path_name(words[0]), command->value))
         return;
     List longer = {0};
+    if (merged_options_among(&merged, words + 1))
+        list_extend(&longer, &wrapper.runner);
     list_add(&longer, words[0]);
-    list_extend(&longer, &arguments);
+    list_extend(&longer, &wrapper.arguments);
     list_add_all(&longer, (const char *const *)words + 1);
     list_free(&policy->arguments);
     policy->arguments = longer;
@@ -56,7 +65,16 @@ static void add_ssh_wrapper(Policy *policy)
              "ProxyCommand=\"$SCOPESHELF_SESSION/\"" SESSION_BINARY " " TUNNEL_COMMAND " %h %p");
     static const char *const programs[] = {"ssh", "scp", "sftp"};
     for (size_t i = 0; i < COUNT(programs); i++)
-        add_wrapper(policy, programs[i], NULL, &arguments);
+        add_wrapper(policy, &(Wrapper){programs[i], .arguments = arguments});
+}
+
+/* Agents and build tools start sandboxes of their own, whose errors do not name the cause. */
+static void add_nesting_wrapper(Policy *policy)
+{
+    const char *hint = _(
+        "scopeshelf: bwrap cannot make a sandbox inside this one. Switch off the calling program's own sandbox, or start with --enable nested-sandbox");
+    if (!policy->scope.nesting && !policy->backend.by_name)
+        add_wrapper(policy, &(Wrapper){"bwrap", .hint = hint});
 }
 
 /* Agents in use get their arguments, and other installed ones say which preset they lack. */
@@ -66,6 +84,7 @@ static void add_wrappers(Policy *policy)
         PUSH(&policy->session.files, instructions);
     if (policy->scope.network == NETWORK_FILTER && policy->backend.shares_loopback)
         add_ssh_wrapper(policy);
+    add_nesting_wrapper(policy);
     EACH(entry, &policy->merged.config)
         if (entry->key == KEY_AGENT_COMMAND)
             add_arguments(policy, entry);
@@ -77,13 +96,15 @@ static void add_wrappers(Policy *policy)
         autofree char *hint = xasprintf(
             _("scopeshelf: %s cannot see its sign-in and settings here. Start the sandbox with --preset %s"),
             command, agent->name);
-        add_wrapper(policy, command, hint, &(List){0});
+        add_wrapper(policy, &(Wrapper){command, .hint = hint});
     }
 }
 
 void session_assemble(Policy *policy)
 {
     add_wrappers(policy);
+    if (!text_equal(catalogue_selected(), catalogue_language(&policy->environment)))
+        list_set(&policy->environment, LANGUAGE_VARIABLE, catalogue_selected());
     if (policy_is_for_shell(policy)) {
         const ShimStart shim = {policy->scope.shell, policy->backend.session,
                                 policy->storage.history, policy->backend.login_shell};

@@ -10,6 +10,7 @@ for name in XDG_CONFIG_HOME XDG_DATA_HOME
     set -eg $saved
 end
 
+set -g __scopeshelf_agent $SSH_AUTH_SOCK
 set -l private $__fish_config_dir
 set -g __fish_config_dir $HOME/.config/fish
 set -q XDG_CONFIG_HOME; and set -g __fish_config_dir $XDG_CONFIG_HOME/fish

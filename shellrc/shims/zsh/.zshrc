@@ -1,6 +1,7 @@
 _scopeshelf_use_user_zdotdir
 
 HISTFILE=$SCOPESHELF_HISTORY/zsh_history
+_scopeshelf_agent=${SSH_AUTH_SOCK-}
 # oh-my-zsh would rebuild its completion dump at every start, failing to save it in home.
 : ${ZSH_COMPDUMP:=$XDG_CACHE_HOME/zcompdump-$ZSH_VERSION}
 
@@ -8,35 +9,52 @@ if [[ -r ${ZDOTDIR:-$HOME}/.zshrc ]]; then
     source "${ZDOTDIR:-$HOME}/.zshrc"
 fi
 
-# Sets REPLY to the prompt $1 with the mark before its last line, or first if that line begins
-# inside an expansion.
+# An agent that a startup file has started here can load no key, so a granted one stays in use.
+[[ -S $_scopeshelf_agent ]] && export SSH_AUTH_SOCK=$_scopeshelf_agent
+unset _scopeshelf_agent
+
+# Splits the prompt $1 into $head and its $last line. Themes hide line breaks and returns in %{ %}.
+# The last line is all of the prompt if it begins inside an expansion or a %( ).
+_scopeshelf_split() {
+    head=${(M)1##*([$'\n\r']%\}|$'\n')}
+    last=${1:${#head}}
+    if [[ $head == *[\$%][\(\{]* ]] && (( ${#last//[^\(\{]} < ${#last//[^\)\}]} )); then
+        head= last=$1
+    fi
+}
+
+# Marks the expanded prompt. As a math function it runs in the shell itself while the prompt is
+# drawn, so no process is started, and the theme's expansions keep their side effects.
 _scopeshelf_mark() {
     emulate -L zsh
-    local last=${1##*$'\n'}
-    if (( ${#last//[^\(\{]} < ${#last//[^\)\}]} )); then
-        last=$1
-    fi
-    REPLY=${1[1,${#1}-${#last}]}${SCOPESHELF_MARK//\%/%%}$last
+    local head last
+    _scopeshelf_split "$_scopeshelf_text"
+    _scopeshelf_text=$head${SCOPESHELF_MARK//\%/%%}$last
 }
+functions -M _scopeshelf_mark 0
 
 # Runs before every prompt, after the theme's hooks: they rewrite the prompt, and a second
 # `source ~/.zshrc` sets HISTFILE again.
 _scopeshelf_precmd() {
+    local expands=off head last
+    [[ -o prompt_subst ]] && expands=on
     emulate -L zsh
     HISTFILE=$SCOPESHELF_HISTORY/zsh_history
     precmd_functions=(${precmd_functions:#$0} $0)
     # Marks the prompt, so that scopeshelf can print its pending messages before it.
     [[ -t 2 ]] && print -nu2 '\e]7741;\a'
+    # zsh forgets these whenever PATH changes.
+    builtin hash bash=$SCOPESHELF_SESSION/bash/bin/bash zsh=$SCOPESHELF_SESSION/zsh/bin/zsh
 
-    local REPLY
-    if [[ $PS1 == *${SCOPESHELF_MARK//\%/%%}* || $PS1 == *_scopeshelf_mark* ]]; then
-        return
-    elif [[ $PS1 == '$('*')' ]]; then
-        # The whole prompt is a command's output, as with starship: its lines are not known yet.
-        PS1='$(_scopeshelf_mark "'$PS1'"; print -rn -- "$REPLY")'
+    [[ $PS1 == *${SCOPESHELF_MARK//\%/%%}* || $PS1 == *_scopeshelf_mark* ]] && return
+    _scopeshelf_split "$PS1"
+    if [[ $expands == on && $last == *[\$\`]* ]]; then
+        # This line may expand to several, so it is marked each time that it has been expanded.
+        typeset -g _scopeshelf_line=$last
+        PS1=$head'${${_scopeshelf_text::=${(e)_scopeshelf_line}}+}'
+        PS1+='${$((_scopeshelf_mark()))+}${_scopeshelf_text}'
     else
-        _scopeshelf_mark "$PS1"
-        PS1=$REPLY
+        PS1=$head${SCOPESHELF_MARK//\%/%%}$last
     fi
 }
 precmd_functions+=(_scopeshelf_precmd)
@@ -52,5 +70,9 @@ setopt append_history
 [[ $PATH == $SCOPESHELF_SESSION/bin:* ]] || PATH=$SCOPESHELF_SESSION/bin:$PATH
 
 # Left pointing here, ZDOTDIR gives nested shells and tmux panes the same history and mark. A user's
-# own ZDOTDIR stays, because their functions go on using it.
-(( ${+ZDOTDIR} )) || _scopeshelf_use_shim_zdotdir
+# own ZDOTDIR stays, because their functions go on using it, and then those start through bin/zsh.
+if (( ! ${+ZDOTDIR} )); then
+    _scopeshelf_use_shim_zdotdir
+elif [[ $SHELL == ${SCOPESHELF_ZSH-} ]]; then
+    SHELL=$SCOPESHELF_SESSION/zsh/bin/zsh
+fi
