@@ -57,6 +57,11 @@ static void add_limits(Banner *banner, const Caps *caps)
         banner_remark(banner, label, TONE_CALM, processes);
 }
 
+static const char *hint_label(NoticeKind kind)
+{
+    return kind == NOTICE_HARD_LINKS ? _("To separate it:") : _("To grant that:");
+}
+
 static Banner make_banner(const Scope *scope)
 {
     static const BannerNetwork networks[] = {
@@ -87,10 +92,7 @@ static Banner make_banner(const Scope *scope)
                       notice_is_warning(notice->kind) ? TONE_WARNING : TONE_CALM, subject);
         const char *hint = notice_hint(notice->kind, notice->subject);
         if (hint != NULL)
-            banner_remark(&banner,
-                          notice->kind == NOTICE_NOT_GRANTED ? _("To grant that:")
-                                                             : _("To separate it:"),
-                          TONE_CALM, hint);
+            banner_remark(&banner, hint_label(notice->kind), TONE_CALM, hint);
     }
     return banner;
 }
@@ -173,11 +175,11 @@ void report_project_change(const Machine *machine, const Project *project)
 void report_hard_links(const Scope *scope)
 {
     EACH(notice, &scope->notices) {
-        if (notice->kind != NOTICE_HARD_LINKS)
+        if (notice->kind != NOTICE_HARD_LINKS && notice->kind != NOTICE_WITHHELD)
             continue;
         autofree char *path = path_abbreviate(notice->subject, scope->home);
-        say("%s %s. %s %s", translate(notice_names[notice->kind].text), path, _("To separate it:"),
-            notice_hint(notice->kind, notice->subject));
+        say("%s %s. %s %s", translate(notice_names[notice->kind].text), path,
+            hint_label(notice->kind), notice_hint(notice->kind, notice->subject));
     }
 }
 

@@ -1,9 +1,11 @@
 #include "wrapper/machine/candidates.h"
 
 #include <dirent.h>
+#include <glob.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "shellrc/words.h"
 #include "wrapper/machine/resolve.h"
 
 enum {
@@ -41,6 +43,33 @@ void candidates_repeat_under(Facts *facts, const char *from, const char *to)
         if (access(path, F_OK) == 0)
             candidates_add(facts, path, candidate);
     }
+}
+
+bool candidates_block_on_request(const Facts *facts, const ResolvedPath *path)
+{
+    EACH(candidate, &facts->candidates)
+        if (candidate->purpose == PURPOSE_BLOCK &&
+            resolved_path_crosses(path, candidate->path.real))
+            return true;
+    return false;
+}
+
+void paths_add_matching(List *paths, const char *path, const char *wildcard)
+{
+    if (path == NULL)
+        return;
+    if (wildcard == NULL) {
+        list_add_new(paths, path);
+        return;
+    }
+    autofree char *head = xstrndup(path, strlen(path) - strlen(wildcard));
+    autofree char *escaped = words_escape(head);
+    autofree char *wanted = xasprintf("%s%s", escaped, wildcard);
+    glob_t matches = {0};
+    if (glob(wanted, 0, NULL, &matches) == 0)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            list_add_new(paths, matches.gl_pathv[i]);
+    globfree(&matches);
 }
 
 static bool is_program(const char *path)

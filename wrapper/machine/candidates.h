@@ -31,3 +31,7 @@ void candidates_add_program_folder(const Machine *machine, Facts *facts, const c
                                    Candidate pattern);
 /* Repeats each block and protection below the real folder `from` under `to`, where it exists. */
 void candidates_repeat_under(Facts *facts, const char *from, const char *to);
+/* Whether a layer other than the built-in one blocks the path, or a link on the way to it. */
+bool candidates_block_on_request(const Facts *facts, const ResolvedPath *path);
+/* Adds `path`, or what matches it if it ends in the pattern `wildcard`. Either may be NULL. */
+void paths_add_matching(List *paths, const char *path, const char *wildcard);

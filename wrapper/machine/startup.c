@@ -1,5 +1,6 @@
 #include "wrapper/machine/startup.h"
 
+#include "banner/verbose.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "shellrc/loads.h"
@@ -9,21 +10,19 @@ void candidates_add_startup_file(Facts *facts, const char *path, Candidate patte
 {
     Candidate protection = pattern;
     protection.zone = ZONE_PROTECTED;
-    candidates_add(facts, path, protection);
-    if (candidates_add(facts, path, pattern)->path.file_id.kind == KIND_FOLDER) {
-        candidates_add_link_targets(facts, path, protection, 1);
-        candidates_add_link_targets(facts, path, pattern, 1);
-    }
+    if (candidates_add(facts, path, protection)->path.error != ENOENT || verbose_is_on() ||
+        pattern.need == NEED_REQUIRED)
+        candidates_add(facts, path, pattern);
 }
 
 static void add_loads(const Survey *survey, const Loads *loads, bool in_use, Facts *facts)
 {
-    EACH(file, &loads->files) {
+    EACH(file, &loads->files)
         candidates_add(facts, *file,
                        (Candidate){.zone = ZONE_PROTECTED, .purpose = PURPOSE_STARTUP});
-        if (in_use)
-            PUSH(&facts->loaded, resolve_path(*file));
-    }
+    if (in_use)
+        EACH(path, &loads->needed)
+            PUSH(&facts->loaded, resolve_path(*path));
     EACH(history, &loads->histories) {
         autoresolved resolved = resolve_path(*history);
         if (resolved.file_id.kind == KIND_FILE &&

@@ -1,12 +1,9 @@
 #include "wrapper/policy/entries.h"
 
-#include <glob.h>
-
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "shellrc/words.h"
 #include "wrapper/machine/startup.h"
 #include "wrapper/scope/environment.h"
 
@@ -31,6 +28,7 @@ static const Meaning meanings[] = {
     {KEY_DEVICES, ZONE_WRITABLE, PURPOSE_DEVICE},
     {KEY_STARTUP_FILES, ZONE_READ_ONLY, PURPOSE_STARTUP},
     {KEY_LOADED_FILES, ZONE_READ_ONLY, PURPOSE_STARTUP},
+    {KEY_TRUST_RECORDS, ZONE_READ_ONLY, PURPOSE_STARTUP},
     {KEY_PROGRAM_FOLDERS, ZONE_READ_ONLY, PURPOSE_PROGRAM},
     {KEY_WORKING_DIRECTORY, ZONE_WRITABLE, PURPOSE_WORKSPACE},
 };
@@ -89,17 +87,13 @@ static void add_expanded(const Surveyor *surveyor, const Entry *entry, const cha
         return;
     }
 
-    autofree char *head = xstrndup(path, strlen(path) - strlen(wildcard));
-    autofree char *escaped = words_escape(head);
-    autofree char *wanted = xasprintf("%s%s", escaped, wildcard);
     autofree char *folder = path_parent(path);
     if (pattern.zone == ZONE_PROTECTED && access(folder, R_OK) != 0 && errno == EACCES)
         candidate_mark_unexamined(candidates_add(surveyor->facts, path, pattern), EACCES);
-    glob_t matches = {0};
-    if (glob(wanted, 0, NULL, &matches) == 0)
-        for (size_t i = 0; i < matches.gl_pathc; i++)
-            add_one(surveyor, matches.gl_pathv[i], pattern);
-    globfree(&matches);
+    autolist matches = {0};
+    paths_add_matching(&matches, path, wildcard);
+    EACH(match, &matches)
+        add_one(surveyor, *match, pattern);
 }
 
 static void add_preset_entry(const Surveyor *surveyor, const Entry *entry, Candidate pattern)
@@ -146,6 +140,7 @@ static bool add_entry(const Surveyor *surveyor, const Entry *entry, const Meanin
     const bool granted = meaning->purpose == PURPOSE_GRANT || meaning->purpose == PURPOSE_WORKSPACE;
     Candidate pattern = {
         .zone = meaning->zone, .purpose = meaning->purpose, .origin = entry->origin};
+    pattern.is_record = entry->key == KEY_TRUST_RECORDS;
     const bool demoted = survey->read_only_mode && granted && meaning->zone == ZONE_WRITABLE &&
                          config_agent_of(survey->config, entry->origin) == NULL;
     if (demoted)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/policy/settings.h"
 #include "wrapper/scope/environment.h"
 #include "wrapper/scope/private_data.h"
 
@@ -70,6 +71,7 @@ static void build_environment(Policy *policy)
         list_set(inside, "LOGNAME", machine->user);
     }
     environment_apply(&policy->merged.config, &machine->environment, policy->scope.network, inside);
+    settings_pass_variables(policy);
 
     if (policy->scope.network == NETWORK_FILTER)
         proxy_endpoint_announce(&policy->endpoint, inside);

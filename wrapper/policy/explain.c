@@ -54,6 +54,8 @@ static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool
 {
     if (verdict.zone == ZONE_PRIVATE && !reachable)
         return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
+    if (verdict.rule->purpose == PURPOSE_SECRET && verdict.rule->reads_as != NULL)
+        return xstrdup(_("The sandbox gets a cleaned copy, without credentials and comments."));
     if (scope_watches(scope, path))
         return xstrdup(
             _("It is watched: it can run code outside, so you are told when it changes."));

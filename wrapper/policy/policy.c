@@ -12,6 +12,7 @@ void policy_free(Policy *policy)
     backend_info_free(&policy->backend);
     proxy_endpoint_free(&policy->endpoint);
     private_data_close(&policy->private_data);
+    placed_files_free(&policy->placed_files);
     storage_free(&policy->storage);
     scope_free(&policy->scope);
     list_free(&policy->environment);

@@ -8,6 +8,7 @@
 #include "wrapper/config/preset.h"
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/scope/session.h"
+#include "wrapper/store/placed_file.h"
 #include "wrapper/store/private_data.h"
 #include "wrapper/store/project.h"
 #include "wrapper/store/storage.h"
@@ -50,6 +51,7 @@ typedef struct {
     ProxyEndpoint endpoint; /* only under the filter */
     Storage storage;
     PrivateData private_data; /* from policy_commit_start() on */
+    PlacedFiles placed_files;
     Scope scope;
     List environment;
     List survey_environment; /* the same, less what the project file sets */

@@ -13,6 +13,7 @@
 #include "wrapper/policy/rules.h"
 #include "wrapper/policy/seatbelt_rules.h"
 #include "wrapper/policy/session.h"
+#include "wrapper/policy/settings.h"
 #include "wrapper/policy/workspace.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/network.h"
@@ -118,6 +119,7 @@ bool policy_resolve(Policy *policy, Error *error)
         !workspace_check(policy, error))
         return false;
     environment_lead_to_private_data(policy);
+    settings_provide(policy);
     session_assemble(policy);
     return true;
 }
@@ -131,6 +133,7 @@ bool policy_commit_start(Policy *policy, Error *error)
 {
     const Machine *machine = policy->input.machine;
     if (!storage_create(&policy->scope, error) ||
+        !placed_files_save(&policy->placed_files, policy->storage.cache, error) ||
         !private_data_open(&policy->private_data, policy->storage.private_data, &policy->scope,
                            error))
         return false;

@@ -111,6 +111,17 @@ static void watch_settings(const StateSurvey *state, const char *name)
     watches_add_copy(&state->facts->watches, &watch);
 }
 
+/* Settings that are a link into dotfiles can be read, and written only if those are granted. */
+static void protect_linked_settings(const StateSurvey *state, const char *name)
+{
+    autofree char *path = path_join(state->real, name);
+    autoresolved target = resolve_path(path);
+    EACH(candidate, &state->facts->candidates)
+        if (candidate->zone == ZONE_WRITABLE && path_within(target.real, candidate->path.real))
+            return;
+    add_name(state, name, ZONE_PROTECTED, PURPOSE_RUNS_OUTSIDE, KIND_FILE);
+}
+
 static void add_listed(StateSurvey *state, const Entry *entry)
 {
     autofree char *name = state_entry_name(entry);
@@ -124,8 +135,10 @@ static void add_listed(StateSurvey *state, const Entry *entry)
         list_add(&state->listed, name);
         return;
     }
-    if (entry->key == KEY_STATE_SETTINGS)
+    if (entry->key == KEY_STATE_SETTINGS) {
         watch_settings(state, name);
+        protect_linked_settings(state, name);
+    }
     if (entry->key == KEY_STATE_BY_PROJECT && is_plain(state, name, KIND_FOLDER))
         add_transcripts(state, name, intern(entry->value + strlen(name) + 1));
     if (entry->key != KEY_STATE_HARMLESS_KEYS)

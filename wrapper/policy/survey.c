@@ -5,9 +5,11 @@
 #include "base/text.h"
 #include "wrapper/git/repository.h"
 #include "wrapper/machine/homes.h"
+#include "wrapper/machine/linked_files.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
 #include "wrapper/policy/own_paths.h"
+#include "wrapper/policy/settings.h"
 #include "wrapper/policy/state.h"
 #include "wrapper/scope/environment.h"
 
@@ -105,6 +107,8 @@ bool survey_run(const Survey *survey, const Storage *storage, const TaintLog *ta
     survey_homes(survey->machine, facts);
     if (!survey_entries(survey, facts, error) || !survey_state(survey, facts, error))
         return false;
+    survey_linked_files(survey, facts);
+    survey_settings(survey, facts);
     survey_git(survey, facts);
     survey_programs(survey, facts);
     survey_own_paths(survey, storage, facts);

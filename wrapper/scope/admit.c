@@ -34,7 +34,7 @@ const char *tainted_by(const Builder *builder, const Candidate *candidate, bool 
         if (is_tainted(builder, candidate, link->path, only_outwards))
             return link->path;
         EACH(folder, &builder->writable)
-            if (path_within(link->path, *folder) &&
+            if (!candidate->links_are_pinned && path_within(link->path, *folder) &&
                 !(only_outwards && path_within(candidate->path.real, *folder)))
                 return link->path;
     }

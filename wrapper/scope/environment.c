@@ -23,8 +23,27 @@ static char *expand_with_fallback(const Entry *entry, const char *text, const ch
     return environment_expand(entry, usual, variables);
 }
 
+/* `name` points at a ${NAME:-FALLBACK} in the middle of `text`, which stands for a folder's name.
+ */
+static char *expand_name(const Entry *entry, const char *text, const char *name,
+                         const List *variables)
+{
+    autofree char *variable = xstrndup(name + 2, strcspn(name + 2, ":"));
+    const char *fallback = strstr(name, ":-") + 2;
+    autofree char *usual = xstrndup(fallback, strcspn(fallback, "}"));
+    const char *value = list_value(variables, variable);
+    const bool is_name = value != NULL && strchr("./", *value) == NULL && !strstr(value, "/.") &&
+                         strchr(value, '$') == NULL;
+    autofree char *rest = xasprintf("%.*s%s%s", (int)(name - text), text, is_name ? value : usual,
+                                    fallback + strlen(usual) + 1);
+    return environment_expand(entry, rest, variables);
+}
+
 char *environment_expand(const Entry *entry, const char *text, const List *variables)
 {
+    const char *inner = layer_is_preset(entry->origin.layer) ? strstr(text, "/${") : NULL;
+    if (inner != NULL && strstr(inner, ":-") != NULL && strchr(strstr(inner, ":-"), '}') != NULL)
+        return expand_name(entry, text, inner + 1, variables);
     const char *fallback = text_starts(text, "${") ? strstr(text, ":-") : NULL;
     if (fallback != NULL && strchr(fallback, '}') != NULL && layer_is_preset(entry->origin.layer))
         return expand_with_fallback(entry, text, fallback + 2, variables);

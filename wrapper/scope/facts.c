@@ -1,11 +1,21 @@
 #include "wrapper/scope/facts.h"
 
+#include "base/path.h"
+
 bool candidate_is_grant(const Candidate *candidate)
 {
     const bool fixed = candidate->purpose == PURPOSE_SYSTEM ||
                        candidate->purpose == PURPOSE_SESSION ||
                        candidate->purpose == PURPOSE_STORAGE || candidate->purpose == PURPOSE_TEMP;
     return (candidate->zone == ZONE_WRITABLE || candidate->zone == ZONE_READ_ONLY) && !fixed;
+}
+
+bool resolved_path_crosses(const ResolvedPath *resolved, const char *top)
+{
+    EACH(link, &resolved->links)
+        if (path_within(link->path, top))
+            return true;
+    return path_within(resolved->real, top);
 }
 
 void resolved_path_free(ResolvedPath *resolved)

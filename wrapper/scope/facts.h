@@ -28,6 +28,8 @@ typedef struct {
     const char *within; /* interned: the real folder that it may not leave; or NULL */
     const char *naming; /* this and the next are as in a Rule */
     const char *kept_in;
+    bool is_record;        /* its links name trusted projects, and so are not followed */
+    bool links_are_pinned; /* no link on the way can be replaced, even in a writable grant */
 } Candidate;
 
 typedef struct {
@@ -61,5 +63,7 @@ typedef struct {
 
 /* Whether it asks to show the machine's files, and so must be admitted. */
 bool candidate_is_grant(const Candidate *candidate);
+/* Whether the path, or a link on the way to it, lies within the real path `top`. */
+bool resolved_path_crosses(const ResolvedPath *resolved, const char *top);
 void resolved_path_free(ResolvedPath *resolved);
 void facts_free(Facts *facts);

@@ -70,6 +70,7 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_HARD_LINKS] =
         {"hard-links",
          N_("Warning, hard-linked to a package store, so a write there changes your other projects:")},
+    [NOTICE_WITHHELD] = {"withheld", N_("Settings withheld, so they do not apply inside:")},
     [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };
 
@@ -89,6 +90,8 @@ const char *notice_hint(NoticeKind kind, const char *subject)
 {
     if (kind == NOTICE_NOT_GRANTED)
         return _("press d in the shelf, or set shell.loadedFiles");
+    if (kind == NOTICE_WITHHELD)
+        return _("start with --enable registry-login, which shows the credentials too");
     if (kind != NOTICE_HARD_LINKS)
         return NULL;
     return text_ends(subject, "/node_modules")

@@ -113,6 +113,7 @@ typedef enum {
     NOTICE_NO_HOST,
     NOTICE_KERNEL,
     NOTICE_HARD_LINKS,
+    NOTICE_WITHHELD,
     NOTICE_COUNT
 } NoticeKind;
 

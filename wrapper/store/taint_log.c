@@ -97,12 +97,16 @@ static List kept_in(const Scope *scope, const char *folder)
     List kept = {0};
     EACH(rule, &scope->rules) {
         const bool users = rule->purpose == PURPOSE_STARTUP || rule->purpose == PURPOSE_PROGRAM ||
-                           rule->purpose == PURPOSE_RUNS_OUTSIDE || rule->purpose == PURPOSE_GIT;
+                           rule->purpose == PURPOSE_RUNS_OUTSIDE || rule->purpose == PURPOSE_GIT ||
+                           rule->purpose == PURPOSE_SECRET;
         if (users && !scope->nesting && rule->file_id.inode != 0 &&
             path_below(rule->path, folder) &&
             !zone_is_writable(scope_decide(scope, rule->path).zone))
             list_add_new(&kept, rule->path);
     }
+    EACH(link, &scope->links)
+        if (link->pinned && !scope->nesting && path_below(link->path, folder))
+            list_add_new(&kept, link->path);
     return kept;
 }
 
