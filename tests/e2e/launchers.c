@@ -147,3 +147,54 @@ LINUX_TEST(the_managed_policy_caps_everything)
     put_policy("{\"network\": {\"allow\": []}}");
     fails(MANAGED("scopeshelf run . -- true"), 125, "a list of at least one host");
 }
+
+#define WORK_FILE "~/.config/scopeshelf/launchers/work.json"
+
+TEST(edit_with_arguments_adds_once_and_keeps_the_rest)
+{
+    put("dotfiles/work.json",
+        "\xef\xbb\xbf{\"$schema\": \"s\", \"programs\": [{\"path\": \"/bin/true\"}],\r\n"
+        "\"grants\": {\"writable\": [\"../docs/\"]}, \"shell\": {\"workingDirectory\": \"~/project\"}}");
+    put("docs/a", "");
+    put("Büro 1/b", "found\n");
+    ok("mkdir -p ~/.config/scopeshelf/launchers; ln -s ~/dotfiles/work.json " WORK_FILE);
+    const char *edit = "EDITOR=false scopeshelf edit work ~/docs . ~/'Büro 1':ro --block .env "
+                       "-e A=b --allow-host a.test --memory 1G --no-ask";
+    ok(edit);
+    ok("cp " WORK_FILE " ~/first; ls -li ~/dotfiles >~/listing");
+    ok(edit);
+    ok("cmp " WORK_FILE " ~/first && ls -li ~/dotfiles | cmp - ~/listing && test -L " WORK_FILE);
+    assert_contains(ok("ls -l ~/dotfiles/work.json"), "-rw-r--r--");
+    prints("grep -c 'docs\\|project\\|schema\\|/bin/true' " WORK_FILE, "4\n");
+    assert_string_equal(allowed("work", "touch ~/docs/a; cat ~/'Büro 1'/b; echo $A"), "found\nb\n");
+    ok("scopeshelf edit work ~/docs:ro");
+    refused("work", "touch ~/docs/a");
+    ok("scopeshelf edit work ~/docs");
+    allowed("work", "touch ~/docs/a");
+}
+
+TEST(edit_refuses_what_new_refuses_and_changes_nothing)
+{
+    ok("scopeshelf new work . && cp " WORK_FILE " ~/before");
+    const char *const cases[][2] = {{"~/absent", "no such file"},
+                                    {"~", "whole home"},
+                                    {"~/.ssh:ro", "it is blocked"},
+                                    {"--enable shh", "Did you mean --enable ssh?"},
+                                    {"--no-network --allow-host a.test", "network"},
+                                    {".:ro", "working folder"},
+                                    {"--block \"$(printf 'a\\377')\"", "not UTF-8"},
+                                    {"docs", "A path needs a slash"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        autofree char *script = xasprintf("scopeshelf edit work -e A=b %s", cases[i][0]);
+        fails(script, 125, cases[i][1]);
+    }
+    fails("chmod a-w " WORK_FILE "; scopeshelf edit work -e A=b", 125, "permission denied");
+    ok("cmp " WORK_FILE " ~/before");
+}
+
+TEST(edits_at_the_same_time_all_arrive)
+{
+    prints("scopeshelf new work . --quiet; for i in 1 2 3 4 5 6 7 8; do "
+           "scopeshelf edit work -e V$i=x --quiet & done; wait; grep -c '\"V' " WORK_FILE,
+           "8\n");
+}

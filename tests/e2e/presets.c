@@ -76,7 +76,7 @@ TEST(an_agent_without_its_preset_names_the_cure)
 {
     install_agent();
     put(BASH_STARTUP_FILE, "PATH=~/.local/bin:$PATH\n");
-    Window *window = window_open(WITH_TOOLS "exec scopeshelf shell .");
+    Window *window = window_open(WITH_TOOLS "exec scopeshelf shell . --no-ask");
     see(window, MARK);
     enter(window, "claude it-ran");
     see(window, "--preset claude\nit-ran\n");

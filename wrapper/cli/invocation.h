@@ -18,6 +18,7 @@ typedef struct {
     const char *json; /* switches are NULL when off */
     const char *quiet;
     const char *verbose;
+    const char *ask_again;
     const char *help;
     const char *presets;
     const char *history;

@@ -5,17 +5,10 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/policy/agents.h"
+#include "wrapper/policy/layers.h"
 #include "wrapper/policy/start.h"
 
 static const Origin origin = {LAYER_COMMAND_LINE, NULL};
-
-static bool holds_path(const Entry *entry)
-{
-    const Key key = entry->key;
-    return *entry->value == '/' &&
-           (key == KEY_WRITABLE || key == KEY_READ_ONLY || key == KEY_BLOCKED ||
-            key == KEY_APPENDED_PROFILES || key == KEY_WORKING_DIRECTORY);
-}
 
 /* On a command line the first path can imply the workspace, but a launcher has to name it. */
 static void flags_to_launcher(const Invocation *invocation, const Policy *policy, Config *launcher)
@@ -23,9 +16,7 @@ static void flags_to_launcher(const Invocation *invocation, const Policy *policy
     bool has_workspace = config_last(&invocation->layer, KEY_WORKING_DIRECTORY) != NULL;
     config_add(launcher, KEY_NAME, invocation->names.items[0], origin);
     EACH(entry, &invocation->layer) {
-        autofree char *value = holds_path(entry)
-                                   ? machine_portable_path(invocation->machine, entry->value)
-                                   : xstrdup(entry->value);
+        autofree char *value = entry_portable_value(invocation->machine, entry);
         autofree char *real =
             entry->key == KEY_WRITABLE && !has_workspace ? file_real_path(entry->value) : NULL;
         const bool is_workspace = real != NULL && text_equal(real, policy->scope.workspace);

@@ -5,7 +5,7 @@
 
 enum {
     STARTS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN | 1U << COMMAND_DRY | 1U << COMMAND_WHY |
-             1U << COMMAND_NEW,
+             1U << COMMAND_NEW | 1U << COMMAND_EDIT,
     REPORTS = 1U << COMMAND_DRY | 1U << COMMAND_SCOPE | 1U << COMMAND_WHY | 1U << COMMAND_LIST |
               1U << COMMAND_CHECK | 1U << COMMAND_DOCTOR | 1U << COMMAND_PS | 1U << COMMAND_LOG,
     ALL = (1U << COMMAND_COUNT) - 1,
@@ -109,6 +109,10 @@ const Option options[] = {
      .key = KEY_MONITOR_ACCESS},
     {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"),
      option_set_path, .key = KEY_APPENDED_PROFILES},
+    {"--no-ask", NULL, STARTS, N_("ask nothing at the start"), set_key, .key = KEY_QUESTIONS,
+     .value = "false"},
+    {"--ask-again", NULL, 1U << COMMAND_SHELL,
+     N_("change your answers to the questions at the start"), FIELD(ask_again)},
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
     {"--verbose", NULL, STARTS, N_("show each step of the start, and what it leaves out"),
      FIELD(verbose)},

@@ -62,7 +62,7 @@ static const char *hint_label(NoticeKind kind)
     return kind == NOTICE_HARD_LINKS ? _("To separate it:") : _("To grant that:");
 }
 
-static Banner make_banner(const Scope *scope)
+static Banner make_banner(const Scope *scope, bool with_declined)
 {
     static const BannerNetwork networks[] = {
         [NETWORK_OPEN] = BANNER_NETWORK_OPEN,
@@ -87,6 +87,8 @@ static Banner make_banner(const Scope *scope)
     add_ports(&banner, _("Ports of this machine:"), &scope->filter.host_ports);
     add_limits(&banner, &scope->limits);
     EACH(notice, &scope->notices) {
+        if (notice->kind == NOTICE_LEFT_OUT && !with_declined)
+            continue;
         autofree char *subject = path_abbreviate(notice->subject, scope->home);
         banner_remark(&banner, translate(notice_names[notice->kind].text),
                       notice_is_warning(notice->kind) ? TONE_WARNING : TONE_CALM, subject);
@@ -99,7 +101,7 @@ static Banner make_banner(const Scope *scope)
 
 void report_banner(const Scope *scope)
 {
-    AUTO(banner_free) Banner banner = make_banner(scope);
+    AUTO(banner_free) Banner banner = make_banner(scope, false);
     Page page = page_for(stderr);
     banner_render(&banner, &page);
     page_print(&page, stderr);
@@ -138,7 +140,7 @@ void report_scope(const Scope *scope)
 {
     static const Zone order[] = {ZONE_WRITABLE,  ZONE_PRIVATE, ZONE_PROTECTED,
                                  ZONE_READ_ONLY, ZONE_BLOCKED, ZONE_INVISIBLE};
-    AUTO(banner_free) Banner banner = make_banner(scope);
+    AUTO(banner_free) Banner banner = make_banner(scope, true);
     autofree char *folder = path_abbreviate(scope->folder, scope->home);
     autofree char *title =
         xasprintf(_("Sandbox %s (%s), starting in %s"), scope->label, scope->shell, folder);

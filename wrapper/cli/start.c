@@ -2,13 +2,19 @@
 #include "wrapper/policy/start.h"
 #include "banner/question.h"
 #include "banner/verbose.h"
+#include "base/path.h"
 #include "wrapper/cli/invocation.h"
+#include "wrapper/cli/start_screen.h"
 #include "wrapper/policy/explain.h"
+#include "wrapper/policy/layers.h"
+#include "wrapper/policy/places.h"
+#include "wrapper/policy/questions.h"
 #include "wrapper/supervisor/supervisor.h"
 
 enum {
     MAX_CHANGE_ROWS = 40,
-    ASSUMED_WIDTH = 80
+    ASSUMED_WIDTH = 80,
+    HAS_QUESTIONS = -1 /* in place of an exit status */
 };
 
 static bool confirm_project(const Machine *machine, const Project *project)
@@ -32,19 +38,54 @@ static bool confirm_workspace(const char *folder)
     return question_confirm(question);
 }
 
-/* The back end is opened between the policy's two steps, and gets ready during the second. */
-static int start_once(Policy *policy, const PolicyInput *input, bool quiet, Config *restart,
-                      Error *error)
+static void mention_other_worktree(const Policy *policy)
 {
-    Sandbox *sandbox = policy_read(policy, input, error)
-                           ? sandbox_open(&policy->scope, input->machine->binary, error)
-                           : NULL;
+    autofree char *here = place_in_current_worktree(policy);
+    if (here == NULL)
+        return;
+    autofree char *workspace = path_abbreviate(policy->scope.workspace, policy->scope.home);
+    autofree char *shown = path_abbreviate(here, policy->scope.home);
+    autofree char *word = text_shell_word(shown);
+    say(_("%s works in %s, not in this worktree. To work here, add --cd %s"),
+        policy->scope.launcher, workspace, word);
+}
+
+static bool can_show_screen(const Invocation *invocation)
+{
+    const char *type = list_value(&invocation->machine->environment, "TERM");
+    return invocation->program.count == 0 && question_possible() && !text_equal(type, "dumb");
+}
+
+static bool has_places(const Policy *policy)
+{
+    AUTO(places_free) Places places = places_find(policy);
+    return places.count > 0;
+}
+
+/*
+ * The back end is opened between the policy's two steps, and gets ready during the second. With
+ * `may_ask`, this stops as soon as it finds a question, so a start that has none loses no time.
+ */
+static int start_once(Policy *policy, const PolicyInput *input, const Invocation *invocation,
+                      bool may_ask, Config *restart, Error *error)
+{
+    const bool quiet = invocation->quiet != NULL;
+    if (!policy_read(policy, input, error))
+        return STATUS_FAILURE;
+    if (may_ask && (invocation->ask_again != NULL ||
+                    (layers_allow_questions(&policy->layers) && has_places(policy))))
+        return HAS_QUESTIONS;
+    Sandbox *sandbox = sandbox_open(&policy->scope, input->machine->binary, error);
     if (sandbox != NULL)
         verbose_step(_("opened the back end"));
-    if (sandbox == NULL || !policy_resolve(policy, error) || !policy_commit_start(policy, error)) {
+    const bool resolved = sandbox != NULL && policy_resolve(policy, error);
+    const bool has_questions = resolved && may_ask && questions_exist(policy);
+    if (!resolved || has_questions || !policy_commit_start(policy, error)) {
         sandbox_free(sandbox);
-        return STATUS_FAILURE;
+        return has_questions ? HAS_QUESTIONS : STATUS_FAILURE;
     }
+    if (!quiet)
+        mention_other_worktree(policy);
     verbose_step(_("recorded what the sandbox can write"));
     const bool shows_banner = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
     void (*greet)(const Scope *) = shows_banner ? report_banner : quiet ? NULL : report_hard_links;
@@ -64,17 +105,27 @@ int command_shell(const Invocation *invocation, Error *error)
             error, "%s",
             _("Start it from a plain terminal window, or switch the other sandbox off."));
     }
-    const Prompts prompts = {confirm_project,
-                             invocation->program.count == 0 ? confirm_workspace : NULL};
+    bool may_ask = can_show_screen(invocation);
+    if (invocation->ask_again != NULL && !may_ask)
+        return command_fail(error, "%s", _("--ask-again needs a terminal"));
+    Prompts prompts = {.accept_project = confirm_project};
     PolicyInput input = invocation_input(invocation, POLICY_START);
     input.prompts = question_possible() ? &prompts : NULL;
+    AUTO(chosen_free) Chosen chosen = {0};
     autoconfig flags = {0};
     config_append(&flags, &invocation->layer);
-    for (;;) {
+    for (;; may_ask = false) {
         autopolicy policy = {0};
         autoconfig restart = {0};
         input.flags = flags;
-        const int status = start_once(&policy, &input, invocation->quiet != NULL, &restart, error);
+        prompts.work_in = invocation->program.count == 0 && !may_ask ? confirm_workspace : NULL;
+        const int status = start_once(&policy, &input, invocation, may_ask, &restart, error);
+        if (status == HAS_QUESTIONS) {
+            start_screen_ask(&policy, invocation->ask_again != NULL, &chosen);
+            config_append(&flags, &chosen.flags);
+            input.launcher = chosen.launcher ? chosen.launcher : input.launcher;
+            continue;
+        }
         if (restart.count == 0 || error->lines.count > 0)
             return status;
         config_append(&flags, &restart);

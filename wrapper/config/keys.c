@@ -215,6 +215,8 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_PROGRAMS] = {"programs", SHAPE_PROGRAMS, USERS, NULL},
     [KEY_READ_ONLY_MODE] = {"readOnly", SHAPE_SWITCH, USERS | PROJECT, NULL},
     [KEY_MONITOR_ACCESS] = {"watch", SHAPE_SWITCH, USERS | PROJECT, NULL},
+    [KEY_QUESTIONS] = {"ask", SHAPE_SWITCH, USERS | PROJECT | MANAGED, NULL},
+    [KEY_DECLINED] = {"declined", SHAPE_NAMED_LISTS, USERS, check_text},
     [KEY_SERVICES] = {"seatbelt.services", SHAPE_TEXTS, PRESETS, check_service},
     [KEY_ALLOWANCES] = {"seatbelt.allow", SHAPE_TEXTS, FEATURE, check_text},
     [KEY_ONLINE_ALLOWANCES] = {"seatbelt.allowOnline", SHAPE_TEXTS, FEATURE, check_text},
@@ -232,6 +234,8 @@ const char *key_objection(Key key, const char *value, Layer layer)
     if (layer == LAYER_PROJECT && ((key == KEY_NETWORK_MODE && text_equal(value, "open")) ||
                                    (key == KEY_ASK && text_equal(value, "true"))))
         return N_("this file may only tighten the network");
+    if (layer == LAYER_PROJECT && key == KEY_QUESTIONS && text_equal(value, "true"))
+        return N_("this file may only switch it off");
     if (keys[key].check == check_path && *value == '$' && !layer_is_preset(layer))
         return N_("variables are not expanded; write ~ for your home");
     return keys[key].check ? keys[key].check(value) : NULL;

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"
 
 enum {
@@ -88,10 +89,21 @@ static int lock_store(const char *path)
     return lock;
 }
 
+/* Renaming would replace even a file that the user has made read-only, and would lose its mode. */
 static bool save(const char *path, const char *text, Error *error)
 {
-    return file_save(path, text, true) ||
-           fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    const int refusal = !exists                       ? 0
+                        : access(path, W_OK) != 0     ? errno
+                        : !(status.st_mode & S_IWUSR) ? EACCES
+                                                      : 0;
+    if (refusal != 0 || !file_save(path, text, true))
+        return fail(error, _("cannot write %s: %s"), path,
+                    translate_errno(refusal != 0 ? refusal : errno));
+    if (exists)
+        chmod(path, status.st_mode & ACCESSPERMS);
+    return true;
 }
 
 bool launcher_replace(const char *path, const char *original, const char *text, Error *error)
@@ -103,23 +115,68 @@ bool launcher_replace(const char *path, const char *original, const char *text, 
     return save(path, text, error);
 }
 
-bool launcher_add(const char *path, const Entry *entry, Error *error)
+static bool is_in_force(const Config *config, const Entry *entry)
 {
-    autoclose int lock = lock_store(path);
+    const Shape shape = keys[entry->key].shape;
+    return shape == SHAPE_TEXT || shape == SHAPE_NUMBER || shape == SHAPE_SWITCH
+               ? text_equal(config_value(config, entry->key), entry->value)
+               : config_has(config, entry->key, entry->value);
+}
+
+static bool apply_change(cJSON *document, Origin origin, const Change *change, Error *error)
+{
+    autoconfig held = {0};
+    if (!schema_read(document, origin, &held, error))
+        return false;
+    EACH(entry, &change->removed)
+        schema_remove_item(document, entry);
+    EACH(entry, &change->added) {
+        if (!schema_can_write(entry, error))
+            return false;
+        if (!is_in_force(&held, entry))
+            schema_write_entry(document, entry);
+        config_add(&held, entry->key, entry->value, origin);
+    }
+    return true;
+}
+
+bool change_preview(Origin origin, const Change *change, Config *result, Error *error)
+{
+    autojson *document = json_read(origin.source, error);
+    return document != NULL && apply_change(document, origin, change, error) &&
+           schema_read(document, origin, result, error);
+}
+
+bool change_save(Origin origin, const Change *change, Error *error)
+{
+    const char *path = origin.source;
+    autofree char *folder = path_parent(path);
+    autoclose int lock = folder_create(folder) ? lock_store(path) : -1;
     if (lock < 0)
         return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
-    const Origin origin = {LAYER_LAUNCHER, path};
-    autoconfig before = {0};
-    autojson *document = json_read(path, error);
-    if (document == NULL || !schema_read(document, origin, &before, error) ||
-        !schema_can_write(entry, error))
+    struct stat status;
+    const bool is_new = origin.layer == LAYER_SETTINGS && lstat(path, &status) != 0;
+    autojson *document = is_new ? schema_write(&(Config){0}) : json_read(path, error);
+    autojson *before = cJSON_Duplicate(document, true);
+    if (document == NULL || !apply_change(document, origin, change, error))
         return false;
-    if (config_has(&before, entry->key, entry->value))
-        return true;
-    schema_write_entry(document, entry);
     autoconfig after = {0};
     autofree char *text = json_format(document);
-    return schema_read_text(text, strlen(text), origin, &after, error) && save(path, text, error);
+    return cJSON_Compare(before, document, true) ||
+           (schema_read_text(text, strlen(text), origin, &after, error) && save(path, text, error));
+}
+
+void change_free(Change *change)
+{
+    config_free(&change->added);
+    config_free(&change->removed);
+}
+
+bool launcher_add(const char *path, const Entry *entry, Error *error)
+{
+    autochange change = {0};
+    config_add(&change.added, entry->key, entry->value, entry->origin);
+    return change_save((Origin){LAYER_LAUNCHER, path}, &change, error);
 }
 
 bool launcher_read(const char *config_folder, const char *short_name, Config *layer, Error *error)

@@ -22,6 +22,8 @@ char *schema_read_program(const Entry *entry, Config *allowance);
 cJSON *schema_write(const Config *layer);
 bool schema_can_write(const Entry *entry, Error *error);
 void schema_write_entry(cJSON *document, const Entry *entry);
+/* Takes a string out of its list. */
+void schema_remove_item(cJSON *document, const Entry *entry);
 void schema_remove_key(cJSON *document, Key key);
 
 /* What is wrong with `value` as an item of `key`, translated, or NULL. */

@@ -42,6 +42,11 @@ void schema_write_entry(cJSON *document, const Entry *entry)
     } else if (key->shape == SHAPE_TEXTS) {
         cJSON_AddItemToArray(get_or_create(section, name, cJSON_CreateArray),
                              cJSON_CreateString(entry->value));
+    } else if (key->shape == SHAPE_NAMED_LISTS) {
+        autofree char *list = assignment_name(entry->value);
+        cJSON_AddItemToArray(get_or_create(get_or_create(section, name, cJSON_CreateObject), list,
+                                           cJSON_CreateArray),
+                             cJSON_CreateString(entry->value + strlen(list) + 1));
     } else if (key->shape == SHAPE_VARIABLES) {
         autofree char *variable = assignment_name(entry->value);
         set(get_or_create(section, name, cJSON_CreateObject), variable,
@@ -53,6 +58,22 @@ void schema_write_entry(cJSON *document, const Entry *entry)
     } else {
         set(section, name, cJSON_CreateString(entry->value));
     }
+}
+
+void schema_remove_item(cJSON *document, const Entry *entry)
+{
+    autolist names = list_split(keys[entry->key].name, ".");
+    const char *value = entry->value;
+    if (keys[entry->key].shape == SHAPE_NAMED_LISTS) {
+        list_take(&names, assignment_name(value));
+        value = strchr(value, '=') + 1;
+    }
+    cJSON *list = document;
+    EACH(name, &names)
+        list = cJSON_GetObjectItemCaseSensitive(list, *name);
+    for (int i = cJSON_GetArraySize(list) - 1; i >= 0; i--)
+        if (text_equal(cJSON_GetStringValue(cJSON_GetArrayItem(list, i)), value))
+            cJSON_DeleteItemFromArray(list, i);
 }
 
 void schema_remove_key(cJSON *document, Key key)

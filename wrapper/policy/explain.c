@@ -56,6 +56,14 @@ static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool
         return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
     if (verdict.rule->purpose == PURPOSE_SECRET && verdict.rule->reads_as != NULL)
         return xstrdup(_("The sandbox gets a cleaned copy, without credentials and comments."));
+    EACH(notice, &scope->notices) {
+        if (notice->kind != NOTICE_LEFT_OUT)
+            continue;
+        autoresolved loaded = resolve_path(notice->subject);
+        if (verdict_hides(verdict) && path_within(path, loaded.real))
+            return xstrdup(_(
+                "A startup file loads it, but you left it out. To change that, start with --ask-again"));
+    }
     if (scope_watches(scope, path))
         return xstrdup(
             _("It is watched: it can run code outside, so you are told when it changes."));

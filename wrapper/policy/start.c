@@ -10,6 +10,7 @@
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/environment.h"
 #include "wrapper/policy/layers.h"
+#include "wrapper/policy/questions.h"
 #include "wrapper/policy/rules.h"
 #include "wrapper/policy/seatbelt_rules.h"
 #include "wrapper/policy/session.h"
@@ -29,6 +30,8 @@ static bool merge(Policy *policy, Error *error)
         return false;
     agents_imply_for_command(policy, &implied);
     agents_imply_for_grants(policy, &policy->merged.config, &implied);
+    if (!layers_read_answers(policy, &implied, error))
+        return false;
     if (implied.count == 0)
         return true;
     config_append(&policy->layers.command_line, &implied);
@@ -120,6 +123,7 @@ bool policy_resolve(Policy *policy, Error *error)
         return false;
     environment_lead_to_private_data(policy);
     settings_provide(policy);
+    questions_quiet_declined(policy);
     session_assemble(policy);
     return true;
 }

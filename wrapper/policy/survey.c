@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/enclosing.h"
 #include "wrapper/git/repository.h"
 #include "wrapper/machine/homes.h"
 #include "wrapper/machine/linked_files.h"
@@ -60,6 +61,7 @@ static void survey_git(const Survey *survey, Facts *facts)
         if (candidate->zone == ZONE_WRITABLE && candidate->within != NULL)
             list_add_new(&roots, candidate->within);
     }
+    git_survey_enclosing(survey, facts, &roots);
     git_survey(survey, facts, &roots);
     watch_projects(survey, &roots, survey->real_workspace, facts);
 }

@@ -2,16 +2,23 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "wrapper/git/enclosing.h"
 #include "wrapper/machine/hard_links.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
+#include "wrapper/policy/layers.h"
 
-static bool names_no_path(const Policy *policy)
+bool workspace_flags_name_path(const Policy *policy)
 {
-    const Config *flags = &policy->layers.command_line;
+    const Config *flags = &policy->input.flags;
+    return config_last(flags, KEY_WRITABLE) != NULL || config_last(flags, KEY_READ_ONLY) != NULL ||
+           config_last(flags, KEY_WORKING_DIRECTORY) != NULL;
+}
+
+bool workspace_is_open(const Policy *policy)
+{
     return policy->scope.launcher == NULL && policy->project.path == NULL &&
-           config_last(flags, KEY_WRITABLE) == NULL && config_last(flags, KEY_READ_ONLY) == NULL &&
-           config_last(flags, KEY_WORKING_DIRECTORY) == NULL &&
+           !workspace_flags_name_path(policy) &&
            config_last(&policy->layers.settings, KEY_WORKING_DIRECTORY) == NULL;
 }
 
@@ -19,8 +26,8 @@ void workspace_offer_current(Policy *policy)
 {
     const Machine *machine = policy->input.machine;
     const Prompts *prompts = policy->input.prompts;
-    if (prompts == NULL || prompts->work_in == NULL || !names_no_path(policy) ||
-        machine->current_folder == NULL)
+    if (prompts == NULL || prompts->work_in == NULL || !workspace_is_open(policy) ||
+        machine->current_folder == NULL || !layers_allow_questions(&policy->layers))
         return;
     autoresolved here = resolve_path(machine->current_folder);
     autofree char *shown = path_abbreviate(here.real, machine->real_home);
@@ -66,18 +73,21 @@ static bool refuse_hidden(const Scope *scope, Error *error)
                       : _("To work here, add --cd ."));
 }
 
-/* A workspace never widens to the repository around it. */
-static void notice_hidden_repository(Scope *scope)
+/* A workspace widens to the repository around it only on request, and never to home. */
+static bool check_repository(Policy *policy, Error *error)
 {
-    autofree char *folder = xstrdup(scope->workspace);
-    for (; folder != NULL && !path_within(scope->home, folder); path_ascend(folder)) {
-        autofree char *dot_git = path_join(folder, ".git");
-        if (access(dot_git, F_OK) != 0)
-            continue;
-        if (scope_decide(scope, folder).zone == ZONE_INVISIBLE)
-            scope_notice(scope, NOTICE_REPOSITORY, folder);
-        return;
+    Scope *scope = &policy->scope;
+    autofree char *top = scope->workspace ? git_top_of(scope->workspace) : NULL;
+    if (top == NULL || !verdict_hides(scope_decide(scope, top)))
+        return true;
+    if (!path_within(scope->home, top)) {
+        scope_notice(scope, NOTICE_REPOSITORY, top);
+        return true;
     }
+    autofree char *shown = path_abbreviate(top, scope->home);
+    return !config_has(&policy->layers.command_line, KEY_ENABLE, FEATURE_REPOSITORY) ||
+           fail(error, _("cannot grant the repository in %s: that would show your whole home"),
+                shown);
 }
 
 static void notice_hard_links(Scope *scope)
@@ -97,7 +107,8 @@ bool workspace_check(Policy *policy, Error *error)
     Scope *scope = &policy->scope;
     const bool must_show =
         policy->input.mode == POLICY_START || policy->input.mode == POLICY_REPORT;
-    notice_hidden_repository(scope);
+    if (!check_repository(policy, error))
+        return false;
     if (must_show)
         notice_hard_links(scope);
     return !must_show || zone_is_readable(scope_decide(scope, scope->folder).zone) ||

@@ -159,11 +159,28 @@ static bool touches_writable(const Scope *scope, const char *path)
     return false;
 }
 
-static void remove_needless_protections(Scope *scope)
+/* Its index can be written also where only a subfolder of its work tree can. */
+static bool is_writable_repository(const Scope *scope, const Watch *watch)
+{
+    return watch_is_for_repository(watch->kind) && touches_writable(scope, watch->path);
+}
+
+/* The watch on a repository tells by these rules what was there at the start. */
+static bool marks_known_repository(const Scope *scope, const Facts *facts, const Rule *rule)
+{
+    EACH(watch, &facts->watches)
+        if (rule->purpose == PURPOSE_GIT && path_below(rule->path, watch->path) &&
+            is_writable_repository(scope, watch))
+            return true;
+    return false;
+}
+
+static void remove_needless_protections(Scope *scope, const Facts *facts)
 {
     for (size_t i = scope->rules.count; i > 0; i--) {
         Rule *rule = &scope->rules.items[i - 1];
-        if (rule->zone != ZONE_PROTECTED || touches_writable(scope, rule->path))
+        if (rule->zone != ZONE_PROTECTED || touches_writable(scope, rule->path) ||
+            marks_known_repository(scope, facts, rule))
             continue;
         free(rule->path);
         memmove(rule, rule + 1, (scope->rules.count-- - i) * sizeof *rule);
@@ -184,7 +201,7 @@ static void notice_what_is_hidden(Scope *scope, const Facts *facts)
 static void add_watches(Scope *scope, const Facts *facts)
 {
     EACH(watch, &facts->watches)
-        if (watch->kind == WATCH_OWN_FILE ||
+        if (watch->kind == WATCH_OWN_FILE || is_writable_repository(scope, watch) ||
             zone_is_writable(verdict_once_present(scope_decide(scope, watch->path))))
             watches_add_copy(&scope->watches, watch);
     list_extend(&scope->command_keys, &facts->command_keys);
@@ -226,7 +243,7 @@ static bool build(Builder *builder, Error *error)
         add_siblings(scope, facts);
         add_subfolder_transcripts(scope);
     }
-    remove_needless_protections(scope);
+    remove_needless_protections(scope, facts);
     add_private_data(builder);
     notice_what_is_hidden(scope, facts);
     add_watches(scope, facts);

@@ -61,6 +61,7 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_APPENDED] = {"appended", N_("Your own Seatbelt rules, which why does not know:")},
     [NOTICE_NO_EFFECT] = {"no-effect", N_("No effect on this system:")},
     [NOTICE_NOT_GRANTED] = {"not-granted", N_("Not granted, but loaded by a startup file:")},
+    [NOTICE_LEFT_OUT] = {"left-out", N_("Left out on purpose, but loaded by a startup file:")},
     [NOTICE_REPOSITORY] = {"repository", N_("git will work only if you start in:")},
     [NOTICE_OPENED] = {"opened", N_("Warning, writable although it runs outside:")},
     [NOTICE_DISTRUSTED] = {"distrusted",
@@ -83,7 +84,7 @@ const Name network_names[NETWORK_COUNT] = {
 bool notice_is_warning(NoticeKind kind)
 {
     return kind != NOTICE_PROJECT && kind != NOTICE_PRESET && kind != NOTICE_FEATURE &&
-           kind != NOTICE_DROPPED;
+           kind != NOTICE_DROPPED && kind != NOTICE_LEFT_OUT;
 }
 
 const char *notice_hint(NoticeKind kind, const char *subject)
@@ -92,6 +93,8 @@ const char *notice_hint(NoticeKind kind, const char *subject)
         return _("press d in the shelf, or set shell.loadedFiles");
     if (kind == NOTICE_WITHHELD)
         return _("start with --enable registry-login, which shows the credentials too");
+    if (kind == NOTICE_REPOSITORY)
+        return _("start there, or add --enable repository");
     if (kind != NOTICE_HARD_LINKS)
         return NULL;
     return text_ends(subject, "/node_modules")

@@ -106,6 +106,7 @@ typedef enum {
     NOTICE_APPENDED,
     NOTICE_NO_EFFECT,
     NOTICE_NOT_GRANTED,
+    NOTICE_LEFT_OUT, /* likewise, but declined or blocked, so the banner does not repeat it */
     NOTICE_REPOSITORY,
     NOTICE_OPENED,
     NOTICE_DISTRUSTED,

@@ -25,7 +25,8 @@ static const Key edited_keys[] = {KEY_NAME,
                                   KEY_PROGRAM_FOLDERS,
                                   KEY_WORKING_DIRECTORY,
                                   KEY_MEMORY,
-                                  KEY_PROCESSES};
+                                  KEY_PROCESSES,
+                                  KEY_QUESTIONS};
 
 static void editor_free(Editor *editor)
 {

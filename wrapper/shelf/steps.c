@@ -115,6 +115,8 @@ void step_grants(Editor *editor, Form *form)
     form_add_text(form, ROW_HEADING, _("Caps for the whole sandbox"));
     form_add(form, ROW_FIELD, KEY_MEMORY, NULL, _("Memory, such as 8G:"));
     form_add(form, ROW_FIELD, KEY_PROCESSES, NULL, _("Processes and threads:"));
+    form_add_text(form, ROW_HEADING, _("Questions"));
+    form_add(form, ROW_CHECKBOX, KEY_QUESTIONS, "false", _("Ask nothing at the start"));
 }
 
 static const char *const startup_names[] = {
@@ -149,7 +151,7 @@ static void add_path(const Editor *editor, const Scope *scope, Form *form, Key k
     if (real == NULL || !text_starts(stored, "~/"))
         return;
     const Verdict verdict = scope_decide(scope, real);
-    if (config_has(&editor->seen, key, stored) || verdict.zone == ZONE_INVISIBLE)
+    if (config_has(&editor->seen, key, stored) || verdict_hides(verdict))
         form_add(form, ROW_CHECKBOX, key, stored, stored);
     else if (zone_is_readable(verdict.zone))
         form_add(form, ROW_INHERITED, key, stored, stored);
@@ -203,7 +205,7 @@ void step_shell(Editor *editor, Form *form)
         if (!list_has(&startup, *path))
             list_add(&loaded, *path);
     EACH(notice, &scope.notices)
-        if (notice->kind == NOTICE_NOT_GRANTED)
+        if (notice->kind == NOTICE_NOT_GRANTED || notice->kind == NOTICE_LEFT_OUT)
             list_add_new(&loaded, notice->subject);
     const char *search_path = list_value(&machine->environment, "PATH");
     autolist folders = list_split(search_path ? search_path : "", ":");

@@ -1,0 +1,41 @@
+#include "wrapper/store/answers.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/config/launcher.h"
+#include "wrapper/config/schema.h"
+
+char *answers_path(const Machine *machine, const char *workspace)
+{
+    if (workspace == NULL)
+        return path_join(machine->state_folder, "answers/settings.json");
+    autofree char *name = launcher_short_name(path_name(workspace));
+    return xasprintf("%s/answers/workspaces/%s-%016" PRIx64 ".json", machine->state_folder, name,
+                     text_hash(workspace));
+}
+
+static bool read_one(const Machine *machine, const char *workspace, Config *layer, Error *error)
+{
+    autofree char *path = answers_path(machine, workspace);
+    return (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) ||
+           schema_read_file((Origin){LAYER_SETTINGS, intern(path)}, layer, error);
+}
+
+bool answers_read(const Machine *machine, const char *workspace, Config *layer, Error *error)
+{
+    autofree char *folder = workspace ? path_parent(workspace) : NULL;
+    for (; folder != NULL && !path_within(machine->real_home, folder); path_ascend(folder)) {
+        autoconfig above = {0};
+        if (!read_one(machine, folder, &above, error))
+            return false;
+        EACH(entry, &above) {
+            autofree char *path =
+                *entry->value == '~' ? xstrdup(entry->value) : path_join(folder, entry->value);
+            if (entry->key == KEY_BLOCKED && (*path == '~' || access(path, F_OK) == 0))
+                config_add(layer, KEY_BLOCKED, path, entry->origin);
+        }
+    }
+    return read_one(machine, workspace, layer, error);
+}
