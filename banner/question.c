@@ -1,7 +1,6 @@
 #include "banner/question.h"
 
 #include <strings.h>
-#include <termios.h>
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
@@ -15,8 +14,6 @@ bool question_possible(void)
 
 static char *ask(const char *question, const char *choices)
 {
-    /* What was typed before the question was not meant as its answer. */
-    tcflush(STDIN_FILENO, TCIFLUSH);
     Page page = page_for(stderr);
     page_words(&page, TONE_STRONG, 0, question);
     if (choices != NULL)

@@ -57,7 +57,7 @@ TEST(a_launcher_sets_the_scope_and_flags_override_it)
     prints(
         "cd /; scopeshelf run 'My Name' -e A=flag -- sh -c 'echo $SCOPESHELF $A $B; cat file ~/docs/page'",
         "my-name flag $HOME\ncontent\npage\n");
-    refused("my-name", "cat ~/project/.env");
+    refused("my-name", "grep token ~/project/.env");
     refused("my-name", "touch ~/docs/new");
     refused("my-name --cd ~/docs", "cat ~/project/file");
     allowed("my-name --cd ~/docs", "touch new");

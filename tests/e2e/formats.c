@@ -97,7 +97,7 @@ TEST(each_shell_finds_its_history)
     unpack();
     const char *const starts[] = {"work", "review", "."};
     for (size_t i = 0; i < COUNT(starts); i++) {
-        autofree char *script = xasprintf("exec scopeshelf shell %s", starts[i]);
+        autofree char *script = xasprintf("exec scopeshelf shell --no-ask %s", starts[i]);
         autofree char *own = xasprintf("1  echo \"typed in %s\"\n    2  exit\n", starts[i]);
         Window *window = window_open(script);
         see(window, MARK);

@@ -146,7 +146,7 @@ LINUX_TEST(granting_and_revoking_leaves_no_mounts_behind)
        "echo a | tee $p/f $p/n/f $p/d/a && git init -q $p/repo || exit; done");
     start_sandbox(". ~/shown:ro");
     /* The first grant in a private folder pins the folders above it for good. */
-    ok("cd $ROOT/private && scopeshelf allow ./n/a ./m/a && scopeshelf revoke ./n/a ./m/a");
+    ok("cd $ROOT/private && for p in ./n/a ./m/a; do scopeshelf allow $p && scopeshelf revoke $p; done");
     for (size_t i = 0; i < COUNT(parents); i++) {
         for (size_t k = 0; k < COUNT(cycles); k++) {
             autofree char *commands = xasprintf("P=%s && %s", parents[i], cycles[k]);

@@ -132,7 +132,7 @@ LINUX_TEST(the_managed_policy_caps_everything)
         "work",
         "{\"network\": {\"mode\": \"open\", \"allow\": [\"api.example.test\", \"other.test\"]}}");
     allowed("work . --enable cloud-credentials", "cat file ~/.aws/credentials");
-    fails(MANAGED("scopeshelf run work . -- cat file"), 1, "Permission denied");
+    prints(MANAGED("scopeshelf run work . -- cat file"), "");
     fails(MANAGED("scopeshelf run work . --enable cloud-credentials -- cat ~/.aws/credentials"), 1,
           "No such file");
     ok("scopeshelf log --id work | grep started");

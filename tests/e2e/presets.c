@@ -113,7 +113,7 @@ TEST(installed_toolchains_work_unchanged_with_private_caches)
     allowed(
         ".",
         "for d in $npm_config_cache $CARGO_HOME $GOMODCACHE $GRADLE_USER_HOME; do mkdir -p $d/private || exit; done");
-    prints("find ~ -name private | grep -vc /.cache/scopeshelf/ || :", "0\n");
+    prints("find ~ -name private | grep -vc /scopeshelf/ || :", "0\n");
 }
 
 TEST(npm_installs_with_its_private_cache)

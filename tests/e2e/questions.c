@@ -58,12 +58,14 @@ TEST(the_first_start_asks_once_and_its_answers_hold_for_run)
     answer(window, "\r");
     see(window, "more is loaded");
     window = start_unasked(WITH_AGENT "exec scopeshelf shell .");
-    assert_lacks(screen(window), "startup file");
+    assert_lacks(screen(window), "Not granted");
+    if (!ON_MACOS)
+        assert_lacks(screen(window), ".exports");
     assert_string_equal(allowed(".", "cat ~/.claude/.credentials.json .env apps/web/.env.local "
                                      ".env.example 2>/dev/null; true"),
                         "signed in\nA=\n");
     assert_string_equal(allowed("--cd apps", "cat web/.env.local 2>/dev/null; true"), "");
-    refused(".", "cat ~/.exports");
+    refused(".", "grep TOKEN ~/.exports");
     fails("scopeshelf why ~/.exports .", 1, "A startup file loads it, but you left it out");
     prints("ls -A", ".env\n.env.example\napps\nfile\nnode_modules\n");
 
@@ -131,7 +133,7 @@ TEST(what_a_sandbox_could_have_written_is_not_ticked)
     allowed(".", "echo . ~/notes >env.sh; mkdir bin; echo >bin/codex; chmod +x bin/codex");
     Window *window = window_open("PATH=$PWD/bin:$PATH exec scopeshelf shell .");
     see(window, "  [ ] ~/notes  (a sandbox could have chosen it)\n  [x] ~/.aliases\n");
-    see(window, "> [ ] Codex");
+    see(window, "> [ ] OpenAI Codex");
 }
 
 TEST(linked_and_read_only_settings_survive)
@@ -154,7 +156,7 @@ TEST(hundreds_of_hostile_names_fit_a_small_window)
     ok("for i in $(seq 100 399); do : >.env.$i; done; "
        "touch \".env.z$(printf '\\033]0;owned\\a\\n')$(printf 'x%.0s' $(seq 99))end\"");
     Window *window = window_open("stty rows 12 cols 40; exec scopeshelf shell . --lang de");
-    see(window, "Enter startet");
+    see(window, "Esc: später");
     type(window, "-" END " ");
     see(window, "> [x] .env.z\\x1b]0;owned");
     see(window, "xend\n");

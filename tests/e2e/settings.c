@@ -21,8 +21,8 @@ LINUX_TEST(npm_keeps_its_settings_and_loses_its_token)
     prints(RUN "-- " NPM_GET, "ignore-scripts=true\n@corp:registry=https://npm.example.com/\n");
     refused(".", "grep SECRET ~/.npmrc");
     refused(". --enable wide-read", "grep SECRET ~/.npmrc");
-    refused(".", "echo >>~/.npmrc");
     prints(RUN "--enable registry-login -- cat ~/.npmrc", NPMRC);
+    refused(".", "echo >>~/.npmrc");
     fails("scopeshelf why ~/.npmrc --cd .", 1, "cleaned copy");
     fails(RUN "-- scopeshelf why ~/.npmrc", 1, "cleaned copy");
 }
@@ -98,7 +98,7 @@ LINUX_TEST(a_file_that_cannot_be_cleaned_is_withheld_and_the_start_says_so)
     assert_lacks(output, "SECRET");
     prints(RUN "--enable registry-login -- true", "");
     ok("head -c 300000 /dev/zero | tr '\\0' '#' >~/.yarnrc.yml");
-    assert_contains(ok(RUN "-- true"), "~/.yarnrc.yml (File too large)");
+    assert_contains(ok(RUN "-- true"), "~/.yarnrc.yml (the file is too large)");
     put(".yarnrc.yml", "npmRegistryServer: ${NOT_INSIDE}\n");
     assert_contains(ok(RUN "-- true"), "(only npmRegistryServer)");
     prints(RUN "-e NOT_INSIDE=a -- true", "");

@@ -63,8 +63,10 @@ TEST(startup_files_load_and_the_theme_keeps_working)
         enter(window, "command -v scopeshelf");
         see(window, BY_SYSTEM("/run/scopeshelf", "") "/bin/scopeshelf\n");
         leave(window);
-        autofree char *act = xasprintf("echo >>~/%s", shell->startup_file);
-        refused(".", act);
+        autofree char *act =
+            xasprintf("scopeshelf run . -- sh -c 'echo planted >>~/%s'; ! grep planted ~/%s",
+                      shell->startup_file, shell->startup_file);
+        ok(act);
     }
 }
 

@@ -287,15 +287,16 @@ TEST(a_wide_grant_shows_no_token_of_a_package_manager_or_another_agent)
                                     {".cache/huggingface/token", NULL},
                                     {".python_history", NULL}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        put(cases[i][0], "secret\n");
-        autofree char *act = xasprintf("cat ~/%s", cases[i][0]);
+        put(cases[i][0], "password=hush\n");
+        autofree char *act = xasprintf("grep hush ~/%s", cases[i][0]);
         autofree char *start = cases[i][1] ? xasprintf(". %s", cases[i][1]) : NULL;
         refused(". --enable wide-read", act);
         if (start != NULL)
             allowed(start, act);
     }
-    refused(". --enable shared-caches", "cat ~/.gradle/gradle.properties");
-    allowed(". --enable shared-caches --enable registry-login", "cat ~/.gradle/gradle.properties");
+    refused(". --enable shared-caches", "grep hush ~/.gradle/gradle.properties");
+    allowed(". --enable shared-caches --enable registry-login",
+            "grep hush ~/.gradle/gradle.properties");
 }
 
 TEST(the_first_transcripts_of_a_subfolder_are_kept)

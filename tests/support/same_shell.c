@@ -7,11 +7,11 @@
 #define LIST_FISH                                                                                  \
     "begin; alias; functions -n; end | grep -vx -e bash -e zsh -e '.*scopeshelf.*' | sort"
 
-#define GRANT_WHAT_IS_LOADED                                                                                             \
-    "mkdir -p ~/.config/scopeshelf; rm -f ~/.config/scopeshelf/settings.json\n"                                          \
-    "scopeshelf dry . --shell %s --json | python3 -c 'import json, sys\n"                                                \
-    "found = [n[\"subject\"] for n in json.load(sys.stdin)[\"scope\"][\"notices\"] if n[\"kind\"] == \"not-granted\"]\n" \
-    "print(json.dumps({\"shell\": {\"loadedFiles\": found}}))' >~/answers\n"                                             \
+#define GRANT_WHAT_IS_LOADED                                                                                  \
+    "mkdir -p ~/.config/scopeshelf; rm -f ~/.config/scopeshelf/settings.json\n"                               \
+    "scopeshelf dry . --shell %s --json | python3 -c 'import json, sys\n"                                     \
+    "found = [n[\"subject\"] for n in json.load(sys.stdin)[\"notices\"] if n[\"kind\"] == \"not-granted\"]\n" \
+    "print(json.dumps({\"shell\": {\"loadedFiles\": found}}))' >~/answers\n"                                  \
     "mv ~/answers ~/.config/scopeshelf/settings.json"
 
 typedef struct {

@@ -18,6 +18,7 @@ static const char *const types[] = {
     [SHAPE_TEXTS] = "array of string",
     [SHAPE_NUMBERS] = "array of integer",
     [SHAPE_VARIABLES] = "object",
+    [SHAPE_NAMED_LISTS] = "object",
     [SHAPE_PROGRAMS] = "array of object",
 };
 

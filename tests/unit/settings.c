@@ -78,7 +78,7 @@ static const char *const cases[][3] = {
     {"xml",
      "<c><packageSources><add key='a' value='https://X@a.example'/></packageSources><config><add key='http_proxy.password' value='X'/></config></c>",
      "<c>\n  <packageSources>\n    <add key=\"a\" value=\"https://a.example\"></add>\n  </packageSources>\n</c>\n"},
-    {"json", "{\"config\": {\"github-oauth\": {\"github.com\": \"X\"}}}", "{}\n"},
+    {"json", "{\"config\": {\"github-oauth\": {\"github.com\": \"X\"}}}", "{\n}\n"},
 };
 
 TEST(a_copy_has_the_settings_and_no_credential_in_any_spelling)

@@ -10,6 +10,7 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/git/enclosing.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/layers.h"
 #include "wrapper/policy/places.h"
@@ -389,6 +390,19 @@ void questions_save(const Policy *policy, const Checklist *list, Config *flags)
         say("%s", _("saved your answers. To change them, start with --ask-again"));
 }
 
+/* Otherwise the shell would complain at every start that the file is missing. */
+static void show_as_empty(Scope *scope, const char *path)
+{
+    autoresolved file = resolve_path(path);
+    const Verdict verdict = scope_decide(scope, file.real);
+    if (file.file_id.kind != KIND_FILE || verdict.zone != ZONE_INVISIBLE)
+        return;
+    scope_add_rule(scope, &(Rule){file.real, ZONE_INVISIBLE, verdict.rule->purpose,
+                                  verdict.rule->origin, file.file_id, .reads_as = ""});
+    EACH(link, &file.links)
+        links_add(&scope->links, link);
+}
+
 void questions_quiet_declined(Policy *policy)
 {
     Scope *scope = &policy->scope;
@@ -396,9 +410,11 @@ void questions_quiet_declined(Policy *policy)
         Notice *notice = &scope->notices.items[i - 1];
         if (notice->kind == NOTICE_NOT_GRANTED) {
             autofree char *value = machine_portable_path(policy->input.machine, notice->subject);
-            if (find_declined(policy, KEY_LOADED_FILES, value) ||
-                is_blocked(scope, notice->subject))
+            const bool is_declined = find_declined(policy, KEY_LOADED_FILES, value) != NULL;
+            if (is_declined || is_blocked(scope, notice->subject))
                 notice->kind = NOTICE_LEFT_OUT;
+            if (is_declined)
+                show_as_empty(scope, notice->subject);
         } else if (notice->kind == NOTICE_REPOSITORY &&
                    find_declined(policy, KEY_ENABLE, FEATURE_REPOSITORY) != NULL) {
             free(notice->subject);

@@ -9,7 +9,7 @@
 
 enum {
     RANDOM_CHANGES = 4,    /* between letters and digits, or to a capital that starts no word */
-    RANDOM_MIXED_RUN = 12, /* letters and digits together, or capitals alone */
+    RANDOM_MIXED_RUN = 12, /* with a digit, or with more capitals than words have */
     RANDOM_LOWER_RUN = 24,
 };
 
@@ -28,7 +28,7 @@ bool value_looks_random(const char *word, size_t length)
                                        (isupper(*at) && islower(at[-1]) && !starts_word));
         }
         const size_t run = end - start;
-        if ((run >= RANDOM_MIXED_RUN && (digits > 0 || capitals == run)) ||
+        if ((run >= RANDOM_MIXED_RUN && (digits > 0 || 3 * capitals > run)) ||
             (run >= RANDOM_LOWER_RUN && capitals == 0))
             return true;
     }
