@@ -93,6 +93,8 @@ const Option options[] = {
      .key = KEY_READ_ONLY_MODE},
     {"--block", "PATH", STARTS, N_("make a path unreadable, even inside a grant"), set_key,
      .key = KEY_BLOCKED},
+    {"--block-pattern", "GLOB", STARTS, N_("block what matches in the workspace, as in .gitignore"),
+     set_key, .key = KEY_BLOCKED_PATTERNS},
     {"--no-network", NULL, STARTS, N_("cut off the network"), set_key, .key = KEY_NETWORK_MODE,
      .value = "off"},
     {"--allow-host", "HOST[:PORT]", STARTS, N_("allow this host, and filter out all others"),

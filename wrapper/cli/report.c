@@ -27,12 +27,14 @@ static void add_grants(const Scope *scope, Banner *banner)
             list_add_new(zone_is_writable(zone) ? &banner->writable : &banner->read_only, shown);
         if (granted && rule->origin.layer == LAYER_LIVE)
             banner_remark(banner, _("Allowed since the start:"), TONE_WARNING, shown);
-        if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED)
+        if (rule->purpose == PURPOSE_BLOCK && zone == ZONE_BLOCKED && rule->pattern == NULL)
             banner_remark(banner, _("Blocked:"), TONE_CALM, shown);
         workspace_added |= rule->purpose == PURPOSE_WORKSPACE && rule->zone == ZONE_WRITABLE;
         workspace_granted |=
             granted && rule->zone == ZONE_WRITABLE && text_equal(rule->path, scope->workspace);
     }
+    EACH(pattern, &scope->patterns)
+        banner_remark(banner, _("Blocked:"), TONE_CALM, pattern->text);
     if (workspace_added && !workspace_granted)
         banner->added_workspace = path_abbreviate(scope->workspace, scope->home);
 }
@@ -174,14 +176,16 @@ void report_project_change(const Machine *machine, const Project *project)
     page_print(&page, stderr);
 }
 
-void report_hard_links(const Scope *scope)
+void report_warnings(const Scope *scope)
 {
     EACH(notice, &scope->notices) {
-        if (notice->kind != NOTICE_HARD_LINKS && notice->kind != NOTICE_WITHHELD)
-            continue;
         autofree char *path = path_abbreviate(notice->subject, scope->home);
-        say("%s %s. %s %s", translate(notice_names[notice->kind].text), path,
-            hint_label(notice->kind), notice_hint(notice->kind, notice->subject));
+        const char *text = translate(notice_names[notice->kind].text);
+        if (notice->kind == NOTICE_TRACKED)
+            say("%s %s", text, path);
+        if (notice->kind == NOTICE_HARD_LINKS || notice->kind == NOTICE_WITHHELD)
+            say("%s %s. %s %s", text, path, hint_label(notice->kind),
+                notice_hint(notice->kind, notice->subject));
     }
 }
 

@@ -12,8 +12,8 @@ enum {
 
 /* Prints the banner that a shell starts with, on standard error. */
 void report_banner(const Scope *scope);
-/* The one warning that `run` gives too, because nothing later would reveal the harm. */
-void report_hard_links(const Scope *scope);
+/* The warnings that `run` gives too, because nothing later would reveal the harm. */
+void report_warnings(const Scope *scope);
 /* Prints every rule that matters and where it came from, on standard output. */
 void report_scope(const Scope *scope);
 /* Says why the project file needs approval, and shows how it differs from what was accepted. */

@@ -88,7 +88,7 @@ static int start_once(Policy *policy, const PolicyInput *input, const Invocation
         mention_other_worktree(policy);
     verbose_step(_("recorded what the sandbox can write"));
     const bool shows_banner = (policy_is_for_shell(policy) && !quiet) || verbose_is_on();
-    void (*greet)(const Scope *) = shows_banner ? report_banner : quiet ? NULL : report_hard_links;
+    void (*greet)(const Scope *) = shows_banner ? report_banner : quiet ? NULL : report_warnings;
     const int status = supervisor_run(policy, sandbox, greet, restart, error);
     if (error->lines.count > 0 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
         explain_missing_program(policy, error);

@@ -66,6 +66,17 @@ static const char *check_assignment(const char *value)
     return text_starts(value, "SCOPESHELF=") ? N_("scopeshelf sets this variable itself") : NULL;
 }
 
+static const char *check_glob(const char *value)
+{
+    value += *value == '!';
+    autofree char *framed = xasprintf("/%s/", value);
+    if (value[strspn(value, "./")] == '\0' || strpbrk(value, "\r\n") != NULL)
+        return N_("write one pattern, such as *.pem or /config/secrets/");
+    if (text_starts(value, "~/") || strstr(framed, "/../") != NULL)
+        return N_("a pattern applies only in the workspace; block other paths by name");
+    return NULL;
+}
+
 static const char *check_name_pattern(const char *value)
 {
     const char *rest = value + name_length(value);
@@ -181,6 +192,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_WRITABLE] = {"grants.writable", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
     [KEY_READ_ONLY] = {"grants.readOnly", SHAPE_TEXTS, OWNERS | PROJECT, check_path},
     [KEY_BLOCKED] = {"grants.blocked", SHAPE_TEXTS, ANY, check_path},
+    [KEY_BLOCKED_PATTERNS] = {"grants.blockedPatterns", SHAPE_TEXTS, ANY, check_glob},
     [KEY_PRIVATE_KEYS] = {"grants.privateKeys", SHAPE_TEXTS, BUILT_IN, check_path},
     [KEY_PROTECTED] = {"grants.protected", SHAPE_TEXTS, PRESETS, check_path},
     [KEY_SOCKETS] = {"grants.sockets", SHAPE_TEXTS, FEATURE, check_path},

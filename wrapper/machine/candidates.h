@@ -15,6 +15,7 @@ typedef struct {
     const char *real_workspace;
     const char *folder;      /* where the command starts */
     const List *environment; /* of the command, less what the project file sets */
+    const Patterns *patterns;
     bool read_only_mode;
 } Survey;
 

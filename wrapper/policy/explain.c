@@ -67,6 +67,9 @@ static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool
     if (scope_watches(scope, path))
         return xstrdup(
             _("It is watched: it can run code outside, so you are told when it changes."));
+    const Pattern *pattern = patterns_cover(&scope->patterns, path, false);
+    if (pattern != NULL && reachable)
+        return xasprintf(_("Once it exists, it is blocked: it matches %s"), pattern->text);
     if (verdict.pending == NULL)
         return NULL;
     autofree char *rule = rule_describe(verdict.pending, scope->home);

@@ -46,6 +46,8 @@ static char *hint_for_block(const Rule *rule, const char *flag, const char *home
     autofree char *origin = origin_describe(rule->origin, home);
     if (rule->origin.layer == LAYER_MANAGED)
         return xstrdup(_("Only your administrator can change the managed policy."));
+    if (rule->pattern != NULL)
+        return xasprintf(_("Add an exception that starts with ! after that pattern (%s)."), origin);
     if (rule->purpose == PURPOSE_BLOCK)
         return xasprintf(_("Take the block out (%s)."), origin);
     if (flag != NULL)

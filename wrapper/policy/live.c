@@ -154,6 +154,18 @@ void proposal_free(Proposal *proposal)
     scope_free(&proposal->next);
 }
 
+bool policy_block_match(Scope *scope, const Entry *match, const char *pattern, FileId *blocked)
+{
+    autoresolved now = resolve_path(match->value);
+    if (now.file_id.inode == 0 || !text_equal(now.real, match->value) ||
+        !zone_is_readable(scope_decide(scope, now.real).zone))
+        return false;
+    *blocked = now.file_id;
+    scope_add_rule(scope, &(Rule){now.real, ZONE_BLOCKED, PURPOSE_BLOCK, match->origin, now.file_id,
+                                  .pattern = pattern});
+    return true;
+}
+
 bool policy_revoke_path(Scope *scope, const char *path, Error *error)
 {
     autofree char *shown = path_abbreviate(path, scope->home);

@@ -27,6 +27,8 @@ bool policy_record(const Policy *policy, const Scope *scope, Error *error);
 /* Since the proposal, `scope` may have lost grants, but may not have gained any. */
 void policy_apply(Scope *scope, const Proposal *proposal);
 void proposal_free(Proposal *proposal);
+/* Blocks a real path that has come to match `pattern`. False if it is gone, or blocked already. */
+bool policy_block_match(Scope *scope, const Entry *match, const char *pattern, FileId *blocked);
 bool policy_revoke_path(Scope *scope, const char *path, Error *error);
 
 /* A card does not show what has been revoked, so only `allow` `undoes_revocation`. */

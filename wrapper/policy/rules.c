@@ -48,6 +48,7 @@ bool rules_make(const Policy *policy, const Config *config, const TaintLog *tain
                            .real_workspace = policy->scope.workspace,
                            .folder = policy->folder,
                            .environment = &policy->survey_environment,
+                           .patterns = &policy->scope.patterns,
                            .read_only_mode = policy->merged.read_only_mode};
     autolist left_out = {0};
     AUTO(facts_free) Facts facts = {.only_required = only_required, .left_out = &left_out};

@@ -39,6 +39,24 @@ static bool merge(Policy *policy, Error *error)
     return rules_merge(policy, &policy->layers, &policy->merged, error);
 }
 
+/* Those of a project file apply in its own folder. Home and what lies above it are never searched.
+ */
+static bool add_patterns(const Config *config, Scope *scope, Error *error)
+{
+    EACH(entry, config) {
+        if (entry->key != KEY_BLOCKED_PATTERNS)
+            continue;
+        autofree char *own =
+            entry->origin.layer == LAYER_PROJECT ? path_parent(entry->origin.source) : NULL;
+        const char *root = own && !path_within(scope->home, own) ? own : scope->folder;
+        if (!path_within(scope->home, root))
+            patterns_add(&scope->patterns, entry->value, root, entry->origin);
+        else if (entry->origin.layer == LAYER_COMMAND_LINE && scope->workspace == NULL)
+            return fail(error, "%s", _("--block-pattern needs a workspace; add --cd DIR"));
+    }
+    return true;
+}
+
 bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
 {
     const Machine *machine = input->machine;
@@ -67,7 +85,7 @@ bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
     scope->limits = caps_resolve(config);
     verbose_step(_("read the settings, launcher, project file and presets"));
-    return network_resolve(config, scope, error);
+    return add_patterns(config, scope, error) && network_resolve(config, scope, error);
 }
 
 static void add_notices(Policy *policy)

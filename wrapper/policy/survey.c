@@ -7,6 +7,7 @@
 #include "wrapper/git/repository.h"
 #include "wrapper/machine/homes.h"
 #include "wrapper/machine/linked_files.h"
+#include "wrapper/machine/matches.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/entries.h"
 #include "wrapper/policy/own_paths.h"
@@ -107,7 +108,8 @@ bool survey_run(const Survey *survey, const Storage *storage, const TaintLog *ta
         candidates_add(facts, survey->backend->shared_temp,
                        (Candidate){.zone = ZONE_WRITABLE, .purpose = PURPOSE_TEMP});
     survey_homes(survey->machine, facts);
-    if (!survey_entries(survey, facts, error) || !survey_state(survey, facts, error))
+    if (!survey_entries(survey, facts, error) || !survey_state(survey, facts, error) ||
+        !survey_matches(survey->patterns, facts, error))
         return false;
     survey_linked_files(survey, facts);
     survey_settings(survey, facts);

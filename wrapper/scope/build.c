@@ -24,7 +24,7 @@ static void add_rule(Scope *scope, const Candidate *candidate)
 {
     PUSH(&scope->rules, (Rule){xstrdup(candidate->path.real), candidate->zone, candidate->purpose,
                                candidate->origin, candidate->path.file_id, candidate->naming,
-                               .kept_in = candidate->kept_in});
+                               .kept_in = candidate->kept_in, .pattern = candidate->pattern});
     add_links(scope, candidate);
 }
 
@@ -124,7 +124,8 @@ static bool check_restriction(Scope *scope, const Candidate *candidate, Error *e
     autofree char *path = path_abbreviate(candidate->path.given, scope->home);
     if (kind == KIND_MISSING && strchr(candidate->path.given, '*') != NULL) {
         autofree char *origin = origin_describe(candidate->origin, scope->home);
-        return fail(error, _("cannot block %s (%s): patterns are not expanded; name each path"),
+        return fail(error,
+                    _("cannot block %s (%s): patterns are not expanded here; use --block-pattern"),
                     path, origin);
     }
     autofree char *parent = path_parent(candidate->path.real);

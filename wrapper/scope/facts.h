@@ -26,7 +26,8 @@ typedef struct {
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
     const char *within; /* interned: the real folder that it may not leave; or NULL */
-    const char *naming; /* this and the next are as in a Rule */
+    const char *naming; /* these three are as in a Rule */
+    const char *pattern;
     const char *kept_in;
     bool is_record;        /* its links name trusted projects, and so are not followed */
     bool links_are_pinned; /* no link on the way can be replaced, even in a writable grant */

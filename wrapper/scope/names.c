@@ -71,6 +71,8 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_HARD_LINKS] =
         {"hard-links",
          N_("Warning, hard-linked to a package store, so a write there changes your other projects:")},
+    [NOTICE_TRACKED] = {"tracked",
+                        N_("Blocked, but git tracks it, so its history still shows it:")},
     [NOTICE_WITHHELD] = {"withheld", N_("Settings withheld, so they do not apply inside:")},
     [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };
@@ -114,5 +116,7 @@ char *rule_describe(const Rule *rule, const char *home)
 {
     autofree char *path = path_abbreviate(rule->path, home);
     autofree char *origin = origin_describe(rule->origin, home);
+    if (rule->pattern != NULL)
+        return xasprintf(_("%s (matches the blocked pattern %s; %s)"), path, rule->pattern, origin);
     return xasprintf("%s (%s; %s)", path, translate(purpose_names[rule->purpose].text), origin);
 }

@@ -41,7 +41,7 @@ bool rule_is_private_file(const Rule *rule)
 /* What the user blocks lies in a project, where copying and loading programs expect to open it. */
 const char *rule_reads_as(const Rule *rule)
 {
-    return rule->purpose == PURPOSE_BLOCK ? "" : rule->reads_as;
+    return rule->purpose == PURPOSE_BLOCK && rule->reads_as == NULL ? "" : rule->reads_as;
 }
 
 bool rule_is_copy_on_write(const Rule *rule)
@@ -192,6 +192,7 @@ void scope_free(Scope *scope)
     EACH(rule, &scope->rules)
         free(rule->path);
     free(scope->rules.items);
+    free(scope->patterns.items);
     links_free(&scope->links);
     EACH(notice, &scope->notices)
         free(notice->subject);

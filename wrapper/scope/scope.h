@@ -7,6 +7,7 @@
 #include "base/list.h"
 #include "wrapper/scope/caps.h"
 #include "wrapper/scope/filter.h"
+#include "wrapper/scope/patterns.h"
 
 typedef enum {
     ZONE_INVISIBLE,
@@ -75,7 +76,7 @@ typedef struct {
     Purpose purpose;
     Origin origin;
     FileId file_id;
-    /* These three are interned, and may be NULL. */
+    /* These are interned, and may be NULL. */
     const char *naming;   /* of the transcripts here, as in state.h */
     const char *reads_as; /* the text that the sandbox finds in place of a blocked file */
     /*
@@ -83,6 +84,7 @@ typedef struct {
      * a private or protected one, and lies over a read-only folder, whose files show through.
      */
     const char *kept_in;
+    const char *pattern; /* that the path matches, if that is why it is blocked */
 } Rule;
 
 /* A symbolic link on the way to a rule's path. */
@@ -115,6 +117,7 @@ typedef enum {
     NOTICE_KERNEL,
     NOTICE_HARD_LINKS,
     NOTICE_WITHHELD,
+    NOTICE_TRACKED,
     NOTICE_COUNT
 } NoticeKind;
 
@@ -186,6 +189,7 @@ typedef struct {
         Rule *items;
         size_t count;
     } rules;
+    Patterns patterns;
     Links links;
     Watches watches;
     List command_keys;

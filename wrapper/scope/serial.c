@@ -66,8 +66,10 @@ cJSON *rule_to_json(const Rule *rule)
     add_origin(json, rule->origin);
     if (rule->kept_in != NULL)
         json_add_string(json, "keptIn", rule->kept_in);
-    if (rule->reads_as != NULL)
+    if (rule->reads_as != NULL && rule->purpose == PURPOSE_SECRET)
         cJSON_AddTrueToObject(json, "cleaned");
+    if (rule->pattern != NULL)
+        json_add_string(json, "pattern", rule->pattern);
     return json;
 }
 
@@ -127,6 +129,14 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
     EACH(rule, &scope->rules)
         cJSON_AddItemToArray(rules, rule_to_json(rule));
+    cJSON *patterns = cJSON_AddArrayToObject(json, "blockedPatterns");
+    EACH(pattern, &scope->patterns) {
+        cJSON *item = cJSON_CreateObject();
+        json_add_string(item, "pattern", pattern->text);
+        json_add_string(item, "root", pattern->root);
+        add_origin(item, pattern->origin);
+        cJSON_AddItemToArray(patterns, item);
+    }
     add_watches(json, &scope->watches);
 
     cJSON *notices = cJSON_AddArrayToObject(json, "notices");
@@ -189,6 +199,7 @@ static bool read_rule(const cJSON *json, Scope *scope)
     const int purpose = name_find(purpose_names, PURPOSE_COUNT, json_string(json, "purpose"));
     const int kind = name_find(kind_names, KIND_COUNT, json_string(json, "kind"));
     const char *kept_in = json_string(json, "keptIn");
+    const char *pattern = json_string(json, "pattern");
     Origin origin;
     if (path == NULL || *path != '/' || zone < 0 || purpose < 0 || kind < 0 ||
         !read_origin(json, &origin))
@@ -199,7 +210,8 @@ static bool read_rule(const cJSON *json, Scope *scope)
                                .origin = origin,
                                .file_id.kind = (FileKind)kind,
                                .reads_as = cJSON_HasObjectItem(json, "cleaned") ? "" : NULL,
-                               .kept_in = kept_in ? intern(kept_in) : NULL});
+                               .kept_in = kept_in ? intern(kept_in) : NULL,
+                               .pattern = pattern ? intern(pattern) : NULL});
     return true;
 }
 
@@ -240,6 +252,14 @@ bool scope_from_json(const cJSON *json, Scope *scope)
     for (const cJSON *item = first_item(json, "rules"); item != NULL; item = item->next)
         if (!read_rule(item, scope))
             return false;
+    for (const cJSON *item = first_item(json, "blockedPatterns"); item != NULL; item = item->next) {
+        Origin origin;
+        if (!json_string(item, "pattern") || !json_string(item, "root") ||
+            !read_origin(item, &origin))
+            return false;
+        patterns_add(&scope->patterns, json_string(item, "pattern"), json_string(item, "root"),
+                     origin);
+    }
     for (const cJSON *item = first_item(json, "watched"); cJSON_IsString(item); item = item->next)
         watches_add(&scope->watches, item->valuestring, WATCH_FILE);
     for (const cJSON *item = first_item(json, "state"); json_string(item, "path");

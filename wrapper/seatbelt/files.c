@@ -181,6 +181,32 @@ static void write_shared_temp(Writer *writer)
     }
 }
 
+static void write_regex(Writer *writer, const char *before, const Pattern *pattern,
+                        const char *after)
+{
+    autofree char *regex = pattern_to_regex(pattern);
+    buffer_add(&writer->text, before);
+    write_filter(writer, "regex", regex);
+    buffer_add(&writer->text, after);
+}
+
+/* The matches of the start have rules of their own. This is for those that appear later. */
+static void write_pattern(Writer *writer, const Pattern *pattern)
+{
+    const Patterns *patterns = &writer->scope->patterns;
+    write_heading(writer, "A blocked pattern, its exceptions, and the folders that it leaves out.");
+    write_regex(writer, "(deny " READING " " WRITING "\n  (require-all ", pattern, "");
+    EACH(later, patterns)
+        if (pattern_yields_to(pattern, later))
+            write_regex(writer, "\n    (require-not ", later, ")");
+    for (const char *const *name = pruned_folders; *name != NULL; name++) {
+        const Pattern pruned = {.root = pattern->root, .glob = *name, .only_folders = true};
+        if (patterns_prune(patterns, *name))
+            write_regex(writer, "\n    (require-not ", &pruned, ")");
+    }
+    buffer_add(&writer->text, "))\n");
+}
+
 void write_files(Writer *writer)
 {
     autofree Rule *sorted = xcalloc(writer->scope->rules.count, sizeof *sorted);
@@ -188,6 +214,9 @@ void write_files(Writer *writer)
     write_heading(writer, "The zones, from the outside in.");
     EACH(boundary, &boundaries)
         write_boundary(writer, boundary);
+    EACH(pattern, &writer->scope->patterns)
+        if (!pattern->is_exception)
+            write_pattern(writer, pattern);
     write_traversal(writer, &boundaries);
     write_pinned(writer, &boundaries);
     write_clones(writer);

@@ -99,9 +99,11 @@ void step_grants(Editor *editor, Form *form)
     add_list(editor, form, KEY_WRITABLE, _(", writable"));
     add_list(editor, form, KEY_READ_ONLY, _(", read-only"));
     add_list(editor, form, KEY_BLOCKED, _(", blocked"));
+    add_list(editor, form, KEY_BLOCKED_PATTERNS, _(", blocked"));
     form_add(form, ROW_ADD, KEY_WRITABLE, NULL, _("A path to read and write"));
     form_add(form, ROW_ADD, KEY_READ_ONLY, NULL, _("A path to read"));
     form_add(form, ROW_ADD, KEY_BLOCKED, NULL, _("A path to block, such as .env"));
+    form_add(form, ROW_ADD, KEY_BLOCKED_PATTERNS, NULL, _("A pattern to block, such as *.pem"));
     add_network(editor, form);
     form_add_text(form, ROW_HEADING, _("Agents"));
     add_presets(editor, form, PRESET_AGENT);

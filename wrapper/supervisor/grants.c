@@ -6,6 +6,7 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
 #include "wrapper/supervisor/task.h"
 
@@ -92,6 +93,22 @@ static void run_mount(void *context)
                        revokes;
 }
 
+/* A file that is gone or replaced needs no cover: what takes its place is another match. */
+static void run_block(void *context)
+{
+    Change *change = context;
+    const Grants *grants = change->grants;
+    const Entry *match = &change->order.entries.items[0];
+    FileId blocked = {0};
+    if (has_failed(change) ||
+        !policy_block_match(&change->scope, match, change->order.pattern, &blocked) ||
+        sandbox_change(grants->sandbox, &change->scope, &grants->policy->session, match->value,
+                       &change->error))
+        return;
+    autoresolved now = resolve_path(match->value);
+    change->is_stuck = file_id_equal(now.file_id, blocked);
+}
+
 static void finish_mount(void *context)
 {
     Change *change = context;
@@ -100,7 +117,8 @@ static void finish_mount(void *context)
         watched_free(change->watched);
     } else {
         scope_swap_paths(&grants->policy->scope, &change->scope);
-        changes_adopt(grants->changes, change->watched);
+        if (change->watched != NULL)
+            changes_adopt(grants->changes, change->watched);
     }
     if (change->is_stuck) {
         autofree char *shown =
@@ -161,10 +179,12 @@ static void change_hosts(Change *change)
 void grants_change(Grants *grants, const GrantOrder *order,
                    void (*done)(void *context, const Error *error), void *context)
 {
-    Change *change =
-        NEW(Change, grants, {order->actions, {0}, order->checked}, done, .context = context);
+    Change *change = NEW(Change, grants, {order->actions, {0}, order->checked, order->pattern},
+                         done, .context = context);
     config_append(&change->order.entries, &order->entries);
-    if (!(order->actions & (GRANTS_ALLOW | GRANTS_REVOKE))) {
+    if (order->actions & GRANTS_BLOCK) {
+        task_queue_add(grants->mounts, (Task){copy_scope, run_block, finish_mount, change});
+    } else if (!(order->actions & (GRANTS_ALLOW | GRANTS_REVOKE))) {
         save_and_conclude(change);
     } else if (order->entries.items[0].key == KEY_ALLOW) {
         change_hosts(change);

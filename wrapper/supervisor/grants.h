@@ -13,12 +13,14 @@ enum {
     GRANTS_REVOKE = 2,
     GRANTS_SAVE = 4,    /* in the launcher */
     GRANTS_BY_CARD = 8, /* `checked` is the file that the user was asked about */
+    GRANTS_BLOCK = 16,  /* a new match of `pattern` */
 };
 
 typedef struct {
     unsigned actions;
     Config entries; /* hosts, or one real path; any number of paths if they are only saved */
     FileId checked;
+    const char *pattern;
 } GrantOrder;
 
 /* `gate` is NULL without the filter. */

@@ -10,6 +10,7 @@
 #include "wrapper/supervisor/dragged_file.h"
 #include "wrapper/supervisor/gate_reports.h"
 #include "wrapper/supervisor/handover.h"
+#include "wrapper/supervisor/later_matches.h"
 #include "wrapper/supervisor/limiter.h"
 #include "wrapper/supervisor/rerun_card.h"
 #include "wrapper/supervisor/signals.h"
@@ -36,6 +37,7 @@ typedef struct {
     OfferContext offers;
     GateReports *gate_reports;
     DraggedFile *dragged;
+    LaterMatches *later_matches;
     ControlServer *control;
 } Supervisor;
 
@@ -217,6 +219,7 @@ static void create_parts(Supervisor *supervisor)
         refusals_new(loop, policy->input.machine, sandbox_denials(sandbox), reporter),
         grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes)};
     supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
+    supervisor->later_matches = later_matches_new(&supervisor->offers);
     supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
     supervisor->init = event_new(loop, channel, EV_READ | EV_PERSIST, on_init, supervisor);
     event_add(supervisor->init, NULL);
@@ -279,6 +282,7 @@ static void free_parts(Supervisor *supervisor)
     control_server_free(supervisor->control);
     gate_reports_free(supervisor->gate_reports);
     dragged_file_free(supervisor->dragged);
+    later_matches_free(supervisor->later_matches);
     grants_free(offers->grants);
     changes_free(supervisor->changes);
     limiter_free(supervisor->limiter);
