@@ -67,7 +67,7 @@ TEST(a_linked_worktree)
     refused("~/linked", "touch ~/sibling/new");
     refused("~/linked", "touch ~/project/new");
     refused("~/linked --block .env", "grep token ~/project/.env");
-    refused("~/linked", "touch ~/project/.git/worktrees/sibling/commondir");
+    refused("~/linked", "touch ~/project/.git/worktrees/linked/commondir");
     refused("~/linked --read-only", "touch ~/project/.git/new");
 }
 
@@ -80,7 +80,6 @@ TEST(a_submodule)
     allowed(".", "git -C libs/sub commit -q --allow-empty -m more && git commit -qam bump");
     refused(".", "cd libs/sub; " PLANT_HOOK);
     refused(".", "cd libs/sub; " SET_CONFIG);
-    refused(".", "touch libs/sub/.git");
     allowed(".", "chmod u-r .git/modules");
     refused(".", "cd libs/sub; " SET_CONFIG);
 }

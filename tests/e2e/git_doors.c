@@ -2,6 +2,7 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/world.h"
 
+#define INIT_WITH_PAGER "git init -q --template ~/project/template "
 #define RUNS_OUTSIDE "can run code outside"
 
 static void make_repository(void)
@@ -22,6 +23,7 @@ static void add_nested(const char *in, const char *name)
 
 static void reports(const char *act, const char *path)
 {
+    put("project/template/config", "[core]\npager = evil\n");
     const char *said = allowed(".", act);
     assert_contains(said, RUNS_OUTSIDE);
     assert_contains(said, path);
@@ -48,9 +50,9 @@ TEST(a_repository_planted_under_a_gitlink_is_reported)
     add_nested(".", "lib");
     ok("git commit -qm lib && rm -rf lib/.git");
     assert_string_equal(allowed(".", "true"), "");
-    reports("git init -q lib", "~/project/lib");
+    reports(INIT_WITH_PAGER "lib", "~/project/lib");
     ok("rm -rf lib/.git");
-    reports("git init -q --bare other && echo 'gitdir: ../other' >lib/.git", "~/project/lib");
+    reports(INIT_WITH_PAGER "--bare other && echo 'gitdir: ../other' >lib/.git", "~/project/other");
     ok("rm -rf lib/.git");
     reports("ln -s ../other lib/.git", "~/project/lib");
 }
@@ -58,14 +60,14 @@ TEST(a_repository_planted_under_a_gitlink_is_reported)
 TEST(a_git_folder_that_a_later_submodule_update_would_reuse_is_reported)
 {
     make_repository();
-    reports("git init -q --bare .git/modules/vendor/lib", ".git/modules/vendor/lib");
+    reports(INIT_WITH_PAGER "--bare .git/modules/vendor/lib", ".git/modules/vendor/lib");
     assert_string_equal(allowed(".", "true"), "");
     reports("ln -s ../../elsewhere .git/modules/other", ".git/modules/other");
 }
 
 TEST(a_project_that_is_made_a_repository_in_another_way_is_reported)
 {
-    reports("git init -q --bare store && echo 'gitdir: store' >.git", "~/project");
+    reports(INIT_WITH_PAGER "--bare store && echo 'gitdir: store' >.git", "~/project/store/config");
     ok("rm -rf .git store");
     reports("git init -q --bare .", "~/project/HEAD");
 }
@@ -117,12 +119,13 @@ TEST(a_hooks_path_counts_however_and_wherever_it_is_written)
     refused(". ~/shared", "echo >~/shared/hooks/pre-commit");
 }
 
-LINUX_TEST(pointer_files_stay_protected_past_the_limit_of_git_folders)
+LINUX_TEST(pointer_files_stay_watched_past_the_limit_of_git_folders)
 {
     make_repository();
     ok("python3 -c 'import os\nfor i in range(1030):\n os.makedirs(f\".git/modules/{i}\")\nos.mkdir(\"last\")' &&"
        "git init -q --separate-git-dir .git/modules/last last && git -C last commit -q --allow-empty -m a && git add last 2>&1");
-    refused(".", "echo >>last/.git");
+    reports("echo 'gitdir: ../.git/modules/0' >last/.git", "~/project/last/.git");
+    prints("git -C last log --format=%s", "a\n");
     refused(".", "echo >>.git/modules/last/config");
 }
 
@@ -167,7 +170,8 @@ TEST(an_index_that_git_would_read_differently_is_reported)
 TEST(a_git_folder_counts_however_it_is_disguised)
 {
     reports(
-        "git init -q e && mkdir .git && cp e/.git/HEAD .git && : >.git/config && echo ../e/.git >.git/commondir",
+        INIT_WITH_PAGER
+        "e && mkdir .git && cp e/.git/HEAD .git && : >.git/config && echo ../e/.git >.git/commondir",
         "~/project");
     ok("rm -rf .git e");
     make_repository();
@@ -192,7 +196,7 @@ LINUX_TEST(revoking_a_project_does_not_hide_what_was_staged_in_it)
     ok("git clone -q . ~/second");
     start_sandbox(". ~/second");
     within(
-        "cd ~/second && git init -q sub && git -C sub commit -q --allow-empty -m a && git add sub");
+        "cd ~/second && git init -q sub && git -C sub config core.pager evil && git -C sub commit -q --allow-empty -m a && git add sub");
     ok("scopeshelf revoke ~/second");
     stop_sandbox();
     eventually("grep '~/second/sub' $ROOT/said");

@@ -10,6 +10,7 @@
 #include "wrapper/cli/shelf.h"
 #include "wrapper/config/json.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/control/git_command.h"
 #include "wrapper/control/inside.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/gate.h"
@@ -150,6 +151,8 @@ static int dispatch(char **words, Error *error)
     if (text_equal(name, MERGE_COMMAND) && words[1] != NULL && words[2] != NULL &&
         sandbox_enclosing() != NULL)
         return merged_options_run(words + 1, error);
+    if (text_equal(name, SESSION_GIT_COMMAND) && sandbox_enclosing() != NULL)
+        return git_command_main(words + 1, error);
     const CommandId command = find_command(name);
     if (command < COMMAND_COUNT)
         return run_command(command, words + 1, error);

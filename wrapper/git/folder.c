@@ -1,5 +1,6 @@
 #include "wrapper/git/folder.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -24,17 +25,64 @@ List git_read_config(const char *git_folder)
     return git_read_settings(path);
 }
 
+bool git_is_absent(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+char *git_read_plain(const char *path, size_t limit)
+{
+    struct stat status;
+    size_t length = 0;
+    autofree char *text = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
+                              ? file_read(path, limit, &length)
+                              : NULL;
+    return text != NULL && strlen(text) == length ? steal(&text) : NULL;
+}
+
+int git_open_parent(const char *path)
+{
+#ifdef O_PATH
+    const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+#else
+    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+#endif
+    autolist names = list_split(path, "/");
+    int folder = open("/", flags);
+    for (size_t i = 0; folder >= 0 && i + 1 < names.count; i++) {
+        autoclose int above = folder;
+        folder = openat(above, names.items[i], flags);
+    }
+    return folder;
+}
+
+bool git_replace_file(const char *path, const char *text)
+{
+    autoclose int folder = git_open_parent(path);
+    autofree char *name = xasprintf("%s.%jd", path_name(path), (intmax_t)clock_microseconds());
+    autoclose int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return false;
+    const bool replaced = file_write_all(fd, text, strlen(text)) &&
+                          renameat(folder, name, folder, path_name(path)) == 0;
+    if (!replaced)
+        unlinkat(folder, name, 0);
+    return replaced;
+}
+
+/* This has to read it exactly as git does, which takes a line break within it for part of a name.
+ */
 char *git_read_pointer(const char *folder, const char *name)
 {
     autofree char *path = path_join(folder, name);
-    struct stat status;
-    autofree char *text = lstat(path, &status) == 0 && S_ISREG(status.st_mode)
-                              ? file_read(path, PATH_MAX, NULL)
-                              : NULL;
-    if (text == NULL)
+    autofree char *text = git_read_plain(path, PATH_MAX);
+    const char *prefix = text_equal(name, ".git") ? "gitdir: " : "";
+    if (text == NULL || !text_starts(text, prefix))
         return NULL;
-    text[strcspn(text, "\r\n")] = '\0';
-    return path_join(folder, text_starts(text, "gitdir: ") ? text + strlen("gitdir: ") : text);
+    for (size_t end = strlen(text); end > 0 && strchr("\r\n", text[end - 1]) != NULL;)
+        text[--end] = '\0';
+    return path_join(folder, text + strlen(prefix));
 }
 
 char *git_folder_of(const char *root)

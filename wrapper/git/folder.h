@@ -21,3 +21,11 @@ bool git_read_links(const char *git_folder, List *links);
 void git_read_entries(const char *git_folder, GitVisit *visit, void *context);
 /* Whether a folder of this name, in a git folder, holds no submodule's git folder. */
 bool git_is_content_folder(const char *name);
+
+/* Whether nothing is at `path`, as opposed to something that cannot be examined. */
+bool git_is_absent(const char *path);
+/* The text of a regular file. NULL for a link, and for a file that has a NUL. */
+char *git_read_plain(const char *path, size_t limit);
+/* These two follow no link on the way to the clean `path`. */
+int git_open_parent(const char *path);
+bool git_replace_file(const char *path, const char *text);

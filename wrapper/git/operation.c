@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/config.h"
+#include "wrapper/git/folder.h"
 
 enum {
     MAX_BYTES = 32 << 20
@@ -79,4 +80,14 @@ List git_operation_commands(const char *folder)
             list_take(&commands, xasprintf("%s cannot be read", files[i].name));
     }
     return commands;
+}
+
+void git_judge_operations(const char *git_folder, List *suspects)
+{
+    for (size_t i = 0; i < COUNT(folders); i++) {
+        autofree char *path = path_join(git_folder, folders[i]);
+        autolist commands = git_is_absent(path) ? (List){0} : git_operation_commands(path);
+        if (commands.count > 0)
+            list_add(suspects, path);
+    }
 }

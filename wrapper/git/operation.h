@@ -11,3 +11,5 @@ void git_watch_operations(Watches *watches, const char *git_folder);
 bool git_operation_is_over(const char *path);
 /* What in such a watched folder is not known to be harmless: steps, and merge strategies. */
 List git_operation_commands(const char *folder);
+/* Adds those folders of a git folder that have any. */
+void git_judge_operations(const char *git_folder, List *suspects);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/git/index.h"
+#include "wrapper/git/named.h"
 #include "wrapper/git/operation.h"
 #include "wrapper/git/worktree.h"
 #include "wrapper/machine/candidates.h"
@@ -23,9 +24,6 @@ enum {
 };
 
 static const char *const includes[] = {"include.path=", "includeif.path=", NULL};
-static const char *const named_files[] = {
-    "core.excludesfile=", "core.attributesfile=", "core.hookspath=",
-    "commit.template=",   "init.templatedir=",    NULL};
 static const char *const system_configs[] = {"/etc/gitconfig", "/usr/local/etc/gitconfig",
                                              "/opt/homebrew/etc/gitconfig"};
 
@@ -89,14 +87,14 @@ static Candidate *protect(const Reader *reader, const char *folder, const char *
                           (Candidate){.zone = ZONE_PROTECTED, .purpose = purpose});
 }
 
-static void show(const Reader *reader, const char *path, char *named_by)
+/* What a repository names in its own work tree is tracked, and is readable anyway. */
+static void show(const Reader *reader, const char *path, NamedBy named_by)
 {
-    protect(reader, "/", path, PURPOSE_GIT);
-    candidates_add(reader->facts, path,
-                   (Candidate){.zone = ZONE_READ_ONLY,
-                               .purpose = PURPOSE_GIT,
-                               .need = NEED_IF_HIDDEN,
-                               .derived_from = named_by});
+    autofree char *clean = path_clean(path);
+    if (reader->root == NULL)
+        protect(reader, "/", path, PURPOSE_GIT);
+    if (reader->root == NULL || !path_within(clean, reader->root))
+        git_show_named(reader->facts, path, named_by);
 }
 
 /* Hooks in the work tree are tracked: protected, they would break `git checkout`. */
@@ -130,17 +128,17 @@ static void protect_hooks_path(const Reader *reader, const char *work_tree, cons
     protect_hook_targets(reader, path);
 }
 
-/* Every include counts, whatever its condition. Only the user's own configuration grants files. */
-static void add_config(Reader *reader, const char *path, char *named_by)
+/* Every include counts, whatever its condition. */
+static void add_config(Reader *reader, const char *path, NamedBy named_by)
 {
     if (++reader->configs == MAX_CONFIG_FILES)
         candidate_mark_unexamined(
             protect(reader, reader->root ? reader->root : "/", ".git/config", PURPOSE_GIT), EFBIG);
     if (reader->configs >= MAX_CONFIG_FILES)
         return;
-    if (reader->root == NULL)
+    if (reader->root == NULL || named_by.file != NULL)
         show(reader, path, named_by);
-    else if (!config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
+    if (reader->root != NULL && !config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
         protect(reader, "/", path, PURPOSE_GIT_CONFIG);
     autofree char *real = file_real_path(path);
     if (real == NULL || !list_add_new(&reader->read, real))
@@ -151,18 +149,19 @@ static void add_config(Reader *reader, const char *path, char *named_by)
 
     autofree char *folder = path_parent(path);
     autolist settings = git_read_settings(path);
+    const NamedBy by_this = {real, named_by.first ? named_by.first : reader->root ? path : real};
     EACH(setting, &settings) {
         const char *included = value_of(*setting, includes);
-        const char *named = value_of(*setting, named_files);
+        const char *named = git_named_file(*setting);
         autofree char *value =
             included || named ? expand(reader, included ? included : named) : NULL;
         if (value == NULL || *value == '\0')
             continue;
         autofree char *target = path_join(folder, value);
         if (included != NULL)
-            add_config(reader, target, real);
-        else if (reader->root == NULL && *value == '/')
-            show(reader, target, real);
+            add_config(reader, target, by_this);
+        else if (*value == '/')
+            show(reader, target, by_this);
         if (text_starts(*setting, "core.hookspath=") && (reader->root != NULL || *value != '/'))
             list_add_new(&reader->hooks_paths, value);
     }
@@ -179,11 +178,11 @@ static void add_user_config(Reader *reader)
     autofree char *attributes = path_join(config_home, "git/attributes");
     for (size_t i = 0; i < COUNT(system_configs); i++)
         if (access(system_configs[i], F_OK) == 0)
-            add_config(reader, system_configs[i], NULL);
-    add_config(reader, chosen && *chosen == '/' ? chosen : classic, NULL);
-    add_config(reader, modern, NULL);
-    show(reader, ignore, NULL);
-    show(reader, attributes, NULL);
+            add_config(reader, system_configs[i], (NamedBy){0});
+    add_config(reader, chosen && *chosen == '/' ? chosen : classic, (NamedBy){0});
+    add_config(reader, modern, (NamedBy){0});
+    show(reader, ignore, (NamedBy){0});
+    show(reader, attributes, (NamedBy){0});
 }
 
 /* A missing hooks folder is created so that it can be protected. git does not show it. */
@@ -199,12 +198,23 @@ static void protect_hooks(const Reader *reader, const char *git_folder)
 
 static void protect_submodules(Reader *reader, const char *folder, bool is_git_folder, int depth);
 
-static void protect_worktree_entry(Reader *reader, const char *git_folder, int depth)
+static void watch_git_file(const Reader *reader, const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    watches_add(&reader->facts->watches, path, WATCH_GIT_FILE);
+}
+
+/* A protected path keeps the folders above it from being deleted, even while it is missing. */
+static void protect_worktree_entry(Reader *reader, const char *git_folder, bool stays, int depth)
 {
     autofree char *config = path_join(git_folder, "config.worktree");
     autofree char *modules = path_join(git_folder, "modules");
-    protect(reader, git_folder, "commondir", PURPOSE_GIT);
-    add_config(reader, config, NULL);
+    if (stays)
+        protect(reader, git_folder, "commondir", PURPOSE_GIT);
+    else
+        watch_git_file(reader, git_folder, "commondir");
+    if (stays || !git_is_absent(config))
+        add_config(reader, config, (NamedBy){0});
     protect_submodules(reader, modules, false, depth + 1);
     git_watch_operations(&reader->facts->watches, git_folder);
 }
@@ -223,11 +233,21 @@ static List subfolders(Reader *reader, const char *folder, int depth)
     return names;
 }
 
-static void protect_linked_work_tree(Reader *reader, const char *dot_git)
+static void add_work_tree(Reader *reader, const char *path)
 {
-    autofree char *root = path_parent(protect(reader, "/", dot_git, PURPOSE_GIT)->path.real);
-    if (path_below(root, reader->root))
+    autofree char *root = file_real_path(path);
+    if (root != NULL && path_below(root, reader->root))
         list_add_new(&reader->work_trees, root);
+    else if (root != NULL)
+        watch_git_file(reader, root, ".git");
+}
+
+/* Whether the sandbox works in this work tree. Any other linked worktree can be removed. */
+static bool holds_workspace(const Reader *reader, const char *path)
+{
+    autofree char *root = file_real_path(path);
+    const char *workspace = reader->survey->real_workspace;
+    return root != NULL && workspace != NULL && path_within(workspace, root);
 }
 
 static void protect_git_folder(Reader *reader, const char *git_folder, int depth)
@@ -238,19 +258,23 @@ static void protect_git_folder(Reader *reader, const char *git_folder, int depth
     if (!list_add_new(&reader->git_folders, git_folder))
         return;
     autofree char *config = path_join(git_folder, "config");
-    add_config(reader, config, NULL);
+    add_config(reader, config, (NamedBy){0});
     protect_hooks(reader, git_folder);
-    protect_worktree_entry(reader, git_folder, depth);
+    git_show_alternates(reader->facts, git_folder);
+    protect_worktree_entry(reader, git_folder, true, depth);
 
     autofree char *worktrees = path_join(git_folder, "worktrees");
     autolist names = subfolders(reader, worktrees, depth);
     EACH(name, &names) {
         autofree char *entry = path_join(worktrees, *name);
         autofree char *pointer = git_read_pointer(entry, "gitdir");
-        protect(reader, entry, "gitdir", PURPOSE_GIT);
-        if (pointer != NULL && text_ends(pointer, "/.git"))
-            protect_linked_work_tree(reader, pointer);
-        protect_worktree_entry(reader, entry, depth);
+        autofree char *root = pointer && text_ends(pointer, "/.git") ? path_parent(pointer) : NULL;
+        const bool stays = root != NULL && holds_workspace(reader, root);
+        if (stays)
+            protect(reader, entry, "gitdir", PURPOSE_GIT);
+        if (root != NULL)
+            add_work_tree(reader, root);
+        protect_worktree_entry(reader, entry, stays, depth);
     }
 }
 
@@ -266,10 +290,7 @@ static void protect_submodules(Reader *reader, const char *folder, bool is_git_f
             protect_git_folder(reader, child, depth + 1);
         if (work_tree != NULL) {
             autofree char *path = path_join(child, work_tree);
-            autofree char *real = file_real_path(path);
-            protect(reader, path, ".git", PURPOSE_GIT);
-            if (real != NULL && path_below(real, reader->root))
-                list_add_new(&reader->work_trees, real);
+            add_work_tree(reader, path);
         }
         if (!is_git_folder || !(git_is_content_folder(*name) || text_equal(*name, "modules")))
             protect_submodules(reader, child, settings.count > 0, depth + 1);
@@ -320,7 +341,11 @@ static void protect_work_tree(Reader *reader, const char *root)
     autofree char *dot_git = path_join(root, ".git");
     autofree char *elsewhere = git_read_pointer(root, ".git");
     if (elsewhere != NULL) {
-        protect(reader, root, ".git", PURPOSE_GIT);
+        autofree char *common = git_read_pointer(elsewhere, "commondir");
+        if (holds_workspace(reader, root) || (common == NULL && text_equal(root, reader->root)))
+            protect(reader, root, ".git", PURPOSE_GIT);
+        else
+            watch_git_file(reader, root, ".git");
         protect_if_repository(reader, elsewhere);
     } else if (access(dot_git, F_OK) == 0 || errno == EACCES) {
         protect_git_folder(reader, dot_git, 0);
@@ -328,7 +353,20 @@ static void protect_work_tree(Reader *reader, const char *root)
         return;
     }
     add_nested_work_trees(reader, root);
-    watches_add(&reader->facts->watches, root, WATCH_REPOSITORY);
+}
+
+static void watch_repository(const Reader *reader)
+{
+    watches_add(&reader->facts->watches, reader->root, WATCH_REPOSITORY);
+    EACH(watch, &reader->facts->watches)
+        if (watch_is_for_repository(watch->kind) && path_within(watch->path, reader->root))
+            EACH(value, &reader->hooks_paths)
+                if (**value != '/')
+                    list_add_new(&watch->hooks_paths, *value);
+    if (reader->git_folders.count > 0)
+        return;
+    watch_git_file(reader, reader->root, ".git/config");
+    watch_git_file(reader, reader->root, ".git/hooks");
 }
 
 static void protect_repository(const Reader *users, const char *root)
@@ -341,6 +379,7 @@ static void protect_repository(const Reader *users, const char *root)
     protect_if_repository(&reader, root);
     if (reader.git_folders.count == 0 && !text_equal(root, users->survey->real_workspace))
         return;
+    watch_repository(&reader);
     /* A relative hooksPath starts in whichever work tree git runs in. */
     EACH(value, &reader.hooks_paths)
         for (size_t i = 0; i < (**value == '/' ? 1 : reader.work_trees.count); i++)

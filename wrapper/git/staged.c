@@ -1,83 +1,68 @@
 #include "wrapper/git/staged.h"
 
 #include <dirent.h>
+#include <strings.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/folder.h"
+#include "wrapper/git/judge.h"
+#include "wrapper/machine/resolve.h"
 
 enum {
     MAX_FOLDERS = 32768,
-    MAX_DEPTH = 32
+    MAX_DEPTH = 64,
+    MAX_HOOK_BYTES = 1 << 20,
+    /* The search of the work tree takes a small part of the time for which the sandbox has run. */
+    MIN_SEARCHED_NAMES = 1000,
+    SEARCHED_NAMES_PER_MILLISECOND = 50,
+    MAX_SEARCHED_NAMES = 1000000
 };
 
+/* The clock from which the kernel stamps files. */
+#ifdef CLOCK_REALTIME_COARSE
+#define FILE_CLOCK CLOCK_REALTIME_COARSE
+#else
+#define FILE_CLOCK CLOCK_REALTIME
+#endif
+
 typedef struct {
-    const Staged *staged;
+    Staged *staged;
     const Scope *scope;
     const char *location;
-    List *repositories;
-    List git_folders; /* real: of the work trees that are reported */
+    List *repositories; /* NULL at the start, when all that is found is accepted */
+    bool is_last;
+    bool is_searching; /* the start has not seen these folders, so a file's time says whose it is */
+    List work_trees;   /* these two: that have been visited */
+    List git_folders;
     size_t folders;
 } Scan;
 
-static char *stamp_of_index(const char *git_folder)
-{
-    autofree char *index = path_join(git_folder, "index");
-    struct stat status = {0};
-    return stat(index, &status) == 0 ? file_stamp(&status) : xasprintf("%d", errno);
-}
+static void visit_work_tree(Scan *scan, const char *path, int depth);
+static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tree, int depth);
 
-/* The git folders of the repository's other worktrees, whose indexes are writable too. */
-static List other_git_folders(const char *git_folder)
+/* The path that the scope has for `path`, if the work tree has been moved since. */
+static char *as_in_scope(const Scan *scan, const char *path)
 {
-    autofree char *named = git_read_pointer(git_folder, "commondir");
-    autofree char *common = file_real_path(named ? named : git_folder);
-    autofree char *own = file_real_path(git_folder);
-    List folders = {0};
-    if (common == NULL || own == NULL)
-        return folders;
-    autofree char *worktrees = path_join(common, "worktrees");
-    autolist names = folder_list(worktrees, DT_UNKNOWN);
-    list_add(&folders, common);
-    for (size_t i = 0; i < names.count && i < MAX_FOLDERS; i++)
-        list_take(&folders, path_join(worktrees, names.items[i]));
-    list_remove(&folders, own);
-    return folders;
-}
-
-/* Their work trees are not the sandbox's, so only an entry that leads out of one matters. */
-static void check_other_indexes(Staged *staged, const char *git_folder, List *repositories)
-{
-    autolist folders = other_git_folders(git_folder);
-    autolist before = staged->others;
-    staged->others = (List){0};
-    EACH(folder, &folders) {
-        autolist links = {0};
-        char *stamp = stamp_of_index(*folder);
-        list_take(&staged->others, stamp);
-        if (repositories != NULL && !list_has(&before, stamp) && !git_read_links(*folder, &links))
-            list_take(repositories, path_join(*folder, "index"));
-    }
-}
-
-Staged staged_open(const char *root, bool has_links)
-{
-    autofree char *git_folder = git_folder_of(root);
-    Staged staged = {root, .stamp = stamp_of_index(git_folder)};
-    if (has_links)
-        git_read_links(git_folder, &staged.links);
-    check_other_indexes(&staged, git_folder, NULL);
-    return staged;
+    return path_below(path, scan->location)
+               ? path_join(scan->staged->root, path_rest(path, scan->location))
+               : xstrdup(path);
 }
 
 /* The work tree has been writable, also if it has been revoked since. */
-static bool is_writable(const Scan *scan, const char *folder, const char *name)
+static bool is_writable(const Scan *scan, const char *now)
 {
-    autofree char *now = path_join(folder, name);
-    if (!path_within(now, scan->location))
-        return zone_is_writable(verdict_once_present(scope_decide(scan->scope, now)));
-    autofree char *path = path_join(scan->staged->root, path_rest(now, scan->location));
+    autofree char *path = as_in_scope(scan, now);
+    EACH(detached, &scan->staged->detached)
+        if (path_within(path, *detached))
+            return true;
+    if (!path_within(now, scan->location)) {
+        const Verdict verdict = scope_decide(scan->scope, path);
+        return zone_is_writable(verdict_once_present(verdict)) ||
+               (verdict.rule != NULL && verdict.rule->purpose == PURPOSE_REVOKED);
+    }
     EACH(rule, &scan->scope->rules)
         if (rule->zone == ZONE_PROTECTED && path_below(rule->path, scan->staged->root) &&
             path_within(path, rule->path))
@@ -85,90 +70,386 @@ static bool is_writable(const Scan *scan, const char *folder, const char *name)
     return !links_have(&scan->scope->links, &(Link){path, .pinned = true});
 }
 
-/* Every git folder of the start has a rule for this name, whether the file exists or not. */
-static bool is_unprotected(const Scan *scan, const char *git_folder)
+/* Every protected git folder has a rule for this name, whether the file exists or not. */
+static bool is_protected(const Scan *scan, const char *git_folder)
 {
-    return is_writable(scan, git_folder, "commondir");
+    autofree char *path = path_join(git_folder, "commondir");
+    return !is_writable(scan, path);
 }
 
-static void check_work_tree(Scan *scan, const char *path)
+static bool is_watched(const Scan *scan, const char *now)
 {
-    autofree char *dot_git = path_join(path, ".git");
-    struct stat status = {0};
-    if (lstat(dot_git, &status) != 0 && errno != EACCES)
-        return;
-    autofree char *git_folder = git_folder_of(path);
-    autofree char *real = file_real_path(git_folder);
-    /* A link may lead elsewhere for git than for us, as through /proc/self. */
-    const bool points_elsewhere = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
-    if (points_elsewhere ? !is_writable(scan, path, ".git") : !is_unprotected(scan, dot_git))
-        return;
+    autofree char *path = as_in_scope(scan, now);
+    EACH(watch, &scan->scope->watches)
+        if ((watch->kind == WATCH_FILE || watch->kind == WATCH_GIT_OPERATION) &&
+            path_within(path, watch->path))
+            return true;
+    return false;
+}
+
+static char *stamp_of(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 ? file_stamp(&status) : xasprintf("%d", errno);
+}
+
+static bool is_older_than_sandbox(const Scan *scan, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return false;
+#ifdef __APPLE__
+    const struct timespec changed = status.st_ctimespec;
+#else
+    const struct timespec changed = status.st_ctim;
+#endif
+    const struct timespec started = scan->staged->started;
+    /* Some file systems count in steps of up to two seconds. */
+    return changed.tv_nsec == 0               ? changed.tv_sec + 2 < started.tv_sec
+           : changed.tv_sec == started.tv_sec ? changed.tv_nsec < started.tv_nsec
+                                              : changed.tv_sec < started.tv_sec;
+}
+
+/* False if the file is the user's own. */
+static bool report(Scan *scan, const char *path)
+{
+    autofree char *stamp = stamp_of(path);
+    autofree char *name = as_in_scope(scan, path);
+    autofree char *entry = xasprintf("%s %s", stamp, name);
+    if (scan->repositories == NULL)
+        list_add(&scan->staged->accepted, entry);
+    if (scan->repositories == NULL || list_has(&scan->staged->accepted, entry) ||
+        (scan->is_searching && is_older_than_sandbox(scan, path)))
+        return false;
     list_add(scan->repositories, path);
-    if (real != NULL)
-        list_add(&scan->git_folders, real);
+    return true;
+}
+
+static const KnownPointer *pointer_at_start(const Scan *scan, const char *path)
+{
+    EACH(pointer, &scan->staged->pointers)
+        if (text_equal(pointer->path, path))
+            return pointer;
+    return NULL;
+}
+
+static bool is_unchanged(const Scan *scan, const char *path)
+{
+    const KnownPointer *known = pointer_at_start(scan, path);
+    autofree char *text = known ? git_read_plain(path, PATH_MAX) : NULL;
+    return text != NULL && text_equal(text, known->text);
+}
+
+static void put_back(Scan *scan, const char *path)
+{
+    const KnownPointer *known = pointer_at_start(scan, path);
+    if (known != NULL && !is_unchanged(scan, path) && !git_replace_file(path, known->text))
+        report(scan, path);
+}
+
+/* Visits the git folder that a pointer file names. True if anything was reported for that. */
+static bool follow(Scan *scan, const char *folder, const char *name, const char *work_tree,
+                   int depth)
+{
+    autofree char *path = path_join(folder, name);
+    autofree char *named = git_read_pointer(folder, name);
+    char *text = scan->repositories == NULL ? git_read_plain(path, PATH_MAX) : NULL;
+    if (text != NULL)
+        PUSH(&scan->staged->pointers, (KnownPointer){xstrdup(path), text});
+    autoresolved target = resolve_path(named ? named : path);
+    const bool may_be_forged = is_writable(scan, path) && !is_unchanged(scan, path);
+    /* A link may lead elsewhere for git than for us, as through /proc/self. */
+    bool is_unclear = named == NULL || !is_writable(scan, target.real);
+    EACH(link, &target.links)
+        is_unclear |= path_within(link->path, "/proc") || path_within(link->path, "/dev");
+    if (may_be_forged && is_unclear)
+        return report(scan, path);
+    /* A new pointer can bring a git folder into use that is older than the sandbox. */
+    const bool was_searching = scan->is_searching;
+    scan->is_searching = was_searching && is_older_than_sandbox(scan, path);
+    const bool reported =
+        is_writable(scan, target.real) && visit_git_folder(scan, target.real, work_tree, depth + 1);
+    scan->is_searching = was_searching;
+    return reported;
+}
+
+static bool has_links_at_start(const Scan *scan, const char *work_tree)
+{
+    EACH(watch, &scan->scope->watches)
+        if (watch->kind == WATCH_SUPERPROJECT && text_equal(watch->path, work_tree))
+            return true;
+    return false;
+}
+
+static KnownIndex *find_index(Staged *staged, const char *git_folder)
+{
+    EACH(known, &staged->indexes)
+        if (text_equal(known->git_folder, git_folder))
+            return known;
+    PUSH(&staged->indexes, (KnownIndex){.git_folder = xstrdup(git_folder)});
+    return &staged->indexes.items[staged->indexes.count - 1];
+}
+
+/* An index is read only when it has changed, or if the survey has found gitlinks in it. */
+static List read_links(Scan *scan, const char *git_folder, const char *work_tree)
+{
+    autofree char *path = path_join(git_folder, "index");
+    autofree char *name = as_in_scope(scan, git_folder);
+    autofree char *stamp = stamp_of(path);
+    KnownIndex *index = find_index(scan->staged, name);
+    struct stat status;
+    const bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    const bool has_changed =
+        scan->repositories != NULL && !(scan->is_searching && is_older_than_sandbox(scan, path)) &&
+        (is_link || !text_equal(stamp, index->stamp) || (scan->is_last && index->is_touched));
+    if (has_changed || (scan->repositories == NULL && has_links_at_start(scan, work_tree))) {
+        list_free(&index->links);
+        if (!git_read_links(git_folder, &index->links) && has_changed)
+            list_add(scan->repositories, path);
+    }
+    index->is_touched |= has_changed;
+    free(index->stamp);
+    index->stamp = steal(&stamp);
+    List links = {0};
+    list_extend(&links, &index->links);
+    return links;
+}
+
+static void visit_links(Scan *scan, const char *git_folder, const char *work_tree, int depth)
+{
+    autolist links = read_links(scan, git_folder, work_tree);
+    for (size_t i = 0; work_tree != NULL && i < links.count; i++) {
+        autofree char *path = path_join(work_tree, links.items[i]);
+        visit_work_tree(scan, path, depth + 1);
+    }
+}
+
+/* The names in a folder that git searches. One that we cannot search as well is reported. */
+static List names_in(Scan *scan, const char *folder, int depth)
+{
+    struct stat status;
+    if (lstat(folder, &status) != 0 || S_ISREG(status.st_mode) || !is_writable(scan, folder) ||
+        ++scan->folders > MAX_FOLDERS)
+        return (List){0};
+    if (S_ISDIR(status.st_mode) && access(folder, R_OK | X_OK) == 0 && depth <= MAX_DEPTH &&
+        scan->folders < MAX_FOLDERS)
+        return folder_list(folder, DT_UNKNOWN);
+    report(scan, folder);
+    return (List){0};
+}
+
+static bool has(const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    return !git_is_absent(path);
 }
 
 /* A submodule's name may have slashes, so its git folder lies at any depth. */
-static void check_modules(Scan *scan, const char *folder, int depth)
+static void visit_modules(Scan *scan, const char *folder, int depth)
 {
-    struct stat status;
-    autofree char *head = path_join(folder, "HEAD");
-    if (lstat(folder, &status) != 0 || S_ISREG(status.st_mode) ||
-        list_has(&scan->git_folders, folder) || !is_writable(scan, folder, ""))
-        return;
-    autolist settings = git_read_config(folder);
-    const bool is_git_folder =
-        depth > 0 &&
-        (faccessat(AT_FDCWD, head, F_OK, AT_SYMLINK_NOFOLLOW) == 0 || settings.count > 0);
-    if (!S_ISDIR(status.st_mode) || access(folder, R_OK | X_OK) != 0 || depth > MAX_DEPTH ||
-        ++scan->folders == MAX_FOLDERS || (is_git_folder && is_unprotected(scan, folder))) {
-        list_add(scan->repositories, folder);
-        return;
-    }
-    autolist names = folder_list(folder, DT_UNKNOWN);
+    autolist names = names_in(scan, folder, depth);
+    const bool is_git_folder = names.count > 0 && has(folder, "HEAD");
+    if (is_git_folder || list_has(&names, "config"))
+        visit_git_folder(scan, folder, NULL, depth + 1);
     EACH(name, &names) {
         autofree char *child = path_join(folder, *name);
-        if (scan->folders < MAX_FOLDERS && (!is_git_folder || text_equal(*name, "modules")))
-            check_modules(scan, child, depth + 1);
+        if (!is_git_folder || !(git_is_content_folder(*name) || text_equal(*name, "modules")))
+            visit_modules(scan, child, depth + 1);
     }
+}
+
+static void visit_worktrees(Scan *scan, const char *folder, int depth)
+{
+    autolist names = names_in(scan, folder, depth);
+    EACH(name, &names) {
+        autofree char *entry = path_join(folder, *name);
+        autolist files = names_in(scan, entry, depth + 1);
+        autofree char *dot_git = git_read_pointer(entry, "gitdir");
+        autofree char *work_tree = dot_git ? path_parent(dot_git) : NULL;
+        if (work_tree != NULL)
+            visit_work_tree(scan, work_tree, depth + 1);
+        if (files.count > 0)
+            visit_git_folder(scan, entry, NULL, depth + 1);
+    }
+}
+
+static bool judge(Scan *scan, const char *folder, int depth)
+{
+    autolist suspects = {0};
+    autolist work_trees = {0};
+    git_judge_folder(folder, &suspects, &work_trees);
+    EACH(value, &work_trees) {
+        autofree char *path = path_join(folder, *value);
+        autoresolved target = resolve_path(path);
+        autofree char *with_slash = xasprintf("%s/", target.real);
+        if (target.links.count == 0 && is_writable(scan, target.real) &&
+            strcasestr(with_slash, "/.git/") == NULL)
+            visit_links(scan, folder, target.real, depth);
+        else
+            list_take(&suspects,
+                      path_join(folder, has(folder, "config") ? "config" : "config.worktree"));
+    }
+    bool reported = false;
+    EACH(path, &suspects)
+        if (is_writable(scan, *path) && !is_watched(scan, *path))
+            reported |= report(scan, *path);
+    return reported;
+}
+
+/* `work_tree` may be NULL. True if git would run code from this git folder itself. */
+static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tree, int depth)
+{
+    if (depth > MAX_DEPTH)
+        return report(scan, folder);
+    bool reported = !is_protected(scan, folder) && judge(scan, folder, depth);
+    autofree char *pointer = path_join(folder, "commondir");
+    if (!git_is_absent(pointer))
+        reported |= follow(scan, folder, "commondir", NULL, depth);
+    if (reported)
+        put_back(scan, pointer);
+    visit_links(scan, folder, work_tree, depth);
+    if (scan->git_folders.count == MAX_FOLDERS)
+        return report(scan, scan->location);
+    if (list_add_new(&scan->git_folders, folder)) {
+        autofree char *worktrees = path_join(folder, "worktrees");
+        autofree char *modules = path_join(folder, "modules");
+        visit_worktrees(scan, worktrees, depth);
+        visit_modules(scan, modules, depth);
+    }
+    return reported;
+}
+
+/* A relative core.hooksPath holds in a new work tree too. Copies of the watched hooks are fine. */
+static void compare_hooks(Scan *scan, const char *work_tree, const char *hooks_path)
+{
+    autofree char *spelled = path_join(work_tree, hooks_path);
+    autofree char *folder = path_clean(spelled);
+    autolist names = is_watched(scan, folder) ? (List){0} : names_in(scan, folder, 0);
+    EACH(name, &names) {
+        autofree char *path = path_join(folder, *name);
+        autofree char *original = xasprintf("%s/%s/%s", scan->location, hooks_path, *name);
+        autofree char *text = git_read_plain(path, MAX_HOOK_BYTES);
+        autofree char *expected = git_read_plain(original, MAX_HOOK_BYTES);
+        if (strchr(*name, '.') == NULL && (text == NULL || !text_equal(text, expected)))
+            report(scan, path);
+    }
+}
+
+static void visit_work_tree(Scan *scan, const char *spelled, int depth)
+{
+    autofree char *path = has(spelled, ".git") ? file_real_path(spelled) : NULL;
+    if (path == NULL || scan->work_trees.count > MAX_FOLDERS ||
+        !list_add_new(&scan->work_trees, path))
+        return;
+    autofree char *dot_git = path_join(path, ".git");
+    struct stat status;
+    if (scan->work_trees.count > MAX_FOLDERS)
+        report(scan, scan->location);
+    else if (!is_writable(scan, path) && !is_writable(scan, dot_git))
+        return;
+    else if (lstat(dot_git, &status) == 0 && S_ISDIR(status.st_mode))
+        visit_git_folder(scan, dot_git, path, depth);
+    else if (follow(scan, path, ".git", path, depth))
+        put_back(scan, dot_git);
+    EACH(hooks_path, &scan->staged->hooks_paths)
+        compare_hooks(scan, path, *hooks_path);
+}
+
+static size_t search_budget(const Staged *staged)
+{
+    struct timespec now;
+    clock_gettime(FILE_CLOCK, &now);
+    const int64_t milliseconds = (int64_t)(now.tv_sec - staged->started.tv_sec) * 1000 +
+                                 (now.tv_nsec - staged->started.tv_nsec) / 1000000;
+    return (size_t)MIN(MIN_SEARCHED_NAMES + MAX(milliseconds, 0) * SEARCHED_NAMES_PER_MILLISECOND,
+                       MAX_SEARCHED_NAMES);
+}
+
+static void search_folder(Scan *scan, const char *path, List *queue, size_t *budget)
+{
+    DIR *folder = opendir(path);
+    if (folder == NULL) {
+        if (errno == EACCES && access(path, X_OK) == 0)
+            report(scan, path);
+        return;
+    }
+    bool has_head = false;
+    for (const struct dirent *entry; *budget > 0 && (entry = readdir(folder)) != NULL; --*budget) {
+        const char *name = entry->d_name;
+        struct stat status;
+        has_head |= strcasecmp(name, "HEAD") == 0;
+        if (strcasecmp(name, ".git") == 0)
+            visit_work_tree(scan, path, 0);
+        else if (!text_equal(name, ".") && !text_equal(name, "..") &&
+                 (entry->d_type == DT_DIR ||
+                  (entry->d_type == DT_UNKNOWN &&
+                   fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                   S_ISDIR(status.st_mode))))
+            list_take(queue, path_join(path, name));
+    }
+    closedir(folder);
+    if (has_head && (has(path, "objects") || has(path, "commondir")))
+        visit_git_folder(scan, path, NULL, 0);
+}
+
+/* Looks for repositories that nothing names yet, level by level. */
+static void search(Scan *scan)
+{
+    autolist queue = {0};
+    size_t budget = search_budget(scan->staged);
+    scan->is_searching = true;
+    list_add(&queue, scan->location);
+    for (size_t i = 0; i < queue.count && budget > 0; i++)
+        search_folder(scan, queue.items[i], &queue, &budget);
+}
+
+static bool is_grant(const Scope *scope, const char *path)
+{
+    EACH(rule, &scope->rules)
+        if (text_equal(rule->path, path) &&
+            (rule->zone == ZONE_WRITABLE || rule->purpose == PURPOSE_REVOKED))
+            return true;
+    return false;
+}
+
+static void run(Scan scan)
+{
+    visit_work_tree(&scan, scan.location, 0);
+    if (scan.is_last && is_grant(scan.scope, scan.staged->root))
+        search(&scan);
+    list_free(&scan.work_trees);
+    list_free(&scan.git_folders);
+}
+
+Staged staged_open(const Scope *scope, const Watch *watch)
+{
+    Staged staged = {.root = watch->path};
+    list_extend(&staged.hooks_paths, &watch->hooks_paths);
+    clock_gettime(FILE_CLOCK, &staged.started);
+    run((Scan){&staged, scope, .location = staged.root});
+    return staged;
 }
 
 void staged_scan(Staged *staged, const Scope *scope, const char *location, bool is_last,
                  List *repositories)
 {
-    Scan scan = {staged, scope, location, .repositories = repositories};
-    autofree char *git_folder = git_folder_of(location);
-    autofree char *stamp = stamp_of_index(git_folder);
-    if (!text_equal(stamp, staged->stamp) || (is_last && staged->is_touched)) {
-        free(staged->stamp);
-        staged->stamp = steal(&stamp);
-        staged->is_touched = true;
-        list_free(&staged->links);
-        if (!git_read_links(git_folder, &staged->links))
-            list_take(repositories, path_join(git_folder, "index"));
-    }
-    EACH(link, &staged->links) {
-        autofree char *path = path_join(location, *link);
-        check_work_tree(&scan, path);
-    }
-    /*
-     * A new repository at the top is reported by its watched configuration, unless that is empty.
-     */
-    autofree char *config = path_join(location, ".git/config");
-    struct stat status;
-    if (stat(config, &status) != 0 || status.st_size == 0)
-        check_work_tree(&scan, location);
-    autofree char *real = file_real_path(git_folder);
-    autofree char *modules = real ? path_join(real, "modules") : NULL;
-    if (modules != NULL)
-        check_modules(&scan, modules, 0);
-    check_other_indexes(staged, git_folder, repositories);
-    list_free(&scan.git_folders);
+    run((Scan){staged, scope, location, repositories, .is_last = is_last});
 }
 
 void staged_close(Staged *staged)
 {
-    free(staged->stamp);
-    list_free(&staged->links);
-    list_free(&staged->others);
+    list_free(&staged->hooks_paths);
+    list_free(&staged->accepted);
+    list_free(&staged->detached);
+    EACH(index, &staged->indexes) {
+        free(index->git_folder);
+        free(index->stamp);
+        list_free(&index->links);
+    }
+    free(staged->indexes.items);
+    EACH(pointer, &staged->pointers) {
+        free(pointer->path);
+        free(pointer->text);
+    }
+    free(staged->pointers.items);
 }

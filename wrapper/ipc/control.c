@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 
 enum {
     MAX_ANSWER_BYTES = 64 << 20,
@@ -56,7 +57,7 @@ char *control_call(const char *path, const char *verb, const char *argument, boo
     autoclose int fd =
         strlen(request) < CONTROL_MAX_REQUEST_BYTES ? open_socket(path, connect_to) : -1;
     /* A stopped supervisor never answers; only a request waits for a person. */
-    const struct timeval timeout = {strcmp(verb, "request") == 0 ? 0 : TIMEOUT_SECONDS, 0};
+    const struct timeval timeout = {text_starts(verb, "request") ? 0 : TIMEOUT_SECONDS, 0};
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||
         send(fd, request, strlen(request), MSG_NOSIGNAL) < 0)
         return NULL;

@@ -3,7 +3,8 @@
  * end: one byte of Answer, and then text. Each supervisor has two sockets:
  *
  *   outside, named by its ID   scope, allow PATH[:ro]|HOST, revoke PATH|HOST
- *   inside                     scope, request PATH[:ro]|HOST
+ *   inside                     scope, request PATH[:ro]|HOST, request-folder PATH,
+ *                              detach FROM//[TO]
  */
 #pragma once
 

@@ -9,6 +9,7 @@
 #include "wrapper/mounts/plan.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/environment.h"
+#include "wrapper/policy/git_wrapper.h"
 #include "wrapper/policy/layers.h"
 #include "wrapper/policy/questions.h"
 #include "wrapper/policy/rules.h"
@@ -142,6 +143,7 @@ bool policy_resolve(Policy *policy, Error *error)
     environment_lead_to_private_data(policy);
     settings_provide(policy);
     questions_quiet_declined(policy);
+    git_wrapper_add(policy);
     session_assemble(policy);
     return true;
 }

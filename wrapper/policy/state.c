@@ -208,7 +208,7 @@ static bool survey_folder(const Survey *survey, Facts *facts, const StateFolder 
         if (exists)
             add_listed(&state, entry);
     const bool complete = protect_unknown(&state, "", error);
-    watches_add_copy(&facts->watches, &(Watch){resolved.real, WATCH_STATE, state.data});
+    watches_add_copy(&facts->watches, &(Watch){resolved.real, WATCH_STATE, .harmless = state.data});
     list_free(&state.data);
     list_free(&state.listed);
     return complete;

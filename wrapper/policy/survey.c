@@ -128,6 +128,8 @@ bool survey_run(const Survey *survey, const Storage *storage, const TaintLog *ta
             find_lock_file(candidate->path.real, facts);
         if (candidate->derived_from != NULL)
             add_taint(taint_log, candidate->derived_from, facts);
+        if (candidate->first_derived_from != NULL)
+            add_taint(taint_log, candidate->first_derived_from, facts);
     }
     return true;
 }

@@ -30,6 +30,9 @@ const char *tainted_by(const Builder *builder, const Candidate *candidate, bool 
     if (candidate->derived_from != NULL &&
         is_tainted(builder, candidate, candidate->derived_from, only_outwards))
         return candidate->derived_from;
+    if (candidate->first_derived_from != NULL &&
+        is_tainted(builder, candidate, candidate->first_derived_from, only_outwards))
+        return candidate->first_derived_from;
     EACH(link, &candidate->path.links) {
         if (is_tainted(builder, candidate, link->path, only_outwards))
             return link->path;

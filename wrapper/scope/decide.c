@@ -35,7 +35,8 @@ static bool lifts(const Rule *lift, const Rule *block)
     if (lift->purpose == PURPOSE_STORAGE)
         return true;
     if (block->purpose == PURPOSE_PRIVATE_KEYS)
-        return lift->origin.layer == LAYER_FEATURE && path_below(lift->path, block->path);
+        return (lift->origin.layer == LAYER_FEATURE || lift->purpose == PURPOSE_GIT) &&
+               path_below(lift->path, block->path);
     return block->purpose == PURPOSE_SECRET || block->purpose == PURPOSE_SOCKET;
 }
 

@@ -25,8 +25,9 @@ typedef struct {
     Origin origin;
     Need need;
     char *derived_from; /* the real path of the file that named it, if it is not a layer */
-    const char *within; /* interned: the real folder that it may not leave; or NULL */
-    const char *naming; /* these three are as in a Rule */
+    const char *first_derived_from; /* interned: the file that has included that one; or NULL */
+    const char *within;             /* interned: the real folder that it may not leave; or NULL */
+    const char *naming;             /* these three are as in a Rule */
     const char *pattern;
     const char *kept_in;
     bool is_record;        /* its links name trusted projects, and so are not followed */

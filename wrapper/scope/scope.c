@@ -99,7 +99,8 @@ bool watch_is_for_settings(WatchKind kind)
 
 bool watch_is_for_content(WatchKind kind)
 {
-    return kind == WATCH_FILE || watch_is_for_settings(kind) || kind == WATCH_GIT_OPERATION;
+    return kind == WATCH_FILE || watch_is_for_settings(kind) || kind == WATCH_GIT_OPERATION ||
+           kind == WATCH_GIT_FILE;
 }
 
 bool watch_is_for_repository(WatchKind kind)
@@ -111,6 +112,7 @@ Watch watch_copy(const Watch *watch)
 {
     Watch copy = {xstrdup(watch->path), .kind = watch->kind};
     list_extend(&copy.harmless, &watch->harmless);
+    list_extend(&copy.hooks_paths, &watch->hooks_paths);
     return copy;
 }
 
@@ -118,6 +120,7 @@ void watch_free(Watch *watch)
 {
     free(watch->path);
     list_free(&watch->harmless);
+    list_free(&watch->hooks_paths);
 }
 
 void watches_add_copy(Watches *watches, const Watch *watch)

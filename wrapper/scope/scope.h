@@ -141,6 +141,7 @@ typedef enum {
     WATCH_STATE,         /* an agent's folder: links count, and all names but the harmless ones */
     WATCH_REPOSITORY,    /* other repositories that are staged in it count */
     WATCH_SUPERPROJECT,  /* likewise, and its index names some already */
+    WATCH_GIT_FILE,      /* a change only has the repositories judged; see git/staged.h */
     WATCH_GIT_OPERATION, /* only steps that run commands count; see git/operation.h */
     WATCH_GRANT,         /* only whether it is moved or deleted from outside counts */
     WATCH_OWN_FILE,      /* a file of the supervisor's, which makes it again if it is deleted */
@@ -153,7 +154,8 @@ typedef enum {
 typedef struct {
     char *path;
     WatchKind kind;
-    List harmless; /* patterns */
+    List harmless;    /* patterns */
+    List hooks_paths; /* of a repository: the relative values of core.hooksPath */
 } Watch;
 
 typedef struct {

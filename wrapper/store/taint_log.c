@@ -98,7 +98,7 @@ static List kept_in(const Scope *scope, const char *folder)
     EACH(rule, &scope->rules) {
         const bool users = rule->purpose == PURPOSE_STARTUP || rule->purpose == PURPOSE_PROGRAM ||
                            rule->purpose == PURPOSE_RUNS_OUTSIDE || rule->purpose == PURPOSE_GIT ||
-                           rule->purpose == PURPOSE_SECRET;
+                           rule->purpose == PURPOSE_SECRET || rule->purpose == PURPOSE_GIT_CONFIG;
         if (users && !scope->nesting && rule->file_id.inode != 0 &&
             path_below(rule->path, folder) &&
             !zone_is_writable(scope_decide(scope, rule->path).zone))

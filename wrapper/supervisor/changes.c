@@ -75,7 +75,7 @@ static void finish_scan(void *context)
     EACH(path, &scan->result.repositories)
         changes->repositories += report(
             changes, changes->repositories < MAX_REPOSITORIES ? *path : _("more repositories"),
-            _("a staged repository, whose configuration git obeys outside the sandbox"));
+            _("git obeys this outside the sandbox, and it can run code"));
     if (scan->result.lacks_own_file && !changes->has_ended)
         changes->on_own_file_lost(changes->context);
     list_free(&scan->result.notices);
@@ -103,6 +103,17 @@ void changes_scan_for_prompt(Changes *changes)
 void changes_adopt(Changes *changes, Watched *added)
 {
     queue_scan(changes, SCAN_FILES, added);
+}
+
+void changes_borrow(Changes *changes, Watched **watched, Task task)
+{
+    *watched = changes->watched;
+    task_queue_add(changes->scans, task);
+}
+
+void changes_wait(Changes *changes)
+{
+    task_queue_wait(changes->scans);
 }
 
 static void on_settled(evutil_socket_t fd, short what, void *context)

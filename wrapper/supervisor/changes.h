@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wrapper/supervisor/reporter.h"
+#include "wrapper/supervisor/task.h"
 #include "wrapper/watch/watched.h"
 
 typedef struct Changes Changes;
@@ -13,5 +14,9 @@ Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *j
 void changes_scan_for_prompt(Changes *changes);
 /* Takes over the watches that a live change has brought. */
 void changes_adopt(Changes *changes, Watched *added);
+/* Queues a task among the scans, so that it may use *watched. */
+void changes_borrow(Changes *changes, Watched **watched, Task task);
+/* Waits for those tasks, which may use other parts. */
+void changes_wait(Changes *changes);
 /* Call when the sandbox has ended. Looks a last time, and sums up. */
 void changes_free(Changes *changes);

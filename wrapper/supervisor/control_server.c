@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "wrapper/policy/live.h"
 #include "wrapper/scope/serial.h"
+#include "wrapper/supervisor/folder_card.h"
+#include "wrapper/supervisor/git_detach.h"
 #include "wrapper/supervisor/host_card.h"
 #include "wrapper/supervisor/path_card.h"
 
@@ -97,6 +99,17 @@ static void serve_request(Side *side, const Entry *subject, int client)
     }
 }
 
+static void serve_folder(Side *side, const Entry *subject, int client)
+{
+    const ControlServer *control = side->control;
+    folder_card_ask(control->context, control->requests, control->sandbox, subject->value, client);
+}
+
+static void serve_detach(Side *side, const Entry *subject, int client)
+{
+    git_detach_serve(side->control->context, subject->value, client);
+}
+
 static void on_carried_out(void *owner, const Error *error)
 {
     autofree Order *order = owner;
@@ -140,7 +153,8 @@ static const struct {
 } verbs[] = {
     {"scope ", true, serve_scope},    {"request ", true, serve_request},
     {"scope ", false, serve_scope},   {"allow ", false, serve_allow},
-    {"revoke ", false, serve_revoke},
+    {"revoke ", false, serve_revoke}, {"request-folder ", true, serve_folder},
+    {"detach ", true, serve_detach},
 };
 
 static void on_request(evutil_socket_t client, short what, void *context)

@@ -13,6 +13,7 @@ typedef struct {
     Cards *cards;
     Refusals *refusals;
     Grants *grants;
+    Changes *changes;
 } OfferContext;
 
 typedef struct {

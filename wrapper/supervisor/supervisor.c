@@ -217,7 +217,8 @@ static void create_parts(Supervisor *supervisor)
         reporter,
         cards,
         refusals_new(loop, policy->input.machine, sandbox_denials(sandbox), reporter),
-        grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes)};
+        grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes),
+        supervisor->changes};
     supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
     supervisor->later_matches = later_matches_new(&supervisor->offers);
     supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
@@ -283,6 +284,7 @@ static void free_parts(Supervisor *supervisor)
     gate_reports_free(supervisor->gate_reports);
     dragged_file_free(supervisor->dragged);
     later_matches_free(supervisor->later_matches);
+    changes_wait(supervisor->changes);
     grants_free(offers->grants);
     changes_free(supervisor->changes);
     limiter_free(supervisor->limiter);

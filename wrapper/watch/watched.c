@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/detach.h"
 #include "wrapper/git/operation.h"
 #include "wrapper/git/staged.h"
 #include "wrapper/watch/command_keys.h"
@@ -115,7 +116,7 @@ static Sample sample_of(const Scope *scope, const Watch *original)
     if (watch.kind == WATCH_STATE)
         return (Sample){watch, .state = state_scan_open(scope, &watch)};
     if (watch_is_for_repository(watch.kind))
-        return (Sample){watch, .staged = staged_open(watch.path, watch.kind == WATCH_SUPERPROJECT)};
+        return (Sample){watch, .staged = staged_open(scope, &watch)};
     if (watch.kind == WATCH_GIT_OPERATION)
         return (Sample){watch, .commands = git_operation_commands(watch.path)};
     if (watch.kind == WATCH_OWN_FILE)
@@ -201,9 +202,45 @@ static bool has_new_command(const Sample *sample, const char *path)
     return false;
 }
 
+static bool has_changed_git_file(Watched *watched)
+{
+    bool changed = false;
+    EACH(sample, watched) {
+        if (sample->watch.kind != WATCH_GIT_FILE)
+            continue;
+        autofree char *path = followed_locate(&watched->grants, sample->watch.path);
+        changed |= has_changed(watched, sample, path, true);
+    }
+    return changed;
+}
+
+bool watched_may_delete(const Watched *watched, const char *path)
+{
+    return git_may_detach(&watched->scope, path, NULL);
+}
+
+bool watched_detach(Watched *watched, const char *from, const char *to)
+{
+    if (!git_detach(&watched->scope, from, to))
+        return false;
+    /* Without one of its files, the whole git folder has to be judged. */
+    const Verdict verdict = scope_decide(&watched->scope, from);
+    autofree char *folder =
+        verdict.zone == ZONE_PROTECTED ? path_parent(verdict.rule->path) : xstrdup(from);
+    EACH(sample, watched) {
+        if (!watch_is_for_repository(sample->watch.kind))
+            continue;
+        list_add_new(&sample->staged.detached, folder);
+        if (to != NULL)
+            list_add_new(&sample->staged.detached, to);
+    }
+    return true;
+}
+
 void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result)
 {
     followed_scan(&watched->grants, &watched->scope, &result->notices);
+    const bool judges_repositories = has_changed_git_file(watched) || depth != SCAN_FILES;
     EACH(sample, watched) {
         const WatchKind kind = sample->watch.kind;
         autofree char *path = followed_locate(&watched->grants, sample->watch.path);
@@ -212,12 +249,12 @@ void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result)
         else if (kind == WATCH_STATE)
             state_scan(&sample->state, &watched->scope, &sample->watch, depth == SCAN_FINAL,
                        &result->files);
-        else if (watch_is_for_repository(kind) && depth != SCAN_FILES)
+        else if (watch_is_for_repository(kind) && judges_repositories)
             staged_scan(&sample->staged, &watched->scope, path, depth == SCAN_FINAL,
                         &result->repositories);
         else if (kind == WATCH_GIT_OPERATION
                      ? has_new_command(sample, path)
-                     : watch_is_for_content(kind) &&
+                     : watch_is_for_content(kind) && kind != WATCH_GIT_FILE &&
                            has_changed(watched, sample, path, depth != SCAN_FINAL))
             list_take(&result->files, steal(&path));
     }

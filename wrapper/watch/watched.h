@@ -13,7 +13,7 @@ typedef enum {
 
 typedef struct {
     List files;
-    List repositories; /* that git visits, and that are not protected */
+    List repositories; /* files in git folders that are not protected */
     List notices;      /* sentences about grants that were moved or deleted */
     bool lacks_own_file;
 } ScanResult;
@@ -22,6 +22,9 @@ typedef struct {
 Watched *watched_new(const Scope *scope, size_t known);
 /* Adds what has changed since the last scan. Paths are those that the machine has now. */
 void watched_scan(Watched *watched, ScanDepth depth, ScanResult *result);
+bool watched_may_delete(const Watched *watched, const char *path);
+/* Calls git_detach(), and from then on judges what was protected there. Sets errno. */
+bool watched_detach(Watched *watched, const char *from, const char *to);
 /* Takes over the files and the scope of `newer`, and frees it. */
 void watched_merge(Watched *watched, Watched *newer);
 /* Takes the descriptor of the private folder at `path`. Another thread may be scanning. */

@@ -1,0 +1,232 @@
+#include "wrapper/control/git_command.h"
+
+#include <dirent.h>
+#include <sys/wait.h>
+
+#include "banner/catalogue.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/control/git_run.h"
+#include "wrapper/control/inside.h"
+#include "wrapper/git/folder.h"
+#include "wrapper/machine/machine.h"
+#include "wrapper/machine/resolve.h"
+#include "wrapper/sandbox/sandbox.h"
+
+enum {
+    STATUS_GIT_FATAL = 128
+};
+
+static const char *const options_with_value[] = {
+    "-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"};
+
+static void call_free(GitCall *call)
+{
+    list_free(&call->words);
+    free(call->folder);
+    free(call->git_folder);
+    free(call->common);
+}
+
+static char *find_real_git(const char *here)
+{
+    const char *search_path = getenv("PATH");
+    autolist folders = list_split(search_path ? search_path : "", ":");
+    autofree char *own = path_join(sandbox_enclosing(), "bin/git");
+    struct stat ours = {0};
+    stat(own, &ours);
+    EACH(folder, &folders) {
+        autofree char *found = find_program("git", *folder, here);
+        struct stat status;
+        if (found != NULL && stat(found, &status) == 0 && !file_is_same(&status, &ours))
+            return steal(&found);
+    }
+    return NULL;
+}
+
+static bool has(const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    return access(path, F_OK) == 0;
+}
+
+static char *find_git_folder(const char *start)
+{
+    for (autofree char *folder = file_real_path(start); folder != NULL; path_ascend(folder)) {
+        if (has(folder, ".git"))
+            return git_folder_of(folder);
+        if (has(folder, "HEAD") && has(folder, "objects") && has(folder, "refs"))
+            return steal(&folder);
+        if (text_equal(folder, "/"))
+            break;
+    }
+    return NULL;
+}
+
+/* Reads the options before the subcommand. */
+static void locate(GitCall *call)
+{
+    const char *named = getenv("GIT_DIR");
+    char *const *words = call->words.items;
+    size_t i = 1;
+    for (; words[i] != NULL && *words[i] == '-'; i++) {
+        if (text_starts(words[i], "--git-dir="))
+            named = strchr(words[i], '=') + 1;
+        if (!TEXT_AMONG(words[i], options_with_value) || words[i + 1] == NULL)
+            continue;
+        if (text_equal(words[i++], "--git-dir"))
+            named = words[i];
+        if (text_equal(words[i - 1], "-C")) {
+            autofree char *before = call->folder;
+            call->folder = path_join(before, words[i]);
+        }
+    }
+    call->command = i;
+    call->git_folder = named ? path_join(call->folder, named) : find_git_folder(call->folder);
+    autofree char *common =
+        call->git_folder ? git_read_pointer(call->git_folder, "commondir") : NULL;
+    call->common = call->git_folder ? file_real_path(common ? common : call->git_folder) : NULL;
+}
+
+/* The index of the next word of `git worktree` that is no option, or words.count. */
+static size_t next_operand(const GitCall *call, size_t after)
+{
+    size_t i = after + 1;
+    for (; i < call->words.count && *call->words.items[i] == '-'; i++) {
+        const char *word = call->words.items[i];
+        if (text_equal(word, "--"))
+            return i + 1;
+        const char *branch = word[1] != '-' ? strpbrk(word, "bB") : NULL;
+        i += text_equal(word, "--reason") || (branch != NULL && branch[1] == '\0');
+    }
+    return MIN(i, call->words.count);
+}
+
+static char *real_operand(const GitCall *call, size_t index)
+{
+    autofree char *path = path_join(call->folder, call->words.items[index]);
+    autoresolved resolved = resolve_path(path);
+    return path_clean(resolved.real);
+}
+
+/* git also takes the last names of a worktree's path. NULL if it lists no such worktree. */
+static char *find_worktree(const GitCall *call, size_t index)
+{
+    autofree char *spelled = real_operand(call, index);
+    autofree char *ending = xasprintf("/%s", call->words.items[index]);
+    autofree char *worktrees = path_join(call->common, "worktrees");
+    autolist names = folder_list(worktrees, DT_DIR);
+    EACH(name, &names) {
+        autofree char *entry = path_join(worktrees, *name);
+        autofree char *pointer = git_read_pointer(entry, "gitdir");
+        autofree char *dot_git = pointer ? file_real_path(pointer) : NULL;
+        autofree char *root = dot_git ? path_parent(dot_git) : NULL;
+        if (root != NULL && (text_equal(root, spelled) || text_ends(root, ending)))
+            return steal(&root);
+    }
+    return NULL;
+}
+
+static bool can_write(const Scope *scope, const char *path)
+{
+    const Zone zone = scope_decide(scope, path).zone;
+    return zone == ZONE_WRITABLE || zone == ZONE_PRIVATE;
+}
+
+static bool ask_for(const Scope *scope, const char *path, Error *error)
+{
+    bool agreed = can_write(scope, path);
+    autofree char *answer = agreed ? NULL : inside_call("request-folder", path, &agreed);
+    if (agreed)
+        return true;
+    autofree char *shown = path_abbreviate(path, scope->home);
+    autofree char *word = text_shell_word(shown);
+    fail(error, _("git has changed nothing, because the sandbox cannot write %s: %s"), shown,
+         answer && *answer ? answer : _("it was not allowed"));
+    return advise(
+        error,
+        sandbox_can_change
+            ? _("Keep worktrees in the project, or run this outside: mkdir -p %s && scopeshelf allow %s")
+            : _("Keep worktrees in the project, or create %s outside and start with %s granted."),
+        word, word);
+}
+
+/* git moves a worktree into a folder that exists, as a granted one does, so it is lifted after. */
+static int move_to_granted(GitCall *call, size_t index, const char *target)
+{
+    autofree char *inner = xasprintf("%s/.moving-%d", target, getpid());
+    free(call->words.items[index]);
+    call->words.items[index] = xstrdup(inner);
+    const int status = git_run(call);
+    if (status != 0)
+        return status;
+    autolist names = folder_list(inner, DT_UNKNOWN);
+    EACH(name, &names) {
+        autofree char *from = path_join(inner, *name);
+        autofree char *to = path_join(target, *name);
+        rename(from, to);
+    }
+    rmdir(inner);
+    AUTO(call_free) GitCall repair = {.command = 3};
+    LIST_ADD(&repair.words, call->words.items[0], "-C", target, "worktree", "repair");
+    const pid_t child = git_fork();
+    if (child == 0 && freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
+        git_become(&repair);
+    return child == 0 ? W_EXITCODE(STATUS_FAILURE, 0) : git_wait(child);
+}
+
+/* git would create the branch, or delete its record of a worktree, and only then fail. */
+static int run_worktree(GitCall *call, Error *error)
+{
+    const size_t count = call->words.count;
+    const char *action = call->words.items[call->command + 1];
+    const size_t first = next_operand(call, call->command + 1);
+    const size_t second = next_operand(call, first);
+    const bool moves = text_equal(action, "move") && second < count;
+    autoscope scope = {0};
+    if (first == count || call->common == NULL || !inside_read_scope(&scope, error) ||
+        !can_write(&scope, call->common))
+        return git_run(call);
+    autofree char *old = moves || text_equal(action, "remove") ? find_worktree(call, first) : NULL;
+    autofree char *new = text_equal(action, "add") ? real_operand(call, first)
+                         : moves &&old != NULL     ? real_operand(call, second)
+                                                   : NULL;
+    if (moves && new != NULL && !git_is_absent(new)) {
+        autofree char *folder = new;
+        new = path_join(folder, path_name(old));
+    }
+    if (text_equal(old, scope.workspace) && old != NULL) {
+        fail(error, "%s", _("git cannot move or remove the worktree that this sandbox works in"));
+        return W_EXITCODE(STATUS_GIT_FATAL, 0);
+    }
+    if ((old != NULL && !ask_for(&scope, old, error)) ||
+        (new != NULL && !ask_for(&scope, new, error)))
+        return W_EXITCODE(STATUS_GIT_FATAL, 0);
+    autolist found = moves && new != NULL ? folder_list(new, DT_UNKNOWN) : (List){0};
+    return moves && new != NULL && !can_write(&scope, new) && found.count == 0
+               ? move_to_granted(call, second, new)
+               : git_run(call);
+}
+
+int git_command_main(char **words, Error *error)
+{
+    char *here = file_real_path(".");
+    AUTO(call_free) GitCall call = {.folder = here ? here : xstrdup("/")};
+    char *program = find_real_git(call.folder);
+    if (program == NULL) {
+        fail(error, _("%s: command not found"), "git");
+        return STATUS_NOT_FOUND;
+    }
+    list_take(&call.words, program);
+    list_add_all(&call.words, (const char *const *)words);
+    locate(&call);
+    const int status = text_equal(call.words.items[call.command], "worktree")
+                           ? run_worktree(&call, error)
+                           : git_run(&call);
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    signal(WTERMSIG(status), SIG_DFL);
+    raise(WTERMSIG(status));
+    return STATUS_SIGNAL + WTERMSIG(status);
+}

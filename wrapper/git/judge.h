@@ -1,0 +1,15 @@
+/*
+ * Decides by its content whether a git folder that is not protected could make git run code. What
+ * `git init`, `clone`, `submodule add` and `worktree add` write is harmless; the rest is not.
+ */
+#pragma once
+
+#include "base/list.h"
+
+/* `setting` is as from git_config_parse(). The caller has to check where core.worktree leads. */
+bool git_setting_is_harmless(const char *setting);
+/* Whether this is the text that Git LFS installs as the hook `name`. */
+bool git_hook_is_from_lfs(const char *name, const char *text);
+
+/* Adds the paths in `git_folder` that are not harmless, and the values of core.worktree. */
+void git_judge_folder(const char *git_folder, List *suspects, List *work_trees);
