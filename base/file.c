@@ -126,6 +126,23 @@ bool file_changed_after(const struct stat *a, const struct stat *b)
     return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
 }
 
+char *file_birth(const char *path)
+{
+#ifdef __APPLE__
+    struct stat status;
+    if (lstat(path, &status) == 0)
+        return xasprintf("%llu:%ld.%ld", status.st_ino, status.st_birthtimespec.tv_sec,
+                         status.st_birthtimespec.tv_nsec);
+#else
+    struct statx status;
+    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status) == 0 &&
+        status.stx_mask & STATX_BTIME)
+        return xasprintf("%llu:%lld.%u", status.stx_ino, status.stx_btime.tv_sec,
+                         status.stx_btime.tv_nsec);
+#endif
+    return xstrdup("");
+}
+
 char *file_real_path(const char *path)
 {
     static const char data_volume[] = "/System/Volumes/Data";

@@ -29,6 +29,9 @@ char *file_stamp(const struct stat *status);
 
 bool file_changed_after(const struct stat *a, const struct stat *b);
 
+/* Inode and creation time, or "". Inodes alone are reused, and devices are renumbered. */
+char *file_birth(const char *path);
+
 /* realpath(3), without macOS's alias /System/Volumes/Data in front. NULL on failure. */
 char *file_real_path(const char *path);
 

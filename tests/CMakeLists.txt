@@ -67,7 +67,7 @@ add_test(NAME build-rules
 
 pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
 add_library(world STATIC support/world.c support/fixtures.c support/family.c support/screen.c
-  support/same_shell.c)
+  support/same_shell.c support/git_sequence.c)
 target_link_libraries(world PUBLIC testing system PkgConfig::VTERM)
 add_library(system STATIC)
 target_link_libraries(system PUBLIC init)

@@ -12,7 +12,7 @@ TEST(settings_are_read_as_git_reads_them)
         {"[includeIf \"gitdir:~/a]\\\"b/\"] path=\" x#\" ; note\n# path = no",
          "includeif.path= x#"},
         {"[a.b]\nk = one\\\n two\\t\\\\\\\"", "a.k=one two\t\\\""},
-        {"[a]\nk = \"open\nl = \\", "a.k=open|a.l=\\"},
+        {"[a]\nk = \"open\nl = \\", "a.k=open|a.l="},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         autolist settings = git_config_parse(cases[i][0]);

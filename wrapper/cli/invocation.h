@@ -57,6 +57,7 @@ int command_new(const Invocation *invocation, Error *error);
 int command_edit(const Invocation *invocation, Error *error);
 int command_list(const Invocation *invocation, Error *error);
 int command_remove(const Invocation *invocation, Error *error);
+int command_adopt(const Invocation *invocation, Error *error);
 int command_trust(const Invocation *invocation, Error *error);
 int command_open(const Invocation *invocation, Error *error);
 int command_starter(const Invocation *invocation, Error *error);

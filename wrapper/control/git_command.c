@@ -21,6 +21,8 @@ enum {
 static const char *const options_with_value[] = {
     "-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"};
 
+static const char *const restoring_commands[] = {"reset", "checkout", "restore", "switch"};
+
 static void call_free(GitCall *call)
 {
     list_free(&call->words);
@@ -152,6 +154,25 @@ static bool ask_for(const Scope *scope, const char *path, Error *error)
         word, word);
 }
 
+static int run_silently(const GitCall *call)
+{
+    const pid_t child = git_fork();
+    if (child == 0 && freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
+        git_become(call);
+    if (child == 0)
+        _exit(STATUS_FAILURE);
+    return git_wait(child);
+}
+
+/* Until the index knows a blocked file's cover, git would try to write the file anew, and fail. */
+static void refresh_index(const GitCall *call)
+{
+    AUTO(call_free) GitCall refresh = {.command = call->command};
+    list_extend(&refresh.words, &(List){call->words.items, call->command});
+    LIST_ADD(&refresh.words, "update-index", "-q", "--refresh");
+    run_silently(&refresh);
+}
+
 /* git moves a worktree into a folder that exists, as a granted one does, so it is lifted after. */
 static int move_to_granted(GitCall *call, size_t index, const char *target)
 {
@@ -170,10 +191,7 @@ static int move_to_granted(GitCall *call, size_t index, const char *target)
     rmdir(inner);
     AUTO(call_free) GitCall repair = {.command = 3};
     LIST_ADD(&repair.words, call->words.items[0], "-C", target, "worktree", "repair");
-    const pid_t child = git_fork();
-    if (child == 0 && freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr))
-        git_become(&repair);
-    return child == 0 ? W_EXITCODE(STATUS_FAILURE, 0) : git_wait(child);
+    return run_silently(&repair);
 }
 
 /* git would create the branch, or delete its record of a worktree, and only then fail. */
@@ -221,9 +239,11 @@ int git_command_main(char **words, Error *error)
     list_take(&call.words, program);
     list_add_all(&call.words, (const char *const *)words);
     locate(&call);
-    const int status = text_equal(call.words.items[call.command], "worktree")
-                           ? run_worktree(&call, error)
-                           : git_run(&call);
+    const char *command = call.words.items[call.command];
+    if (command != NULL && sandbox_can_change && TEXT_AMONG(command, restoring_commands))
+        refresh_index(&call);
+    const int status =
+        text_equal(command, "worktree") ? run_worktree(&call, error) : git_run(&call);
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
     signal(WTERMSIG(status), SIG_DFL);

@@ -3,74 +3,155 @@
 #include <ctype.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 
-static const char *read_name(const char *text, Buffer *name)
+#define BLANKS " \t\r"
+
+typedef struct {
+    const char *at;
+    bool is_valid;
+} Scanner;
+
+static bool at_line_end(const Scanner *scanner)
 {
-    for (; isalnum((unsigned char)*text) || *text == '-'; text++)
-        buffer_append(name, &(char){(char)tolower((unsigned char)*text)}, 1);
-    return text;
+    return *scanner->at == '\0' || *scanner->at == '\n' || text_starts(scanner->at, "\r\n");
 }
 
-static const char *skip_subsection(const char *text)
+static void skip(Scanner *scanner, const char *characters)
 {
-    for (bool quoted = false; *text != '\0' && *text != '\n' && (quoted || *text != ']'); text++) {
-        quoted ^= *text == '"';
-        text += *text == '\\' && text[1] != '\0';
-    }
-    return text;
+    while (!at_line_end(scanner) && strchr(characters, *scanner->at) != NULL)
+        scanner->at++;
 }
 
-static char unescaped(char letter)
+static void skip_to_line_end(Scanner *scanner)
 {
-    static const char letters[] = "ntb";
-    const char *found = strchr(letters, letter);
-    return (char)(found ? "\n\t\b"[found - letters] : letter);
+    while (!at_line_end(scanner))
+        scanner->at++;
 }
 
-static const char *read_value(const char *text, Buffer *setting)
+static bool expect(Scanner *scanner, char character)
 {
-    size_t kept = setting->length;
-    bool quoted = false;
-    for (text += strspn(text, " \t"); *text != '\0' && *text != '\n'; text++) {
-        if (!quoted && (*text == '#' || *text == ';'))
-            break;
-        if (*text == '"') {
-            quoted = !quoted;
-        } else if (*text == '\\' && text[1] != '\0') {
-            text += text[1] == '\r' && text[2] == '\n' ? 2 : 1;
-            buffer_append(setting, &(char){unescaped(*text)}, *text != '\n');
-        } else {
-            buffer_append(setting, text, 1);
-            if (!quoted && isspace((unsigned char)*text))
-                continue;
+    const bool found = *scanner->at == character;
+    scanner->at += found;
+    scanner->is_valid &= found;
+    return found;
+}
+
+static bool is_letter(char character)
+{
+    return isascii(character) && isalpha((unsigned char)character);
+}
+
+static void read_name(Scanner *scanner, bool with_dots, Buffer *name)
+{
+    buffer_add(name, "");
+    for (char next; is_letter(next = *scanner->at) || isdigit((unsigned char)next) || next == '-' ||
+                    (with_dots && next == '.');
+         scanner->at++)
+        buffer_append(name, &(char){(char)tolower((unsigned char)next)}, 1);
+}
+
+static void read_header(Scanner *scanner, Buffer *header)
+{
+    read_name(scanner, true, header);
+    const char *name_end = scanner->at;
+    skip(scanner, BLANKS);
+    if (scanner->at != name_end && expect(scanner, '"')) {
+        buffer_add(header, ".");
+        while (!at_line_end(scanner) && *scanner->at != '"') {
+            scanner->at += *scanner->at == '\\';
+            if (!at_line_end(scanner))
+                buffer_append(header, scanner->at++, 1);
         }
-        kept = setting->length;
+        expect(scanner, '"');
     }
-    setting->data[kept] = '\0';
-    return text;
+    expect(scanner, ']');
+    scanner->is_valid &= header->length > 0;
+}
+
+/* Reads what follows a backslash. At the end of a line, the value goes on in the next. */
+static void read_escape(Scanner *scanner, Buffer *value)
+{
+    static const char letters[] = "ntb\\\"";
+    if (at_line_end(scanner)) {
+        scanner->at += *scanner->at == '\r' ? 2 : *scanner->at == '\n';
+        return;
+    }
+    const char *found = strchr(letters, *scanner->at);
+    buffer_append(value, found ? &"\n\t\b\\\""[found - letters] : scanner->at, 1);
+    scanner->is_valid &= found != NULL;
+    scanner->at++;
+}
+
+static void read_value(Scanner *scanner, Buffer *value)
+{
+    size_t kept = 0;
+    bool quoted = false;
+    buffer_add(value, "");
+    while (!at_line_end(scanner) && (quoted || strchr("#;", *scanner->at) == NULL)) {
+        const char next = *scanner->at++;
+        const bool is_blank = !quoted && strchr(BLANKS, next) != NULL;
+        if (next == '"')
+            quoted = !quoted;
+        else if (next == '\\')
+            read_escape(scanner, value);
+        else if (!is_blank || value->length > 0)
+            buffer_append(value, &next, 1);
+        kept = is_blank ? kept : value->length;
+    }
+    value->data[kept] = '\0';
+    scanner->is_valid &= !quoted;
+}
+
+static void read_setting(Scanner *scanner, Buffer *name, Buffer *value)
+{
+    read_name(scanner, false, name);
+    skip(scanner, " \t");
+    if (!at_line_end(scanner) && expect(scanner, '='))
+        read_value(scanner, value);
+    skip_to_line_end(scanner);
+}
+
+bool git_config_scan(const char *text, void (*visit)(const GitItem *item, void *context),
+                     void *context)
+{
+    Scanner scanner = {text_without_bom(text), true};
+    autobuffer header = {0};
+    while (*scanner.at != '\0') {
+        const char first = *scanner.at;
+        const size_t start = (size_t)(scanner.at - text);
+        autobuffer name = {0};
+        autobuffer value = {0};
+        if (first == '[') {
+            scanner.at++;
+            buffer_free(&header);
+            read_header(&scanner, &header);
+        } else if (is_letter(first)) {
+            read_setting(&scanner, &name, &value);
+        } else {
+            scanner.at += first == '#' || first == ';' ? strcspn(scanner.at, "\n") : 1;
+            scanner.is_valid &= strchr(BLANKS "\n#;", first) != NULL;
+            continue;
+        }
+        visit(&(GitItem){header.data ? header.data : "", name.data, value.data, start,
+                         (size_t)(scanner.at - text)},
+              context);
+    }
+    return scanner.is_valid;
+}
+
+static void add_setting(const GitItem *item, void *settings)
+{
+    autofree char *section = xstrndup(item->header, strnlen(item->header, 32));
+    section[strcspn(section, ".")] = '\0';
+    if (item->name != NULL)
+        list_take(settings,
+                  xasprintf("%s.%s=%s", section, item->name, item->value ? item->value : ""));
 }
 
 List git_config_parse(const char *text)
 {
     List settings = {0};
-    autobuffer section = {0};
-    while (*text != '\0') {
-        if (*text == '#' || *text == ';') {
-            text += strcspn(text, "\n");
-        } else if (*text == '[') {
-            buffer_free(&section);
-            text = skip_subsection(read_name(text + 1, &section));
-        } else if (isalpha((unsigned char)*text)) {
-            Buffer setting = {0};
-            buffer_printf(&setting, "%.32s.", section.data ? section.data : "");
-            text = read_name(text, &setting);
-            text += strspn(text, " \t");
-            buffer_add(&setting, "=");
-            text = *text == '=' ? read_value(text + 1, &setting) : text;
-            list_take(&settings, buffer_finish(&setting));
-        } else {
-            text++;
-        }
-    }
+    git_config_scan(text, add_setting, &settings);
     return settings;
 }

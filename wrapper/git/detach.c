@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/beneath.h"
 #include "wrapper/git/folder.h"
 
 static bool has_protection(const Scope *scope, const char *folder, const char *name)
@@ -135,13 +136,13 @@ static void empty_hooks(int git_folder)
 bool git_detach(const Scope *scope, const char *from, const char *to)
 {
     errno = EBUSY;
-    autoclose int source = git_may_detach(scope, from, to) ? git_open_parent(from) : -1;
+    autoclose int source = git_may_detach(scope, from, to) ? beneath_open_parent(from) : -1;
     const char *name = path_name(from);
     struct stat status;
     if (source < 0 || fstatat(source, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return false;
     if (to != NULL) {
-        autoclose int target = git_open_parent(to);
+        autoclose int target = beneath_open_parent(to);
         return target >= 0 && renameat(source, name, target, path_name(to)) == 0;
     }
     if (text_equal(name, "hooks") && scope_decide(scope, from).zone == ZONE_PROTECTED)

@@ -1,6 +1,5 @@
 #include "wrapper/git/folder.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -39,36 +38,6 @@ char *git_read_plain(const char *path, size_t limit)
                               ? file_read(path, limit, &length)
                               : NULL;
     return text != NULL && strlen(text) == length ? steal(&text) : NULL;
-}
-
-int git_open_parent(const char *path)
-{
-#ifdef O_PATH
-    const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-#else
-    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-#endif
-    autolist names = list_split(path, "/");
-    int folder = open("/", flags);
-    for (size_t i = 0; folder >= 0 && i + 1 < names.count; i++) {
-        autoclose int above = folder;
-        folder = openat(above, names.items[i], flags);
-    }
-    return folder;
-}
-
-bool git_replace_file(const char *path, const char *text)
-{
-    autoclose int folder = git_open_parent(path);
-    autofree char *name = xasprintf("%s.%jd", path_name(path), (intmax_t)clock_microseconds());
-    autoclose int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (fd < 0)
-        return false;
-    const bool replaced = file_write_all(fd, text, strlen(text)) &&
-                          renameat(folder, name, folder, path_name(path)) == 0;
-    if (!replaced)
-        unlinkat(folder, name, 0);
-    return replaced;
 }
 
 /* This has to read it exactly as git does, which takes a line break within it for part of a name.

@@ -26,6 +26,3 @@ bool git_is_content_folder(const char *name);
 bool git_is_absent(const char *path);
 /* The text of a regular file. NULL for a link, and for a file that has a NUL. */
 char *git_read_plain(const char *path, size_t limit);
-/* These two follow no link on the way to the clean `path`. */
-int git_open_parent(const char *path);
-bool git_replace_file(const char *path, const char *text);

@@ -59,7 +59,7 @@ static const char *value_of(const char *setting, const char *const *names)
 }
 
 /* Expands the beginnings that a path may have in git's configuration. It may stay relative. */
-static char *expand(const Reader *reader, const char *value)
+static char *expand(const Machine *machine, const char *value)
 {
     value += text_starts(value, ":(optional)") ? strlen(":(optional)") : 0;
     if (text_starts(value, "%(prefix)/"))
@@ -73,9 +73,7 @@ static char *expand(const Reader *reader, const char *value)
     char space[4096];
     if (*user != '\0')
         getpwnam_r(user, &account, space, sizeof space, &found);
-    const char *home = *user == '\0' ? reader->survey->machine->home
-                       : found       ? found->pw_dir
-                                     : "/nonexistent";
+    const char *home = *user == '\0' ? machine->home : found ? found->pw_dir : "/nonexistent";
     return xasprintf("%s%s", home, value + 1 + strlen(user));
 }
 
@@ -154,7 +152,7 @@ static void add_config(Reader *reader, const char *path, NamedBy named_by)
         const char *included = value_of(*setting, includes);
         const char *named = git_named_file(*setting);
         autofree char *value =
-            included || named ? expand(reader, included ? included : named) : NULL;
+            included || named ? expand(reader->survey->machine, included ? included : named) : NULL;
         if (value == NULL || *value == '\0')
             continue;
         autofree char *target = path_join(folder, value);
@@ -398,4 +396,39 @@ void git_survey(const Survey *survey, Facts *facts, const List *roots)
         git_survey_worktree(survey, facts, survey->real_workspace);
     EACH(root, roots)
         protect_repository(&users, *root);
+}
+
+static void find_setting(const Machine *machine, const char *path, const char *key, size_t *files,
+                         char **found)
+{
+    autolist settings = ++*files < MAX_CONFIG_FILES ? git_read_settings(path) : (List){0};
+    autofree char *folder = path_parent(path);
+    EACH(setting, &settings) {
+        const char *included = value_of(*setting, includes);
+        autofree char *value = expand(machine, strchr(*setting, '=') + 1);
+        autofree char *target = path_join(folder, value);
+        if (included != NULL)
+            find_setting(machine, target, key, files, found);
+        if (text_starts(*setting, key) && (*setting)[strlen(key)] == '=') {
+            free(*found);
+            *found = steal(&value);
+        }
+    }
+}
+
+char *git_find_list(const Machine *machine, const char *top, const char *key, const char *usual)
+{
+    autofree char *own = path_join(list_value(&machine->path_variables, "XDG_CONFIG_HOME"), "git");
+    autofree char *git_folder = git_folder_of(top);
+    autofree char *common = git_read_pointer(git_folder, "commondir");
+    autolist paths = {0};
+    list_add(&paths, system_configs[0]);
+    list_take(&paths, path_join(own, "config"));
+    list_take(&paths, path_join(machine->home, ".gitconfig"));
+    list_take(&paths, path_join(common ? common : git_folder, "config"));
+    autofree char *found = path_join(own, usual);
+    size_t files = 0;
+    EACH(path, &paths)
+        find_setting(machine, *path, key, &files, &found);
+    return path_join(top, found);
 }

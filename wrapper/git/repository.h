@@ -9,3 +9,9 @@
  * repositories in it that git visits.
  */
 void git_survey(const Survey *survey, Facts *facts, const List *roots);
+
+/*
+ * The file that `key`, such as core.excludesfile, names for the work tree at `top`; or else the
+ * one called `usual` in the user's git folder. The caller frees it.
+ */
+char *git_find_list(const Machine *machine, const char *top, const char *key, const char *usual);

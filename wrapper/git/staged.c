@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/beneath.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/git/judge.h"
 #include "wrapper/machine/resolve.h"
@@ -143,7 +144,7 @@ static bool is_unchanged(const Scan *scan, const char *path)
 static void put_back(Scan *scan, const char *path)
 {
     const KnownPointer *known = pointer_at_start(scan, path);
-    if (known != NULL && !is_unchanged(scan, path) && !git_replace_file(path, known->text))
+    if (known != NULL && !is_unchanged(scan, path) && !beneath_replace(path, known->text))
         report(scan, path);
 }
 

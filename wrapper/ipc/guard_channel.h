@@ -28,6 +28,5 @@ enum {
     FROM_GUARD_APPEARED,    /* text: a protected path that was missing */
     FROM_GUARD_MOVED_ASIDE, /* text: a path that must not exist */
     FROM_GUARD_WRITTEN,     /* a watched file has been written, or a grant has gone */
-    FROM_GUARD_GIT_REFUSED, /* git has failed to replace its protected configuration */
     FROM_GUARD_TRANSCRIPTS, /* text and fd: a private folder in which new transcripts may land */
 };

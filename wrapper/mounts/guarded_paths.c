@@ -50,9 +50,6 @@ static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan 
     const bool redirects = is_git && missing && text_ends(rule->path, "/commondir");
     add(paths, scope, rule->path,
         (GuardedPath){redirects ? GUARD_FORBIDDEN : GUARD_READ_ONLY, .missing = missing});
-    autofree char *lock = xasprintf("%s.lock", rule->path);
-    if (is_git && text_ends(lock, "/config.lock"))
-        add(paths, scope, lock, (GuardedPath){.kind = GUARD_GIT_LOCK});
 }
 
 static void add_substitute(GuardedPaths *paths, const Scope *scope, const Plan *plan,

@@ -16,7 +16,6 @@ typedef enum {
     GUARD_FILE,         /* `step` must show the file that the machine has here now */
     GUARD_WATCHED,      /* the supervisor wants to know of writes here */
     GUARD_PRESENCE,     /* the supervisor wants to know when the machine loses this path */
-    GUARD_GIT_LOCK,     /* git deletes this if it cannot rename it over a protected configuration */
 } GuardKind;
 
 typedef struct {

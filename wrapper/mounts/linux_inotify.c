@@ -53,11 +53,6 @@ static bool add_ancestors(Inotify *inotify, const GuardedPath *guarded, const ch
 
 void inotify_add_path(Inotify *inotify, const GuardedPath *guarded)
 {
-    if (guarded->kind == GUARD_GIT_LOCK) {
-        autofree char *folder = path_parent(guarded->path);
-        add_entry(inotify, folder, path_name(guarded->path), IN_DELETE, guarded);
-        return;
-    }
     if (guarded->kind == GUARD_PRESENCE) {
         /* An arrival only makes the guard look again, as it does for a granted file. */
         add_ancestors(inotify, &(GuardedPath){GUARD_FILE, .path = guarded->path}, guarded->path,
@@ -89,7 +84,7 @@ static unsigned kinds_concerned(const Inotify *inotify, const struct inotify_eve
                                 const char *name)
 {
     if (event->mask & IN_Q_OVERFLOW)
-        return ~(1U << GUARD_GIT_LOCK);
+        return ~0U;
     unsigned kinds = 0;
     EACH(entry, &inotify->entries)
         if (entry->watch == event->wd && (entry->events & event->mask & IN_ALL_EVENTS) != 0 &&

@@ -218,7 +218,7 @@ bool repairs_run(Repairs *repairs, const GuardOrder *order)
             !refresh_file(repairs, guarded, order->plan.items[guarded->step].kind))
             return false;
     EACH(guarded, &order->guarded)
-        if (guarded->kind == GUARD_WATCHED || guarded->kind == GUARD_GIT_LOCK)
+        if (guarded->kind == GUARD_WATCHED)
             inotify_add_path(&repairs->inotify, guarded);
     if (!namespace_enter(repairs->namespaces->machine))
         return false;
@@ -242,10 +242,8 @@ int repairs_timeout(const Repairs *repairs)
 bool repairs_handle_events(Repairs *repairs, const GuardOrder *order)
 {
     const unsigned kinds = inotify_read(&repairs->inotify);
-    const bool is_due = repairs_timeout(repairs) >= 0 || (kinds & ~(1U << GUARD_GIT_LOCK)) != 0;
+    const bool is_due = repairs_timeout(repairs) >= 0 || kinds != 0;
     const bool holds = !is_due || repairs_run(repairs, order);
-    if (kinds & 1U << GUARD_GIT_LOCK)
-        report(repairs, FROM_GUARD_GIT_REFUSED, "");
     if (kinds & (1U << GUARD_WATCHED | 1U << GUARD_PRESENCE))
         report_write();
     return holds;

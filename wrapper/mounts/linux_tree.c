@@ -166,8 +166,9 @@ static int open_made_file(const Mount *mount)
         return made;
     if (mount->kind == MOUNT_REDIRECT)
         return symlinkat(text, AT_FDCWD, path) == 0 ? open_exactly(AT_FDCWD, path) : -1;
+    const mode_t mode = text_starts(text, "#!") ? 0555 : 0444;
     autoclose int fd =
-        open(path, O_WRONLY | O_CREAT | O_EXCL, mount->kind == MOUNT_MASK ? 0 : 0444);
+        open(path, O_WRONLY | O_CREAT | O_EXCL, mount->kind == MOUNT_MASK ? 0 : mode);
     return fd >= 0 && file_write_all(fd, text, strlen(text)) ? open_exactly(AT_FDCWD, path) : -1;
 }
 

@@ -123,8 +123,10 @@ static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
     /* Other programs' sockets come and go. */
     mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
     mount->file_id = found;
-    mount->must_match = !mount->optional && !found.to_create && found.kind != KIND_MISSING &&
-                        found.kind != KIND_UNKNOWN && rule->purpose != PURPOSE_PRIVATE_DATA;
+    /* git replaces its configuration often, and a link covers one file as well as another. */
+    mount->must_match = !mount->optional && mount->kind != MOUNT_REDIRECT && !found.to_create &&
+                        found.kind != KIND_MISSING && found.kind != KIND_UNKNOWN &&
+                        rule->purpose != PURPOSE_PRIVATE_DATA;
     return mount;
 }
 
@@ -259,6 +261,21 @@ static void plan_session(Plan *plan, const Session *session)
     }
 }
 
+static void plan_stand_ins(Plan *plan, const Session *session)
+{
+    const Plan mounts = *plan;
+    Plan steps = {0};
+    EACH(file, &session->stand_ins) {
+        const Mount *cover = plan_mount_at(&mounts, file->path);
+        if (cover->listable)
+            PUSH(&steps, (Mount){file->is_link ? MOUNT_LINK : MOUNT_FILE, xstrdup(file->path),
+                                 file->text, .parent = (size_t)(cover - mounts.items)});
+    }
+    EACH(step, &steps)
+        PUSH(plan, *step);
+    free(steps.items);
+}
+
 static void cover_in_etc(Plan *plan, const char *name, const char *text)
 {
     autofree char *covered = path_join("/etc", name);
@@ -363,6 +380,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
     plan_private_files(&plan, scope, session);
     if (scope->network == NETWORK_FILTER)
         plan_resolver(&plan, session);
+    plan_stand_ins(&plan, session);
     return plan;
 }
 

@@ -1,24 +1,14 @@
 #include "wrapper/policy/git_wrapper.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "shellrc/wrapper.h"
+#include "wrapper/policy/git_covers.h"
+#include "wrapper/policy/git_variables.h"
 
-enum {
-    MAX_SETTINGS = 10000
-};
-
-#define CALL_US "exec \"${0%/*}/scopeshelf\" " SESSION_GIT_COMMAND " \"$@\""
-
-/* A shell starts faster than we do, so it picks out the commands that move or delete folders. */
-static const char by_mounts[] =
-    "#!/bin/sh\n"
-    "[ ! -e \"${0%/*}/../git/before.sh\" ] || . \"${0%/*}/../git/before.sh\"\n"
-    "for word; do\n"
-    "    case $word in rm | mv | clean | submodule | worktree | --recurse-submodules)\n"
-    "        " CALL_US "\n"
-    "    esac\n"
-    "done\n";
-static const char by_name[] = "#!/bin/sh\n" CALL_US "\n";
+#define CALL_US "exec \"${0%%/*}/scopeshelf\" " SESSION_GIT_COMMAND " \"$@\""
+#define MOVING_WORDS "rm | mv | clean | submodule | worktree | --recurse-submodules"
+#define RESTORING_WORDS " | reset | checkout | restore | switch"
 
 static bool is_installed(const Policy *policy, const char *program)
 {
@@ -27,30 +17,27 @@ static bool is_installed(const Policy *policy, const char *program)
     return path != NULL;
 }
 
-/* Git LFS stores a copy of each file that git compares, even for `git status`. */
-static void move_lfs_storage(Policy *policy)
+/* A shell starts faster than we do, so with mounts it picks out the commands that need us. */
+static char *script_for(const Policy *policy, bool has_tracked_covers)
 {
-    List *environment = &policy->environment;
-    const char *known = list_value(environment, "GIT_CONFIG_COUNT");
-    uint64_t count = 0;
-    if (known != NULL && !text_number(known, MAX_SETTINGS, &count))
-        return;
-    list_take(environment, xasprintf("GIT_CONFIG_KEY_%ju=lfs.storage", (uintmax_t)count));
-    list_take(environment,
-              xasprintf("GIT_CONFIG_VALUE_%ju=%s/git-lfs", (uintmax_t)count, policy->backend.temp));
-    autofree char *more = xasprintf("%ju", (uintmax_t)count + 1);
-    list_set(environment, "GIT_CONFIG_COUNT", more);
+    if (policy->backend.by_name)
+        return xasprintf("#!/bin/sh\n" CALL_US "\n");
+    autofree char *plain = wrapper_script(&(Wrapper){.program = "git"});
+    return xasprintf("#!/bin/sh\nfor word; do case $word in " MOVING_WORDS "%s) " CALL_US
+                     "; esac; done%s",
+                     has_tracked_covers ? RESTORING_WORDS : "", strchr(plain, '\n'));
 }
 
 void git_wrapper_add(Policy *policy)
 {
+    /* Git LFS stores a copy of each file that git compares, even for `git status`. */
+    autofree char *lfs = path_join(policy->backend.temp, "git-lfs");
     if (policy->scope.read_only_mode && is_installed(policy, "git-lfs"))
-        move_lfs_storage(policy);
+        git_variables_add(policy, "lfs.storage", lfs);
+    const bool has_tracked_covers = git_covers_hide(policy);
     if (!is_installed(policy, "git"))
         return;
-    autofree char *plain = wrapper_script(&(Wrapper){.program = "git"});
-    char *script = policy->backend.by_name ? xstrdup(by_name)
-                                           : xasprintf("%s%s", by_mounts, strchr(plain, '\n') + 1);
+    char *script = script_for(policy, has_tracked_covers);
     list_take(&policy->session_texts, script);
     PUSH(&policy->session.files, (Embedded){"bin/git", script});
 }

@@ -78,6 +78,9 @@ char *hint_for(const Machine *machine, const Scope *scope, Verdict verdict, cons
         return xasprintf(_("Start with %s, or with %s:ro to read it only."), word, word);
     if (scope->read_only_mode)
         return xstrdup(_("Start without read-only mode."));
+    if (verdict.rule->kept_in != NULL && (purpose == PURPOSE_GIT || purpose == PURPOSE_GIT_CONFIG))
+        return xstrdup(_(
+            "The sandbox writes a copy of its own. To review the changes, run outside: scopeshelf adopt"));
     if (verdict.zone == ZONE_PROTECTED && purpose == PURPOSE_GIT_CONFIG)
         return xstrdup(_("Change it outside, or start with --enable git-config."));
     return xasprintf(_("To write it, start with %s"), word);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/git/copies.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/rules.h"
@@ -124,6 +125,7 @@ bool policy_record(const Policy *policy, const Scope *scope, Error *error)
 bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error)
 {
     return storage_create(&proposal->next, error) &&
+           git_copies_prepare(&proposal->next, policy->storage.git, error) &&
            private_data_note_points(policy->storage.private_data, &proposal->next, error) &&
            policy_record(policy, &proposal->next, error);
 }

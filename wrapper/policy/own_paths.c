@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/merge.h"
+#include "wrapper/git/copy.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/store/private_data.h"
 #include "wrapper/store/taint_file.h"
@@ -59,6 +60,17 @@ static void add_binary(const Machine *machine, Facts *facts)
     }
 }
 
+/* Also without a repository, since one may be granted later. Mounts put the hooks in place. */
+static void add_git_copies(const Survey *survey, const Storage *storage, Facts *facts)
+{
+    const char *const parts[] = {GIT_STORE_CONFIG, GIT_STORE_HOOKS};
+    for (size_t i = 0; i < (survey->backend->by_name ? COUNT(parts) : 1); i++) {
+        autofree char *path = path_join(storage->git, parts[i]);
+        add_own(facts, path, ZONE_WRITABLE, PURPOSE_STORAGE);
+        add_own(facts, path, ZONE_UNBLOCKED, PURPOSE_STORAGE);
+    }
+}
+
 void survey_own_paths(const Survey *survey, const Storage *storage, Facts *facts)
 {
     add_inside(facts, survey->backend->session, ZONE_READ_ONLY, PURPOSE_SESSION);
@@ -71,6 +83,8 @@ void survey_own_paths(const Survey *survey, const Storage *storage, Facts *facts
 
     add_own_folders(survey->machine, facts);
     add_binary(survey->machine, facts);
+    if (!survey->read_only_mode)
+        add_git_copies(survey, storage, facts);
     /* Without mounts, the program runs inside from where it is. */
     if (survey->backend->by_name)
         candidates_add(facts, survey->machine->binary,

@@ -20,5 +20,6 @@ void policy_free(Policy *policy)
     list_free(&policy->arguments);
     list_free(&policy->session_texts);
     free(policy->session.files.items);
+    free(policy->session.stand_ins.items);
     *policy = (Policy){0};
 }

@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
 #include "base/path.h"
+#include "wrapper/git/copies.h"
 #include "wrapper/policy/survey.h"
 #include "wrapper/scope/build.h"
 
@@ -57,6 +58,8 @@ bool rules_make(const Policy *policy, const Config *config, const TaintLog *tain
     verbose_step(_("looked up the paths, startup files and repositories"));
     if (!scope_build(scope, &facts, error))
         return false;
+    if (!survey.read_only_mode)
+        git_copies_assign(scope, policy->storage.git);
     verbose_step(_("made the rules"));
     EACH(reason, &left_out)
         verbose_list(_("Left out:"), &(List){reason, 1});

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/copies.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/mounts/plan.h"
 #include "wrapper/policy/agents.h"
@@ -157,6 +158,7 @@ bool policy_commit_start(Policy *policy, Error *error)
 {
     const Machine *machine = policy->input.machine;
     if (!storage_create(&policy->scope, error) ||
+        !git_copies_prepare(&policy->scope, policy->storage.git, error) ||
         !placed_files_save(&policy->placed_files, policy->storage.cache, error) ||
         !private_data_open(&policy->private_data, policy->storage.private_data, &policy->scope,
                            error))

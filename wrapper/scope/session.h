@@ -9,6 +9,13 @@
 #define SESSION_SCOPE "scope.json"
 #define SESSION_SOCKET_NAME "socket" /* holds the path of the supervisor's socket inside */
 
+/* What a blocked folder shows in place of a file that git tracks there. */
+typedef struct {
+    const char *path;
+    const char *text; /* or the target */
+    bool is_link;
+} StandIn;
+
 /* Borrows all its strings. */
 typedef struct {
     const BackendInfo *backend;
@@ -20,4 +27,8 @@ typedef struct {
         Embedded *items;
         size_t count;
     } files;
+    struct {
+        StandIn *items;
+        size_t count;
+    } stand_ins;
 } Session;

@@ -1,5 +1,6 @@
 #include "wrapper/store/storage.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 
 #include "banner/catalogue.h"
@@ -8,15 +9,19 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/system.h"
+#include "wrapper/machine/resolve.h"
 
 static Storage storage_at(const Machine *machine, const char *key, bool read_only_mode)
 {
     /* Read-only mode has caches of its own, or it could plant code for a shell that can write. */
     const char *suffix = read_only_mode ? ".read-only" : "";
+    autofree char *spelled = xasprintf("%s/git/%s", machine->state_folder, key);
+    autoresolved git = resolve_path(spelled);
     return (Storage){
         .history = xasprintf("%s/history/%s%s", machine->state_folder, key, suffix),
         .cache = xasprintf("%s/%s%s", machine->cache_folder, key, suffix),
         .private_data = xasprintf("%s/private/%s%s", machine->state_folder, key, suffix),
+        .git = xstrdup(git.real),
         .log = xasprintf("%s/log/%s.jsonl", machine->state_folder, key),
     };
 }
@@ -28,7 +33,7 @@ bool storage_remove(const Machine *machine, const char *launcher, Error *error)
         AUTO(storage_free) Storage storage = storage_at(machine, key, read_only_mode);
         autofree char *older = xasprintf("%s.1", storage.log);
         const char *const folders[] = {storage.history, storage.cache, storage.private_data,
-                                       storage.log, older};
+                                       storage.git,     storage.log,   older};
         for (size_t i = 0; i < COUNT(folders); i++)
             if (!file_remove_tree(folders[i]))
                 return fail(error, _("cannot remove %s: %s"), folders[i], translate_errno(errno));
@@ -56,6 +61,21 @@ Storage storage_for(const Machine *machine, const Scope *scope)
 }
 
 /* Homes can be shared between machines, and sockets cannot. */
+List storage_git_stores(const Machine *machine, const char *launcher)
+{
+    static const char *const kinds[] = {"launchers", "workspaces"};
+    List stores = {0};
+    for (size_t i = 0; i < (launcher ? 1 : COUNT(kinds)); i++) {
+        autofree char *folder = xasprintf("%s/git/%s", machine->state_folder, kinds[i]);
+        autofree char *real = file_real_path(folder);
+        autolist names = folder_list(folder, DT_DIR);
+        EACH(name, &names)
+            if (real != NULL && (launcher == NULL || text_equal(*name, launcher)))
+                list_take(&stores, path_join(real, *name));
+    }
+    return stores;
+}
+
 char *storage_running_folder(const Machine *machine)
 {
     /* A Mac's name changes with its network. */
@@ -84,6 +104,7 @@ void storage_free(Storage *storage)
     free(storage->history);
     free(storage->cache);
     free(storage->private_data);
+    free(storage->git);
     free(storage->log);
     free(storage->socket);
 }

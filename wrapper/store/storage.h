@@ -8,6 +8,7 @@ typedef struct {
     char *history;
     char *cache;
     char *private_data; /* see private_data.h */
+    char *git;          /* real: the copies of configuration and hooks; see git/copies.h */
     char *log;
     char *socket; /* of this process, as a supervisor */
 } Storage;
@@ -17,6 +18,8 @@ Storage storage_for(const Machine *machine, const Scope *scope);
 bool storage_exists(const Machine *machine, const char *launcher);
 /* Removes a launcher's history, caches and private data. */
 bool storage_remove(const Machine *machine, const char *launcher, Error *error);
+/* The real stores of git's copies that exist: a launcher's, or all if that is NULL. */
+List storage_git_stores(const Machine *machine, const char *launcher);
 /* The folder of the running sandboxes' sockets. The caller frees it. */
 char *storage_running_folder(const Machine *machine);
 /*

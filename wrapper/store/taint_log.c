@@ -1,26 +1,9 @@
 #include "wrapper/store/taint_log.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
-
-/* A folder's inode and creation time. Inodes alone are reused, and devices are renumbered. */
-static char *birth_of(const char *path)
-{
-#ifdef __APPLE__
-    struct stat status;
-    if (lstat(path, &status) == 0)
-        return xasprintf("%llu:%ld.%ld", status.st_ino, status.st_birthtimespec.tv_sec,
-                         status.st_birthtimespec.tv_nsec);
-#else
-    struct statx status;
-    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status) == 0 &&
-        status.stx_mask & STATX_BTIME)
-        return xasprintf("%llu:%lld.%u", status.stx_ino, status.stx_btime.tv_sec,
-                         status.stx_btime.tv_nsec);
-#endif
-    return xstrdup("");
-}
 
 bool taint_log_read(const Machine *machine, TaintLog *taint_log, Error *error)
 {
@@ -49,7 +32,7 @@ static bool taints(const TaintRecords *records, const char *path, const char *ar
 static void add_sources(const TaintLog *taint_log, const char *path, const char *around,
                         List *folders)
 {
-    autofree char *birth = birth_of(around);
+    autofree char *birth = file_birth(around);
     AUTO(taint_records_free) TaintRecords archived = taint_file_search(taint_log, around, birth);
     if (taints(&taint_log->journal, path, around, birth) || taints(&archived, path, around, birth))
         list_add(folders, around);
@@ -132,7 +115,7 @@ bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const S
         if (rule->zone == ZONE_WRITABLE && rule->purpose != PURPOSE_STORAGE &&
             rule->purpose != PURPOSE_DEVICE)
             PUSH(&all, (TaintRecord){xstrdup(rule->path),
-                                     rule->file_id.kind == KIND_FOLDER ? birth_of(rule->path)
+                                     rule->file_id.kind == KIND_FOLDER ? file_birth(rule->path)
                                                                        : xstrdup(""),
                                      rule_is_prefix(rule), kept_in(scope, rule->path)});
     TaintRecords lacking = {0}; /* borrows from `all` */

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "wrapper/git/operation.h"
 #include "wrapper/ipc/guard_channel.h"
+#include "wrapper/supervisor/git_sync.h"
 #include "wrapper/supervisor/task.h"
 
 enum {
@@ -23,6 +24,7 @@ struct Changes {
     void *context;
     TaskQueue *scans;
     Watched *watched; /* only the tasks use it */
+    GitSync *git;
     struct event *settled;
     struct event *guard;
     bool is_queued[SCAN_FINAL + 1];
@@ -103,6 +105,7 @@ void changes_scan_for_prompt(Changes *changes)
 void changes_adopt(Changes *changes, Watched *added)
 {
     queue_scan(changes, SCAN_FILES, added);
+    git_sync_soon(changes->git);
 }
 
 void changes_borrow(Changes *changes, Watched **watched, Task task)
@@ -135,10 +138,6 @@ static bool receive_from_guard(Changes *changes)
         report(changes, message.text, _("was moved aside, as it would send git to other hooks"));
     if (message.kind == FROM_GUARD_TRANSCRIPTS)
         watched_hold_transcripts(changes->watched, message.text, message_take_descriptor(&message));
-    if (message.kind == FROM_GUARD_GIT_REFUSED)
-        reporter_tell(
-            changes->reporter, "%s",
-            _("git cannot save its configuration here: it is protected, because git obeys it outside too. Do that step outside, or start with --enable git-config."));
     return true;
 }
 
@@ -155,11 +154,13 @@ static void on_guard(evutil_socket_t fd, short what, void *context)
     ending_set(changes->ending, STATUS_FAILURE);
 }
 
-Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
+Changes *changes_new(Ending *ending, const Policy *policy, int guard, const Job *job,
                      Reporter *reporter, void (*on_own_file_lost)(void *context), void *context)
 {
+    const Scope *scope = &policy->scope;
     Changes *changes = NEW(Changes, ending, scope->home, job, reporter, on_own_file_lost, context,
                            task_queue_new(ending->loop), .watched = watched_new(scope, 0));
+    changes->git = git_sync_new(ending->loop, policy, reporter);
     changes->settled = evtimer_new(ending->loop, on_settled, changes);
     changes->guard = event_new(ending->loop, guard, EV_READ | EV_PERSIST, on_guard, changes);
     if (guard >= 0)
@@ -174,6 +175,7 @@ void changes_free(Changes *changes)
     while (receive_from_guard(changes))
         continue;
     task_queue_free(changes->scans);
+    git_sync_free(changes->git);
     autolist lost = watched_save_transcripts(changes->watched);
     watched_free(changes->watched);
     event_free(changes->settled);

@@ -1,6 +1,7 @@
 /* Tells the user of what has been written that will run outside: at once, and at the end. */
 #pragma once
 
+#include "wrapper/policy/policy.h"
 #include "wrapper/supervisor/reporter.h"
 #include "wrapper/supervisor/task.h"
 #include "wrapper/watch/watched.h"
@@ -8,7 +9,7 @@
 typedef struct Changes Changes;
 
 /* Notes how the watched files are now. `guard` is the socket of sandbox_guard(). */
-Changes *changes_new(Ending *ending, const Scope *scope, int guard, const Job *job,
+Changes *changes_new(Ending *ending, const Policy *policy, int guard, const Job *job,
                      Reporter *reporter, void (*on_own_file_lost)(void *context), void *context);
 /* Looks for changes, and then releases the prompt that waits in the job's output. */
 void changes_scan_for_prompt(Changes *changes);

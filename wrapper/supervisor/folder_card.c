@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/beneath.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
@@ -46,7 +47,7 @@ static void conclude(void *context)
 static void remove_created(const Request *request)
 {
     for (size_t i = request->created.count; i-- > 0;) {
-        autoclose int parent = git_open_parent(request->created.items[i]);
+        autoclose int parent = beneath_open_parent(request->created.items[i]);
         unlinkat(parent, path_name(request->created.items[i]), AT_REMOVEDIR);
     }
 }
@@ -67,7 +68,7 @@ static bool create_with_parents(Request *request, const char *path)
     autofree char *above = path_parent(path);
     if (git_is_absent(above) && !create_with_parents(request, above))
         return false;
-    autoclose int parent = git_open_parent(path);
+    autoclose int parent = beneath_open_parent(path);
     struct stat status;
     if (parent < 0 || mkdirat(parent, path_name(path), 0777) != 0 ||
         fstatat(parent, path_name(path), &status, AT_SYMLINK_NOFOLLOW) != 0)
@@ -89,7 +90,8 @@ static void grant(void *context)
 {
     Request *request = context;
     Entry entry = {KEY_WRITABLE, request->path, LIVE_ORIGIN};
-    const GrantOrder order = {GRANTS_ALLOW | GRANTS_BY_CARD, {&entry, 1}, request->file_id};
+    const GrantOrder order = {
+        GRANTS_ALLOW | GRANTS_BY_CARD, {&entry, 1}, .checked = request->file_id};
     if (request->error.lines.count > 0)
         conclude(request);
     else

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/git/beneath.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/policy/live.h"
 
@@ -37,7 +38,7 @@ static void conclude(void *context)
 static void remove_folder(void *context)
 {
     Request *request = context;
-    autoclose int parent = git_open_parent(request->from);
+    autoclose int parent = beneath_open_parent(request->from);
     request->error = unlinkat(parent, path_name(request->from), AT_REMOVEDIR) == 0 ? 0 : errno;
 }
 

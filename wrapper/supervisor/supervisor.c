@@ -207,7 +207,7 @@ static void create_parts(Supervisor *supervisor)
     Cards *cards = cards_new(loop, job, reporter);
     supervisor->signals =
         signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
-    supervisor->changes = changes_new(ending, &policy->scope, sandbox_guard(sandbox), job, reporter,
+    supervisor->changes = changes_new(ending, policy, sandbox_guard(sandbox), job, reporter,
                                       on_own_file_lost, supervisor);
     supervisor->limiter = limiter_new(loop, &policy->scope, sandbox_meter(sandbox),
                                       policy_is_for_shell(policy), reporter);
