@@ -32,7 +32,8 @@ endforeach()
 if(NOT APPLE)
   # The macOS back end, with standin/ in place of macOS. Its objects keep Linux's from being linked.
   file(GLOB darwin CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/wrapper/*/darwin*.c)
-  list(REMOVE_ITEM darwin ${PROJECT_SOURCE_DIR}/wrapper/check/darwin.c)
+  list(REMOVE_ITEM darwin ${PROJECT_SOURCE_DIR}/wrapper/check/darwin.c
+    ${PROJECT_SOURCE_DIR}/wrapper/watch/darwin_folder_events.c)
   add_executable(standin ${PROJECT_SOURCE_DIR}/wrapper/cli/main.c ${darwin} standin/standin.c)
   target_include_directories(standin PRIVATE standin)
   target_compile_options(standin PRIVATE -include standin.h)

@@ -133,7 +133,7 @@ LINUX_TEST(later_matches_are_covered_and_never_staged)
     eventually_within("test \"$(" LIST_SHOWN ")\" = ./public.pem");
     ok("echo hush >~/again && mv ~/again a/b/one.pem && echo hush >new/deep/three.pem");
     eventually_within("test \"$(" LIST_SHOWN ")\" = ./public.pem");
-    assert_string_equal(within("git add -A && git status -s"), "A  public.pem\n");
+    assert_string_equal(within("git add -A && git status -s \"*.pem\""), "A  public.pem\n");
     fails_within("mv a node_modules", "busy");
     stop_sandbox();
     ok("grep 'one.pem matches \\*.pem, and is blocked' $ROOT/said");

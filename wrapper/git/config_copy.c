@@ -3,6 +3,7 @@
 #include <dirent.h>
 
 #include "banner/catalogue.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -12,6 +13,12 @@
 #include "wrapper/git/folder.h"
 
 #define WORKTREE_FILE "config.worktree"
+/*
+ * When git outside replaces the real file, that shows inside until the guard has covered it again.
+ * A git inside may then read it, and write its change over the copy. Such a copy lacks this line.
+ */
+#define MARK "# This is the sandbox's copy. See: scopeshelf why .git/config\n"
+#define LAST_MARKED "%s.last"
 
 enum {
     MAX_GROWN_BYTES = GIT_MAX_CONFIG_BYTES / 4 * 3, /* a sandbox must not make a start fail */
@@ -65,6 +72,65 @@ static char *read_inside(const GitCopy *copy)
     return beneath_read(copy->store->config, copy->name, GIT_MAX_CONFIG_BYTES, NULL);
 }
 
+static bool is_copy_of(const char *inside, const char *real)
+{
+    return inside != NULL && text_starts(inside, MARK) &&
+           text_equal(inside + strlen(MARK), text_without_bom(real));
+}
+
+/* `text` with these changes, or NULL. */
+static char *changed_text(const char *text, const GitKeys *changes)
+{
+    autoedit edit = git_edit_begin(text);
+    edit.is_unseen = true;
+    errno = EINVAL;
+    return git_edit_change(&edit, changes) ? git_edit_tidy(edit.text.data) : NULL;
+}
+
+/* The keys of `weaker` that `stronger` lacks, and all of that. */
+static GitKeys join_keys(const GitKeys *weaker, const GitKeys *stronger)
+{
+    GitKeys joined = {0};
+    EACH(key, weaker)
+        if (git_keys_find(stronger, key->name) == NULL)
+            git_keys_add(&joined, key);
+    EACH(key, stronger)
+        git_keys_add(&joined, key);
+    git_keys_sort(&joined);
+    return joined;
+}
+
+/* Writes `result`: the remembered version, with the further keys of one without the mark. */
+static bool join_to_last(int bases, const char *name, const char *text, const char *result)
+{
+    AUTO(version_free)
+    Version last = {.text = beneath_read(bases, name, GIT_MAX_CONFIG_BYTES, NULL)};
+    autokeys keys = {0};
+    if (last.text == NULL || !git_keys_read(last.text, &last.keys) || !git_keys_read(text, &keys))
+        return false;
+    autokeys joined = join_keys(&keys, &last.keys);
+    autokeys added = git_keys_changes(&last.keys, &joined);
+    autofree char *both = added.count > 0 ? changed_text(last.text, &added) : NULL;
+    autoclose int fd = both ? beneath_create(bases, result, both, strlen(both), 0600) : -1;
+    return fd >= 0;
+}
+
+void git_config_copy_remember(int copies, int bases, const char *name)
+{
+    autofree char *last = xasprintf(LAST_MARKED, name);
+    autofree char *link = xasprintf("%s.%jd", last, (intmax_t)clock_microseconds());
+    struct stat now;
+    struct stat known;
+    if (fstatat(copies, name, &now, AT_SYMLINK_NOFOLLOW) != 0 ||
+        (fstatat(bases, last, &known, AT_SYMLINK_NOFOLLOW) == 0 && file_is_same(&now, &known)) ||
+        linkat(copies, name, bases, link, 0) != 0)
+        return;
+    autofree char *text = beneath_read(bases, link, GIT_MAX_CONFIG_BYTES, NULL);
+    if (text != NULL && (text_starts(text, MARK) || join_to_last(bases, last, text, link)))
+        renameat(bases, link, bases, last);
+    unlinkat(bases, link, 0);
+}
+
 static bool try_again(void)
 {
     errno = EAGAIN;
@@ -74,8 +140,15 @@ static bool try_again(void)
 static bool replace_inside(const GitCopy *copy, const char *text, size_t length)
 {
     const GitStore *store = copy->store;
-    autoclose int fd = beneath_create(store->bases, ".copy", text, length, 0600);
-    return fd >= 0 && renameat(store->bases, ".copy", store->config, copy->name) == 0;
+    const char *start = text_without_bom(text);
+    autobuffer marked = {0};
+    buffer_add(&marked, text_starts(start, MARK) ? "" : MARK);
+    buffer_append(&marked, start, length - (size_t)(start - text));
+    autoclose int fd = beneath_create(store->bases, ".copy", marked.data, marked.length, 0600);
+    if (fd < 0 || renameat(store->bases, ".copy", store->config, copy->name) != 0)
+        return false;
+    git_config_copy_remember(store->config, store->bases, copy->name);
+    return true;
 }
 
 /* Only if the copy still has the text `expected`. */
@@ -194,15 +267,6 @@ static char *describe(const GitKey *key)
     return buffer_finish(&text);
 }
 
-/* `text` with these changes, or NULL. */
-static char *changed_text(const char *text, const GitKeys *changes)
-{
-    autoedit edit = git_edit_begin(text);
-    edit.is_unseen = true;
-    errno = EINVAL;
-    return git_edit_change(&edit, changes) ? git_edit_tidy(edit.text.data) : NULL;
-}
-
 /* The base follows at once, because the copy may be locked and stay as it is. */
 static bool carry_over(GitCopy *copy, Merge *merge)
 {
@@ -250,6 +314,23 @@ typedef enum {
     INSIDE_IS_BROKEN
 } Outcome;
 
+/* Takes the remembered copy, with what this one has beyond the real file. Nothing is removed. */
+static void recover_unmarked(const GitCopy *copy, Merge *merge)
+{
+    autofree char *name = xasprintf(LAST_MARKED, copy->name);
+    AUTO(version_free)
+    Version last = {.text = beneath_read(copy->store->bases, name, GIT_MAX_CONFIG_BYTES, NULL)};
+    if (!is_sound(&last, &merge->base.keys) || !text_starts(last.text, MARK))
+        return;
+    autokeys added = {0};
+    EACH(key, &merge->inside.keys)
+        if (!git_keys_have(&merge->real.keys, key) && !git_keys_have(&merge->base.keys, key))
+            git_keys_add(&added, key);
+    autokeys earlier = join_keys(&merge->base.keys, &last.keys);
+    git_keys_free(&merge->inside.keys);
+    merge->inside.keys = join_keys(&earlier, &added);
+}
+
 static Outcome merge_versions(const GitCopy *copy, Merge *merge)
 {
     if (!git_keys_read(copy->base, &merge->base.keys))
@@ -258,6 +339,8 @@ static Outcome merge_versions(const GitCopy *copy, Merge *merge)
         return INSIDE_IS_BROKEN;
     if (!is_sound(&merge->real, &merge->base.keys))
         return REAL_IS_BROKEN;
+    if (!text_starts(merge->inside.text, MARK))
+        recover_unmarked(copy, merge);
     merge->wanted = git_keys_merge(&merge->base.keys, &merge->inside.keys, &merge->real.keys,
                                    &merge->overruled);
     return MERGED;
@@ -292,7 +375,8 @@ static bool replace_broken(GitCopy *copy, const Merge *merge)
 
 static bool update_inside(GitCopy *copy, const Merge *merge, const GitKeys *inside_only)
 {
-    if (!git_keys_equal(&merge->wanted, &merge->inside.keys)) {
+    if (!git_keys_equal(&merge->wanted, &merge->inside.keys) ||
+        !text_starts(merge->inside.text, MARK)) {
         autofree char *text = changed_text(merge->real.text, inside_only);
         if (text == NULL || !write_inside(copy, merge->inside.text, text))
             return false;
@@ -316,8 +400,10 @@ static bool sync_config(GitCopy *copy, GitSyncMode mode, GitKeys *inside_only)
     if (copy->base == NULL)
         return start_anew(copy, real, strlen(real));
     merge.inside.text = read_inside(copy);
-    if (text_equal(merge.inside.text, copy->base)) {
-        if (!text_equal(real, copy->base) && !write_inside(copy, copy->base, real))
+    if (merge.inside.text != NULL && text_starts(merge.inside.text, MARK))
+        git_config_copy_remember(copy->store->config, copy->store->bases, copy->name);
+    if (is_copy_of(merge.inside.text, copy->base)) {
+        if (!text_equal(real, copy->base) && !write_inside(copy, merge.inside.text, real))
             return false;
         git_copy_set_base(copy, real);
         return true;

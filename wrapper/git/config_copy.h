@@ -10,3 +10,5 @@ extern const GitCopyKind git_config_copy;
  * empty. That replaces the file, so no sandbox may be using it.
  */
 void git_config_copy_tidy(const GitCopy *copy);
+/* Keeps a link to the present version of a copy, in case a git inside loses its content. */
+void git_config_copy_remember(int copies, int bases, const char *name);

@@ -13,6 +13,10 @@
 /* One for all launchers and workspaces, whose stores lie two levels below it. */
 #define IN_USE "../../in-use"
 
+enum {
+    MAX_COPIES = 4096
+};
+
 static bool is_gits(const Rule *rule)
 {
     return rule->zone == ZONE_PROTECTED &&
@@ -291,6 +295,17 @@ void git_copies_sync(const GitCopies *copies, const char *store_path, GitReport 
     EACH(copied, copies)
         if (is_still_granted(copied))
             sync_copy(&store, copied->path, report);
+}
+
+void git_copies_remember(const char *store)
+{
+    autoclose int top = open(store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    autoclose int copies = folder_open(top, GIT_STORE_CONFIG);
+    autoclose int bases = folder_open(top, GIT_STORE_BASES);
+    autolist names = folder_list_open(copies, MAX_COPIES);
+    EACH(name, &names)
+        if (strchr(*name, '.') == NULL && faccessat(bases, *name, F_OK, 0) == 0)
+            git_config_copy_remember(copies, bases, *name);
 }
 
 void git_report_free(GitReport *report)

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "wrapper/git/beneath.h"
 
-#define BASES "base"
 #define FORMAT "1"
 
 enum {
@@ -37,7 +36,7 @@ static int open_part(int store, const char *name)
     close_descriptor(&(int){folder});
     unlinkat(store, name, 0);
     mkdirat(store, name, 0700);
-    fchmodat(store, name, 0700, AT_SYMLINK_NOFOLLOW);
+    (void)!fchmodat(store, name, 0700, AT_SYMLINK_NOFOLLOW);
     return beneath_open_folder(store, name, false);
 }
 
@@ -45,7 +44,7 @@ bool git_store_open(const char *path, GitStore *store)
 {
     *store = (GitStore){xstrdup(path), -1, -1, -1};
     autoclose int top = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return top >= 0 && (store->bases = open_part(top, BASES)) >= 0 &&
+    return top >= 0 && (store->bases = open_part(top, GIT_STORE_BASES)) >= 0 &&
            beneath_exclude_others(store->bases) &&
            (store->config = open_part(top, GIT_STORE_CONFIG)) >= 0 &&
            (store->hooks = open_part(top, GIT_STORE_HOOKS)) >= 0;
@@ -72,7 +71,7 @@ static bool split_fields(const char *bytes, size_t length, const char *fields[FI
 
 List git_store_paths(const GitStore *store)
 {
-    autofree char *folder = path_join(store->path, BASES);
+    autofree char *folder = path_join(store->path, GIT_STORE_BASES);
     autolist names = folder_list(folder, DT_REG);
     List paths = {0};
     EACH(name, &names) {
@@ -168,13 +167,13 @@ bool git_copy_save(GitCopy *copy)
 
 char *git_copy_put_aside(const GitCopy *copy)
 {
-    char *aside = xasprintf("%s/" BASES "/%s.old", copy->store->path, copy->name);
+    char *aside = xasprintf("%s/" GIT_STORE_BASES "/%s.old", copy->store->path, copy->name);
     struct stat status;
     if (fstatat(copy->store->config, copy->name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return aside;
     /* Moving a folder takes the right to write it. */
     if (S_ISDIR(status.st_mode))
-        fchmodat(copy->store->config, copy->name, 0700, AT_SYMLINK_NOFOLLOW);
+        (void)!fchmodat(copy->store->config, copy->name, 0700, AT_SYMLINK_NOFOLLOW);
     if (file_remove_tree(aside))
         renameat(copy->store->config, copy->name, copy->store->bases, path_name(aside));
     return aside;

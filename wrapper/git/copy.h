@@ -3,8 +3,7 @@
  *
  *   STORE/config/NAME  a file's copy; the sandbox can write this whole folder
  *   STORE/hooks/NAME/  a folder's copy
- *   STORE/base/NAME    the real one as it was when both were last merged; out of the sandbox's
- * reach
+ *   STORE/base/NAME    the real one at the last merge; the sandbox cannot reach this folder
  */
 #pragma once
 
@@ -13,6 +12,7 @@
 
 #define GIT_STORE_CONFIG "config"
 #define GIT_STORE_HOOKS "hooks"
+#define GIT_STORE_BASES "base"
 
 /* While it is open, no other scopeshelf works on it. */
 typedef struct {

@@ -206,7 +206,7 @@ static int open_inside(const GitCopy *copy)
         return folder;
     unlinkat(copy->store->hooks, copy->name, 0);
     if (mkdirat(copy->store->hooks, copy->name, 0700) != 0)
-        fchmodat(copy->store->hooks, copy->name, 0700, AT_SYMLINK_NOFOLLOW);
+        (void)!fchmodat(copy->store->hooks, copy->name, 0700, AT_SYMLINK_NOFOLLOW);
     return beneath_open_folder(copy->store->hooks, copy->name, false);
 }
 

@@ -70,10 +70,14 @@ bool git_keys_read(const char *text, GitKeys *keys)
     return is_valid && reading.fits;
 }
 
+static int has_name(const void *name, const void *key)
+{
+    return strcmp(name, ((const GitKey *)key)->name);
+}
+
 const GitKey *git_keys_find(const GitKeys *keys, const char *name)
 {
-    const GitKey wanted = {.name = (char *)name};
-    return keys->count ? bsearch(&wanted, keys->items, keys->count, sizeof wanted, by_name) : NULL;
+    return keys->count ? bsearch(name, keys->items, keys->count, sizeof(GitKey), has_name) : NULL;
 }
 
 static const List *values_of(const GitKeys *keys, const char *name)

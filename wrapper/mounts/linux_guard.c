@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "base/schedule.h"
 #include "wrapper/ipc/guard_channel.h"
 #include "wrapper/mounts/linux_change.h"
 #include "wrapper/mounts/linux_confine.h"
@@ -39,6 +40,8 @@ static MountResult start(Guard *guard)
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     umask(0);
+    /* A path whose mount has fallen off is open until this process gets to run. */
+    schedule_time_slice(TIME_SLICE_SHORT);
     prctl(PR_SET_NAME, "scopeshelf-guard");
     fcntl(GUARD_REPORTS, F_SETFL, O_NONBLOCK);
 

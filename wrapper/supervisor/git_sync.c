@@ -2,6 +2,7 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/copies.h"
@@ -9,11 +10,11 @@
 #include "wrapper/watch/folder_events.h"
 
 enum {
-    FIRST_MILLISECONDS = 100, /* a command that ends sooner needs no watching */
+    FIRST_MILLISECONDS = 10,  /* a command that ends sooner needs no watching */
     SETTLE_MILLISECONDS = 30, /* git writes the file once for each key */
     POLL_MILLISECONDS = 2000, /* where not everything can be watched */
-    LAST_MILLISECONDS = 1000, /* that the end waits for a lock */
-    TRIES_IN_SILENCE = 5,     /* each waits twice as long as the one before */
+    LOCK_MILLISECONDS = 1500, /* for which a failure may pass by itself */
+    MAX_TRIES = 6,            /* each waits twice as long as the one before */
     MAX_NAMES = 12,
     MAX_NAME_BYTES = 120
 };
@@ -25,9 +26,14 @@ struct GitSync {
     TaskQueue *tasks;
     struct event *timer;
     struct event *written;
-    int failures;  /* in a row */
+    int failures; /* in a row */
+    int64_t failing_since;
     List reported; /* the paths whose failure the user knows of */
     bool has_ended;
+    /* Each version of a copy is remembered at once, by tasks that never wait for a lock. */
+    TaskQueue *versions;
+    FolderEvents *version_events;
+    struct event *new_version;
     /* While there is a task, these are its own. */
     FolderEvents *events;
     bool is_watching_all;
@@ -37,7 +43,8 @@ struct GitSync {
 
 static void schedule(GitSync *sync, int milliseconds)
 {
-    evtimer_add(sync->timer, &(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L});
+    const struct timeval delay = {milliseconds / 1000, (suseconds_t)(milliseconds % 1000) * 1000};
+    evtimer_add(sync->timer, &delay);
 }
 
 void git_sync_soon(GitSync *sync)
@@ -149,8 +156,11 @@ static void finish(void *context)
 {
     GitSync *sync = context;
     const bool is_locked = is_locked_out(&sync->report);
-    const bool has_failed = tell_news(sync, sync->failures >= TRIES_IN_SILENCE);
-    sync->failures = has_failed ? MIN(sync->failures, TRIES_IN_SILENCE) + 1 : 0;
+    if (sync->failures == 0)
+        sync->failing_since = clock_milliseconds();
+    const bool has_failed =
+        tell_news(sync, clock_milliseconds() - sync->failing_since >= LOCK_MILLISECONDS);
+    sync->failures = has_failed ? MIN(sync->failures, MAX_TRIES) + 1 : 0;
     if (sync->has_ended)
         return;
     if (!has_failed)
@@ -162,10 +172,41 @@ static void finish(void *context)
         event_add(sync->written, NULL);
     if (evtimer_pending(sync->timer, NULL))
         return;
-    if (has_failed && (is_locked || sync->failures <= TRIES_IN_SILENCE))
+    if (has_failed && (is_locked || sync->failures <= MAX_TRIES))
         schedule(sync, SETTLE_MILLISECONDS << sync->failures);
     else if (!sync->is_watching_all)
         schedule(sync, POLL_MILLISECONDS);
+}
+
+static void remember(void *context)
+{
+    const GitSync *sync = context;
+    folder_events_read(sync->version_events);
+    git_copies_remember(sync->policy->storage.git);
+}
+
+static void await_version(void *context)
+{
+    const GitSync *sync = context;
+    event_add(sync->new_version, NULL);
+}
+
+static void on_new_version(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    GitSync *sync = context;
+    task_queue_add(sync->versions, (Task){NULL, remember, await_version, sync});
+}
+
+static void watch_versions(GitSync *sync)
+{
+    autofree char *folder = path_join(sync->policy->storage.git, GIT_STORE_CONFIG "/");
+    if (sync->policy->backend.by_name || (sync->version_events = folder_events_open()) == NULL)
+        return;
+    folder_events_watch(sync->version_events, &(List){&folder, 1});
+    sync->new_version = event_new(sync->loop, folder_events_descriptor(sync->version_events),
+                                  EV_READ, on_new_version, sync);
+    on_new_version(-1, 0, sync);
 }
 
 static void on_timer(evutil_socket_t fd, short what, void *context)
@@ -174,11 +215,14 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
     GitSync *sync = context;
     if (task_queue_length(sync->tasks) < 2)
         task_queue_add(sync->tasks, (Task){begin, run, finish, sync});
+    if (sync->version_events == NULL && sync->copies.count > 0)
+        watch_versions(sync);
 }
 
 GitSync *git_sync_new(struct event_base *loop, const Policy *policy, Reporter *reporter)
 {
-    GitSync *sync = NEW(GitSync, loop, policy, reporter, .tasks = task_queue_new(loop));
+    GitSync *sync = NEW(GitSync, loop, policy, reporter, .tasks = task_queue_new(loop),
+                        .versions = task_queue_new(loop));
     sync->timer = evtimer_new(loop, on_timer, sync);
     schedule(sync, FIRST_MILLISECONDS);
     return sync;
@@ -189,12 +233,16 @@ void git_sync_free(GitSync *sync)
     const char *store = sync->policy->storage.git;
     sync->has_ended = true;
     task_queue_free(sync->tasks);
+    task_queue_free(sync->versions);
+    if (sync->new_version != NULL)
+        event_free(sync->new_version);
+    folder_events_close(sync->version_events);
     begin(sync);
     bool is_locked = true;
     for (int waited = 0; is_locked; waited += SETTLE_MILLISECONDS) {
         poll(NULL, 0, waited > 0 ? SETTLE_MILLISECONDS : 0);
         git_copies_sync(&sync->copies, store, &sync->report);
-        is_locked = is_locked_out(&sync->report) && waited < LAST_MILLISECONDS;
+        is_locked = is_locked_out(&sync->report) && waited < LOCK_MILLISECONDS;
         tell_news(sync, !is_locked);
     }
     git_copies_release(&sync->copies, store);
