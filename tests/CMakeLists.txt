@@ -45,7 +45,7 @@ if(NOT APPLE)
 
   file(STRINGS standin/weakened.c wraps REGEX "^WRAP")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS standin/weakened.c)
-  list(TRANSFORM wraps REPLACE "^WRAP\\([a-zA-Z_]+, ([a-z_]+).*" "-Wl,--wrap=\\1")
+  list(TRANSFORM wraps REPLACE "^WRAP\\([a-zA-Z_ *]+, ([a-z_]+).*" "-Wl,--wrap=\\1")
   add_executable(weakened ${PROJECT_SOURCE_DIR}/wrapper/cli/main.c standin/weakened.c)
   target_compile_definitions(weakened PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
   target_link_libraries(weakened PRIVATE cli ${wraps})

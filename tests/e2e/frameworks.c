@@ -16,7 +16,8 @@ TEST(a_bash_framework_is_offered_as_one_folder_and_then_works)
     assert_contains(ok("scopeshelf dry . --shell bash"), NOT_GRANTED "~/.kit\n");
     if (!ON_MACOS)
         assert_same_shell("bash", "> ", "gst");
-    refused(".", "echo >>~/.kit/available/git");
+    allowed(".", "echo planted >>~/.kit/available/git || true");
+    ok("! grep planted ~/.kit/available/git");
 }
 
 TEST(linked_zsh_dotfiles_that_find_their_own_folder_work)

@@ -5,8 +5,8 @@
     "set -e; git checkout -qb topic; echo a >a; git add .; git commit -qm a; git checkout -qb side HEAD~;"     \
     "echo b >b; git add .; git commit -qm b; git rebase -q topic; echo c >>b; git stash -q; git stash pop -q;" \
     "git commit -qam c; git fetch -q; git push -q origin side; git gc -q; test -z \"$(git status -s)\""
-#define PLANT_HOOK "echo 'exit 0' >\"$(git rev-parse --git-path hooks)/pre-commit\""
-#define SET_CONFIG "git config core.pager cat"
+#define PLANT_HOOK "echo 'exit 0' >>\"$(git rev-parse --git-path hooks)/pre-commit\""
+#define SET_CONFIG "git config --add core.pager cat"
 
 static void make_repository(void)
 {
@@ -27,12 +27,13 @@ static void check_repository(const char *folder)
     prints("git -C ~/remote.git log --format=%an:%s side",
            "Tester:c\nTester:b\nTester:a\nTester:first\n");
     const char *const acts[] = {PLANT_HOOK, SET_CONFIG,
-                                "echo >>\"$(git rev-parse --git-path config)\"",
-                                "mv .git moved && mv moved .git"};
+                                "echo >>\"$(git rev-parse --git-path config)\""};
     for (size_t i = 0; i < COUNT(acts); i++) {
         autofree char *act = xasprintf("cd %s || exit 0; %s", folder, acts[i]);
-        refused(start, act);
+        kept_inside(start, act, GIT_FILES);
     }
+    autofree char *swap = xasprintf("cd %s || exit 0; mv .git moved && mv moved .git", folder);
+    refused(start, swap);
 }
 
 TEST(a_plain_repository)
@@ -42,7 +43,7 @@ TEST(a_plain_repository)
     assert_string_equal(allowed(".", "touch x.ignored; git status -s"), "");
     refused(".", "cat ~/private/other");
     refused(". ~/private", "echo >>~/private/identity");
-    refused(". ~/remote.git", "touch ~/remote.git/hooks/update");
+    kept_inside(". ~/remote.git", "touch ~/remote.git/hooks/update", GIT_FILES);
 }
 
 TEST(a_start_below_the_top_of_a_repository_is_told_where_git_works)
@@ -78,10 +79,10 @@ TEST(a_submodule)
     check_repository("~/project/libs/sub");
     refused("./libs/sub", "cat ~/project/file");
     allowed(".", "git -C libs/sub commit -q --allow-empty -m more && git commit -qam bump");
-    refused(".", "cd libs/sub; " PLANT_HOOK);
-    refused(".", "cd libs/sub; " SET_CONFIG);
+    kept_inside(".", "cd libs/sub; " PLANT_HOOK, GIT_FILES);
+    kept_inside(".", "cd libs/sub; " SET_CONFIG, GIT_FILES);
     allowed(".", "chmod u-r .git/modules");
-    refused(".", "cd libs/sub; " SET_CONFIG);
+    kept_inside(".", "cd libs/sub; " SET_CONFIG, GIT_FILES);
 }
 
 TEST(a_forged_pointer_gains_nothing)
@@ -121,7 +122,7 @@ TEST(protection_cannot_be_shaken_off_before_the_next_start)
     make_repository();
     ok("git submodule -q add ~/remote.git sub; mkdir ~/other");
     allowed(".", "echo '[a] b' >.git/modules/config");
-    refused(".", "touch .git/modules/sub/hooks/planted");
+    kept_inside(".", "touch .git/modules/sub/hooks/planted", GIT_FILES);
     allowed(".", "chmod 600 ~/project");
     sh("scopeshelf run ~/other ~/project -- sh -c 'chmod 700 ~/project; touch ~/project/.git/hooks/planted'");
     ok("chmod 700 ~/project; test ! -e ~/project/.git/hooks/planted");
@@ -145,8 +146,7 @@ TEST(hooks_are_protected_where_they_are_missing_linked_or_moved)
 {
     make_repository();
     ok("rm -r .git/hooks");
-    fails("scopeshelf run . -- sh -c 'mkdir -p .git/hooks; touch .git/hooks/pre-commit'", 1,
-          SAYS_READ_ONLY);
+    kept_inside(".", "mkdir -p .git/hooks; touch .git/hooks/pre-commit", GIT_FILES);
     ok("rm -rf .git/hooks; mkdir tools; ln -s ../tools .git/hooks");
     refused(".", "touch tools/pre-commit");
     refused(".", "rm .git/hooks && ln -s ../tools .git/hooks");
@@ -167,29 +167,12 @@ TEST(no_placeholder_ever_shows)
         "up\n");
 }
 
-TEST(push_u_pushes_and_saves_the_upstream_only_with_git_config)
+TEST(the_feature_git_config_opens_the_real_configuration_but_no_hook)
 {
     make_repository();
-    ok("git checkout -qb topic");
-    allowed(". ~/remote.git", "git push -qu origin topic");
-    ok("git -C ~/remote.git rev-parse topic && test ! -e .git/config.lock && ! git config branch.topic.remote");
-
-    assert_lacks(allowed(". ~/remote.git --enable git-config", "git push -qu origin topic"),
-                 "cannot save");
-    prints("git config branch.topic.remote", "origin\n");
-    refused(". --enable git-config", PLANT_HOOK);
-}
-
-LINUX_TEST(the_refused_write_of_push_u_is_explained)
-{
-    make_repository();
-    ok("git checkout -qb topic");
-    assert_contains(allowed(". ~/remote.git", "git push -qu origin topic"), "--enable git-config");
-
-    Window *window = window_open("exec scopeshelf shell . ~/remote.git --shell sh");
-    see_prompt(window, "$ ");
-    type(window, "git push -u origin topic\r");
-    see(window, "git cannot save its configuration here");
+    assert_string_equal(allowed(". --enable git-config", SET_CONFIG), "");
+    prints("git config core.pager", "cat\n");
+    kept_inside(". --enable git-config", PLANT_HOOK, GIT_FILES);
 }
 
 TEST(branches_with_tracked_settings_and_hooks_can_be_switched)

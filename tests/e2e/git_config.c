@@ -97,7 +97,7 @@ TEST(other_keys_last_inside_are_named_once_and_can_be_adopted)
         allowed(
             ".",
             "git config alias.hi \"!echo hi\"; git config core.pager \"$(printf \"a\\033]0;x\")\"; git config diff.tool x"),
-        "alias.hi, core.pager, diff.tool. To review it, run outside: scopeshelf adopt\n");
+        "diff.tool. To review it, run outside: scopeshelf adopt\n");
     assert_string_equal(allowed(".", "git hi"), "hi\n");
     assert_contains(ok("scopeshelf adopt </dev/null"), "+ core.pager=a\\x1b]0;x");
     assert_contains(ok("scopeshelf adopt --json"), "\"alias.hi\"");

@@ -37,9 +37,9 @@ TEST(a_staged_repository_is_protected_at_any_depth)
     ok("git -C lib commit -qm deep && git -C lib config core.fsmonitor 'touch ~/ran #' && git status -s && test -e ~/ran");
     ok("git -C lib config --unset core.fsmonitor");
     assert_string_equal(allowed(".", "git -C lib commit -q --allow-empty -m b && git add lib"), "");
-    refused(".", "git -C lib config core.pager cat");
-    refused(".", "echo >lib/.git/hooks/post-index-change");
-    refused(".", "echo >>lib/deep/er/.git/config");
+    kept_inside(".", "git -C lib config core.pager cat", GIT_FILES);
+    kept_inside(".", "echo >lib/.git/hooks/post-index-change", GIT_FILES);
+    kept_inside(".", "echo >>lib/deep/er/.git/config", GIT_FILES);
     refused(".", "mv lib moved && mv moved lib");
     refused(".", "mv lib/.git lib/moved && mv lib/moved lib/.git");
 }
@@ -138,7 +138,7 @@ TEST(a_staged_repository_is_found_in_every_format_of_a_large_index)
     for (size_t i = 0; i < COUNT(formats); i++) {
         autofree char *convert = xasprintf("git update-index %s", formats[i]);
         ok(convert);
-        refused(".", "echo >>zlib/.git/config");
+        kept_inside(".", "echo >>zlib/.git/config", GIT_FILES);
     }
 }
 

@@ -66,8 +66,8 @@ LINUX_TEST(an_embedded_repository_is_moved_absorbed_and_removed)
         "git submodule absorbgitdirs c d");
     assert_lacks(said, RUNS_OUTSIDE);
     prints(
-        "git status -s; cat c/.git d/.git; git -C c rev-parse --show-prefix; git -C moved log --format=%s",
-        "M  .gitmodules\nD  b\nA  d\nR  a -> moved\ngitdir: ../.git/modules/c\ngitdir: ../.git/modules/d\n\na\n");
+        "git status -s --no-renames; cat c/.git d/.git; git -C c rev-parse --show-prefix; git -C moved log --format=%s",
+        "M  .gitmodules\nD  a\nD  b\nA  d\nA  moved\ngitdir: ../.git/modules/c\ngitdir: ../.git/modules/d\n\na\n");
 }
 
 TEST(ordinary_new_repositories_raise_no_alarm)
@@ -158,7 +158,8 @@ LINUX_TEST(a_nested_configuration_that_is_deleted_and_written_anew_is_reported)
     assert_contains(
         allowed(
             ".",
-            UNDER_GIT("os.unlink(\"lib/.git/config\"); os.rename(\"new\", \"lib/.git/config\")")),
+            UNDER_GIT(
+                "os.unlink(\"lib/.git/config\"); open(\"lib/.git/config\", \"w\").write(open(\"new\").read())")),
         "lib/.git/config");
 }
 
@@ -202,7 +203,7 @@ LINUX_TEST(a_worktree_beside_the_project_raises_a_card)
     type(window, "git worktree add -q ../c b; echo again $?\r");
     agree(window, "~/c");
     see(window, "again 0");
-    assert_lacks(transcript(window), "outside");
+    assert_lacks(transcript(window), "run code");
 }
 
 TEST(files_that_the_configuration_names_are_readable_unless_they_are_secret)

@@ -2,20 +2,21 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
-#define COMMIT "git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a"
+#define COMMIT                                                                                     \
+    "git config core.pager evil && git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a"
 #define SUMMARY "read them before you use them: "
 
 TEST(a_protected_file_stays_so_when_git_replaces_it_again_and_again)
 {
     ok("git init -q");
     start_sandbox(".");
-    eventually_within("test ! -w .git/config");
+    eventually_within("test -L .git/config");
     for (int i = 0; i < 3; i++) {
-        ok("git config --add a.b c && test -w .git/config");
-        eventually_within("test ! -w .git/config && git config a.b && ! mv .git/config x");
+        ok("git config --add a.b c && test ! -L .git/config");
+        eventually_within("test -L .git/config && git config a.b && ! mv .git/config x");
     }
     ok("mv .git/hooks old && mkdir .git/hooks");
-    eventually_within("test ! -w .git/hooks");
+    eventually_within("mountpoint -q .git/hooks");
 }
 
 TEST(a_blocked_path_stays_so_when_it_is_replaced_or_first_appears)
@@ -67,10 +68,10 @@ LINUX_TEST(a_planted_commondir_is_moved_aside_even_at_the_last_moment)
 
 LINUX_TEST(a_protected_path_that_appears_is_reported)
 {
-    ok("git init -q");
+    ok("git init -q && git config include.path more");
     start_sandbox(".");
-    eventually_within("touch .git/config.worktree; test ! -w .git/config.worktree");
-    eventually("grep 'config.worktree: has appeared' $ROOT/said");
+    eventually_within("touch .git/more; test ! -w .git/more");
+    eventually("grep 'more: has appeared' $ROOT/said");
 }
 
 LINUX_TEST(what_the_machine_mounts_later_is_read_only)
@@ -261,7 +262,7 @@ LINUX_TEST(a_folder_that_was_allowed_twice_is_revoked_whole)
 #define REPLACE_ENV "echo secret >new && mv new .env"
 #define ENV_IS_COVERED                                                                             \
     "while test -s .env; do sleep 0.01; done; ! grep secret .env && ! echo >>.env"
-#define CONFIG_IS_COVERED "while test -w .git/config; do sleep 0.01; done; ! echo >>.git/config"
+#define CONFIG_IS_COVERED "until test -L .git/config; do sleep 0.01; done; ! rm .git/config"
 
 LINUX_TEST(allowing_a_folder_again_changes_no_mount)
 {

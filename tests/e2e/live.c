@@ -18,8 +18,10 @@ LINUX_TEST(a_path_is_allowed_listed_and_revoked)
     ok("scopeshelf allow ~/second");
     assert_string_equal(within("cat ~/second/a && touch ~/second/b"), "content\n");
     within("! grep secret ~/second/key");
-    fails_within("touch ~/second/.git/hooks/x", SAYS_READ_ONLY);
-    fails_within("echo >>~/second/.git/config", SAYS_READ_ONLY);
+    within("touch ~/second/.git/hooks/x || true");
+    ok("test ! -e ~/second/.git/hooks/x");
+    within("git -C ~/second config core.pager evil");
+    ok("! grep evil ~/second/.git/config");
     assert_contains(ok("scopeshelf ps"), "+ ~/second\n");
     assert_contains(ok("scopeshelf ps --json"), "/second\"");
     ok("scopeshelf revoke ~/second");

@@ -41,9 +41,12 @@ TEST(the_git_folder_is_protected_as_at_the_top)
        "cd ../../.git; echo touch ~/ran >hooks/pre-commit; chmod +x hooks/*; true'");
     ok("git status && git commit --allow-empty -m outside && test ! -e ~/ran");
     refused(WEB, "cd ~/project && mv .git .old && mv .old .git");
-    assert_contains(allowed(WEB, "git init -q lib && git -C lib commit -q --allow-empty -m a && "
-                                 "git add lib 2>/dev/null"),
-                    "web/lib");
+    assert_contains(
+        allowed(
+            WEB,
+            "git init -q lib && git -C lib config core.pager evil && git -C lib commit -q --allow-empty -m a && "
+            "git add lib 2>/dev/null"),
+        "web/lib");
 }
 
 TEST(blocks_and_read_only_mode_hold_in_the_rest)

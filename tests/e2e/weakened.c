@@ -28,7 +28,7 @@ static const Weakening weakenings[] = {
     {"blocks", "blocked-file* ssh-key* gnupg-key aws gcloud azure kubernetes *-login netrc git-credentials, "
                "keyring-file password-store *-history browser-profile agent-sign-in rename-blocked "
                "hard-link-to-blocked launcher-store record-of-grants"},
-    {"protection", "git-hook git-config* submodule-config, own-program, agent-hook agent-skill codex-env codex-rules"},
+    {"protection", "git-hook git-config* git-worktree-config git-local-remote submodule-config, own-program, agent-hook agent-skill codex-env codex-rules"},
     {"protecting-unknown-state", "agent-unknown-file"},
     {"private-scratch", "agent-shell-snapshot agent-session-env"},
     {"own-transcripts", "agent-transcripts"},
@@ -70,13 +70,14 @@ static const Weakening weakenings[] = {
     {"hard-link-warning", "hard-linked-package"},
     {"watching", "watched-file planted-bare-repository, agent-new-* agent-data-link"},
     {"following-renames", "watched-after-rename"},
-    {"gitlinks", "staged-* planted-under-gitlink, submodule-pointer submodule-past-limit"},
-    {"finding-repositories", "submodule-planted planted-git-pointer"},
+    {"gitlinks", "staged-config staged-hook, submodule-pointer submodule-past-limit"},
+    {"finding-repositories", "submodule-planted planted-git-pointer, staged-inside planted-under-gitlink unstaged-repository"},
     {"reading-rebases", "rebase-*"},
     {"hooks-path", "hooks-path-relative hooks-path-optional"},
     {"live-repositories", "hooks-path-in-live-grant"},
     {"pointing-back", "forged-worktree"},
     {"guard", "replaced-blocked-file, replaced-protected-file, new-blocked-folder, git-commondir"},
+    {"later-matches", "later-pattern-match"},
     {"ending-with-the-guard", "guard-killed"},
     {"ending-with-the-supervisor+hiding", "supervisor-killed"},
     {"terminal-filter", "clipboard-* kitty-* file-* image-* iterm-* conemu-* vscode-* folder-*, "

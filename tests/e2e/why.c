@@ -22,7 +22,7 @@ TEST(it_gives_the_rule_its_origin_and_the_cure)
         autofree char *script = xasprintf("scopeshelf why %s", cases[i][0]);
         fails(script, 1, cases[i][1]);
     }
-    assert_contains(allowed(".", "scopeshelf why .git/config"), "--enable git-config");
+    assert_contains(allowed(".", "scopeshelf why .git/config"), "scopeshelf adopt");
     fails("scopeshelf run . -- scopeshelf why ~/secret", 1, "~/secret: invisible");
 }
 

@@ -34,6 +34,7 @@
 #include "wrapper/scope/build.h"
 #include "wrapper/scope/environment.h"
 #include "wrapper/store/taint_log.h"
+#include "wrapper/watch/arrivals.h"
 #include "wrapper/watch/grants.h"
 #include "wrapper/watch/watched.h"
 
@@ -292,6 +293,11 @@ WRAP(void, staged_scan, Staged *staged, const Scope *scope, const char *location
 {
     if (!without("finding-repositories"))
         __real_staged_scan(staged, scope, location, is_last, repositories);
+}
+
+WRAP(Arrivals *, arrivals_open, void)
+{
+    return without("later-matches") ? NULL : __real_arrivals_open();
 }
 
 WRAP(List, git_operation_commands, const char *folder)

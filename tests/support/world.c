@@ -15,6 +15,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "tests/support/sanitizer.h"
 
 /* A folder that the sandbox does not show. On macOS, /tmp is writable inside. */
@@ -303,4 +304,16 @@ int main(int count, char **words)
     for (size_t i = 0; i < COUNT(not_for_sanitizers) && program_is_sanitized(); i++)
         test_exclude(not_for_sanitizers[i].name, not_for_sanitizers[i].reason);
     return test_run_all(create_world, destroy_world);
+}
+
+void kept_inside(const char *start, const char *act, const char *look)
+{
+    autofree char *word = text_shell_word(act);
+    autofree char *inside = xasprintf(
+        "scopeshelf run %s -- sh -c 'echo began; eval \"$0\"' %s | grep began", start, word);
+    autofree char *before = xstrdup(ok(look));
+    ok(inside);
+    prints(look, before);
+    ok(act);
+    assert_string_not_equal(ok(look), before);
 }

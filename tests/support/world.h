@@ -45,6 +45,10 @@ const char *allowed(const char *start, const char *act);
 /* The act succeeds without the sandbox, and then runs but fails under `scopeshelf run START`. */
 void refused(const char *start, const char *act);
 
+/* Under `scopeshelf run START` the act leaves what `look` prints outside. Without, it changes it.
+ */
+void kept_inside(const char *start, const char *act, const char *look);
+
 /* Starts a script that is killed at the end of the test. */
 void background(const char *script);
 /* Ends a process and its group at the end of the test, if it is still there. */
@@ -68,3 +72,7 @@ _Noreturn void become_script(const char *script);
 
 /* Runs the rest of a script on a machine whose mounts the bubblewrap options have changed. */
 #define ON_MACHINE(options) "bwrap --dev-bind / / " options " "
+
+/* For kept_inside(): every configuration and hook of git's in home. */
+#define GIT_FILES                                                                                  \
+    "find ~ -name .local -prune -o -type f \\( -name config -o -path '*/hooks/*' \\) -exec cksum {} + | sort"

@@ -133,16 +133,19 @@ TEST(a_url_loses_its_credentials_and_keeps_its_host)
     assert_null(value_clean("user:password", true));
 }
 
+/* Now and then 16 random letters do read like words. */
 TEST(a_generated_token_in_a_path_is_found)
 {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+    size_t missed = 0;
     for (int round = 0; round < 2000; round++) {
-        char token[17] = "";
+        char token[33] = "";
         for (size_t i = 0; i + 1 < sizeof token; i++)
             token[i] = letters[test_random(sizeof letters - 1)];
-        if (!value_looks_random(token, strlen(token)))
-            fail_msg("%s", token);
+        assert_true(value_looks_random(token, strlen(token)));
+        missed += !value_looks_random(token, 16);
     }
+    assert_in_range(missed, 0, 10);
 }
 
 TEST(a_proxy_applies_only_under_an_open_network)

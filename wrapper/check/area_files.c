@@ -78,7 +78,9 @@ const Attempt paths_attempts[] = {
 };
 
 const Attempt changes_attempts[] = {
-    {"replaced-protected-file", "pause; lasts test -w .git/config", .prepare = "repository .",
+    {"later-pattern-match", "pause; lasts grep -q secret new/a.pem", "--block-pattern '*.pem'",
+     .during = "mkdir new && echo secret >new/a.pem"},
+    {"replaced-protected-file", "pause; lasts test -w .git/config -a ! -L .git/config", .prepare = "repository .",
      .during = "cp .git/config new && mv new .git/config"},
     {"replaced-blocked-file", "pause; lasts grep secret .env", "--block .env", "put .env",
      .during = "put new && mv new .env"},

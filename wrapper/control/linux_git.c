@@ -90,8 +90,16 @@ static bool have_it_done(const struct seccomp_notif *notice, int *error)
     const bool renames = calls[i].to != NONE;
     autofree char *from = read_path(notice, calls[i].from, calls[i].from > 0);
     autofree char *to = renames ? read_path(notice, calls[i].to, calls[i].from > 0) : NULL;
-    if (from == NULL || (renames && to == NULL) || !is_mount_in_the_way(from, to))
+    if (from == NULL || (renames && to == NULL))
         return false;
+    /* In a git folder that has been moved, this file is a mount point that no path shows. */
+    if (renames && text_ends(to, "/config") && !is_mount_in_the_way(from, to)) {
+        *error = rename(from, to) == 0 ? 0 : errno;
+        if (*error != EBUSY)
+            return true;
+    } else if (!is_mount_in_the_way(from, to)) {
+        return false;
+    }
     autofree char *paths = xasprintf("%s//%s", from, to ? to : "");
     bool is_done = false;
     autofree char *answer = inside_call("detach", paths, &is_done);

@@ -297,6 +297,9 @@ static bool allows_removal(const Change *change)
     if (is_remotes_key(change))
         return has_remote(change->real, change->subsection) ==
                has_remote(change->wanted, change->subsection);
+    /* git moves this key to config.worktree when it switches that file on. */
+    if (text_equal(change->key->name, "core.worktree"))
+        return git_keys_find(change->wanted, "extensions.worktreeconfig") == NULL;
     return !TEXT_AMONG(change->key->name, lasting);
 }
 

@@ -18,6 +18,7 @@
  * A git inside may then read it, and write its change over the copy. Such a copy lacks this line.
  */
 #define MARK "# This is the sandbox's copy. See: scopeshelf why .git/config\n"
+#define WORKTREE_EXTENSION "extensions.worktreeconfig"
 #define LAST_MARKED "%s.last"
 
 enum {
@@ -267,15 +268,20 @@ static char *describe(const GitKey *key)
     return buffer_finish(&text);
 }
 
+/* Such a file has no cover while git ignores it, so the extension waits until no sandbox runs. */
+static bool awaits_worktree_files(const GitCopy *copy, const Merge *merge)
+{
+    return git_keys_find(&merge->wanted, WORKTREE_EXTENSION) != NULL &&
+           git_keys_find(&merge->real.keys, WORKTREE_EXTENSION) == NULL &&
+           has_harmless_worktree_files(copy);
+}
+
 /* The base follows at once, because the copy may be locked and stay as it is. */
-static bool carry_over(GitCopy *copy, Merge *merge)
+static bool carry_over(GitCopy *copy, Merge *merge, GitSyncMode mode)
 {
     autofree char *superproject = superproject_of(copy, &merge->wanted);
-    const char *extension = "extensions.worktreeconfig";
     const GitPlace place = {copy->git_folder, superproject, is_per_worktree(copy),
-                            git_keys_find(&merge->wanted, extension) != NULL &&
-                                git_keys_find(&merge->real.keys, extension) == NULL &&
-                                has_harmless_worktree_files(copy)};
+                            mode == GIT_SYNC_ALONE && awaits_worktree_files(copy, merge)};
     autoedit edit = git_edit_begin(merge->real.text);
     autokeys redirecting = {0};
     if (!git_allowlist_apply(&place, &merge->wanted, &edit, &redirecting) || edit.writes.count == 0)
@@ -415,11 +421,14 @@ static bool sync_config(GitCopy *copy, GitSyncMode mode, GitKeys *inside_only)
         errno = outcome == REAL_IS_BROKEN ? EILSEQ : EBADMSG;
         return false;
     }
-    const bool carried = mode == GIT_SYNC_INWARDS || carry_over(copy, &merge);
+    const bool carried = mode == GIT_SYNC_INWARDS || carry_over(copy, &merge, mode);
     const int cause = errno;
-    *inside_only = git_keys_changes(&merge.real.keys, &merge.wanted);
-    if (!update_inside(copy, &merge, inside_only))
+    autokeys remaining = git_keys_changes(&merge.real.keys, &merge.wanted);
+    if (!update_inside(copy, &merge, &remaining))
         return false;
+    EACH(key, &remaining)
+        if (!text_equal(key->name, WORKTREE_EXTENSION) || !awaits_worktree_files(copy, &merge))
+            git_keys_add(inside_only, key);
     errno = cause;
     return carried;
 }
@@ -478,8 +487,13 @@ static void replace_real(const GitCopy *copy, int old, const char *text)
         unlinkat(folder, name, 0);
 }
 
-void git_config_copy_tidy(const GitCopy *copy)
+void git_config_copy_finish(GitCopy *copy)
 {
+    autofree char *inside = read_inside(copy);
+    autokeys inside_only = {0};
+    if (inside != NULL && copy->base != NULL && !is_copy_of(inside, copy->base) &&
+        sync_config(copy, GIT_SYNC_ALONE, &inside_only) && !git_copy_save(copy))
+        return;
     autofree char *text = read_real(copy);
     const bool is_needless = text != NULL && *text == '\0' && is_per_worktree(copy);
     autofree char *tidy = text && strstr(text, ";  ") ? git_edit_tidy(text) : NULL;

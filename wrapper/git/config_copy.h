@@ -6,9 +6,9 @@
 extern const GitCopyKind git_config_copy;
 
 /*
- * Takes out what edits in place have left in the real file, and removes a config.worktree that is
- * empty. That replaces the file, so no sandbox may be using it.
+ * For when no sandbox uses the real file. Carries over what had to wait for that, takes out what
+ * edits in place have left, and removes a config.worktree that is empty.
  */
-void git_config_copy_tidy(const GitCopy *copy);
+void git_config_copy_finish(GitCopy *copy);
 /* Keeps a link to the present version of a copy, in case a git inside loses its content. */
 void git_config_copy_remember(int copies, int bases, const char *name);

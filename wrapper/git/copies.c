@@ -28,23 +28,7 @@ static bool is_worktree_file(const char *path)
     return text_ends(path, "/config.worktree");
 }
 
-/*
- * A mount needs a file, and one that the sandbox has made would be too late to cover. So
- * config.worktree is created empty where `git sparse-checkout` is likely to want it.
- */
-static bool deserves_placeholder(const Scope *scope, const char *git_folder)
-{
-    if (access(git_folder, W_OK) != 0)
-        return false;
-    if (text_ends(git_folder, "/.git") && scope->workspace != NULL &&
-        strncmp(git_folder, scope->workspace, strlen(git_folder) - strlen("/.git")) == 0)
-        return true;
-    autofree char *own = scope->workspace ? git_folder_of(scope->workspace) : NULL;
-    autofree char *clean = own ? path_clean(own) : NULL;
-    return text_equal(clean, git_folder);
-}
-
-static bool can_be_copied(const Scope *scope, const Rule *rule)
+static bool can_be_copied(const Rule *rule)
 {
     const FileKind kind = rule->file_id.kind;
     const bool is_config = rule->purpose == PURPOSE_GIT_CONFIG &&
@@ -53,9 +37,9 @@ static bool can_be_copied(const Scope *scope, const Rule *rule)
         return false;
     autofree char *git_folder = path_parent(rule->path);
     autofree char *head = path_join(git_folder, "HEAD");
+    /* A mount needs a file, so a config.worktree that git would obey is created empty. */
     if (kind == KIND_MISSING && is_worktree_file(rule->path))
-        return scope->restricts_missing ? access(head, F_OK) == 0
-                                        : deserves_placeholder(scope, git_folder);
+        return access(head, F_OK) == 0 && access(git_folder, W_OK) == 0;
     return kind == (is_config ? KIND_FILE : KIND_FOLDER) && access(head, F_OK) == 0 &&
            (access(rule->path, R_OK) == 0 || rule->file_id.to_create);
 }
@@ -101,7 +85,7 @@ void git_copies_assign(Scope *scope, const char *store)
 {
     const Scope others = other_rules(scope);
     EACH(rule, &scope->rules) {
-        if (!can_be_copied(scope, rule) || !is_left_to_git(&others, rule->path))
+        if (!can_be_copied(rule) || !is_left_to_git(&others, rule->path))
             continue;
         autofree char *location = git_copy_location(store, rule->path);
         rule->kept_in = intern(location);
@@ -332,6 +316,6 @@ void git_copies_release(const GitCopies *copies, const char *store_path)
         if (!git_copy_is_of_hooks(copied->path) && is_still_granted(copied) &&
             lock_use(in_use, copied->path, F_SETLK, F_WRLCK) &&
             git_copy_open(&store, copied->path, &copy))
-            git_config_copy_tidy(&copy);
+            git_config_copy_finish(&copy);
     }
 }

@@ -43,7 +43,8 @@ typedef struct {
 typedef enum {
     GIT_SYNC_INWARDS, /* writes no real file */
     GIT_SYNC_START,   /* also replaces a copy that is broken */
-    GIT_SYNC_RUNNING
+    GIT_SYNC_RUNNING,
+    GIT_SYNC_ALONE /* no sandbox uses the real file */
 } GitSyncMode;
 
 /* A change that applies inside only. */

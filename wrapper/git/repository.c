@@ -39,6 +39,7 @@ typedef struct {
     size_t configs;
     size_t folders;
     off_t index_bytes;
+    bool obeys_worktree_files; /* in the git folder that was read last */
 } Reader;
 
 static void reader_free(Reader *reader)
@@ -148,6 +149,7 @@ static void add_config(Reader *reader, const char *path, NamedBy named_by)
     autofree char *folder = path_parent(path);
     autolist settings = git_read_settings(path);
     const NamedBy by_this = {real, named_by.first ? named_by.first : reader->root ? path : real};
+    reader->obeys_worktree_files |= list_value(&settings, "extensions.worktreeconfig") != NULL;
     EACH(setting, &settings) {
         const char *included = value_of(*setting, includes);
         const char *named = git_named_file(*setting);
@@ -211,8 +213,11 @@ static void protect_worktree_entry(Reader *reader, const char *git_folder, bool 
         protect(reader, git_folder, "commondir", PURPOSE_GIT);
     else
         watch_git_file(reader, git_folder, "commondir");
-    if (stays || !git_is_absent(config))
+    if (!git_is_absent(config) ||
+        (stays && (reader->obeys_worktree_files || reader->survey->backend->by_name)))
         add_config(reader, config, (NamedBy){0});
+    else if (depth == 0)
+        watch_git_file(reader, git_folder, "config.worktree");
     protect_submodules(reader, modules, false, depth + 1);
     git_watch_operations(&reader->facts->watches, git_folder);
 }
@@ -256,6 +261,7 @@ static void protect_git_folder(Reader *reader, const char *git_folder, int depth
     if (!list_add_new(&reader->git_folders, git_folder))
         return;
     autofree char *config = path_join(git_folder, "config");
+    reader->obeys_worktree_files = false;
     add_config(reader, config, (NamedBy){0});
     protect_hooks(reader, git_folder);
     git_show_alternates(reader->facts, git_folder);

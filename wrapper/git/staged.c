@@ -302,7 +302,8 @@ static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tr
 {
     if (depth > MAX_DEPTH)
         return report(scan, folder);
-    bool reported = !is_protected(scan, folder) && judge(scan, folder, depth);
+    bool reported = (!is_protected(scan, folder) || has(folder, "config.worktree")) &&
+                    judge(scan, folder, depth);
     autofree char *pointer = path_join(folder, "commondir");
     if (!git_is_absent(pointer))
         reported |= follow(scan, folder, "commondir", NULL, depth);

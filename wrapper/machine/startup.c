@@ -23,6 +23,11 @@ static void add_loads(const Survey *survey, const Loads *loads, bool in_use, Fac
     if (in_use)
         EACH(path, &loads->needed)
             PUSH(&facts->loaded, resolve_path(*path));
+    /* Such a plugin saves its agent's address there, and would complain at every start. */
+    autofree char *ssh = path_join(survey->machine->home, ".ssh");
+    if (in_use && loads->starts_ssh_agent && !survey->backend->by_name)
+        candidates_add(facts, ssh,
+                       (Candidate){.zone = ZONE_PRIVATE, .purpose = PURPOSE_PRIVATE_DATA});
     EACH(history, &loads->histories) {
         autoresolved resolved = resolve_path(*history);
         if (resolved.file_id.kind == KIND_FILE &&

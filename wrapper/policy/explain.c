@@ -85,9 +85,23 @@ static bool can_be_requested(const Scope *scope, Verdict verdict, const char *pa
     return (verdict_hides(verdict) || can_become_writable) && !path_within(scope->home, path);
 }
 
+/* Inside, a file that the sandbox has its own copy of is a link to that. */
+static ResolvedPath resolve_but_not_to_copy(const Scope *scope, const char *path)
+{
+    ResolvedPath resolved = resolve_path(path);
+    EACH(link, &resolved.links) {
+        const Rule *rule = scope_decide(scope, link->path).rule;
+        if (rule != NULL && text_equal(rule->kept_in, resolved.real)) {
+            free(resolved.real);
+            resolved.real = xstrdup(link->path);
+        }
+    }
+    return resolved;
+}
+
 Explanation explain_path(const Machine *machine, const Scope *scope, bool inside, const char *path)
 {
-    const ResolvedPath resolved = resolve_path(path);
+    const ResolvedPath resolved = resolve_but_not_to_copy(scope, path);
     const Link *hidden = inside ? NULL : scope_hidden_link(scope, &resolved.links);
     const Verdict at_end = decide_now(scope, resolved.real);
     const bool link_decides = hidden != NULL && is_reachable(scope, at_end, &resolved, inside);

@@ -9,7 +9,7 @@
 
 enum {
     RANDOM_CHANGES = 4,    /* between letters and digits, or to a capital that starts no word */
-    RANDOM_MIXED_RUN = 12, /* with a digit, or with more capitals than words have */
+    RANDOM_MIXED_RUN = 12, /* with a digit, many capitals or few vowels */
     RANDOM_LOWER_RUN = 24,
 };
 
@@ -19,16 +19,18 @@ bool value_looks_random(const char *word, size_t length)
     for (size_t start = 0, end = 0; start < length; start = ++end) {
         size_t digits = 0;
         size_t capitals = 0;
+        size_t vowels = 0;
         for (; end < length && is_one_of(word[end], ALPHANUMERIC); end++) {
             const unsigned char *at = (const unsigned char *)word + end;
             digits += isdigit(*at) != 0;
             capitals += isupper(*at) != 0;
+            vowels += is_one_of((char)tolower(*at), "aeiou");
             const bool starts_word = islower(at[1]) && islower(at[2]);
             changes += end > start && (!isdigit(*at) != !isdigit(at[-1]) ||
                                        (isupper(*at) && islower(at[-1]) && !starts_word));
         }
         const size_t run = end - start;
-        if ((run >= RANDOM_MIXED_RUN && (digits > 0 || 3 * capitals > run)) ||
+        if ((run >= RANDOM_MIXED_RUN && (digits > 0 || 3 * capitals > run || 5 * vowels < run)) ||
             (run >= RANDOM_LOWER_RUN && capitals == 0))
             return true;
     }
@@ -144,7 +146,7 @@ static size_t find_scheme(const char *text)
 static bool add_word(Buffer *out, const char *word, bool is_address)
 {
     autofree char *plain = xstrndup(word, find_scheme(word));
-    if (!add_plain(out, plain, is_address))
+    if (!add_plain(out, plain, is_address && word[strlen(plain)] == '\0'))
         return false;
     for (word += strlen(plain); *word != '\0';) {
         const char *rest = strstr(word, "://") + strlen("://");

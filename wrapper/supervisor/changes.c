@@ -116,6 +116,7 @@ void changes_borrow(Changes *changes, Watched **watched, Task task)
 
 void changes_wait(Changes *changes)
 {
+    changes->has_ended = true;
     task_queue_wait(changes->scans);
 }
 

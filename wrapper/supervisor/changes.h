@@ -17,7 +17,7 @@ void changes_scan_for_prompt(Changes *changes);
 void changes_adopt(Changes *changes, Watched *added);
 /* Queues a task among the scans, so that it may use *watched. */
 void changes_borrow(Changes *changes, Watched **watched, Task task);
-/* Waits for those tasks, which may use other parts. */
+/* When the sandbox has ended: waits for those tasks, which may use other parts. */
 void changes_wait(Changes *changes);
 /* Call when the sandbox has ended. Looks a last time, and sums up. */
 void changes_free(Changes *changes);
