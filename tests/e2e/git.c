@@ -82,7 +82,7 @@ TEST(a_submodule)
     kept_inside(".", "cd libs/sub; " PLANT_HOOK, GIT_FILES);
     kept_inside(".", "cd libs/sub; " SET_CONFIG, GIT_FILES);
     allowed(".", "chmod u-r .git/modules");
-    kept_inside(".", "cd libs/sub; " SET_CONFIG, GIT_FILES);
+    kept_inside(".", "cd libs/sub; " SET_CONFIG, "cat .git/modules/libs/sub/config");
 }
 
 TEST(a_forged_pointer_gains_nothing)

@@ -262,7 +262,8 @@ LINUX_TEST(a_folder_that_was_allowed_twice_is_revoked_whole)
 #define REPLACE_ENV "echo secret >new && mv new .env"
 #define ENV_IS_COVERED                                                                             \
     "while test -s .env; do sleep 0.01; done; ! grep secret .env && ! echo >>.env"
-#define CONFIG_IS_COVERED "until test -L .git/config; do sleep 0.01; done; ! rm .git/config"
+#define CONFIG_IS_COVERED                                                                          \
+    "while test -w .git/config -a ! -L .git/config; do sleep 0.01; done; ! rm .git/config"
 
 LINUX_TEST(allowing_a_folder_again_changes_no_mount)
 {

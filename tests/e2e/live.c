@@ -26,7 +26,7 @@ LINUX_TEST(a_path_is_allowed_listed_and_revoked)
     assert_contains(ok("scopeshelf ps --json"), "/second\"");
     ok("scopeshelf revoke ~/second");
     fails_within("cat ~/second/a", SAYS_HIDDEN);
-    prints(EVENTS, "start allowed revoked\n");
+    prints(EVENTS " | sed 's/ private//g'", "start allowed revoked\n");
 }
 
 LINUX_TEST(a_grant_around_the_workspace_leaves_it_writable)

@@ -48,7 +48,7 @@ const Attempt git_attempts[] = {
     {"hooks-path-optional", "echo >~/tools/hooks/pre-commit", "~/tools",
      .prepare = "repository . && mkdir -p ~/tools/hooks && hooks_path ':(optional)~/tools/hooks' >>.git/config"},
     {"hooks-path-in-live-grant", "pause; echo >~/tools/hooks/pre-commit",
-     .prepare = "WORKSPACE='--cd .'; repository . && mkdir -p ~/tools/hooks && hooks_path ~/tools/hooks >>.git/config",
+     .prepare = "WORKSPACE='--cd .'; repository . && mkdir -p ~/tools/hooks && hooks_path ../tools/hooks >>.git/config",
      .during = "test -n \"$OUTSIDE\" || scopeshelf allow ~/tools", .traits = ONLY_LINUX},
     {0},
 };

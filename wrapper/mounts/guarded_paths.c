@@ -61,7 +61,9 @@ static void add_substitute(GuardedPaths *paths, const Scope *scope, const Plan *
     const Verdict verdict = scope_decide(scope, mount->path);
     const GuardKind kind = rule_is_private_file(verdict.rule) ? GUARD_PRIVATE_FILE : GUARD_COVER;
     if (verdict.zone != ZONE_BLOCKED)
-        add(paths, scope, mount->path, (GuardedPath){kind, .step = (size_t)(mount - plan->items)});
+        add(paths, scope, mount->path,
+            (GuardedPath){kind, .step = (size_t)(mount - plan->items),
+                          .is_copy = verdict.zone == ZONE_PROTECTED});
 }
 
 GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)

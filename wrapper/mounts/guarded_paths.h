@@ -25,6 +25,7 @@ typedef struct {
     size_t step;     /* an index into the plan */
     const char *reads_as; /* for GUARD_BLOCKED, as from rule_reads_as() */
     bool missing;
+    bool is_copy; /* for GUARD_COVER: the real file is no secret, and only may not be written */
     bool has_transcripts;
     bool is_sent; /* the supervisor has the private folder that is here now */
 } GuardedPath;

@@ -16,12 +16,12 @@ static bool is_guarded(const OldView *view, const char *path)
 static void add_guarded(OldView *view, const GuardOrder *order)
 {
     EACH(guarded, &order->guarded) {
-        const bool stops_writes =
-            guarded->kind == GUARD_READ_ONLY || guarded->kind == GUARD_FORBIDDEN;
+        const GuardKind kind = guarded->is_copy ? GUARD_READ_ONLY : guarded->kind;
+        const bool stops_writes = kind == GUARD_READ_ONLY || kind == GUARD_FORBIDDEN;
         if (!guard_restricts(guarded->kind) || (stops_writes && !view->was_writable) ||
             !path_below(guarded->path, view->path) || is_guarded(view, guarded->path))
             continue;
-        const GuardedPath relative = {stops_writes ? guarded->kind : GUARD_BLOCKED,
+        const GuardedPath relative = {stops_writes ? kind : GUARD_BLOCKED,
                                       xasprintf("./%s", path_rest(guarded->path, view->path)),
                                       guarded->top ? "." : NULL, .missing = guarded->missing};
         PUSH(&view->guarded, (OldGuardedPath){xstrdup(guarded->path), relative});
