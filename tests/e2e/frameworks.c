@@ -44,7 +44,7 @@ TEST(a_fish_framework_works)
     assert_same_shell("fish", "kit> ", "gst");
 }
 
-/* It stands for ssh-agent, which CI does not have, and prints what that prints. */
+/* It prints what ssh-agent prints, and leaves no process behind. */
 #define AGENT_PLUGIN                                                                               \
     "ssh-agent() { echo 'SSH_AUTH_SOCK=/new; export SSH_AUTH_SOCK'; }\n"                           \
     "saved=$HOME/.ssh/environment-$HOST\n"                                                         \
@@ -54,7 +54,7 @@ LINUX_TEST(a_plugin_that_starts_an_ssh_agent_prints_no_error_and_keeps_a_granted
 {
     put(".zshrc", AGENT_PLUGIN);
     assert_same_shell("zsh", "agent> ", "ssh-agent");
-    ok("rm ~/.config/scopeshelf/settings.json");
+    ok("rm -f ~/.config/scopeshelf/settings.json");
     assert_lacks(ok("scopeshelf dry . --shell zsh"), NOT_GRANTED);
     refused(". --shell zsh", "cat ~/.ssh/id");
 

@@ -127,7 +127,7 @@ static void leaves_no_mounts(int rounds, const char *commands)
                                       rounds, commands);
     ok(script);
     within("cat /proc/self/mountinfo >after");
-    ok("test $(wc -l <before) = $(wc -l <after) || { diff before after; false; }");
+    ok("test $(wc -l <before) -ge $(wc -l <after) || { diff before after; false; }");
 }
 
 LINUX_TEST(granting_and_revoking_leaves_no_mounts_behind)

@@ -1,4 +1,4 @@
-/* Real shell frameworks, from the packages that ./dev soak has unpacked into $FRAMEWORKS. */
+/* Real shell frameworks, from the packages that ./dev soak has unpacked into $TOOLS. */
 #include "tests/support/same_shell.h"
 
 /* People clone these into home, so the test copies them there. */
@@ -6,10 +6,10 @@ static void compare(const char *shell, const char *setup, const char *settings, 
                     const char *proof)
 {
     assert_true(system_enter_test_network());
-    if (getenv("FRAMEWORKS") == NULL)
-        fail_msg("%s", "FRAMEWORKS is not set; ./dev soak fetches the frameworks and sets it");
-    autofree char *script = xasprintf("F='%s'; S=$F/usr/share; cd; mkdir -p .local/bin; %s",
-                                      getenv("FRAMEWORKS"), setup);
+    if (getenv("TOOLS") == NULL)
+        fail_msg("%s", "TOOLS is not set; ./dev soak fetches the frameworks and sets it");
+    autofree char *script =
+        xasprintf("F='%s'; S=$F/usr/share; cd; mkdir -p .local/bin; %s", getenv("TOOLS"), setup);
     ok(script);
     autofree char *file = xasprintf(".%src", shell);
     autofree char *text = xasprintf("export LANG=C.UTF-8 PATH=~/.local/bin:$PATH\n%s\n", settings);
@@ -23,9 +23,8 @@ static void compare(const char *shell, const char *setup, const char *settings, 
 
 TEST(zplug_works)
 {
-    compare("zsh", PLUGIN "cp -RL $S/zplug .zplug",
-            "source ~/.zplug/init.zsh\nzplug ~/src/mine, from:local\nzplug load\nPS1='z> '", "z> ",
-            "mine=");
+    compare("zsh", PLUGIN "cp -RL $S/zplug .zplug; mkdir -p .zplug/repos; mv src .zplug/repos/me",
+            "source ~/.zplug/init.zsh\nzplug me/mine\nzplug load\nPS1='z> '", "z> ", "mine=");
 }
 
 TEST(antigen_works)
@@ -54,7 +53,7 @@ TEST(suggestions_and_highlighting_work)
 TEST(powerlevel9k_works)
 {
     compare("zsh", "cp -RL $S/powerlevel9k .",
-            "POWERLEVEL9K_PROMPT_ON_NEWLINE=true POWERLEVEL9K_RIGHT_PROMPT_ELEMENTS=(status)\n"
+            "POWERLEVEL9K_PROMPT_ON_NEWLINE=true POWERLEVEL9K_RIGHT_PROMPT_ELEMENTS=()\n"
             "source ~/powerlevel9k/powerlevel9k.zsh-theme",
             "╰─ ", "prompt_dir");
 }
@@ -101,7 +100,7 @@ TEST(completion_fzf_direnv_and_zoxide_work)
     compare("bash", setup,
             ". ~/.local/share/bash-completion/bash_completion; . ~/.fzf/key-bindings.bash\n"
             "eval \"$(direnv hook bash)\"; eval \"$(zoxide init bash)\"; PS1='t> '",
-            "t> ", "__zoxide_z");
+            "t> ", "zoxide add");
     compare("zsh", setup,
             "autoload -U compinit; compinit -u; for f (~/.fzf/*.zsh) . $f\n"
             "eval \"$(direnv hook zsh)\"; source <(zoxide init zsh); PS1='t> '",

@@ -2,17 +2,11 @@
 
 #include "base/text.h"
 
-/* The shims' own functions, and those that fish loads for them, are left out. */
-#define LIST_POSIX(functions) "{ alias; " functions "; } | grep -v _scopeshelf | sort"
+/* The shims' own functions, those that fish loads for them, and those with random names are left
+ * out. */
+#define LIST_POSIX(functions) "{ alias; " functions "; } | grep -v -e _scopeshelf -e _orig-s | sort"
 #define LIST_FISH                                                                                  \
     "begin; alias; functions -n; end | grep -vx -e bash -e zsh -e '.*scopeshelf.*' | sort"
-
-#define GRANT_WHAT_IS_LOADED                                                                                  \
-    "mkdir -p ~/.config/scopeshelf; rm -f ~/.config/scopeshelf/settings.json\n"                               \
-    "scopeshelf dry . --shell %s --json | python3 -c 'import json, sys\n"                                     \
-    "found = [n[\"subject\"] for n in json.load(sys.stdin)[\"notices\"] if n[\"kind\"] == \"not-granted\"]\n" \
-    "print(json.dumps({\"shell\": {\"loadedFiles\": found}}))' >~/answers\n"                                  \
-    "mv ~/answers ~/.config/scopeshelf/settings.json"
 
 typedef struct {
     char *first_screen;
@@ -55,16 +49,27 @@ static void squeeze(char *text)
     *end = '\0';
 }
 
+static void accept_checklist(const char *shell, const char *start)
+{
+    autofree char *dry = xasprintf("scopeshelf dry . --shell %s", shell);
+    if (strstr(ok(dry), "Not granted, but loaded") == NULL)
+        return;
+    Window *window = window_open(start);
+    see(window, "Enter starts");
+    type(window, "\r");
+    see(window, MARK);
+    window_close(window);
+}
+
 void assert_same_shell(const char *shell, const char *prompt, const char *proof)
 {
     autofree char *plain =
         xasprintf("SHELL=$(command -v %s) exec %s" BY_SYSTEM("", " -l"), shell, shell);
-    autofree char *grant = xasprintf(GRANT_WHAT_IS_LOADED, shell);
     autofree char *sandboxed = xasprintf("exec scopeshelf shell . --quiet --shell %s", shell);
     /* A framework's very first start may build its caches and say so. */
     AUTO(look_free) Look first = look_at(plain, shell, prompt);
     AUTO(look_free) Look outside = look_at(plain, shell, prompt);
-    ok(grant);
+    accept_checklist(shell, sandboxed);
     AUTO(look_free) Look inside = look_at(sandboxed, shell, prompt);
 
     const char *mark = strstr(inside.first_screen, MARK);

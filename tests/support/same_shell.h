@@ -4,7 +4,7 @@
 #include "tests/support/screen.h"
 
 /*
- * Starts the shell outside, then inside with everything granted that a start names as loaded.
+ * Starts the shell outside, then inside after accepting the checklist as it is offered.
  * Asserts that both have the same first screen, but for the mark, and the same aliases and
  * functions, among them `proof`. `prompt` ends the prompt, and must be on the line with the mark.
  */

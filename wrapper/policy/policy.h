@@ -52,6 +52,7 @@ typedef struct {
     Storage storage;
     PrivateData private_data; /* from policy_commit_start() on */
     PlacedFiles placed_files;
+    bool names_package_store; /* the user's settings say where pnpm keeps its store */
     Scope scope;
     List environment;
     List survey_environment; /* the same, less what the project file sets */

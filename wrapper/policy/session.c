@@ -77,6 +77,28 @@ static void add_nesting_wrapper(Policy *policy)
         add_wrapper(policy, &(Wrapper){"bwrap", .hint = hint});
 }
 
+/*
+ * pnpm leaves its store for a new one if it cannot link from there into the project, as across
+ * mounts, and then refuses what it has installed outside. Up to version 10 it reads a variable that
+ * npm would warn of.
+ */
+static void pin_pnpm_store(Policy *policy)
+{
+    const Machine *machine = policy->input.machine;
+    const char *own = list_value(&machine->environment, "PNPM_HOME");
+    autofree char *usual = path_join(list_value(&machine->path_variables, "XDG_DATA_HOME"), "pnpm");
+    autofree char *store = path_join(own && *own == '/' ? own : usual, "store");
+    autofree char *program = machine_find_program(machine, "pnpm");
+    if (policy->backend.by_name || policy->names_package_store)
+        return;
+    list_set(&policy->environment, "pnpm_config_store_dir", store);
+    AUTO(wrapper_free) Wrapper wrapper = {.program = "pnpm"};
+    list_add(&wrapper.runner, "env");
+    list_take(&wrapper.runner, xasprintf("npm_config_store_dir=%s", store));
+    if (program != NULL || access(store, F_OK) == 0)
+        add_wrapper(policy, &wrapper);
+}
+
 /* Agents in use get their arguments, and other installed ones say which preset they lack. */
 static void add_wrappers(Policy *policy)
 {
@@ -85,6 +107,7 @@ static void add_wrappers(Policy *policy)
     if (policy->scope.network == NETWORK_FILTER && policy->backend.shares_loopback)
         add_ssh_wrapper(policy);
     add_nesting_wrapper(policy);
+    pin_pnpm_store(policy);
     EACH(entry, &policy->merged.config)
         if (entry->key == KEY_AGENT_COMMAND)
             add_arguments(policy, entry);

@@ -264,6 +264,12 @@ static void place(Policy *policy, const Entry *entry, const SettingsFiles *files
         place_in_session(policy, written, file);
 }
 
+static bool names_store(const char *text)
+{
+    return text != NULL && (strstr(text, "store-dir") || strstr(text, "storeDir") ||
+                            strcasestr(text, "_config_store_dir="));
+}
+
 void settings_provide(Policy *policy)
 {
     const Config *config = &policy->merged.config;
@@ -274,7 +280,13 @@ void settings_provide(Policy *policy)
             make_copy(policy, file);
         if (file->copy != NULL && has_mounts)
             cover(&policy->scope, &file->path, file->copy);
+        autofree char *whole = file->copy || file->path.file_id.kind != KIND_FILE
+                                   ? NULL
+                                   : file_read(file->path.real, SETTINGS_MAX_BYTES, NULL);
+        policy->names_package_store |= names_store(whole ? whole : file->copy);
     }
+    EACH(variable, &policy->environment)
+        policy->names_package_store |= names_store(*variable);
     for (size_t i = config->count; i > 0; i--)
         if (config->items[i - 1].key == KEY_CLEANED_PLACES)
             place(policy, &config->items[i - 1], &files);
