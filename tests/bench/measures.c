@@ -23,6 +23,10 @@
 #define CURL "curl -fsS -o /dev/null http://" HOST "/"
 #define SPEED(options) "./client", "download", CURL " " options
 #define ECHO_BESIDE(path) "sh", "-c", "while " CURL path "; do :; done 2>&- & exec ./client echo"
+#define P(glob) "--block-pattern", glob
+#define PATTERNS P(".env"), P(".env.*"), P("!.env.example"), P("*.pem"), P("*.key"), P("*.p12"), \
+    P("id_rsa*"), P("*secret*"), P("secrets/"), P("**/config/*.yml"), P("/credentials.json"), \
+    P("*.tfstate"), P(".npmrc"), P("*.[kp]fx"), P("**/private/**")
 #define IDLE "./client", "echo"
 
 const Measure measures[] = {
@@ -50,6 +54,11 @@ const Measure measures[] = {
     {"work", "`git status` in 100,000 files", printed_figure, "ms", 81, LARGE, .contenders = {
         {"Outside", COMMAND("./client", "time", "git -C ~/large status --short")},
         {"scopeshelf", COMMAND("scopeshelf", "run", "~/large", "--", GIT_STATUS), "1.03x", {1.03}}}},
+    {"patterns", "Blocked patterns in 100,000 files", until_exit, "ms", 41, LARGE, .contenders = {
+        {"`git status` outside", COMMAND("sh", "-c", "git -C ~/large status --short")},
+        {"A start without patterns", COMMAND("scopeshelf", "run", "~/large", "--", "true")},
+        {"with 15", COMMAND("scopeshelf", "run", "~/large", PATTERNS, "--", "true"),
+         "the sum of both", {1, 1}}}},
     {"work", "`grep -r` in 10,000 empty files", printed_figure, "ms", 11,
      "mkdir files; cd files; for d in $(seq 10); do mkdir $d; (cd $d; touch $(seq 1000)); done",
      .contenders = {

@@ -66,7 +66,7 @@ static char *make_script(unsigned seed, size_t length)
 static void run_in_new_clone(const char *runner, const char *result)
 {
     autofree char *script = xasprintf(
-        "rm -rf ~/world ~/.local/state; cp -a ~/pristine ~/world; cd ~/world/work; %s sh ../remotes/script >~/%s 2>&1; { %s; } >>~/%s 2>&1",
+        "rm -rf ~/world ~/.local/state; cp -a ~/pristine ~/world; cd ~/world/work; %s sh ../remotes/script >~/%s 2>~/said; { grep -v 'next push or fetch' ~/said; %s; } >>~/%s 2>&1",
         runner, result, describe, result);
     ok(script);
 }
