@@ -154,3 +154,26 @@ LINUX_TEST(too_many_later_matches_end_the_sandbox)
         "scopeshelf run . --block-pattern '*.pem' -- sh -c 'mkdir node_modules && cd node_modules && seq -f %g.pem 4097 | xargs touch && mv ../node_modules ../many && sleep 30'",
         125, "more than 4096 paths");
 }
+
+LINUX_TEST(a_cover_is_not_staged_through_the_repositorys_own_filter_or_as_cleaned_settings)
+{
+    put("project/.env", "A=hush\n");
+    put("project/npmrc", "# mine\nfund=false\n");
+    put("project/.gitattributes", ".env filter=crypt\n");
+    ok("ln -s project/npmrc ~/.npmrc");
+    make_repository();
+    allowed(". --block .env", "git add -A");
+    prints("git status -s", "");
+}
+
+LINUX_TEST(links_neither_hide_a_match_nor_block_other_files)
+{
+    put("project/deploy/db.key", "hush\n");
+    put("project/plain", "hush\n");
+    ok("ln -s deploy config && ln -s /bin/sh a.pem");
+    refused(". --block-pattern 'config/*.key' --block-pattern '*.pem'", "grep hush config/db.key");
+    start_sandbox(". --block-pattern '*.pem'");
+    ok("ln -s plain later.pem");
+    eventually_within("! grep hush plain");
+    fails_within("rm later.pem", "busy");
+}

@@ -246,3 +246,28 @@ TEST(borrowed_objects_are_readable)
             allowed("~/borrower", "git -C ~/borrower log --format=%s && git -C ~/borrower gc -q"),
             "a\n");
 }
+
+TEST(ways_to_other_repositories_hooks_are_reported)
+{
+    make_repository();
+    add_submodule();
+    put("project/plant", "git init -q --bare $1 && echo true >$1/hooks/pre-receive\n");
+    assert_contains(
+        allowed(".",
+                "sh plant .git/e.git && git init -q n && git -C n remote add origin ../.git/e"),
+        "e.git/hooks/pre-receive");
+    assert_contains(allowed(".", "mkdir -p .git/remotes && echo URL: evil >.git/remotes/upstream"),
+                    "remotes/upstream");
+    assert_contains(allowed(".", "mv libs/sub moved && ln -s ~/library libs/sub"), "libs/sub");
+    assert_contains(
+        allowed(".", "git init -q --bare d/g && git -C d/g config core.pager evil && rm d/g/HEAD"),
+        "d/g/config");
+}
+
+LINUX_TEST(a_half_deleted_git_folder_of_a_submodule_is_named)
+{
+    make_repository();
+    add_submodule();
+    assert_contains(allowed(".", "git rm -q libs/sub; rm -rf .git/modules; git submodule status"),
+                    "modules/libs/sub is protected");
+}

@@ -251,3 +251,17 @@ TEST(an_agent_keeps_instructions_and_skills_that_are_links_into_dotfiles)
     allowed(". ~/.claude/skills --preset claude", "ln -s ~/secret ~/.claude/skills/planted");
     refused(". --preset claude", "cat ~/secret");
 }
+
+LINUX_TEST(settings_within_a_toolchain_are_cleaned_and_it_stays_copy_on_write)
+{
+    put(".nvm/versions/node/v1/etc/npmrc", NPMRC);
+    put(".config/mise/config.toml",
+        "# TOKEN = SECRET\n[tools]\na = {uvx_args = '--index-url https://u:SECRET@h.example', install_env = {NPM_TOKEN = 'SECRET'}}\n");
+    for (int i = 0; i < 2; i++)
+        allowed(
+            ".",
+            "! grep -r SECRET ~/.nvm ~/.config && grep ignore ~/.nvm/*/*/*/etc/npmrc && touch ~/.nvm/new");
+    start_sandbox(".");
+    ok("cd ~/.nvm/versions/node/v1/etc && cp npmrc ~/new && mv ~/new npmrc");
+    within("! grep -r SECRET ~/.nvm");
+}

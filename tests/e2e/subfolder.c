@@ -96,3 +96,11 @@ TEST(a_repository_in_home_is_never_granted)
     put(".config/scopeshelf/settings.json", "{\"enable\": [\"repository\"]}");
     refused(".", "cat ~/.git/HEAD");
 }
+
+TEST(a_switch_that_would_change_the_rest_changes_nothing)
+{
+    make_monorepo();
+    ok("git checkout -qb other && echo two >packages/api/server && git commit -qam other && git checkout -q main");
+    fails("scopeshelf run " WEB " -- git checkout other", 128, "git has changed nothing");
+    prints("git status -sb", "## main\n");
+}

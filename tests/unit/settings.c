@@ -123,6 +123,9 @@ TEST(a_url_loses_its_credentials_and_keeps_its_host)
         {"https://h.example/F/a/auth/X/npm", "https://h.example/F/a/auth/withheld/npm"},
         {"https://h.example/o/_packaging/feed@Local/npm/", NULL},
         {"https://h.example/api/v4/projects/1234567/packages/npm/@scope", NULL},
+        {"https://john.doe:2024/X@h.example/a", "https://h.example/a"},
+        {"https://h.example/o/0b5f1c2e-77aa-4f0e-9d55-3c1a2b4d6e8f/_packaging/design-tokens/",
+         NULL},
         {"ssh://git@h.example/index.git", NULL},
         {"http://[::1]:4873/", NULL},
         {"file:///srv/wheels", NULL}};

@@ -58,10 +58,12 @@ static List describe(const GitProposal *proposal)
     } else if (S_ISLNK(change->mode)) {
         list_take(&lines, xasprintf("+ %s -> %s", change->key.name, change->content.data));
     } else if (git_proposal_is_text(proposal)) {
-        autolist content = list_split(change->content.data, "\n");
         list_take(&lines, xasprintf("+ %s:", change->key.name));
-        EACH(line, &content)
-            list_take(&lines, xasprintf("+     %s", *line));
+        for (const char *line = change->content.data; *line != '\0';) {
+            const size_t length = strcspn(line, "\n");
+            list_take(&lines, xasprintf("+     %.*s", (int)length, line));
+            line += length + (line[length] != '\0');
+        }
     } else {
         list_take(&lines, xasprintf(_("+ %s: not text, or too large to show"), change->key.name));
     }

@@ -9,13 +9,15 @@
 #include "base/text.h"
 #include "wrapper/control/git_run.h"
 #include "wrapper/control/inside.h"
+#include "wrapper/git/enclosing.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/machine/machine.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/sandbox/sandbox.h"
 
 enum {
-    STATUS_GIT_FATAL = 128
+    STATUS_GIT_FATAL = 128,
+    MAX_MODULE_DEPTH = 8
 };
 
 static const char *const options_with_value[] = {
@@ -164,13 +166,76 @@ static int run_silently(const GitCall *call)
     return git_wait(child);
 }
 
-/* Until the index knows a blocked file's cover, git would try to write the file anew, and fail. */
-static void refresh_index(const GitCall *call)
+/* Runs another subcommand with the same options before it, and gives its exit status. */
+static int ask_git(const GitCall *call, const char *const *words)
 {
-    AUTO(call_free) GitCall refresh = {.command = call->command};
-    list_extend(&refresh.words, &(List){call->words.items, call->command});
-    LIST_ADD(&refresh.words, "update-index", "-q", "--refresh");
-    run_silently(&refresh);
+    AUTO(call_free) GitCall other = {.command = call->command};
+    list_extend(&other.words, &(List){call->words.items, call->command});
+    list_add_all(&other.words, words);
+    const int status = run_silently(&other);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FAILURE;
+}
+
+#define ASK_GIT(call, ...) ask_git(call, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The commit that `checkout` or `switch` goes to, if the words could name one. */
+static const char *destination_of(const GitCall *call)
+{
+    const char *last = call->words.items[call->words.count - 1];
+    if (call->words.count == call->command + 1 || list_has(&call->words, "--") ||
+        text_starts(last, "--"))
+        return NULL;
+    return text_equal(last, "-") ? "@{-1}" : last;
+}
+
+/* In a subfolder, git would switch the branch and leave the files that it cannot write as they are.
+ */
+static bool check_switch(const GitCall *call, Error *error)
+{
+    autoscope scope = {0};
+    autofree char *folder = file_real_path(call->folder);
+    autofree char *top = folder ? git_top_of(folder) : NULL;
+    const char *target = destination_of(call);
+    if (target == NULL || top == NULL || !inside_read_scope(&scope, error) ||
+        can_write(&scope, top) || scope.workspace == NULL || !path_below(scope.workspace, top))
+        return true;
+    autofree char *own = xasprintf(":(top,exclude,literal)%s", path_rest(scope.workspace, top));
+    autofree char *remote = xasprintf("origin/%s", target);
+    const int status = ASK_GIT(call, "diff", "--quiet", "HEAD", target, "--", ":/", own);
+    if ((status > 1 ? ASK_GIT(call, "diff", "--quiet", "HEAD", remote, "--", ":/", own) : status) !=
+        1)
+        return true;
+    autofree char *shown = path_abbreviate(top, scope.home);
+    fail(error, _("git has changed nothing, because %s differs outside this sandbox's folder"),
+         target);
+    return advise(error, _("Switch outside, or start in %s"), shown);
+}
+
+/* The user's own configuration is read-only, so the filter goes into the repository's. */
+static void keep_lfs_local(GitCall *call)
+{
+    static const char *const places[] = {"--local", "--worktree", "--system", "--file", "--help"};
+    EACH(word, &call->words)
+        if (TEXT_AMONG(*word, places))
+            return;
+    if (call->common != NULL && ASK_GIT(call, "config", "--global", "filter.lfs.process") != 0)
+        list_add(&call->words, "--local");
+}
+
+/* `rm -r` of a submodule's git folder stops at its protected files, and git then takes it for one.
+ */
+static void mention_remnants(const char *folder, int depth)
+{
+    autolist names = folder_list(folder, DT_DIR);
+    EACH(name, &names) {
+        autofree char *path = path_join(folder, *name);
+        if (has(path, "HEAD") || depth == MAX_MODULE_DEPTH)
+            continue;
+        if (has(path, "config") && has(path, "hooks"))
+            say(_("%s is protected, so it was only half deleted; delete it outside"), path);
+        else
+            mention_remnants(path, depth + 1);
+    }
 }
 
 /* git moves a worktree into a folder that exists, as a granted one does, so it is lifted after. */
@@ -227,6 +292,25 @@ static int run_worktree(GitCall *call, Error *error)
                : git_run(call);
 }
 
+static int run_command(GitCall *call, Error *error)
+{
+    const char *command = call->words.items[call->command];
+    autofree char *modules = call->git_folder ? path_join(call->git_folder, "modules") : NULL;
+    if (text_equal(command, "worktree"))
+        return run_worktree(call, error);
+    if ((text_equal(command, "checkout") || text_equal(command, "switch")) &&
+        !check_switch(call, error))
+        return W_EXITCODE(STATUS_GIT_FATAL, 0);
+    /* Until the index knows a blocked file's cover, git would try to write the file, and fail. */
+    if (command != NULL && sandbox_can_change && TEXT_AMONG(command, restoring_commands))
+        ASK_GIT(call, "update-index", "-q", "--refresh");
+    if (text_equal(command, "lfs") && text_equal(call->words.items[call->command + 1], "install"))
+        keep_lfs_local(call);
+    if (text_equal(command, "submodule") && modules != NULL)
+        mention_remnants(modules, 0);
+    return git_run(call);
+}
+
 int git_command_main(char **words, Error *error)
 {
     char *here = file_real_path(".");
@@ -239,11 +323,7 @@ int git_command_main(char **words, Error *error)
     list_take(&call.words, program);
     list_add_all(&call.words, (const char *const *)words);
     locate(&call);
-    const char *command = call.words.items[call.command];
-    if (command != NULL && sandbox_can_change && TEXT_AMONG(command, restoring_commands))
-        refresh_index(&call);
-    const int status =
-        text_equal(command, "worktree") ? run_worktree(&call, error) : git_run(&call);
+    const int status = run_command(&call, error);
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
     signal(WTERMSIG(status), SIG_DFL);

@@ -11,7 +11,8 @@
 #define REBASE BOOLEAN " merges m interactive i"
 
 enum {
-    MAX_VALUE_BYTES = 2048
+    MAX_VALUE_BYTES = 2048,
+    MAX_CHANGES = 4096 /* at a time; with more, none is carried over */
 };
 
 /*
@@ -191,6 +192,15 @@ static bool unless_first_and_usual(const Change *change)
     return if_changed(change) || values->count > (is_usual ? 1 : 0);
 }
 
+static bool unless_branch_is_gone(const Change *change)
+{
+    autofree char *start = xasprintf("branch.%s.", change->subsection);
+    EACH(key, change->wanted)
+        if (text_starts(key->name, start))
+            return true;
+    return false;
+}
+
 /* An included file may have a remote of the same name. */
 static bool unless_surely_new(const Change *change)
 {
@@ -212,7 +222,7 @@ static const Entry per_worktree[] = {
 
 static const Entry per_repository[] = {
     {"branch.*.remote", .allows = known_remote, .redirects = unless_first_and_usual},
-    {"branch.*.pushremote", .allows = known_remote, .redirects = unless_first_and_usual},
+    {"branch.*.pushremote", .allows = known_remote, .redirects = unless_branch_is_gone},
     {"branch.*.merge", .allows = full_ref},
     {"branch.*.rebase", .words = REBASE},
     {"branch.*.description", .allows = any_line},
@@ -351,6 +361,8 @@ static bool apply_phase(Phase phase, const GitPlace *place, const GitKeys *wante
         return false;
     autokeys changes = git_keys_changes(&real, wanted);
     autokeys allowed = {0};
+    if (changes.count > MAX_CHANGES)
+        return false;
     EACH(key, &changes) {
         autofree char *subsection = subsection_of(key->name);
         const Change change = {place, &real, wanted, key, subsection};

@@ -251,9 +251,23 @@ static void keep_overruled(GitCopy *copy, int inside, const char *path)
                       path, kept);
 }
 
+static void put_aside_if_too_large(GitCopy *copy)
+{
+    autoclose int inside = open_inside(copy);
+    autokeys files = {0};
+    autofree char *aside =
+        xasprintf("%s/" GIT_STORE_BASES "/%s.old", copy->store->path, copy->name);
+    if (inside < 0 || read_folder(copy, inside, &files, NULL) || !file_remove_tree(aside) ||
+        renameat(copy->store->hooks, copy->name, copy->store->bases, path_name(aside)) != 0)
+        return;
+    git_copy_note(copy, _("the sandbox's copy was broken, and has been moved to %s"), aside);
+    git_copy_set_base(copy, "");
+}
+
 static bool sync_hooks(GitCopy *copy, GitSyncMode mode, GitKeys *inside_only)
 {
-    (void)mode;
+    if (mode == GIT_SYNC_START)
+        put_aside_if_too_large(copy);
     AUTO(merge_free) Merge merge;
     if (!merge_folders(copy, &merge))
         return false;

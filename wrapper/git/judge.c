@@ -85,7 +85,7 @@ bool git_hook_is_from_lfs(const char *name, const char *text)
     return false;
 }
 
-static void judge_config(const char *git_folder, const char *name, List *suspects, List *work_trees)
+static void judge_config(const char *git_folder, const char *name, GitVerdict *verdict)
 {
     autofree char *path = path_join(git_folder, name);
     if (git_is_absent(path))
@@ -96,10 +96,15 @@ static void judge_config(const char *git_folder, const char *name, List *suspect
     EACH(setting, &settings) {
         is_harmless &= git_setting_is_harmless(*setting);
         if (text_starts(*setting, "core.worktree="))
-            list_add_new(work_trees, strchr(*setting, '=') + 1);
+            list_add_new(&verdict->work_trees, strchr(*setting, '=') + 1);
+        const char *url = strchr(*setting, '=') + 1;
+        url += text_starts(url, "file://") ? strlen("file://") : 0;
+        if (matches_any(*setting, url_settings, COUNT(url_settings)) &&
+            url[strcspn(url, ":/")] != ':')
+            list_add_new(&verdict->remotes, url);
     }
     if (!is_harmless)
-        list_add(suspects, path);
+        list_add(&verdict->suspects, path);
 }
 
 static void judge_hooks(const char *git_folder, List *suspects)
@@ -123,10 +128,34 @@ static void judge_hooks(const char *git_folder, List *suspects)
     }
 }
 
-void git_judge_folder(const char *git_folder, List *suspects, List *work_trees)
+/* A file in one of these defines a remote, as in git's early days. */
+static void judge_old_remotes(const char *git_folder, const char *name, List *suspects)
 {
-    judge_config(git_folder, "config", suspects, work_trees);
-    judge_config(git_folder, "config.worktree", suspects, work_trees);
-    judge_hooks(git_folder, suspects);
-    git_judge_operations(git_folder, suspects);
+    autofree char *folder = path_join(git_folder, name);
+    autolist names = folder_list(folder, DT_UNKNOWN);
+    if (access(folder, R_OK) != 0 && errno == EACCES)
+        list_add(suspects, folder);
+    EACH(remote, &names)
+        list_take(suspects, path_join(folder, *remote));
+}
+
+GitVerdict git_judge_folder(const char *git_folder, bool is_protected)
+{
+    GitVerdict verdict = {0};
+    judge_config(git_folder, "config", &verdict);
+    judge_config(git_folder, "config.worktree", &verdict);
+    judge_old_remotes(git_folder, "remotes", &verdict.suspects);
+    judge_old_remotes(git_folder, "branches", &verdict.suspects);
+    if (!is_protected) {
+        judge_hooks(git_folder, &verdict.suspects);
+        git_judge_operations(git_folder, &verdict.suspects);
+    }
+    return verdict;
+}
+
+void git_verdict_free(GitVerdict *verdict)
+{
+    list_free(&verdict->suspects);
+    list_free(&verdict->work_trees);
+    list_free(&verdict->remotes);
 }

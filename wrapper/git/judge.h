@@ -11,5 +11,12 @@ bool git_setting_is_harmless(const char *setting);
 /* Whether this is the text that Git LFS installs as the hook `name`. */
 bool git_hook_is_from_lfs(const char *name, const char *text);
 
-/* Adds the paths in `git_folder` that are not harmless, and the values of core.worktree. */
-void git_judge_folder(const char *git_folder, List *suspects, List *work_trees);
+typedef struct {
+    List suspects;   /* paths that are not harmless */
+    List work_trees; /* the values of core.worktree */
+    List remotes;    /* URLs that are paths: a push there runs that repository's hooks */
+} GitVerdict;
+
+/* The hooks of a protected folder are left out. */
+GitVerdict git_judge_folder(const char *git_folder, bool is_protected);
+void git_verdict_free(GitVerdict *verdict);

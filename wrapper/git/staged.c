@@ -36,8 +36,9 @@ typedef struct {
     List *repositories; /* NULL at the start, when all that is found is accepted */
     bool is_last;
     bool is_searching; /* the start has not seen these folders, so a file's time says whose it is */
-    List work_trees;   /* these two: that have been visited */
+    List work_trees;   /* these three: that have been visited */
     List git_folders;
+    List remotes;
     size_t folders;
 } Scan;
 
@@ -274,27 +275,60 @@ static void visit_worktrees(Scan *scan, const char *folder, int depth)
     }
 }
 
+/* git writes the work tree's files wherever a link on the way leads. */
+static void judge_work_tree(Scan *scan, const char *folder, const char *value, List *suspects,
+                            int depth)
+{
+    autofree char *path = path_join(folder, value);
+    autoresolved target = resolve_path(path);
+    autofree char *with_slash = xasprintf("%s/", target.real);
+    EACH(link, &target.links)
+        list_add(suspects, link->path);
+    if (target.links.count > 0 || !is_writable(scan, target.real) ||
+        strcasestr(with_slash, "/.git/"))
+        list_take(suspects,
+                  path_join(folder, has(folder, "config") ? "config" : "config.worktree"));
+    else if (!is_protected(scan, folder))
+        visit_links(scan, folder, target.real, depth);
+}
+
+/* A relative path starts in the work tree, or in a bare repository. git tries some endings. */
+static void visit_remote(Scan *scan, const char *folder, const char *url, int depth)
+{
+    static const char *const endings[] = {"", "/.git", ".git", ".git/.git"};
+    autofree char *parent = path_parent(folder);
+    for (size_t i = 0; i < COUNT(endings); i++) {
+        autofree char *name = xasprintf("%s%s", url, endings[i]);
+        autofree char *path = path_join(text_ends(folder, "/.git") ? parent : folder, name);
+        autofree char *real = has(path, "HEAD") ? file_real_path(path) : NULL;
+        if (real != NULL && !text_equal(real, folder) && is_writable(scan, real) &&
+            list_add_new(&scan->remotes, real))
+            visit_git_folder(scan, real, NULL, depth + 1);
+    }
+}
+
 static bool judge(Scan *scan, const char *folder, int depth)
 {
-    autolist suspects = {0};
-    autolist work_trees = {0};
-    git_judge_folder(folder, &suspects, &work_trees);
-    EACH(value, &work_trees) {
-        autofree char *path = path_join(folder, *value);
-        autoresolved target = resolve_path(path);
-        autofree char *with_slash = xasprintf("%s/", target.real);
-        if (target.links.count == 0 && is_writable(scan, target.real) &&
-            strcasestr(with_slash, "/.git/") == NULL)
-            visit_links(scan, folder, target.real, depth);
-        else
-            list_take(&suspects,
-                      path_join(folder, has(folder, "config") ? "config" : "config.worktree"));
-    }
+    AUTO(git_verdict_free)
+    GitVerdict verdict = git_judge_folder(folder, is_protected(scan, folder));
+    EACH(value, &verdict.work_trees)
+        judge_work_tree(scan, folder, *value, &verdict.suspects, depth);
+    EACH(url, &verdict.remotes)
+        visit_remote(scan, folder, *url, depth);
     bool reported = false;
-    EACH(path, &suspects)
+    EACH(path, &verdict.suspects)
         if (is_writable(scan, *path) && !is_watched(scan, *path))
             reported |= report(scan, *path);
     return reported;
+}
+
+/* Old files may have been made into a repository only now, by moving these beside them. */
+static bool is_old_git_folder(const Scan *scan, const char *folder)
+{
+    autofree char *refs = path_join(folder, "refs");
+    autofree char *hooks = path_join(folder, "hooks");
+    return (git_is_absent(refs) || is_older_than_sandbox(scan, refs)) &&
+           (git_is_absent(hooks) || is_older_than_sandbox(scan, hooks));
 }
 
 /* `work_tree` may be NULL. True if git would run code from this git folder itself. */
@@ -302,8 +336,10 @@ static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tr
 {
     if (depth > MAX_DEPTH)
         return report(scan, folder);
-    bool reported = (!is_protected(scan, folder) || has(folder, "config.worktree")) &&
-                    judge(scan, folder, depth);
+    const bool was_searching = scan->is_searching;
+    scan->is_searching = was_searching && is_old_git_folder(scan, folder);
+    bool reported = judge(scan, folder, depth);
+    scan->is_searching = was_searching;
     autofree char *pointer = path_join(folder, "commondir");
     if (!git_is_absent(pointer))
         reported |= follow(scan, folder, "commondir", NULL, depth);
@@ -376,10 +412,12 @@ static void search_folder(Scan *scan, const char *path, List *queue, size_t *bud
         return;
     }
     bool has_head = false;
+    bool has_refs = false;
     for (const struct dirent *entry; *budget > 0 && (entry = readdir(folder)) != NULL; --*budget) {
         const char *name = entry->d_name;
         struct stat status;
         has_head |= strcasecmp(name, "HEAD") == 0;
+        has_refs |= strcasecmp(name, "refs") == 0;
         if (strcasecmp(name, ".git") == 0)
             visit_work_tree(scan, path, 0);
         else if (!text_equal(name, ".") && !text_equal(name, "..") &&
@@ -390,7 +428,8 @@ static void search_folder(Scan *scan, const char *path, List *queue, size_t *bud
             list_take(queue, path_join(path, name));
     }
     closedir(folder);
-    if (has_head && (has(path, "objects") || has(path, "commondir")))
+    if ((has_head && (has(path, "objects") || has(path, "commondir"))) ||
+        (has_refs && (has(path, "config") || has(path, "objects"))))
         visit_git_folder(scan, path, NULL, 0);
 }
 
@@ -420,6 +459,7 @@ static void run(Scan scan)
     if (scan.is_last && is_grant(scan.scope, scan.staged->root))
         search(&scan);
     list_free(&scan.work_trees);
+    list_free(&scan.remotes);
     list_free(&scan.git_folders);
 }
 

@@ -8,13 +8,15 @@
 #include "base/path.h"
 #include "base/text.h"
 
+/* A sandbox can plant a link, and must not get /bin/sh or the user's settings blocked with it. */
 static void add_match(Matches *matches, const char *path, const Pattern *pattern)
 {
-    /* A sandbox can plant a link, and must not get a folder such as /usr blocked with it. */
     autofree char *real = file_real_path(path);
     struct stat status;
     if (real != NULL &&
-        (path_below(real, pattern->root) || (stat(real, &status) == 0 && S_ISREG(status.st_mode))))
+        (path_below(real, pattern->root) ||
+         (text_equal(path_name(real), path_name(path)) && stat(real, &status) == 0 &&
+          S_ISREG(status.st_mode) && status.st_uid == geteuid())))
         PUSH(matches, (Match){xstrdup(path), pattern});
 }
 

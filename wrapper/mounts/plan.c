@@ -108,6 +108,8 @@ static Mount mount_for_rule(MountKind kind, const Rule *rule)
         return (Mount){MOUNT_READ_ONLY, .source = rule->kept_in, .is_overlay = true};
     if (rule->kept_in != NULL)
         return (Mount){is_folder ? MOUNT_KEPT : MOUNT_REDIRECT, .source = rule->kept_in};
+    if (rule->zone == ZONE_PROTECTED && rule->reads_as != NULL)
+        return (Mount){MOUNT_TEXT, .source = rule->reads_as};
     if (mount_shows_machine(kind) || (is_folder && kind == MOUNT_PRIVATE))
         return (Mount){.kind = kind};
     return mount_for_block(is_folder, rule_reads_as(rule));
@@ -122,6 +124,8 @@ static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
     mount->is_overlay = wanted.is_overlay;
     /* Other programs' sockets come and go. */
     mount->optional = mount->kind == MOUNT_MASK && rule->purpose == PURPOSE_SOCKET;
+    /* An overlay shows other inodes, and the sandbox may have deleted the file from it. */
+    mount->optional |= mount_is_made_file(mount->kind) && plan->items[mount->parent].is_overlay;
     mount->file_id = found;
     /* git replaces its configuration often, and a link covers one file as well as another. */
     mount->must_match = !mount->optional && mount->kind != MOUNT_REDIRECT && !found.to_create &&

@@ -117,7 +117,7 @@ Explanation explain_path(const Machine *machine, const Scope *scope, bool inside
                           .rule = rule_describe(verdict.rule, scope->home),
                           .note = kept ? note_on_private_data(scope, verdict, kept)
                                        : note_on(scope, resolved.real, verdict, reachable)};
-    if (!writable)
+    if (!writable && !(answer.writable && rule_is_copy_on_write(verdict.rule)))
         answer.hint = hint_for(machine, scope, verdict, link_decides ? path : resolved.real);
     autofree char *shown = path_abbreviate(resolved.real, scope->home);
     autofree char *word = text_shell_word(shown);

@@ -8,7 +8,11 @@
 #include "wrapper/git/enclosing.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/git/repository.h"
+#include "wrapper/git/worktree.h"
+#include "wrapper/machine/resolve.h"
 #include "wrapper/policy/git_variables.h"
+
+#include <fnmatch.h>
 
 #define FILTER "scopeshelf-blocked"
 
@@ -30,15 +34,21 @@ typedef struct {
     Buffer ignored;
     Buffer attributes;
     size_t cover_bytes;
+    size_t tracked;
     size_t notices;
+    bool has_own_filter;
 } Repository;
 
+/* A built-in block matters only where a repository of dotfiles is being worked on. */
 static bool needs_hiding(const Scope *scope, const Rule *rule)
 {
-    if (rule->purpose != PURPOSE_BLOCK)
+    const bool is_secret = rule->purpose == PURPOSE_SECRET && rule->file_id.kind != KIND_MISSING;
+    if (rule->purpose != PURPOSE_BLOCK && !is_secret)
         return false;
     autofree char *parent = path_parent(rule->path);
-    return zone_is_readable(scope_decide(scope, parent).zone);
+    const Zone around = scope_decide(scope, parent).zone;
+    return is_secret ? zone_is_writable(around) && scope_decide(scope, rule->path).rule == rule
+                     : zone_is_readable(around);
 }
 
 static char *escape(const char *text, const char *special)
@@ -105,7 +115,9 @@ static void add_stand_in(Repository *repository, const char *path, const GitEntr
     char target[PATH_MAX] = "";
     autoclose int folder = S_ISLNK(entry->mode) ? beneath_open_parent(path) : -1;
     const bool is_link =
-        folder >= 0 && readlinkat(folder, path_name(path), target, PATH_MAX - 1) > 0;
+        folder >= 0 &&
+        readlinkat(folder, path_name(path), target, PATH_MAX - 1) == (ssize_t)entry->size &&
+        *target != '\0';
     Session *session = &repository->policy->session;
     if (is_link || S_ISREG(entry->mode))
         PUSH(&session->stand_ins,
@@ -131,30 +143,67 @@ static Rule *find_block(const Repository *repository, const char *path)
     return NULL;
 }
 
-/* The index is hostile. Only a clean name of a file that exists gets a stand-in. */
+/* Whether a .gitattributes, which outranks ours, may give this file a filter, as for git-crypt. */
+static bool has_own_filter(const Repository *repository, const char *path)
+{
+    for (autofree char *folder = path_parent(path); path_within(folder, repository->top);
+         path_ascend(folder)) {
+        autofree char *file = path_join(folder, ".gitattributes");
+        autofree char *text = git_read_plain(file, MAX_LIST_BYTES);
+        autolist lines = list_split(text ? text : "", "\n");
+        EACH(line, &lines) {
+            autofree char *glob = xstrndup(*line, strcspn(*line, " \t"));
+            if (strstr(*line, "filter") != NULL &&
+                (strpbrk(glob, "\"") != NULL || fnmatch(path_name(glob), path_name(path), 0) == 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The index is hostile, so a stand-in does not tell whether its file exists. */
 static void visit_entry(const GitEntry *entry, void *context)
 {
     Repository *repository = context;
     Scope *scope = &repository->policy->scope;
-    const Session *session = &repository->policy->session;
     autofree char *path = xasprintf("%s/%s", repository->top, entry->name);
     Rule *block = find_block(repository, path);
     autofree char *clean = block ? path_clean(path) : NULL;
-    struct stat status;
-    if (!text_equal(clean, path))
+    if (block == NULL || !text_equal(clean, path) || ++repository->tracked > MAX_STAND_INS)
         return;
     const size_t known = scope->notices.count;
-    if (repository->notices < MAX_NOTICES)
+    if (repository->notices < MAX_NOTICES && block->purpose == PURPOSE_BLOCK)
         scope_notice(scope, NOTICE_TRACKED, block->path);
     repository->notices += scope->notices.count - known;
-    if (scope->restricts_missing || lstat(path, &status) != 0 || S_ISDIR(status.st_mode))
+    if (scope->restricts_missing)
         return;
-    autofree char *folder = path_parent(path);
-    autofree char *real_folder = file_real_path(folder);
-    if (text_equal(block->path, path))
-        block->reads_as = cover_for(repository, entry);
-    else if (session->stand_ins.count < MAX_STAND_INS && text_equal(real_folder, folder))
+    repository->has_own_filter = repository->has_own_filter || has_own_filter(repository, path);
+    if (block->file_id.kind == KIND_FOLDER && !text_equal(block->path, path))
         add_stand_in(repository, path, entry);
+    else if (block->file_id.kind == KIND_FILE && block->purpose == PURPOSE_BLOCK)
+        block->reads_as = cover_for(repository, entry);
+}
+
+/* Only this file outranks a .gitattributes. It is created empty if it is missing, to be covered. */
+static void cover_own_attributes(const Repository *repository, const char *git_folder)
+{
+    Policy *policy = repository->policy;
+    autofree char *common = git_common_folder(repository->top);
+    autofree char *path = path_join(common ? common : git_folder, "info/attributes");
+    const bool starts = policy->input.mode == POLICY_START;
+    autoclose int folder =
+        zone_is_writable(scope_decide(&policy->scope, path).zone) ? beneath_open_parent(path) : -1;
+    if (starts && folder >= 0)
+        close_descriptor(
+            &(int){openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)});
+    autofree char *users =
+        folder >= 0 ? beneath_read(folder, path_name(path), MAX_LIST_BYTES, NULL) : NULL;
+    if (users == NULL)
+        return;
+    autoresolved resolved = resolve_path(path);
+    autofree char *text = xasprintf("%s\n%s", users, repository->attributes.data);
+    scope_add_rule(&policy->scope, &(Rule){path, ZONE_PROTECTED, PURPOSE_GIT,
+                                           .file_id = resolved.file_id, .reads_as = intern(text)});
 }
 
 /* Ours takes the place of the user's own list, so it has to repeat that. */
@@ -193,11 +242,12 @@ static void configure(const Repository *repository, const char *git_folder)
         add_list(repository, "core.excludesfile", "ignore", &repository->ignored);
     autofree char *attributes =
         add_list(repository, "core.attributesfile", "attributes", &repository->attributes);
-    autofree char *text =
-        xasprintf("[core]\n\texcludesFile = \"%s\"\n\tattributesFile = \"%s\"\n"
-                  "[filter \"" FILTER "\"]\n\tclean = git cat-file blob :0:%%f\n\tsmudge = cat\n"
-                  "\trequired\n",
-                  ignore, attributes);
+    autofree char *text = xasprintf(
+        "[core]\n\texcludesFile = \"%s\"\n\tattributesFile = \"%s\"\n"
+        "[filter \"" FILTER
+        "\"]\n\tclean = git cat-file blob :0:%%f 2>/dev/null || ! echo >&2 scopeshelf: %%f is blocked\n\tsmudge = cat\n"
+        "\trequired\n",
+        ignore, attributes);
     autofree char *config = add_file(policy, "config", text);
     autofree char *glob = as_glob(git_folder);
     autofree char *key = xasprintf("includeIf.gitdir:%s.path", glob);
@@ -224,10 +274,12 @@ static bool hide_in(Policy *policy, const char *top)
         git_read_entries(git_folder, visit_entry, &repository);
     }
     configure(&repository, git_folder);
+    if (repository.has_own_filter)
+        cover_own_attributes(&repository, git_folder);
     free(repository.blocks.items);
     buffer_free(&repository.ignored);
     buffer_free(&repository.attributes);
-    return repository.notices > 0;
+    return repository.tracked > 0;
 }
 
 static void add_top(List *tops, const char *folder)

@@ -156,15 +156,14 @@ void proposal_free(Proposal *proposal)
     scope_free(&proposal->next);
 }
 
-bool policy_block_match(Scope *scope, const Entry *match, const char *pattern, FileId *blocked)
+bool policy_block_match(Scope *scope, const ResolvedPath *match, Origin origin, const char *pattern)
 {
-    autoresolved now = resolve_path(match->value);
-    if (now.file_id.inode == 0 || !text_equal(now.real, match->value) ||
-        !zone_is_readable(scope_decide(scope, now.real).zone))
+    if (match->file_id.inode == 0 || !zone_is_readable(scope_decide(scope, match->real).zone))
         return false;
-    *blocked = now.file_id;
-    scope_add_rule(scope, &(Rule){now.real, ZONE_BLOCKED, PURPOSE_BLOCK, match->origin, now.file_id,
+    scope_add_rule(scope, &(Rule){match->real, ZONE_BLOCKED, PURPOSE_BLOCK, origin, match->file_id,
                                   .pattern = pattern});
+    EACH(link, &match->links)
+        links_add(&scope->links, &(Link){link->path, link->target, true});
     return true;
 }
 

@@ -27,8 +27,9 @@ bool policy_record(const Policy *policy, const Scope *scope, Error *error);
 /* Since the proposal, `scope` may have lost grants, but may not have gained any. */
 void policy_apply(Scope *scope, const Proposal *proposal);
 void proposal_free(Proposal *proposal);
-/* Blocks a real path that has come to match `pattern`. False if it is gone, or blocked already. */
-bool policy_block_match(Scope *scope, const Entry *match, const char *pattern, FileId *blocked);
+/* Blocks a path that has come to match `pattern`. False if it is gone, or blocked already. */
+bool policy_block_match(Scope *scope, const ResolvedPath *match, Origin origin,
+                        const char *pattern);
 bool policy_revoke_path(Scope *scope, const char *path, Error *error);
 
 /* A card does not show what has been revoked, so only `allow` `undoes_revocation`. */

@@ -150,9 +150,7 @@ void survey_settings(const Survey *survey, Facts *facts)
         autocleaned cleaned = {0};
         if (kind == KIND_FILE)
             cleaned = clean_file(file, &(Audience){survey->environment, true});
-        const bool is_harmless = settings_are_shown_if_clean(file->syntax) &&
-                                 (kind != KIND_FILE || cleaned.is_unchanged);
-        if (!is_harmless && !is_secret_already(facts, file->path.given) &&
+        if (!is_secret_already(facts, file->path.given) &&
             !is_granted_by_name(facts, file->path.real))
             candidates_add(facts, file->path.given,
                            (Candidate){.zone = ZONE_BLOCKED, .purpose = PURPOSE_SECRET});

@@ -41,6 +41,20 @@ static bool merge(Policy *policy, Error *error)
     return rules_merge(policy, &policy->layers, &policy->merged, error);
 }
 
+/* The walk follows no link, so a pattern whose folder is one is added for its target too. */
+static void add_pattern(Patterns *patterns, const Entry *entry, const char *root)
+{
+    patterns_add(patterns, entry->value, root, entry->origin);
+    const Pattern added = patterns->items[patterns->count - 1];
+    autofree char *plain = xstrndup(added.glob, strcspn(added.glob, "*?[\\"));
+    const size_t length = strrchr(plain, '/') ? (size_t)(strrchr(plain, '/') - plain) : 0;
+    autofree char *folder = xasprintf("%s/%.*s", root, (int)length, plain);
+    autofree char *real = length > 0 ? file_real_path(folder) : NULL;
+    autofree char *rest = xasprintf("%s%s", added.glob + length, added.only_folders ? "/" : "");
+    if (real != NULL && !added.is_exception && !text_equal(real, folder) && path_within(real, root))
+        patterns_add(patterns, rest, real, entry->origin);
+}
+
 /* Those of a project file apply in its own folder. Home and what lies above it are never searched.
  */
 static bool add_patterns(const Config *config, Scope *scope, Error *error)
@@ -52,7 +66,7 @@ static bool add_patterns(const Config *config, Scope *scope, Error *error)
             entry->origin.layer == LAYER_PROJECT ? path_parent(entry->origin.source) : NULL;
         const char *root = own && !path_within(scope->home, own) ? own : scope->folder;
         if (!path_within(scope->home, root))
-            patterns_add(&scope->patterns, entry->value, root, entry->origin);
+            add_pattern(&scope->patterns, entry, root);
         else if (entry->origin.layer == LAYER_COMMAND_LINE && scope->workspace == NULL)
             return fail(error, "%s", _("--block-pattern needs a workspace; add --cd DIR"));
     }

@@ -59,15 +59,19 @@ static bool is_tools_folder(const Scope *scope, const Rule *rule)
 
 /*
  * What the user has made read-only refuses writes. An overlay also keeps the guard from seeing what
- * the machine puts at a blocked path, so nothing in it may need the guard.
+ * the machine puts at a blocked path, so nothing in it may need the guard. A file that
+ * exists does not: an overlay keeps its cover even if it is replaced.
  */
 static bool forbids_copy(const Rule *other, const Rule *folder)
 {
     const bool is_users =
         other->purpose == PURPOSE_WORKSPACE ||
         (other->purpose == PURPOSE_GRANT && !layer_is_preset(other->origin.layer));
+    const bool is_secret_file =
+        other->purpose == PURPOSE_SECRET && other->file_id.kind == KIND_FILE;
     if (path_within(other->path, folder->path))
-        return is_users || (other->zone != ZONE_READ_ONLY && other->zone != ZONE_PROTECTED);
+        return is_users ||
+               (!is_secret_file && other->zone != ZONE_READ_ONLY && other->zone != ZONE_PROTECTED);
     return path_within(folder->path, other->path) &&
            (is_users || other->zone == ZONE_WRITABLE || other->zone == ZONE_BLOCKED);
 }

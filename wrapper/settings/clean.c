@@ -123,6 +123,8 @@ static char *filter_value(const Filter *filter, const char *name, const char *va
         list_add_new(&filter->result->lost, name);
         return NULL;
     }
+    if (strstr(clean, "/" WITHHELD) != NULL && strstr(value, "/" WITHHELD) == NULL)
+        list_add_new(&filter->result->lost, name);
     if (kind == SETTING_PATH && is_one_of(*clean, "/~"))
         list_add_new(&filter->result->paths, clean);
     return steal(&clean);
@@ -159,9 +161,13 @@ static bool filter_children(const Filter *filter, cJSON *parent, const char *nam
             text_equal(name, "env") && !cJSON_IsArray(parent)
                 ? setting_kind(item->string) == SETTING_SECRET ? SETTING_SECRET : SETTING_UNKNOWN
                 : kind_of(item, parent, kind);
-        if ((item->string == NULL || is_safe_name(filter, item->string)) &&
-            filter_item(filter, item, item->string ? item->string : name, own))
+        const bool is_table =
+            cJSON_IsObject(item) && item->string && consists_of(item->string, VARIABLE_NAME "-.@");
+        const bool is_safe = item->string == NULL || is_table || is_safe_name(filter, item->string);
+        if (is_safe && filter_item(filter, item, item->string ? item->string : name, own))
             continue;
+        if (!is_safe && own > SETTING_OUTSIDE)
+            list_add_new(&filter->result->lost, *name ? name : "?");
         is_whole = is_whole && item->string != NULL && !name_matches(item->string, "value @value");
         cJSON_Delete(cJSON_DetachItemViaPointer(parent, item));
     }
@@ -186,7 +192,7 @@ static bool filter_item(const Filter *filter, cJSON *item, const char *name, Set
 
 /*
  * mise's files are mostly tools and tasks, with names of the user's choice. So only what looks like
- * a credential is taken out, from variables and settings, and from URLs anywhere.
+ * a credential is taken out.
  */
 static void remove_credentials(cJSON *parent, bool has_variables, Cleaned *result)
 {
@@ -194,25 +200,21 @@ static void remove_credentials(cJSON *parent, bool has_variables, Cleaned *resul
         next = item->next;
         const char *name = item->string ? item->string : "";
         const char *value = cJSON_GetStringValue(item);
-        const bool is_checked = value != NULL && (has_variables || strstr(value, "://") != NULL);
+        const bool is_checked = value != NULL && (has_variables || strpbrk(value, " =/") != NULL);
         autofree char *clean = is_checked ? value_clean(value, false) : xstrdup(value);
         const bool is_secret = has_variables && setting_kind(name) == SETTING_SECRET &&
                                !cJSON_IsRaw(item) && (value == NULL || !is_switch(value));
-        const bool is_script = !has_variables && value != NULL && strpbrk(value, " \n") != NULL;
-        remove_credentials(item, has_variables || name_matches(name, "env vars settings"), result);
-        if (!is_secret && (is_script || text_equal(clean, value)))
+        remove_credentials(item, has_variables || name_matches(name, "*env vars settings"), result);
+        if (!is_secret && text_equal(clean, value))
             continue;
-        result->is_unchanged = false;
-        if (is_secret || clean == NULL)
-            cJSON_Delete(cJSON_DetachItemViaPointer(parent, item));
-        else
+        if (!is_secret && clean != NULL) {
             cJSON_SetValuestring(item, clean);
+            continue;
+        }
+        if (consists_of(name, VARIABLE_NAME "-."))
+            list_add_new(is_secret ? &result->unknown : &result->lost, name);
+        cJSON_Delete(cJSON_DetachItemViaPointer(parent, item));
     }
-}
-
-bool settings_are_shown_if_clean(const char *syntax)
-{
-    return text_equal(syntax, MISE);
 }
 
 /* Gives the text with \n at the end of each line, up to the first byte that is no text. */
@@ -263,8 +265,7 @@ Cleaned settings_clean(const char *syntax_name, const char *bytes, size_t length
     /* Maven insists on its outermost element, even if that is empty. */
     autofree char *outermost =
         syntax->parse == xml_parse && root->child ? xstrdup(root->child->string) : NULL;
-    result.is_unchanged = settings_are_shown_if_clean(syntax_name);
-    if (result.is_unchanged)
+    if (text_equal(syntax_name, MISE))
         remove_credentials(root, false, &result);
     else
         filter_children(&(Filter){audience, &result}, root, "", SETTING_UNKNOWN);

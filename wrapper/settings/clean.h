@@ -17,12 +17,11 @@ typedef struct {
 } Audience;
 
 typedef struct {
-    char *text;        /* NULL if the file cannot be parsed with certainty */
-    size_t line;       /* then, the line at which that showed */
-    List unknown;      /* the settings that were left out since they might be secret */
-    List lost;         /* the known ones whose values could not be cleaned */
-    List paths;        /* the values that name a file or folder which the tool needs */
-    bool is_unchanged; /* see settings_are_shown_if_clean() */
+    char *text;   /* NULL if the file cannot be parsed with certainty */
+    size_t line;  /* then, the line at which that showed */
+    List unknown; /* the settings that were left out since they might be secret */
+    List lost;    /* the known ones whose values could not be cleaned */
+    List paths;   /* the values that name a file or folder which the tool needs */
 } Cleaned;
 
 #define autocleaned AUTO(cleaned_free) Cleaned
@@ -32,6 +31,4 @@ Cleaned settings_clean(const char *syntax, const char *bytes, size_t length,
                        const Audience *audience);
 /* The same for a setting in a variable, whose `name` comes without the tool's prefix. */
 Cleaned settings_clean_variable(const char *name, const char *value, const Audience *audience);
-/* Whether the sandbox gets the file itself as long as cleaning leaves it unchanged. */
-bool settings_are_shown_if_clean(const char *syntax);
 void cleaned_free(Cleaned *cleaned);

@@ -13,8 +13,9 @@ static const struct {
     SettingKind kind;
     const char *patterns;
 } kinds[] = {
-    {SETTING_ORDINARY, "*initauthor* init.author.* authtype authenticate keyringprovider @key "
-                       "bundlebuild.* *credentialproviders credentialprovider"},
+    {SETTING_ORDINARY,
+     "*initauthor* init.author.* gitauthor* sshauthsock authtype authenticate keyringprovider @key "
+     "bundlebuild.* *credentialproviders credentialprovider"},
     {SETTING_ADDRESS, "bundlemirror.*"},
     {SETTING_SECRET, "*token* *auth* *passw* *pass *pwd *passphrase* *secret* *credential* *key "
                      "*keys *keyfile* *otp pin *cookie* *header* *username *proxyuser *login "

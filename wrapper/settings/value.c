@@ -41,7 +41,7 @@ static bool mentions_secret(const char *word)
 {
     static const char *const words[] = {"token",  "passw",   "secret",  "credential",
                                         "apikey", "api_key", "api-key", "authorization",
-                                        "bearer", "_auth"};
+                                        "bearer", "pwd",     "_auth"};
     for (size_t i = 0; i < COUNT(words); i++)
         if (strcasestr(word, words[i]) != NULL)
             return true;
@@ -63,7 +63,9 @@ static bool is_host(const char *start, size_t length)
 static const char *skip_user(const char *url)
 {
     size_t length = strcspn(url, "/?#");
-    const bool is_plain = is_host(url, length) && memchr(url, '.', length) != NULL;
+    const bool is_plain = is_host(url, length) && memchr(url, '.', length) != NULL &&
+                          (memchr(url, ':', length) == NULL || strchr(url, '@') == NULL ||
+                           strchr(strrchr(url, '@'), '.') == NULL);
     const char *last = strrchr(url, '@');
     if (last == NULL || (is_plain && memchr(url, '@', length) == NULL))
         return url;
@@ -84,8 +86,9 @@ static void add_path(Buffer *out, const char *path)
             continue;
         }
         autofree char *name = xstrndup(path + 1, strcspn(path + 1, "/"));
-        is_token = is_token || strpbrk(name, "=:") != NULL || mentions_secret(name) ||
-                   value_looks_random(name, strlen(name));
+        const bool is_azure_project = text_starts(path + 1 + strlen(name), "/_packaging/");
+        is_token = is_token || strpbrk(name, "=:") != NULL ||
+                   (!is_azure_project && value_looks_random(name, strlen(name)));
         buffer_printf(out, "/%s", is_token && *name ? WITHHELD : name);
         is_token = TEXT_AMONG(name, before_token);
         path += 1 + strlen(name);
@@ -118,7 +121,7 @@ static bool add_plain(Buffer *out, const char *word, bool is_address)
     if (is_address && !is_path && strchr(word, '/') != NULL && strpbrk(word, ",|*") == NULL)
         return add_url(out, word);
     buffer_add(out, word);
-    if (is_path && strpbrk(word, "=@") == NULL)
+    if ((is_path && strpbrk(word, "=@") == NULL) || text_equal(word, "cargo:token"))
         return true;
     const bool is_option = *word == '-' || strpbrk(word, "=:") != NULL;
     if ((is_option && mentions_secret(word)) ||

@@ -1,6 +1,8 @@
 #include "wrapper/store/private_layers.h"
 
+#ifndef __APPLE__
 #include <sys/xattr.h>
+#endif
 
 #include "base/file.h"
 #include "base/path.h"
@@ -16,7 +18,8 @@ enum {
 static bool is_opaque(int folder)
 {
 #ifdef __APPLE__
-    return fgetxattr(folder, "user.overlay.opaque", NULL, 0, 0, 0) > 0;
+    (void)folder;
+    return false;
 #else
     return fgetxattr(folder, "user.overlay.opaque", NULL, 0) > 0;
 #endif

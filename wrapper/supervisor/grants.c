@@ -99,14 +99,14 @@ static void run_block(void *context)
     Change *change = context;
     const Grants *grants = change->grants;
     const Entry *match = &change->order.entries.items[0];
-    FileId blocked = {0};
+    autoresolved before = resolve_path(match->value);
     if (has_failed(change) ||
-        !policy_block_match(&change->scope, match, change->order.pattern, &blocked) ||
-        sandbox_change(grants->sandbox, &change->scope, &grants->policy->session, match->value,
+        !policy_block_match(&change->scope, &before, match->origin, change->order.pattern) ||
+        sandbox_change(grants->sandbox, &change->scope, &grants->policy->session, before.real,
                        &change->error))
         return;
     autoresolved now = resolve_path(match->value);
-    change->is_stuck = file_id_equal(now.file_id, blocked);
+    change->is_stuck = file_id_equal(now.file_id, before.file_id);
 }
 
 static void finish_mount(void *context)

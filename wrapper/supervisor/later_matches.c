@@ -18,22 +18,21 @@ struct LaterMatches {
     Arrivals *arrivals;
     TaskQueue *scans;
     struct event *due;
-    Matches found; /* this and the next belong to the task */
+    Matches found; /* these three belong to the task */
+    List real_paths;
     bool is_complete;
     bool has_ended;
-    size_t told;
+    List told;
 };
 
 static void run_scan(void *context)
 {
     LaterMatches *later = context;
     later->is_complete = arrivals_scan(later->arrivals, &later->found);
+    list_free(&later->real_paths);
     EACH(match, &later->found) {
         char *real = file_real_path(match->path);
-        if (real != NULL) {
-            free(match->path);
-            match->path = real;
-        }
+        list_take(&later->real_paths, real ? real : xstrdup(match->path));
     }
 }
 
@@ -51,7 +50,7 @@ static void block(LaterMatches *later, const Match *match)
                   &(GrantOrder){GRANTS_BLOCK, {&entry, 1}, .pattern = match->pattern->text},
                   on_blocked, NULL);
     reporter_log(context->reporter, "blocked", match->path, match->pattern->text);
-    if (later->told++ < MAX_TOLD)
+    if (later->told.count < MAX_TOLD && list_add_new(&later->told, shown))
         reporter_tell(context->reporter, _("%s matches %s, and is blocked from now on"), shown,
                       match->pattern->text);
 }
@@ -64,10 +63,10 @@ static void finish_scan(void *context)
     size_t count = 0;
     EACH(rule, &scope->rules)
         count += rule->pattern != NULL;
-    EACH(match, &later->found)
-        if (!later->has_ended && zone_is_readable(scope_decide(scope, match->path).zone) &&
+    for (size_t i = 0; i < later->found.count && !later->has_ended; i++)
+        if (zone_is_readable(scope_decide(scope, later->real_paths.items[i]).zone) &&
             ++count <= PATTERNS_MAX_MATCHES)
-            block(later, match);
+            block(later, &later->found.items[i]);
     if (!later->has_ended && MAX(count, later->found.count) > PATTERNS_MAX_MATCHES) {
         matches_refuse(ending->error);
         ending_set(ending, STATUS_FAILURE);
@@ -107,5 +106,7 @@ void later_matches_free(LaterMatches *later)
     task_queue_free(later->scans);
     event_free(later->due);
     arrivals_close(later->arrivals);
+    list_free(&later->real_paths);
+    list_free(&later->told);
     free(later);
 }

@@ -29,6 +29,7 @@ _scopeshelf_mark() {
 }
 
 # Whether a line of the prompt may expand to several. bash 4.4 is the first that can expand one.
+# shellcheck disable=SC2016
 _scopeshelf_may_break() {
     ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && shopt -q promptvars &&
         [[ $1 == *'$('* || $1 == *'`'* || ${1@P} == *$'\n'* ]]
