@@ -170,7 +170,7 @@ TEST(no_placeholder_ever_shows)
 TEST(the_feature_git_config_opens_the_real_configuration_but_no_hook)
 {
     make_repository();
-    assert_string_equal(allowed(". --enable git-config", SET_CONFIG), "");
+    assert_contains(allowed(". --enable git-config", SET_CONFIG), "can run code outside");
     prints("git config core.pager", "cat\n");
     kept_inside(". --enable git-config", PLANT_HOOK, GIT_FILES);
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "banner/catalogue.h"
+#include "banner/page.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"

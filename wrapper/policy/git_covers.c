@@ -110,6 +110,17 @@ static const char *cover_for(Repository *repository, const GitEntry *entry)
     return intern(text);
 }
 
+/* A cleaned copy gives up the comments at its start, and is filled with blank lines. */
+static const char *fitted(const char *copy, size_t size)
+{
+    while (strlen(copy) > size && *copy == '#' && strchr(copy, '\n') != NULL)
+        copy = strchr(copy, '\n') + 1;
+    autobuffer text = {0};
+    for (buffer_add(&text, copy); text.length < MIN(size, MAX_COVER_BYTES);)
+        buffer_add(&text, "\n");
+    return intern(text.data);
+}
+
 static void add_stand_in(Repository *repository, const char *path, const GitEntry *entry)
 {
     char target[PATH_MAX] = "";
@@ -182,6 +193,8 @@ static void visit_entry(const GitEntry *entry, void *context)
         add_stand_in(repository, path, entry);
     else if (block->file_id.kind == KIND_FILE && block->purpose == PURPOSE_BLOCK)
         block->reads_as = cover_for(repository, entry);
+    else if (block->reads_as != NULL)
+        block->reads_as = fitted(block->reads_as, entry->size);
 }
 
 /* Only this file outranks a .gitattributes. It is created empty if it is missing, to be covered. */

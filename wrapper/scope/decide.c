@@ -112,7 +112,7 @@ Verdict scope_decide(const Scope *scope, const char *path)
             continue;
         if (zone_is_readable(zone) && rule->file_id.kind == KIND_MISSING &&
             !scope->restricts_missing)
-            pending = rule;
+            pending = blocks || pending == NULL ? rule : pending;
         else if (blocks && outranks(rule, block))
             block = rule;
         else if (is_protected && outranks(rule, protection))
