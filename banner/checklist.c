@@ -91,7 +91,7 @@ static void scroll(Checklist *list, const Lines *body, size_t rows)
 {
     const CheckItem *wanted = &list->items[list->cursor];
     size_t first = 0;
-    while (body->items[first].item != wanted)
+    while (first < body->count && body->items[first].item != wanted)
         first++;
     size_t end = first;
     while (end < body->count && body->items[end].item == wanted)

@@ -347,7 +347,7 @@ static bool continues_word(const Reader *reader, const Buffer *word)
 /* What follows that "(": fish's substitution, an array, or zsh's (a|b) or glob qualifiers. */
 static void read_parenthesis(Reader *reader, Buffer *word)
 {
-    const char before = word->length > 0 ? word->data[word->length - 1] : '\0';
+    const char before = (char)(word->length > 0 ? word->data[word->length - 1] : 0);
     const char *start = reader->next;
     reader->depth++;
     if (reader->expander->family == SHELL_FISH || before == '<') {

@@ -173,7 +173,7 @@ static int ask_git(const GitCall *call, const char *const *words)
     AUTO(call_free) GitCall other = {.command = call->command};
     list_extend(&other.words, &(List){call->words.items, call->command});
     list_add_all(&other.words, words);
-    const int status = run_silently(&other);
+    int status = run_silently(&other);
     return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FAILURE;
 }
 
@@ -324,7 +324,7 @@ int git_command_main(char **words, Error *error)
     list_take(&call.words, program);
     list_add_all(&call.words, (const char *const *)words);
     locate(&call);
-    const int status = run_command(&call, error);
+    int status = run_command(&call, error);
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
     signal(WTERMSIG(status), SIG_DFL);

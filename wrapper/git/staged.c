@@ -42,7 +42,7 @@ typedef struct {
     size_t folders;
 } Scan;
 
-static void visit_work_tree(Scan *scan, const char *path, int depth);
+static void visit_work_tree(Scan *scan, const char *spelled, int depth);
 static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tree, int depth);
 
 /* The path that the scope has for `path`, if the work tree has been moved since. */

@@ -215,15 +215,14 @@ static void plan_rule(Plan *plan, const Scope *scope, const Rule *rule)
     const MountKind kind = kind_at(scope, rule->path);
     const MountKind around = plan_kind_around(plan, rule->path);
     const FileKind found = rule->file_id.kind;
+    const bool is_device = rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE;
 
     if (rule->purpose == PURPOSE_KERNEL && text_equal(rule->path, "/proc")) {
         add_mount(plan, MOUNT_PROC, rule->path, NULL);
     } else if (rule->purpose == PURPOSE_KERNEL) {
         plan_devices(plan);
-    } else if (rule->purpose == PURPOSE_DEVICE && kind == MOUNT_WRITABLE) {
-        add_rule_mount(plan, MOUNT_DEVICE, rule);
-    } else if (has_substitute(rule) && found != KIND_MISSING) {
-        add_rule_mount(plan, kind, rule);
+    } else if (is_device || (has_substitute(rule) && found != KIND_MISSING)) {
+        add_rule_mount(plan, is_device ? MOUNT_DEVICE : kind, rule);
     } else if (is_redundant(plan, kind, rule) ||
                (kind == MOUNT_PRIVATE && rule_is_private_file(rule))) {
         if (kind == MOUNT_SEALED && text_equal(rule->path, scope->home))
@@ -248,7 +247,7 @@ static Rule rule_at(const Scope *scope, const char *path)
     const Rule *own = private_data_around(scope, path);
     if (own != NULL && text_equal(own->path, path))
         return *own;
-    Rule rule = *found;
+    Rule rule = found ? *found : (Rule){0};
     if (found != deciding)
         rule.reads_as = rule.kept_in = NULL;
     return rule;

@@ -105,7 +105,8 @@ static const char *cover_for(Repository *repository, const GitEntry *entry)
     const size_t start = entry->mode & S_IXUSR ? strlen("#!") : 0;
     const size_t size = MAX(fits ? entry->size : 0, start);
     autofree char *text = memset(xcalloc(size + 1, 1), '\n', size);
-    memcpy(text, "#!", start);
+    for (size_t i = 0; i < start; i++)
+        text[i] = "#!"[i];
     repository->cover_bytes += size;
     return intern(text);
 }

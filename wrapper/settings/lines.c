@@ -67,8 +67,7 @@ bool npmrc_parse(Parser *parser, cJSON *root)
 
 void npmrc_write(Buffer *out, const cJSON *root)
 {
-    EACH_CHILD(item, root)
-    {
+    EACH_CHILD(item, root) {
         if (cJSON_IsObject(item)) {
             buffer_add(out, "[");
             write_word(out, item->string, ALPHANUMERIC "_-.");
@@ -117,11 +116,9 @@ bool ini_parse(Parser *parser, cJSON *root)
 
 void ini_write(Buffer *out, const cJSON *root)
 {
-    EACH_CHILD(section, root)
-    {
+    EACH_CHILD(section, root) {
         buffer_printf(out, "[%s]\n", section->string);
-        EACH_CHILD(item, section)
-        {
+        EACH_CHILD(item, section) {
             buffer_printf(out, "%s = ", item->string);
             for (const char *at = item->valuestring; *at != '\0'; at++)
                 buffer_printf(out, *at == '\n' ? "%c    " : "%c", *at);
@@ -158,8 +155,7 @@ bool yarnrc_parse(Parser *parser, cJSON *root)
 
 void yarnrc_write(Buffer *out, const cJSON *root)
 {
-    EACH_CHILD(item, root)
-    {
+    EACH_CHILD(item, root) {
         write_word(out, item->string, ALPHANUMERIC "_-.");
         buffer_add(out, " ");
         write_word(out, item->valuestring, cJSON_IsRaw(item) ? ALPHANUMERIC : "");
@@ -185,7 +181,7 @@ bool env_parse(Parser *parser, cJSON *root)
 void env_write(Buffer *out, const cJSON *root)
 {
     EACH_CHILD(item, root)
-    buffer_printf(out, "%s=%s\n", item->string, item->valuestring);
+        buffer_printf(out, "%s=%s\n", item->string, item->valuestring);
 }
 
 static char *property_word(Parser *parser, const char *ends)
@@ -236,8 +232,7 @@ static void write_property_word(Buffer *out, const char *word, const char *escap
 
 void properties_write(Buffer *out, const cJSON *root)
 {
-    EACH_CHILD(item, root)
-    {
+    EACH_CHILD(item, root) {
         write_property_word(out, item->string, "\\ =:#!");
         buffer_add(out, "=");
         write_property_word(out, item->valuestring, "\\");

@@ -149,8 +149,7 @@ static void write_item(Buffer *out, const cJSON *item)
         return;
     }
     buffer_add(out, cJSON_IsArray(item) ? "[" : "{");
-    EACH_CHILD(inner, item)
-    {
+    EACH_CHILD(inner, item) {
         write_item(out, inner);
         buffer_add(out, inner->next ? ", " : "");
     }
@@ -160,15 +159,13 @@ static void write_item(Buffer *out, const cJSON *item)
 /* `prefix` is the table's dotted name and a dot, or "" for the root. */
 static void write_table(Buffer *out, const cJSON *table, const char *prefix)
 {
-    EACH_CHILD(item, table)
-    {
+    EACH_CHILD(item, table) {
         if (!cJSON_IsObject(item)) {
             write_item(out, item);
             buffer_add(out, "\n");
         }
     }
-    EACH_CHILD(item, table)
-    {
+    EACH_CHILD(item, table) {
         if (!cJSON_IsObject(item))
             continue;
         autobuffer name = {0};

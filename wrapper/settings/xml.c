@@ -122,14 +122,12 @@ static void write_text(Buffer *out, const char *text)
 
 static void write_elements(Buffer *out, const cJSON *parent, int indent)
 {
-    EACH_CHILD(element, parent)
-    {
+    EACH_CHILD(element, parent) {
         if (*element->string == '@')
             continue;
         bool has_elements = false;
         buffer_printf(out, "%*s<%s", indent, "", element->string);
-        EACH_CHILD(attribute, element)
-        {
+        EACH_CHILD(attribute, element) {
             has_elements = *attribute->string != '@';
             if (has_elements)
                 break;

@@ -189,15 +189,15 @@ static void write_scalar(Buffer *out, const char *text, bool plain)
 
 static void write_block(Buffer *out, const cJSON *collection, int indent)
 {
-    EACH_CHILD(item, collection)
-    {
+    EACH_CHILD(item, collection) {
         buffer_printf(out, "%*s", indent, "");
         if (item->string != NULL)
             write_scalar(out, item->string, true);
         buffer_add(out, item->string ? ":" : "-");
         if (item->valuestring == NULL && item->child == NULL) {
             buffer_add(out, cJSON_IsArray(item) ? " []" : " {}");
-        } else if (cJSON_IsString(item) || (cJSON_IsRaw(item) && *item->valuestring != '\0')) {
+        } else if (item->valuestring != NULL &&
+                   (cJSON_IsString(item) || *item->valuestring != '\0')) {
             buffer_add(out, " ");
             write_scalar(out, item->valuestring, cJSON_IsRaw(item));
         }
