@@ -48,12 +48,10 @@ TEST(the_users_settings_are_kept_but_cannot_switch_a_nested_sandbox_on)
 
 LINUX_TEST(a_refused_nested_bubblewrap_names_the_cure)
 {
-#define NESTED "bwrap --ro-bind / / true"
+#define NESTED "bwrap --unshare-user --ro-bind / / true"
     refused(".", NESTED);
     fails("scopeshelf run . -- " NESTED, 1, "--enable nested-sandbox");
-    prints("scopeshelf run . --enable nested-sandbox --quiet -- " NESTED
-           " 2>&1 | grep -c bwrap; true",
-           "0\n");
+    assert_lacks(sh("scopeshelf run . --enable nested-sandbox -- " NESTED).output, "cannot make");
     assert_lacks(allowed(".", "bwrap --version"), "scopeshelf");
 }
 

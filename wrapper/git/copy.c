@@ -31,7 +31,8 @@ enum {
 static int open_part(int store, const char *name)
 {
     const int folder = beneath_open_folder(store, name, false);
-    if (folder >= 0 && faccessat(folder, ".", W_OK | X_OK, 0) == 0)
+    struct stat status;
+    if (folder >= 0 && fstat(folder, &status) == 0 && (status.st_mode & S_IRWXU) == S_IRWXU)
         return folder;
     close_descriptor(&(int){folder});
     unlinkat(store, name, 0);

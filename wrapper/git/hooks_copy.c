@@ -202,8 +202,10 @@ static int open_real(const GitCopy *copy)
 static int open_inside(const GitCopy *copy)
 {
     const int folder = beneath_open_folder(copy->store->hooks, copy->name, false);
-    if (folder >= 0)
+    struct stat status;
+    if (folder >= 0 && fstat(folder, &status) == 0 && (status.st_mode & S_IRWXU) == S_IRWXU)
         return folder;
+    close_descriptor(&(int){folder});
     unlinkat(copy->store->hooks, copy->name, 0);
     if (mkdirat(copy->store->hooks, copy->name, 0700) != 0)
         (void)!fchmodat(copy->store->hooks, copy->name, 0700, AT_SYMLINK_NOFOLLOW);

@@ -68,8 +68,7 @@ static bool has_changes(const Rule *rule, unsigned layer)
 static bool create_folder(const char *path, Error *error)
 {
     /* A sandbox can close its folder, and the next one could then not use it. */
-    return (folder_create(path) &&
-            (access(path, R_OK | W_OK | X_OK) == 0 || chmod(path, 0700) == 0)) ||
+    return (folder_create(path) && chmod(path, 0700) == 0) ||
            fail(error, _("cannot create %s: %s"), path, translate_errno(errno));
 }
 
