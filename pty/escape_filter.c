@@ -55,7 +55,8 @@ static void finish_string(EscapeFilter *filter, const char *terminator, Buffer *
         return;
     if (state == IN_PASSED_STRING) {
         buffer_add(output, terminator);
-    } else if (text_equal(filter->held, STRING_PROMPT)) {
+    } else if (text_starts(filter->held, STRING_PROMPT)) {
+        filter->command_failed = strtol(filter->held + strlen(STRING_PROMPT), NULL, 10) != 0;
         if (filter->on_prompt != NULL)
             filter->on_prompt(filter->context);
     } else if (title > 0 && !text_starts(filter->held + title, filter->options.mark)) {

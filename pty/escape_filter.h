@@ -30,6 +30,8 @@ typedef struct {
 
     Modes modes;         /* the terminal's state after the output so far */
     size_t screen_start; /* is set to the output's length when the alternate screen is entered */
+    bool command_failed; /* by the status in the last prompt's mark */
+
     EscapeState state;
     bool after_string_escape; /* a string's last byte was ESC, which may begin its terminator */
     size_t character_length;

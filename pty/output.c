@@ -126,6 +126,8 @@ static bool read_once(Output *output)
     output->filter.screen_start = output->prompt_offset = SIZE_MAX;
     escape_filter_run(&output->filter, bytes, (size_t)got, &output->filtered);
     overlay_record(&output->overlay, &output->filter, &output->filtered);
+    if (output->events.on_output != NULL)
+        output->events.on_output(output->events.context);
     if (output->prompt_offset != SIZE_MAX)
         begin_prompt(output);
     else
@@ -330,5 +332,16 @@ void output_hide_overlay(Output *output)
         ioctl(output->master, TIOCSWINSZ, &size);
         evtimer_add(output->restore_size, &resize_delay);
     }
+    send_queue(output);
+}
+
+bool output_follows_failure(const Output *output)
+{
+    return output->filter.command_failed;
+}
+
+void output_signal(Output *output, const char *sequences)
+{
+    buffer_add(&output->queue, sequences);
     send_queue(output);
 }

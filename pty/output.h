@@ -15,6 +15,7 @@ typedef struct {
     void (*on_loss)(void *context);                /* the terminal has gone away */
     void (*on_drop)(void *context, Hazard hazard); /* runs in the filter: must not call us */
     void (*on_prompt)(void *context); /* it is held until output_release_prompt(), or for 1 s */
+    void (*on_output)(void *context); /* may be NULL */
     void *context;
 } OutputEvents;
 
@@ -26,6 +27,8 @@ void output_free(Output *output);
 /* Shows our own lines: at once between lines of output, else before the next prompt. */
 void output_announce(Output *output, const char *lines);
 void output_release_prompt(Output *output);
+/* Whether the command before the last prompt has failed. */
+bool output_follows_failure(const Output *output);
 /* Calls back once all that the PTY holds now has been written. Replaces an earlier callback. */
 void output_flush(Output *output, void (*done)(void *context), void *context);
 /* Gives the PTY the terminal's size. */
@@ -33,6 +36,8 @@ void output_resize(Output *output);
 
 /* Gives the caller a blank screen. The PTY's output waits until it is hidden again. */
 void output_show_overlay(Output *output);
+/* While the overlay is shown: sends sequences that draw nothing, such as a title. */
+void output_signal(Output *output, const char *sequences);
 /* Draws on the overlay. An earlier drawing that is not queued yet is discarded. */
 void output_draw_overlay(Output *output, const char *drawing);
 void output_hide_overlay(Output *output);

@@ -269,6 +269,15 @@ static size_t sixel_header_length(const char *string)
     return *string == 'P' && string[length] == 'q' ? length + 1 : 0;
 }
 
+/* OSC 52 reads if its data is a question mark. What follows the header can only be base64. */
+static bool only_copies(const char *string)
+{
+    if (!text_starts(string, "]52;"))
+        return text_starts(string, "]1337;Copy=");
+    const char *end = string + 4 + strspn(string + 4, "cpqs01234567");
+    return *end == ';' && (isalnum((unsigned char)end[1]) || strchr("+/", end[1]) != NULL);
+}
+
 Hazard string_hazard(const EscapeOptions *options, const char *string)
 {
     if (options->only_drawing)
@@ -278,6 +287,8 @@ Hazard string_hazard(const EscapeOptions *options, const char *string)
                    : HAZARD_REPORT;
     if (text_starts(string, "]7;"))
         return is_starting_folder(options, string + 3) ? HAZARD_NONE : HAZARD_REMOTE_CONTROL;
+    if (options->copying && only_copies(string))
+        return HAZARD_NONE;
     for (size_t i = 0; i < COUNT(strings); i++)
         if (text_starts(string, strings[i].start))
             return strings[i].is_safe && strings[i].is_safe(string + strlen(strings[i].start))
@@ -291,12 +302,13 @@ bool string_header_is_complete(const char *string, size_t length)
     static const struct {
         const char *start;
         char end;
-    } headers[] = {
-        {"_G", ';'}, {"]1337;File=", ':'}, {"]1337;FilePart", '='}, {"]52", ';'}, {"]5522", ';'}};
+    } headers[] = {{"_G", ';'}, {"]1337;File=", ':'}, {"]1337;FilePart", '='}, {"]5522", ';'}};
     const char last = string[length - 1];
     for (size_t i = 0; i < COUNT(headers); i++)
         if (last == headers[i].end && text_starts(string, headers[i].start))
             return true;
+    if (text_starts(string, "]52;"))
+        return length > 5 && string[length - 2] == ';';
     return last == 'q' && sixel_header_length(string) == length;
 }
 
@@ -305,8 +317,8 @@ bool string_accepts(const char *string, unsigned char byte, bool is_data)
     /* Some terminals read data, DCS and APC bytewise, and take part of a character for C1. */
     if (byte >= 0x80)
         return !is_data && (*string == ']' || *string == 'k');
-    /* After an image's header only base64 may follow: some terminals would read more settings. */
-    if (is_data && (*string == '_' || text_starts(string, "]1337")))
+    /* After these headers only base64 may follow: some terminals would read more settings. */
+    if (is_data && (*string == '_' || text_starts(string, "]1337") || text_starts(string, "]52;")))
         return isalnum(byte) || strchr("+/=\r\n", byte) != NULL;
     return byte >= ' ' || (is_data && (byte == '\r' || byte == '\n'));
 }

@@ -38,6 +38,7 @@ typedef struct {
     const char *mark;     /* the prefix that every title gets */
     bool only_drawing;    /* for a replay: no query, bell or lasting setting */
     const char *folder;   /* real: the only working folder that may be reported */
+    bool copying;         /* the clipboard may be set */
 } EscapeOptions;
 
 /* Parses what follows "ESC [", with the final byte. False if terminals could disagree on it. */

@@ -12,6 +12,8 @@ char *wrapper_script(const Wrapper *wrapper)
 
     Buffer script = {0};
     buffer_add(&script, "#!/bin/sh\n");
+    if (wrapper->first != NULL)
+        buffer_printf(&script, "%s\n", wrapper->first);
     if (hint != NULL)
         buffer_printf(&script, "[ \"$*\" = --version ] || printf >&2 '%%s\\n' %s\n", hint);
     buffer_printf(&script,

@@ -5,9 +5,10 @@
 
 typedef struct {
     const char *program;
-    const char *hint; /* printed first, unless the version is asked for; may be NULL */
-    List runner;      /* the command that starts the real program, if the script does not */
-    List arguments;   /* put before the user's */
+    const char *hint;  /* printed first, unless the version is asked for; may be NULL */
+    const char *first; /* shell code that comes before all else; may be NULL */
+    List runner;       /* the command that starts the real program, if the script does not */
+    List arguments;    /* put before the user's */
 } Wrapper;
 
 char *wrapper_script(const Wrapper *wrapper);

@@ -4,8 +4,6 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
-#define LISTENING "Esc denies."
-#define ESCAPE "\033"
 #define REQUEST "scopeshelf request ~/data/deep:ro"
 #define FILTERED "shell . --allow-host api.example.test"
 #define IMPATIENT "(curl -s http://other.test/ & until [ -e go ]; do sleep 0.01; done; kill $!)"
@@ -22,13 +20,6 @@ static Window *start_shell(const char *arguments)
     Window *window = start(arguments);
     see(window, MARK);
     return window;
-}
-
-static void answer(Window *window, const char *subject, const char *keys)
-{
-    see(window, subject);
-    see(window, LISTENING);
-    type(window, keys);
 }
 
 TEST(a_card_leaves_the_screen_as_it_was)
@@ -55,7 +46,7 @@ TEST(a_card_leaves_the_screen_as_it_was)
             see(windows[j], "half a li");
         }
         ok("rm -f why; touch go0");
-        answer(windows[0], "~/data/deep (to read)", ESCAPE);
+        answer_card(windows[0], "~/data/deep (to read)", ESCAPE);
         see_alike(windows[0], windows[1]);
         assert_contains(transcript(windows[0]), cases[i][2]);
         eventually("grep 'the user has denied it' why");
@@ -77,7 +68,7 @@ TEST(a_program_that_has_drawn_too_much_to_replay_is_asked_to_redraw)
         "print('\\033[?1049h' + ('\\033[H' + 'x' * 50) * 22000, flush=True)\n"
         "subprocess.run('" REQUEST " 2>why', shell=True)\nos.read(0, 1)\n");
     Window *window = start("run . -- python3 painter.py");
-    answer(window, "~/data/deep (to read)", ESCAPE);
+    answer_card(window, "~/data/deep (to read)", ESCAPE);
     autofree char *expected = xasprintf("redrawn at %d", WINDOW_COLUMNS);
     see(window, expected);
     window_close(window);
@@ -87,8 +78,8 @@ LINUX_TEST(a_parent_is_offered_unless_it_is_home)
 {
     Window *window =
         start("run . -- sh -c 'scopeshelf request ~/secret:ro; " REQUEST " && ls ~/data'");
-    answer(window, "2  Deny, and ask nothing more", ESCAPE);
-    answer(window, "2  Allow all of ~/data for this shell", "2\r");
+    answer_card(window, "2  Deny, and ask nothing more", ESCAPE);
+    answer_card(window, "2  Allow all of ~/data for this shell", "2\r");
     assert_int_equal(window_wait(window), 0);
     see(window, "\ndeep\n");
 }
@@ -100,8 +91,8 @@ TEST(a_host_or_its_domain_can_be_saved)
         "run work . --allow-host other.test -- sh -c 'scopeshelf request a.one.test && scopeshelf request a.two.test && scopeshelf request b.two.test'");
     see(window, "Without --allow-host, work has an open network");
     see(window, "Waiting for 1 s.");
-    answer(window, "2  Allow this host, and save that in work", "2\r");
-    answer(window, "4  Allow all of two.test, and save that in work", "4\r");
+    answer_card(window, "2  Allow this host, and save that in work", "2\r");
+    answer_card(window, "4  Allow all of two.test, and save that in work", "4\r");
     assert_int_equal(window_wait(window), 0);
     assert_contains(ok("scopeshelf dry work . --allow-host other.test"),
                     "Network only to: a.one.test, two.test, *.two.test, other.test\n");
@@ -110,10 +101,10 @@ TEST(a_host_or_its_domain_can_be_saved)
 LINUX_TEST(an_allowed_path_appears_at_once_and_can_be_saved)
 {
     put_launcher("work", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
-    Window *window = start_shell("shell work");
+    Window *window = start_shell("shell work --no-ask");
     type(window,
          "cat ~/data/deep/a || { " REQUEST " && cat ~/data/deep/a; touch ~/data/deep/b; }\r");
-    answer(window, "2  Allow this path, and save that in work", "2\r");
+    answer_card(window, "2  Allow this path, and save that in work", "2\r");
     see(window, "content\n");
     see(window, "Read-only file system");
     enter(window, "clear; scopeshelf scope");
@@ -157,13 +148,13 @@ LINUX_TEST(what_the_managed_policy_forbids_is_never_offered)
     put_policy(
         "{\"grants\": {\"blocked\": [\"~/data\"]}, \"network\": {\"allow\": [\"api.example.test\", \"www.example.test\"]}}");
     Window *window = window_open("exec " ASK_THRICE);
-    answer(window, "~/data/deep (to read)", "1\r");
-    answer(window, "  other.test", "1\r");
-    answer(window, "Allow all of example.test", "1\r");
+    answer_card(window, "~/data/deep (to read)", "1\r");
+    answer_card(window, "  other.test", "1\r");
+    answer_card(window, "Allow all of example.test", "1\r");
     assert_int_equal(window_wait(window), 0);
 
     window = window_open("exec " MANAGED(ASK_THRICE));
-    answer(window, "  www.example.test", "1\r");
+    answer_card(window, "  www.example.test", "1\r");
     assert_int_equal(window_wait(window), 0);
     const char *const offers[] = {"asks to read", "  other.test", "all of"};
     for (size_t i = 0; i < COUNT(offers); i++)
@@ -176,7 +167,7 @@ TEST(three_denials_in_a_row_end_the_questions_and_an_allowance_starts_the_count_
         "run . --allow-host api.example.test -- sh -c 'for n in 1 2 3 4 5 6 7; do scopeshelf request h$n.test; done'");
     for (int n = 1; n <= 6; n++) {
         autofree char *subject = xasprintf("  h%d.test", n);
-        answer(window, subject, n == 3 ? "1\r" : ESCAPE);
+        answer_card(window, subject, n == 3 ? "1\r" : ESCAPE);
     }
     assert_int_equal(window_wait(window), 1);
     assert_contains(transcript(window), "nothing is asked for a minute");
@@ -186,22 +177,22 @@ TEST(three_denials_in_a_row_end_the_questions_and_an_allowance_starts_the_count_
 LINUX_TEST(a_request_cannot_be_disguised)
 {
     ok("mkdir ~/other \"$HOME/$(printf 'a\\033[2Kb')\" && echo private >~/other/a && ln -s ~/data/deep link");
-    Window *window = start_shell("shell .");
+    Window *window = start_shell("shell . --no-ask");
     type(window, "scopeshelf request ./link:ro; cat link/a ~/other/a ~/data/deep/a\r");
     see(window, "~/data/deep (to read)");
     ok("ln -sfn ~/other link");
-    answer(window, "~/data/deep (to read)", "1\r");
+    answer_card(window, "~/data/deep (to read)", "1\r");
     see(window, "content\n");
     assert_null(strstr(transcript(window), "private\r"));
 
     type(window, "clear; scopeshelf request ~/other:ro 2>/dev/null; echo status $?\r");
     see(window, "~/other (to read)");
     ok("mv ~/other ~/old && mkdir ~/other");
-    answer(window, "~/other (to read)", "1\r");
+    answer_card(window, "~/other (to read)", "1\r");
     see(window, "status 1");
 
     type(window, "scopeshelf request ~/$'a\\e[2Kb':ro 2>/dev/null; echo control $?\r");
-    answer(window, "[2Kb (to read)", ESCAPE);
+    answer_card(window, "[2Kb (to read)", ESCAPE);
     see(window, "control 1");
     assert_null(strstr(transcript(window), "a\033[2Kb"));
     window_close(window);
@@ -242,11 +233,11 @@ LINUX_TEST(the_same_connection_carries_on_at_every_entrance)
         autofree char *expected = xasprintf("hello other.test\ndone %zu", i);
         type(window, line);
         see(window, "Already open: api.example.test");
-        answer(window, "1  Allow this host once", "1\r");
+        answer_card(window, "1  Allow this host once", "1\r");
         see(window, expected);
     }
     type(window, "clear; for i in 1 2; do curl -s http://other.test/; done\r");
-    answer(window, "2  Allow this host for this shell", "\033[B\033[B\r");
+    answer_card(window, "2  Allow this host for this shell", "\033[B\033[B\r");
     see(window, "hello other.test\nhello other.test\n");
     window_close(window);
 }
@@ -259,7 +250,7 @@ LINUX_TEST(a_denial_is_remembered_and_a_client_that_gives_up_is_shown)
          IMPATIENT "; read; curl -s http://other.test:80/ -o /dev/null -w 'code %{http_code}'\r");
     see(window, "wants to reach");
     ok("touch go");
-    answer(window, "The program has given up waiting.", ESCAPE);
+    answer_card(window, "The program has given up waiting.", ESCAPE);
     see(window, "network blocked: other.test");
     type(window, "\r");
     see(window, "code 403");
@@ -273,7 +264,7 @@ LINUX_TEST(a_flood_of_hosts_ends_with_one_answer)
     start_hosts();
     Window *window = start_shell(FILTERED);
     type(window, "curl -sfZ --parallel-immediate 'http://h[1-300].test/'; echo flood $((1+1))\r");
-    answer(window, "Deny, and ask nothing more", "\033[A\r");
+    answer_card(window, "Deny, and ask nothing more", "\033[A\r");
     see(window, "further refusals");
     enter(window, "true");
     assert_contains(transcript(window), "flood 2");
@@ -298,7 +289,7 @@ TEST(a_dragged_file_is_offered_as_a_copy)
     type(window, "cat ");
     see_prompt(window, "cat ");
     type(window, paste);
-    answer(window, "~/Desktop/Screen shot.png", "1\r");
+    answer_card(window, "~/Desktop/Screen shot.png", "1\r");
     see(window, "Screen_shot.png");
     type(window, "\r");
     see(window, "\npicture\n");
@@ -314,19 +305,19 @@ LINUX_TEST(a_failed_run_can_be_repeated_with_a_host)
     Window *window = start("run . --allow-host api.example.test -- sh fetch");
     see(window, "wants to reach");
     ok("touch go");
-    answer(window, "Run it again with these", "1\r");
+    answer_card(window, "Run it again with these", "1\r");
     see(window, "hello other.test");
     assert_int_equal(window_wait(window), 0);
 }
 
 LINUX_TEST(a_failed_run_can_be_repeated_with_what_it_was_refused)
 {
-    Window *window = start("run . --watch -- cat ~/data/deep/a");
-    answer(window, "~/data/deep/a:ro", "1\r");
+    Window *window = start("run . --watch --no-ask -- cat ~/data/deep/a");
+    answer_card(window, "~/data/deep/a:ro", "1\r");
     assert_int_equal(window_wait(window), 0);
     see(window, "content\n");
 
-    window = start("run . --watch -- cat ~/data/deep/a");
-    answer(window, "Run it again", ESCAPE);
+    window = start("run . --watch --no-ask -- cat ~/data/deep/a");
+    answer_card(window, "Run it again", ESCAPE);
     assert_int_equal(window_wait(window), 1);
 }

@@ -6,7 +6,7 @@
 
 #define KEEPS_PATHS "a running sandbox keeps its paths"
 #define EVENTS                                                                                     \
-    "scopeshelf log --json | python3 -c 'import json, sys; print(*(json.loads(l)[\"event\"] for l in sys.stdin))'"
+    "scopeshelf log --json | python3 -c 'import json, sys; print(*(json.loads(l)[\"event\"] for l in sys.stdin))' | sed 's/ refused-[a-z]*//g'"
 
 LINUX_TEST(a_path_is_allowed_listed_and_revoked)
 {

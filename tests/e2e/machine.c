@@ -6,7 +6,7 @@ TEST(both_spellings_of_a_linked_home_follow_the_same_rules)
     ok("ln -s users/me $ROOT/link");
     const char *script =
         "real=$HOME; export HOME=$ROOT/link; cd ~/project; scopeshelf run . -e real=$real -- sh -c '"
-        "test $PWD = ~/project && for h in ~ $real; do cat $h/project/file; cat $h/secret; ls $h; touch $h/x; done 2>/dev/null'";
+        "test $PWD = ~/project && for h in ~ $real; do cat $h/project/file; cat $h/secret; ls $h; touch $h/x; done 2>/dev/null; true'";
     assert_string_equal(sh(script).output, "content\ncontent\n");
     fails("HOME=$ROOT/link scopeshelf run $HOME/.ssh -- true", 125, "it is blocked");
     fails("HOME=$ROOT/link scopeshelf run $HOME -- true", 125, "whole home");

@@ -29,7 +29,7 @@ static void open_with(const char *terminal)
     ok(script);
     eventually("test -e prompt-work");
     eventually(DISPLAY "test -n \"" WINDOW "\" && echo " WINDOW " >$ROOT/window");
-    run_in_window("cat ~/secret; echo $? >status; exit");
+    run_in_window("cat ~/.ssh/id; echo $? >status; exit");
     eventually("grep -x 1 status && test -e ~/prompt-");
     run_in_window("cat secret >seen; exit");
     eventually("grep -x classified ~/seen");

@@ -1,4 +1,5 @@
 /* What needs only the machine's loopback, and so runs on both systems. */
+#include "tests/support/fixtures.h"
 #include "tests/support/screen.h"
 
 #define FILTER ". --allow-host example.test"
@@ -106,4 +107,55 @@ TEST(the_blocked_line_waits_for_a_full_screen_program)
     assert_lacks(transcript(window), "blocked: second");
     type(window, ":q!\r");
     see(window, "\nscopeshelf: network blocked: second.test\n" MARK);
+}
+
+LINUX_TEST(ports_are_opened_and_closed_while_it_runs)
+{
+    serve_outside();
+    start_sandbox(FILTER);
+    fails_within(FETCH, "curl");
+    ok("scopeshelf allow --host-port $(cat port)");
+    assert_string_equal(within(FETCH), "content\n");
+    fails("scopeshelf allow --publish $(cat port)", 125, "both published and a host port");
+    ok("scopeshelf revoke --host-port $(cat port)");
+    fails_within(FETCH, "curl");
+    fails("scopeshelf allow --publish $(cat port)", 125, "another program is listening");
+
+    choose_port();
+    within(SERVE("127.0.0.1") " &");
+    eventually_within(FETCH);
+    ok("! " FETCH);
+    fails("scopeshelf allow --host-port $(cat port)", 125, "another program is listening");
+    prints("scopeshelf allow --publish $(cat port) 2>/dev/null && " FETCH, "content\n");
+    ok("scopeshelf revoke --publish $(cat port) && ! " FETCH);
+    fails("scopeshelf revoke --publish $(cat port)", 125, "is not open");
+    fails("scopeshelf allow", 125, "an argument is missing");
+}
+
+LINUX_TEST(the_managed_policy_also_limits_later_ports_and_features)
+{
+    put_policy(
+        "{\"network\": {\"mode\": \"filter\", \"hostPorts\": [9]}, \"forbid\": [\"kubectl\"]}");
+    put(".kube/config", "token\n");
+    background("exec " MANAGED(
+        "sh -c 'scopeshelf run . -- sleep 300 & until scopeshelf allow --host-port 9; do sleep 0.05; done; "
+        "(scopeshelf allow --host-port 10; scopeshelf allow --enable kubectl) 2>new; mv new said; wait'"));
+    eventually("test -e said");
+    assert_contains(ok("cat said"), "cannot open port 10");
+    assert_contains(ok("cat said"), "is forbidden");
+}
+
+LINUX_TEST(a_server_that_listens_inside_is_named_once)
+{
+    Window *window = window_open("exec scopeshelf shell " FILTER);
+    see(window, MARK);
+    type(window, "python3 -m http.server 8123\r");
+    see(window, "a server listens on port 8123 inside");
+    see(window, "--publish");
+    type(window, "\003");
+    enter(window, "clear");
+    type(window, "python3 -m http.server 8123 & python3 -m http.server 8124\r");
+    see(window, "a server listens on port 8124 inside");
+    assert_lacks(screen(window), "listens on port 8123");
+    window_close(window);
 }

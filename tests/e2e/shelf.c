@@ -6,7 +6,6 @@
 
 #define DOWN "\033OB"
 #define UP "\033OA"
-#define ESCAPE "\033"
 #define LAUNCHERS "~/.config/scopeshelf/launchers/"
 #define COMPACT(file)                                                                              \
     "python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin), sort_keys=True, ensure_ascii=False))' <" file

@@ -61,7 +61,7 @@ TEST(less_pages_and_searches)
 TEST(tmux_runs_its_own_server)
 {
     put(".tmux.conf", "set -g status-left 'configured'\n");
-    Window *window = window_open("exec scopeshelf run . -- tmux");
+    Window *window = window_open("exec scopeshelf run . --no-ask -- tmux");
     see(window, "configured");
     enter(window, "cat file ~/secret");
     see(window, "content\n");

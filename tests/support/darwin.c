@@ -17,6 +17,11 @@ bool system_become_root(void)
     return true;
 }
 
+bool system_share_fuse(void)
+{
+    return true;
+}
+
 void system_close_from(int lowest)
 {
     List names = folder_list("/dev/fd", DT_UNKNOWN);

@@ -38,6 +38,17 @@ bool system_become_root(void)
             write_setting("/proc/self/gid_map", groups));
 }
 
+bool system_share_fuse(void)
+{
+    struct stat device;
+    if (geteuid() != 0 || stat("/dev/fuse", &device) != 0 || device.st_mode & S_IWOTH)
+        return true;
+    return unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+           mount("tmpfs", "/tmp", "tmpfs", 0, NULL) == 0 &&
+           mknod("/tmp/fuse", S_IFCHR, device.st_rdev) == 0 && chmod("/tmp/fuse", 0666) == 0 &&
+           mount("/tmp/fuse", "/dev/fuse", NULL, MS_BIND, NULL) == 0 && umount("/tmp") == 0;
+}
+
 void system_close_from(int lowest)
 {
     closefrom(lowest);

@@ -347,3 +347,10 @@ pid_t window_leader(const Window *window)
 {
     return window->leader;
 }
+
+void answer_card(Window *window, const char *subject, const char *keys)
+{
+    see(window, subject);
+    see(window, LISTENING);
+    type(window, keys);
+}

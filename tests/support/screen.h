@@ -11,6 +11,8 @@ enum {
 };
 
 #define MARK "[sandbox] "
+#define LISTENING "Esc denies."
+#define ESCAPE "\033"
 #define OUTER_PROMPT "outer> "
 
 typedef struct Window Window;
@@ -36,6 +38,8 @@ void see_alike(Window *window, Window *other);
 void see_prompt(Window *window, const char *text);
 /* Types a line into a shell and waits until it has been carried out. */
 void enter(Window *window, const char *line);
+/* Waits until a card about `subject` takes keys, and types these. */
+void answer_card(Window *window, const char *subject, const char *keys);
 
 const char *screen(Window *window);
 /* Every byte that the window has received. */

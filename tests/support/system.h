@@ -20,6 +20,8 @@
 
 /* Becomes root, or the closest there is. Where there is none, exits with 77 to skip the run. */
 bool system_become_root(void);
+/* If we are root: lets everyone open /dev/fuse, as desktops do, in a mount namespace of our own. */
+bool system_share_fuse(void);
 void system_close_from(int lowest);
 /* Makes the kernel look to this process and its children as if it had no Landlock. */
 bool system_hide_landlock(void);

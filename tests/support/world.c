@@ -296,7 +296,8 @@ int main(int count, char **words)
         fprintf(stderr, "usage: %s SCOPESHELF root|user\n", words[0]);
         return 2;
     }
-    if (!(strcmp(words[2], "root") == 0 ? system_become_root() : become_ordinary())) {
+    if (!(strcmp(words[2], "root") == 0 ? system_become_root()
+                                        : system_share_fuse() && become_ordinary())) {
         perror(words[2]);
         return 2;
     }

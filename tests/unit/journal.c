@@ -99,7 +99,7 @@ static void check_log(const char *path, unsigned touched)
 {
     log_append(path, "{\"n\":\"later\"}\n");
     LogMarks marks = {0};
-    autolist lines = log_read(&machine, &marks);
+    autolist lines = log_read(&machine, NULL, &marks);
     free(marks.items);
     assert_true(list_has(&lines, "{\"n\":\"later\"}"));
     for (int line = 0; line < LINES; line++) {

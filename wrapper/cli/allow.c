@@ -1,6 +1,6 @@
 /* `allow` and `revoke` from outside, and `request` from inside. */
 #include "base/file.h"
-#include "wrapper/cli/invocation.h"
+#include "wrapper/cli/commands.h"
 #include "wrapper/control/inside.h"
 #include "wrapper/control/running.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -21,35 +21,60 @@ static char *read_subject(const Invocation *invocation, const char **suffix, Err
     return NULL;
 }
 
-static int allow_or_revoke(const Invocation *invocation, bool allows, Error *error)
+/* Each as ipc/control.h spells a SUBJECT. */
+static bool list_subjects(const Invocation *invocation, List *subjects, Error *error)
 {
+    EACH(entry, &invocation->layer) {
+        const char *flag = entry->key == KEY_ENABLE    ? "enable"
+                           : entry->key == KEY_PUBLISH ? "publish"
+                                                       : "host-port";
+        list_take(subjects, xasprintf("--%s=%s", flag, entry->value));
+    }
+    if (invocation->subject == NULL)
+        return true;
     const char *suffix;
     autofree char *subject = read_subject(invocation, &suffix, error);
     autofree char *real = subject && *subject == '/'
                               ? running_resolve_path(invocation->machine, subject, error)
                               : xstrdup(subject);
-    autofree char *id = real ? running_choose(invocation->machine, invocation->id, error) : NULL;
-    autofree char *what = id ? xasprintf("%s%s", real, suffix) : NULL;
-    if (id == NULL ||
-        !running_change(invocation->machine, id, allows ? "allow" : "revoke", what, error))
+    if (real != NULL)
+        list_take(subjects, xasprintf("%s%s", real, suffix));
+    return real != NULL;
+}
+
+static int allow_or_revoke(const Invocation *invocation, CommandId command, Error *error)
+{
+    const bool allows = command == COMMAND_ALLOW;
+    autolist subjects = {0};
+    if (!list_subjects(invocation, &subjects, error))
         return STATUS_FAILURE;
-    if (allows)
-        say(_("allowed %s in the sandbox %s"), what, id);
-    else
-        say(_("revoked %s in the sandbox %s"), what, id);
-    if (!allows && *what == '/')
-        say("%s", _("a program that works in it, or has a file open, keeps that until it ends"));
+    if (subjects.count == 0)
+        return command_fail(error, _("an argument is missing: scopeshelf %s %s"),
+                            commands[command].name, commands[command].usage);
+    autofree char *id = running_choose(invocation->machine, invocation->id, error);
+    EACH(what, &subjects) {
+        if (id == NULL ||
+            !running_change(invocation->machine, id, commands[command].name, *what, error))
+            return STATUS_FAILURE;
+        say(allows ? _("allowed %s in the sandbox %s") : _("revoked %s in the sandbox %s"), *what,
+            id);
+        if (!allows && (**what == '/' || text_starts(*what, "--enable")))
+            say("%s",
+                _("a program that works in it, or has a file open, keeps that until it ends"));
+        if (text_starts(*what, "--enable"))
+            say("%s", _("the feature's variables, if it has any, change only with a new start"));
+    }
     return 0;
 }
 
 int command_allow(const Invocation *invocation, Error *error)
 {
-    return allow_or_revoke(invocation, true, error);
+    return allow_or_revoke(invocation, COMMAND_ALLOW, error);
 }
 
 int command_revoke(const Invocation *invocation, Error *error)
 {
-    return allow_or_revoke(invocation, false, error);
+    return allow_or_revoke(invocation, COMMAND_REVOKE, error);
 }
 
 int command_request(const Invocation *invocation, Error *error)
@@ -70,6 +95,16 @@ int command_request(const Invocation *invocation, Error *error)
         say(_("allowed: %s"), invocation->subject);
     else
         fail(error, _("not allowed: %s: %s"), invocation->subject,
+             reason && *reason ? reason : _("the question was not answered"));
+    return !agreed;
+}
+
+int request_url(const char *url, Error *error)
+{
+    bool agreed = false;
+    autofree char *reason = inside_call("request-url", url, &agreed);
+    if (!agreed)
+        fail(error, _("not opened: %s: %s"), url,
              reason && *reason ? reason : _("the question was not answered"));
     return !agreed;
 }

@@ -11,6 +11,7 @@ typedef enum {
     COMMAND_WHY,
     COMMAND_REQUEST,
     COMMAND_PS,
+    COMMAND_JOIN,
     COMMAND_ALLOW,
     COMMAND_REVOKE,
     COMMAND_LOG,
@@ -32,7 +33,8 @@ enum {
     TAKES_SUBJECT = 1,
     TAKES_PATHS = 2,
     TAKES_PROGRAM = 4,
-    WORKS_INSIDE = 8
+    WORKS_INSIDE = 8,
+    SUBJECT_IS_OPTIONAL = 16
 };
 
 typedef struct {

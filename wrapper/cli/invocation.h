@@ -47,9 +47,13 @@ int command_shell(const Invocation *invocation, Error *error);
 int command_run(const Invocation *invocation, Error *error);
 int command_dry(const Invocation *invocation, Error *error);
 int command_scope(const Invocation *invocation, Error *error);
+int why_latest(const Invocation *invocation);
 int command_why(const Invocation *invocation, Error *error);
 int command_request(const Invocation *invocation, Error *error);
+/* What bin/xdg-open runs inside. */
+int request_url(const char *url, Error *error);
 int command_ps(const Invocation *invocation, Error *error);
+int command_join(const Invocation *invocation, Error *error);
 int command_allow(const Invocation *invocation, Error *error);
 int command_revoke(const Invocation *invocation, Error *error);
 int command_log(const Invocation *invocation, Error *error);

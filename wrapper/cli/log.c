@@ -5,6 +5,7 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/scope/names.h"
 #include "wrapper/store/log.h"
+#include "wrapper/store/storage.h"
 
 enum {
     FOLLOW_MILLISECONDS = 200
@@ -18,6 +19,9 @@ static const Name events[] = {
     {"refused-write", N_("was refused writing")},
     {"dropped", N_("had sequences dropped:")},
     {"changed", N_("changed the watched")},
+    {"private", N_("changed its copy of")},
+    {"joined", N_("was joined in")},
+    {"blocked", N_("lost the new match")},
     {"allowed", N_("was allowed")},
     {"denied", N_("was denied")},
     {"revoked", N_("lost")},
@@ -58,12 +62,14 @@ static char *describe(const Machine *machine, const char *line, const char *name
 
     const int known = name_find(events, COUNT(events), values[EVENT]);
     const char *detail = json_string(json, "detail");
+    const char *hint = json_string(json, "hint");
+    autofree char *cure = hint ? xasprintf(_("; to allow it, add %s"), hint) : xstrdup("");
     autofree char *when = local_time(values[TIME]);
     autofree char *subject = path_abbreviate(values[SUBJECT], machine->real_home);
     autofree char *text =
-        xasprintf("%s  %s[%s] %s %s%s%s%s", when, values[NAME], values[ID],
+        xasprintf("%s  %s[%s] %s %s%s%s%s%s", when, values[NAME], values[ID],
                   known < 0 ? values[EVENT] : translate(events[known].text), subject,
-                  detail ? " (" : "", detail ? detail : "", detail ? ")" : "");
+                  detail ? " (" : "", detail ? detail : "", detail ? ")" : "", cure);
     return text_escape(text);
 }
 
@@ -72,9 +78,11 @@ int command_log(const Invocation *invocation, Error *error)
     (void)error;
     autofree char *name =
         invocation->names.count > 0 ? launcher_short_name(invocation->names.items[0]) : NULL;
+    /* An ad hoc shell may have the name of a launcher. */
+    const bool is_launcher = name != NULL && storage_exists(invocation->machine, name);
     LogMarks marks = {0};
     do {
-        autolist lines = log_read(invocation->machine, &marks);
+        autolist lines = log_read(invocation->machine, is_launcher ? name : NULL, &marks);
         EACH(line, &lines) {
             autofree char *text = describe(invocation->machine, *line, name, invocation->id);
             if (text != NULL)

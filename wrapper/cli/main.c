@@ -68,7 +68,8 @@ static int run_command(CommandId command, char **words, Error *error)
     verbose_switch(invocation.verbose != NULL);
     const CommandInfo *info = &commands[command];
     if (invocation.names.count < info->min_names ||
-        (info->traits & TAKES_SUBJECT && invocation.subject == NULL)) {
+        ((info->traits & (TAKES_SUBJECT | SUBJECT_IS_OPTIONAL)) == TAKES_SUBJECT &&
+         invocation.subject == NULL)) {
         fail(error, _("an argument is missing: scopeshelf %s %s"), info->name, info->usage);
         return STATUS_FAILURE;
     }
@@ -153,6 +154,8 @@ static int dispatch(char **words, Error *error)
         return merged_options_run(words + 1, error);
     if (text_equal(name, SESSION_GIT_COMMAND) && sandbox_enclosing() != NULL)
         return git_command_main(words + 1, error);
+    if (text_equal(name, SESSION_URL_COMMAND) && words[1] != NULL && sandbox_enclosing() != NULL)
+        return request_url(words[1], error);
     const CommandId command = find_command(name);
     if (command < COMMAND_COUNT)
         return run_command(command, words + 1, error);

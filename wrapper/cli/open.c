@@ -95,6 +95,9 @@ static bool open_window(const Invocation *invocation, const char *launcher, cons
     list_add(&words, "--here");
     if (invocation->language != NULL)
         LIST_ADD(&words, "--lang", invocation->language);
+    if (list_value(&invocation->machine->environment, "TMUX") != NULL &&
+        config_last(&invocation->layer, KEY_TERMINAL) == NULL)
+        return window_open_in_tmux(invocation->machine, &words, error);
     return (sandbox_system == SYSTEM_MACOS ? macos_window_open : linux_window_open)(
         invocation->machine, terminal ? terminal->value : NULL, &words, error);
 }

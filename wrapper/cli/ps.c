@@ -31,6 +31,15 @@ static void add_running(Page *page, const Running *running)
     add_row(page, TONE_PLAIN,
             (const char *[5]){running->id, scope->name, since, network_names[scope->network].json,
                               folder});
+    const char *program = running->program ? running->program : running->command;
+    autofree char *activity =
+        running->terminal
+            ? xasprintf(_("runs %s on %s"), program ? program : "?", running->terminal)
+            : xasprintf(_("runs %s"), program ? program : "?");
+    page_line(page, TONE_PLAIN, columns[1], activity);
+    autofree char *card = running->card ? xasprintf(_("a card waits: %s"), running->card) : NULL;
+    if (card != NULL)
+        page_line(page, TONE_WARNING, columns[1], card);
     autolist grants = running_live_grants(running);
     EACH(grant, &grants) {
         autofree char *shown = path_abbreviate(*grant, scope->home);
@@ -52,6 +61,10 @@ static cJSON *to_json(const Running *running)
                     running->answers ? network_names[running->scope.network].json : NULL);
     cJSON_AddNumberToObject(item, "started", (double)running->started);
     json_add_list(item, "allowed", &grants);
+    json_add_string(item, "command", running->command);
+    json_add_string(item, "running", running->program);
+    json_add_string(item, "terminal", running->terminal);
+    json_add_string(item, "card", running->card);
     return item;
 }
 

@@ -111,6 +111,7 @@ int command_shell(const Invocation *invocation, Error *error)
     Prompts prompts = {.accept_project = confirm_project};
     PolicyInput input = invocation_input(invocation, POLICY_START);
     input.prompts = question_possible() ? &prompts : NULL;
+    input.has_terminal = isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) || isatty(STDERR_FILENO);
     AUTO(chosen_free) Chosen chosen = {0};
     autoconfig flags = {0};
     config_append(&flags, &invocation->layer);

@@ -108,6 +108,8 @@ static int why_variable(const Invocation *invocation, const Policy *policy, bool
 
 int command_why(const Invocation *invocation, Error *error)
 {
+    if (invocation->subject == NULL)
+        return why_latest(invocation);
     const bool inside = sandbox_enclosing() != NULL;
     if (inside && (invocation->layer.count > 0 || invocation->names.count > 0))
         return command_fail(error, "%s",

@@ -32,6 +32,7 @@ typedef struct {
 #define TRAIT_MACOS_ONLY "macos-only"
 #define TRAIT_LINUX_ONLY "linux-only"
 #define TRAIT_CLIPBOARD "clipboard"
+#define TRAIT_CLIPBOARD_COPY "clipboard-copy"
 #define TRAIT_NESTING "nesting"
 #define TRAIT_GIT_CONFIG "git-config"
 

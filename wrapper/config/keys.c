@@ -138,9 +138,9 @@ static const char *check_service(const char *value)
 
 static const char *check_trait(const char *value)
 {
-    static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT, TRAIT_MACOS_ONLY,
-                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING, TRAIT_GIT_CONFIG,
-                                         TRAIT_CLIPBOARD};
+    static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT,       TRAIT_MACOS_ONLY,
+                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING,       TRAIT_GIT_CONFIG,
+                                         TRAIT_CLIPBOARD,   TRAIT_CLIPBOARD_COPY};
     return TEXT_AMONG(value, traits) ? NULL : N_("there is no such trait");
 }
 

@@ -142,7 +142,7 @@ static bool can_write(const Scope *scope, const char *path)
 static bool ask_for(const Scope *scope, const char *path, Error *error)
 {
     bool agreed = can_write(scope, path);
-    autofree char *answer = agreed ? NULL : inside_call("request-folder", path, &agreed);
+    autofree char *answer = agreed ? NULL : inside_call("request", path, &agreed);
     if (agreed)
         return true;
     autofree char *shown = path_abbreviate(path, scope->home);

@@ -28,8 +28,13 @@ RunningList running_list(const Machine *machine)
         if (text == NULL ? errno != EAGAIN : !agreed)
             continue;
         autojson *json = text ? cJSON_Parse(text) : NULL;
-        Running running = {.id = xstrdup(*id)};
+        Running running = {xstrdup(*id), .command = xstrdup(json_string(json, "command")),
+                           .program = xstrdup(json_string(json, "running")),
+                           .terminal = xstrdup(json_string(json, "terminal")),
+                           .card = xstrdup(json_string(json, "card"))};
         running.answers = json != NULL && scope_from_json(json, &running.scope);
+        running.scope.clipboard = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "clipboard"));
+        running.scope.copying = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "copying"));
         if (running.answers)
             running.started =
                 (time_t)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, "started"));
@@ -42,6 +47,10 @@ void running_free(RunningList *all)
 {
     EACH(running, all) {
         free(running->id);
+        free(running->command);
+        free(running->program);
+        free(running->terminal);
+        free(running->card);
         scope_free(&running->scope);
     }
     free(all->items);
@@ -60,12 +69,11 @@ List running_live_grants(const Running *running)
     return grants;
 }
 
-char *running_choose(const Machine *machine, const char *wanted, Error *error)
+const Running *running_pick(const RunningList *all, const char *wanted, Error *error)
 {
-    AUTO(running_free) RunningList all = running_list(machine);
     const Running *chosen = NULL;
     size_t matches = 0;
-    EACH(running, &all) {
+    EACH(running, all) {
         if (wanted == NULL || text_equal(wanted, running->id) ||
             text_equal(wanted, running->scope.name)) {
             chosen = running;
@@ -73,16 +81,30 @@ char *running_choose(const Machine *machine, const char *wanted, Error *error)
         }
     }
     if (matches == 1)
-        return xstrdup(chosen->id);
+        return chosen;
     if (matches > 1)
         fail(error, "%s", _("several sandboxes are running; pick one with --id ID"));
     else if (wanted != NULL)
         fail(error, _("no sandbox %s is running"), wanted);
     else
         fail(error, "%s", _("no sandbox is running"));
-    if (all.count > 0)
+    if (all->count > 0)
         advise(error, "%s", _("See scopeshelf ps"));
     return NULL;
+}
+
+char *running_choose(const Machine *machine, const char *wanted, Error *error)
+{
+    AUTO(running_free) RunningList all = running_list(machine);
+    const Running *chosen = running_pick(&all, wanted, error);
+    return chosen ? xstrdup(chosen->id) : NULL;
+}
+
+int running_join(const Machine *machine, const char *id)
+{
+    autofree char *folder = storage_running_folder(machine);
+    autofree char *path = path_join(folder, id);
+    return control_send(path, "join", "");
 }
 
 char *running_resolve_path(const Machine *machine, const char *path, Error *error)

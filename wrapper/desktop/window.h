@@ -1,4 +1,5 @@
-/* Windows and dialogs on the user's desktop. They run unsandboxed, so PATH is never searched. */
+/* Windows and dialogs on the user's desktop. They run unsandboxed, so no sandbox may have a say in
+ * which program that is. */
 #pragma once
 
 #include "wrapper/machine/machine.h"
@@ -8,6 +9,11 @@ bool linux_window_open(const Machine *machine, const char *terminal, const List 
                        Error *error);
 bool macos_window_open(const Machine *machine, const char *terminal, const List *words,
                        Error *error);
+bool window_open_in_tmux(const Machine *machine, const List *words, Error *error);
+/* In the user's browser. */
+bool window_open_url(const Machine *machine, const char *url, Error *error);
+/* Starts a program by its path, and waits a second for it to fail. */
+bool window_start(const Machine *machine, const List *command, Error *error);
 
 /* False, with the reason, if a sandbox could have written the terminal at this path. */
 bool window_may_use(const Machine *machine, const char *terminal, Error *error);

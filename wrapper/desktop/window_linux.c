@@ -1,20 +1,11 @@
 #include "wrapper/desktop/window.h"
 
-#include <sys/wait.h>
-
 #include "banner/catalogue.h"
 #include "banner/page.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "integrations/emulator.h"
 
 #define SYSTEM_FOLDERS "/usr/local/bin:/usr/bin:/bin:/snap/bin:/run/current-system/sw/bin"
-
-/* A terminal runs until its window closes, so scopeshelf waits only briefly for it to fail. */
-enum {
-    FAILURE_MILLISECONDS = 1000,
-    STEP_MILLISECONDS = 20
-};
 
 static char *find_installed(const Machine *machine, const char *name)
 {
@@ -66,15 +57,6 @@ static char *choose_program(const Machine *machine, const char *terminal, Error 
     return window_may_use(machine, program, error) ? steal(&program) : NULL;
 }
 
-static bool has_failed_at_once(pid_t child)
-{
-    int status = 0;
-    for (int waited = 0; waited < FAILURE_MILLISECONDS && waitpid(child, &status, WNOHANG) == 0;
-         waited += STEP_MILLISECONDS)
-        poll(NULL, 0, STEP_MILLISECONDS);
-    return status != 0;
-}
-
 bool linux_window_open(const Machine *machine, const char *terminal, const List *words,
                        Error *error)
 {
@@ -90,15 +72,5 @@ bool linux_window_open(const Machine *machine, const char *terminal, const List 
         return false;
 
     autolist command = emulator_linux_command(program, words);
-    autoclose int error_output = scratch_open();
-    const Process process = {
-        &command, &machine->environment, {[STDERR_FILENO] = error_output}, .detached = true};
-    const pid_t child = error_output >= 0 ? process_start(&process) : -1;
-    if (child < 0)
-        return fail(error, _("cannot run %s: %s"), program, translate_errno(errno));
-    if (!has_failed_at_once(child))
-        return true;
-    autofree char *text = scratch_read(error_output);
-    fail(error, _("%s opened no window"), program);
-    return advise_lines(error, text);
+    return window_start(machine, &command, error);
 }

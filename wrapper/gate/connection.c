@@ -192,6 +192,15 @@ void connections_break_denied(const Filter *filter)
     pthread_mutex_unlock(&lock);
 }
 
+void connections_break_port(Service *serve, uint16_t port)
+{
+    pthread_mutex_lock(&lock);
+    for (Connection *next = LIST_FIRST(&connections); next; next = LIST_NEXT(next, siblings))
+        if (next->serve == serve && next->target.port == port)
+            break_connection(next);
+    pthread_mutex_unlock(&lock);
+}
+
 static bool any_sending(bool give_up)
 {
     bool found = false;

@@ -44,5 +44,6 @@ void connection_set_target(Connection *connection, const Target *target);
 void connection_set_server(Connection *connection, int fd);
 
 void connections_break_denied(const Filter *filter);
+void connections_break_port(Service *serve, uint16_t port);
 /* Passes on what the sandbox wrote last, as a kernel would. After a minute, the rest is reset. */
 void connections_drain(void);

@@ -10,3 +10,8 @@ PeerState peer_state(int fd, bool in_netns)
     (void)fd, (void)in_netns;
     return PEER_UNKNOWN;
 }
+
+Ports peer_servers(void)
+{
+    return (Ports){0};
+}

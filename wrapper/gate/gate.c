@@ -14,6 +14,8 @@
 #include "wrapper/ipc/gate_channel.h"
 #include "wrapper/scope/serial.h"
 
+#include <sys/socket.h>
+
 static const struct timeval last_accept_timeout = {1, 0};
 
 typedef struct {
@@ -38,6 +40,13 @@ static bool take_rules(const Gate *gate, const char *text)
     return true;
 }
 
+static void take_listener(Gate *gate, Message *message)
+{
+    listeners_add(&gate->on_machine, message_take_descriptor(message),
+                  message->value ? serve_published : serve_proxy,
+                  (Target){.port = (uint16_t)message->value});
+}
+
 static bool receive_settings(Gate *gate)
 {
     for (;;) {
@@ -59,9 +68,7 @@ static bool receive_settings(Gate *gate)
                 return false;
             break;
         case TO_GATE_LISTENER:
-            listeners_add(&gate->on_machine, message_take_descriptor(&message),
-                          message.value ? serve_published : serve_proxy,
-                          (Target){.port = (uint16_t)message.value});
+            take_listener(gate, &message);
             break;
         case TO_GATE_NETNS:
             netns_socket_init(message_take_descriptor(&message));
@@ -80,29 +87,56 @@ static bool listen_inside(Gate *gate, const Address *address, uint16_t port, Ser
                          (Target){.port = port});
 }
 
-static bool open_listeners(Gate *gate)
+/* Opens and closes ports, as the filter has them now. Sets errno. */
+static bool update_ports(Gate *gate)
 {
+    const Filter *filter = route_filter();
     const Addresses loopback = loopback_addresses();
-    Target own;
-    target_parse(GATE_OWN_ADDRESS, &own);
-    EACH(port, &route_filter()->host_ports) {
+    listeners_keep_only(&gate->on_machine, serve_published, &filter->published);
+    listeners_keep_only(&gate->inside, serve_host_port, &filter->host_ports);
+    EACH(port, &filter->host_ports) {
+        if (listeners_have(&gate->inside, serve_host_port, *port))
+            continue;
         if (!listen_inside(gate, &loopback.items[0], *port, serve_host_port))
             return false;
         /* A failure on ::1 is no error, since IPv6 may be switched off. */
         listen_inside(gate, &loopback.items[1], *port, serve_host_port);
     }
-    return listen_inside(gate, &own.address, GATE_OWN_PORT, serve_proxy) &&
+    return true;
+}
+
+static bool open_listeners(Gate *gate)
+{
+    Target own;
+    target_parse(GATE_OWN_ADDRESS, &own);
+    return update_ports(gate) && listen_inside(gate, &own.address, GATE_OWN_PORT, serve_proxy) &&
            (gate->resolver = resolver_new(gate->loop, gate->asks)) != NULL;
+}
+
+static void report_servers(void)
+{
+    const Ports ports = peer_servers();
+    EACH(port, &ports)
+        route_report_server(*port);
+    free(ports.items);
 }
 
 static void on_message(evutil_socket_t channel, short what, void *context)
 {
     (void)what;
-    const Gate *gate = context;
+    Gate *gate = context;
     automessage message;
-    if (!message_receive(channel, &message) || message.kind != TO_GATE_RULES ||
-        !take_rules(gate, message.text))
+    const int kind = message_receive(channel, &message) ? message.kind : -1;
+    if (kind == TO_GATE_LISTENER) {
+        take_listener(gate, &message);
+    } else if (kind == TO_GATE_FIND_SERVERS) {
+        report_servers();
+    } else if (kind == TO_GATE_RULES && take_rules(gate, message.text)) {
+        const char cause = (char)(!gate->has_netns || update_ports(gate) ? 0 : errno);
+        send(message.fd, &cause, 1, MSG_NOSIGNAL);
+    } else {
         event_base_loopbreak(gate->loop);
+    }
 }
 
 static int give_up(int kind)

@@ -5,6 +5,7 @@
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include "wrapper/gate/netns_socket.h"
 
@@ -64,4 +65,45 @@ PeerState peer_state(int fd, bool in_netns)
         return PEER_UNKNOWN;
     /* A socket loses its inode with its last descriptor. */
     return reply.body.idiag_inode == 0 ? PEER_CLOSED : PEER_OPEN;
+}
+
+static bool is_on_loopback(const struct inet_diag_msg *server)
+{
+    const uint32_t *address = server->id.idiag_src;
+    if (server->idiag_family == AF_INET)
+        return address[0] == INADDR_ANY || address[0] == htonl(INADDR_LOOPBACK);
+    return (address[0] | address[1] | address[2]) == 0 && ntohl(address[3]) <= 1;
+}
+
+static void add_servers(Ports *ports, uint8_t family)
+{
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_req_v2 body;
+    } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
+                 {family, IPPROTO_TCP, .idiag_states = 1U << TCP_LISTEN}};
+    if (send(netns_diag, &request, sizeof request, 0) < 0)
+        return;
+    /* The kernel makes each part of the list while the one before is read, so this never waits. */
+    char bytes[32768];
+    for (ssize_t got; (got = recv(netns_diag, bytes, sizeof bytes, MSG_DONTWAIT)) > 0;) {
+        struct {
+            struct nlmsghdr header;
+            struct inet_diag_msg body;
+        } reply;
+        for (size_t at = 0; at + sizeof reply <= (size_t)got;
+             at += NLMSG_ALIGN(reply.header.nlmsg_len)) {
+            memcpy(&reply, bytes + at, sizeof reply);
+            if (reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY && is_on_loopback(&reply.body))
+                ports_add(ports, ntohs(reply.body.id.idiag_sport));
+        }
+    }
+}
+
+Ports peer_servers(void)
+{
+    Ports ports = {0};
+    add_servers(&ports, AF_INET);
+    add_servers(&ports, AF_INET6);
+    return ports;
 }

@@ -86,15 +86,39 @@ bool listeners_add(Listeners *listeners, int fd, Service *serve, Target target)
     return event_add(listener->readable, NULL) == 0;
 }
 
+static void listener_free(Listener *listener)
+{
+    const int fd = event_get_fd(listener->readable);
+    event_free(listener->readable);
+    event_free(listener->pause_over);
+    close(fd);
+    free(listener);
+    listener_count--;
+}
+
+bool listeners_have(const Listeners *listeners, Service *serve, uint16_t port)
+{
+    EACH(listener, listeners)
+        if ((*listener)->serve == serve && (*listener)->target.port == port)
+            return true;
+    return false;
+}
+
+void listeners_keep_only(Listeners *listeners, Service *serve, const Ports *ports)
+{
+    for (size_t i = listeners->count; i-- > 0;) {
+        Listener *listener = listeners->items[i];
+        if (listener->serve != serve || ports_have(ports, listener->target.port))
+            continue;
+        connections_break_port(serve, listener->target.port);
+        listener_free(listener);
+        listeners->items[i] = listeners->items[--listeners->count];
+    }
+}
+
 void listeners_close(Listeners *listeners)
 {
-    EACH(listener, listeners) {
-        const int fd = event_get_fd((*listener)->readable);
-        event_free((*listener)->readable);
-        event_free((*listener)->pause_over);
-        close(fd);
-        free(*listener);
-    }
-    listener_count -= listeners->count;
+    EACH(listener, listeners)
+        listener_free(*listener);
     free(listeners->items);
 }

@@ -17,4 +17,7 @@ size_t listeners_max_for_names(void);
 
 /* Takes `fd`, and has `serve` called for each connection to it. False if `fd` is negative. */
 bool listeners_add(Listeners *listeners, int fd, Service *serve, Target target);
+bool listeners_have(const Listeners *listeners, Service *serve, uint16_t port);
+/* Closes this service's listeners on other ports, and breaks their connections. */
+void listeners_keep_only(Listeners *listeners, Service *serve, const Ports *ports);
 void listeners_close(Listeners *listeners);

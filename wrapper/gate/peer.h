@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/libc.h"
+#include "wrapper/scope/filter.h"
 
 typedef enum {
     PEER_UNKNOWN,
@@ -16,3 +16,5 @@ typedef enum {
 void peer_init_netns(void);
 /* `in_netns` says which network `fd` belongs to. Only one thread at a time may call this. */
 PeerState peer_state(int fd, bool in_netns);
+/* The ports in the sandbox's own network that listen on loopback. Likewise; the caller frees. */
+Ports peer_servers(void);

@@ -40,9 +40,10 @@ const Filter *route_filter(void)
 }
 
 /* The caller also gets the end that was sent, since macOS needs it kept open (ipc/message.h). */
+static pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static int report(const Target *target, HostOutcome outcome, int *sent)
 {
-    static pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
     autofree char *text = target_format(target);
     int ends[2];
     if (!socket_pair_open(ends))
@@ -176,4 +177,11 @@ HostOutcome route_verdict(const Target *target)
         return route.outcome;
     Addresses addresses = lookup(target);
     return keep_allowed(&addresses, target->port, route.by_wildcard);
+}
+
+void route_report_server(uint16_t port)
+{
+    pthread_mutex_lock(&channel_lock);
+    message_send(GATE_CHANNEL, FROM_GATE_SERVER, port);
+    pthread_mutex_unlock(&channel_lock);
 }

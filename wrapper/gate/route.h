@@ -31,3 +31,4 @@ HostOutcome route_verdict(const Target *target);
 int route_report(const Target *target, HostOutcome outcome);
 /* Tells the supervisor of a lookup, and for an allowed name also of the next connection to it. */
 void route_report_lookup(const Target *target, HostOutcome outcome);
+void route_report_server(uint16_t port);

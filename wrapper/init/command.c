@@ -37,9 +37,17 @@ static int source_of(const Command *command, int target)
     return -1;
 }
 
+static void add_variable(Command *command, const char *assignment)
+{
+    if (command->is_joined)
+        list_assign(&command->environment, assignment);
+    else
+        list_add(&command->environment, assignment);
+}
+
 bool command_receive(int channel, Command *command)
 {
-    for (;;) {
+    for (size_t arguments = 0;;) {
         automessage message;
         if (!message_receive(channel, &message))
             return false;
@@ -56,12 +64,15 @@ bool command_receive(int channel, Command *command)
                 return false;
             break;
         case TO_INIT_ARGUMENT:
+            if (arguments++ == 0)
+                list_free(&command->arguments);
             list_take(&command->arguments, steal(&message.text));
             break;
         case TO_INIT_VARIABLE:
-            list_take(&command->environment, steal(&message.text));
+            add_variable(command, message.text);
             break;
         case TO_INIT_FOLDER:
+            free(command->folder);
             command->folder = steal(&message.text);
             break;
         case TO_INIT_DESCRIPTOR:
@@ -119,12 +130,12 @@ static bool enter_limits(const Command *command)
 }
 
 /* The variables take effect only here, so that LD_PRELOAD and its kin never touch init. */
-static _Noreturn void exec_command(Command *command, int report, const sigset_t *mask)
+static _Noreturn void exec_command(Command *command, int report)
 {
     setpgid(0, 0);
     if (command->terminal >= 0 && command->foreground)
         tcsetpgrp(command->terminal, getpid());
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    sigprocmask(SIG_SETMASK, &command->mask, NULL);
     const bool limited = enter_limits(command);
     if (limited && place_descriptors(command, &report)) {
         environ = command->environment.items;
@@ -139,18 +150,17 @@ static pid_t spawn(Command *command, Failure *failure)
 {
     /* init changes the foreground from the background, and on macOS the master's close hangs up. */
     sigset_t blocked;
-    sigset_t original;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGTTOU);
     sigaddset(&blocked, SIGTSTP);
     sigaddset(&blocked, SIGHUP);
-    sigprocmask(SIG_BLOCK, &blocked, &original);
+    sigprocmask(SIG_BLOCK, &blocked, command->is_joined ? NULL : &command->mask);
 
     int ends[2] = {-1, -1};
     const pid_t child = pipe_open(ends) ? fork() : -1;
     autoclose int report = ends[0];
     if (child == 0)
-        exec_command(command, ends[1], &original);
+        exec_command(command, ends[1]);
     close_descriptor(&ends[1]);
 
     *failure = (Failure){FROM_INIT_CANNOT_RUN, errno};
@@ -173,5 +183,6 @@ pid_t command_start(int channel, Command *command)
     /* If init kept a pipe open, its other end would never see that the command has closed it. */
     EACH(descriptor, &command->descriptors)
         close_descriptor(&descriptor->source);
+    command->descriptors.count = 0;
     return child;
 }

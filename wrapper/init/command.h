@@ -22,6 +22,8 @@ typedef struct {
     int cgroup;   /* its cgroup.procs, or -1 */
     struct rlimit processes;
     bool foreground;
+    bool is_joined; /* what arrives replaces what the first command had */
+    sigset_t mask;  /* of blocked signals */
 } Command;
 
 /* Reads messages up to START, and opens the PTY when asked. */

@@ -16,6 +16,9 @@ typedef struct {
     int exit_status;  /* or minus the signal */
     bool reported;
     bool ending;
+    bool is_joined;  /* this is a child of the first process, with a command of its own */
+    bool has_forked; /* it has just become that */
+    int first_is_shell;
 } Init;
 
 /* How long other processes may run on after the command: `exec > >(tee log)` is still writing then.
@@ -29,6 +32,18 @@ static void signal_command(const Init *init, int signal_number)
 {
     if (init->command > 0 && killpg(init->command, signal_number) != 0)
         kill(init->command, signal_number);
+}
+
+/* A joined command's end is not the sandbox's, and what it leaves running stays. */
+static void hang_up(const Init *init)
+{
+    static const int signals[] = {SIGHUP, SIGCONT};
+    for (size_t i = 0; i < COUNT(signals); i++) {
+        if (init->is_joined)
+            signal_command(init, signals[i]);
+        else
+            confine_signal_all(signals[i]);
+    }
 }
 
 static void report_exit(evutil_socket_t fd, short what, void *context)
@@ -59,7 +74,7 @@ static void reap(evutil_socket_t signal_number, short what, void *context)
     }
     if (child == 0 || errno != ECHILD)
         return;
-    if (confine_signal_all(0))
+    if (!init->is_joined && confine_signal_all(0))
         event_base_once(init->loop, -1, EV_TIMEOUT, reap, init, &orphan_interval);
     else if (init->ending)
         _exit(0);
@@ -89,11 +104,23 @@ static void resume(Init *init, bool in_foreground)
 static void end(Init *init, int milliseconds)
 {
     init->ending = true;
-    confine_signal_all(SIGHUP);
-    confine_signal_all(SIGCONT);
+    hang_up(init);
     reap(SIGCHLD, 0, init);
     event_base_loopexit(init->loop,
                         &(struct timeval){milliseconds / 1000, milliseconds % 1000 * 1000L});
+}
+
+static void join(Init *init, const Message *request)
+{
+    if (fork() != 0) {
+        message_send(INIT_CHANNEL, FROM_INIT_JOINED, 0);
+        return;
+    }
+    if (dup2(request->fd, INIT_CHANNEL) < 0 || event_reinit(init->loop) != 0)
+        _exit(STATUS_FAILURE);
+    init->has_forked = true;
+    init->first_is_shell = request->value;
+    event_base_loopbreak(init->loop);
 }
 
 static void on_message(evutil_socket_t channel, short what, void *context)
@@ -102,8 +129,7 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     Init *init = context;
     automessage message;
     if (!message_receive(channel, &message)) {
-        confine_signal_all(SIGHUP);
-        confine_signal_all(SIGCONT);
+        hang_up(init);
         event_base_loopbreak(init->loop);
         return;
     }
@@ -113,6 +139,8 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         resume(init, message.value != 0);
     else if (message.kind == TO_INIT_COPY)
         request_copy(channel, &message);
+    else if (message.kind == TO_INIT_JOIN && !init->is_joined)
+        join(init, &message);
     else if (message.kind == TO_INIT_END)
         end(init, message.value);
 }
@@ -123,16 +151,28 @@ static bool add_event(Init *init, int fd, short what, event_callback_fn callback
     return event != NULL && event_add(event, NULL) == 0;
 }
 
-static int serve(pid_t command, int terminal)
+static int serve(Init *init)
 {
-    Init init = {
-        .loop = event_base_new(), .terminal = terminal, .command = command, .foreground = command};
-    if (init.loop == NULL || !add_event(&init, SIGCHLD, EV_SIGNAL, reap) ||
-        !add_event(&init, SIGWINCH, EV_SIGNAL, pass_resize) ||
-        !add_event(&init, INIT_CHANNEL, EV_READ, on_message))
+    if (init->loop == NULL || !add_event(init, SIGCHLD, EV_SIGNAL, reap) ||
+        !add_event(init, SIGWINCH, EV_SIGNAL, pass_resize) ||
+        !add_event(init, INIT_CHANNEL, EV_READ, on_message))
         return STATUS_FAILURE;
-    reap(SIGCHLD, 0, &init);
-    return event_base_dispatch(init.loop) == 0 ? 0 : STATUS_FAILURE;
+    reap(SIGCHLD, 0, init);
+    return event_base_dispatch(init->loop) == 0 ? 0 : STATUS_FAILURE;
+}
+
+/* Also returns in a child that is to run a joined command; see `has_forked`. */
+static int run(Init *init, Command *command)
+{
+    if (!message_send(INIT_CHANNEL, FROM_INIT_READY, init->first_is_shell) ||
+        !command_receive(INIT_CHANNEL, command))
+        return STATUS_FAILURE;
+    const pid_t child = command_start(INIT_CHANNEL, command);
+    if (child < 0)
+        return STATUS_FAILURE;
+    *init =
+        (Init){event_base_new(), command->terminal, child, child, .is_joined = command->is_joined};
+    return serve(init);
 }
 
 int init_main(void)
@@ -143,8 +183,14 @@ int init_main(void)
         return STATUS_FAILURE;
     }
     static Command command = {.terminal = -1, .cgroup = -1};
-    if (!message_send(INIT_CHANNEL, FROM_INIT_READY, 0) || !command_receive(INIT_CHANNEL, &command))
-        return STATUS_FAILURE;
-    const pid_t child = command_start(INIT_CHANNEL, &command);
-    return child < 0 ? STATUS_FAILURE : serve(child, command.terminal);
+    static Init init;
+    const int status = run(&init, &command);
+    if (!init.has_forked)
+        return status;
+    event_base_free(init.loop);
+    close_descriptor(&command.terminal);
+    command.is_joined = true;
+    const bool is_ready = fcntl(INIT_CHANNEL, F_SETFD, FD_CLOEXEC) == 0 &&
+                          fcntl(INIT_CHANNEL, F_SETFL, 0) == 0 && setsid() >= 0;
+    _exit(is_ready ? run(&init, &command) : STATUS_FAILURE);
 }

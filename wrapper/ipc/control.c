@@ -50,19 +50,24 @@ int control_listen(const char *path)
     return folder_create(folder) ? open_socket(path, bind_and_listen) : -1;
 }
 
-char *control_call(const char *path, const char *verb, const char *argument, bool *agreed)
+int control_send(const char *path, const char *verb, const char *argument)
 {
     autofree char *request = xasprintf("%s %s", verb, argument);
     errno = ENAMETOOLONG;
-    autoclose int fd =
-        strlen(request) < CONTROL_MAX_REQUEST_BYTES ? open_socket(path, connect_to) : -1;
+    int fd = strlen(request) < CONTROL_MAX_REQUEST_BYTES ? open_socket(path, connect_to) : -1;
     /* A stopped supervisor never answers; only a request waits for a person. */
     const struct timeval timeout = {text_starts(verb, "request") ? 0 : TIMEOUT_SECONDS, 0};
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||
         send(fd, request, strlen(request), MSG_NOSIGNAL) < 0)
-        return NULL;
+        close_descriptor(&fd);
+    return fd;
+}
+
+char *control_call(const char *path, const char *verb, const char *argument, bool *agreed)
+{
+    autoclose int fd = control_send(path, verb, argument);
     size_t length = 0;
-    autofree char *answer = file_read_descriptor(fd, MAX_ANSWER_BYTES, &length);
+    autofree char *answer = fd >= 0 ? file_read_descriptor(fd, MAX_ANSWER_BYTES, &length) : NULL;
     if (answer == NULL)
         return NULL;
     *agreed = length > 0 && *answer != ANSWER_NO;

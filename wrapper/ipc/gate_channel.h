@@ -4,7 +4,7 @@
  *   supervisor  VARIABLE to NETNS in any number, then START
  *   gate        READY, or one of the CANNOT messages
  *   gate        REFUSED, with a socket on which it waits for one byte of Answer
- *   supervisor  RULES whenever they change; at last it closes the channel
+ *   supervisor  RULES whenever they change, LISTENER, FIND_SERVERS; at last it closes the channel
  *
  * A connection to a port without a listener never reaches the gate. So REFUSED also reports a
  * lookup, as a target without a port, and with HOST_ALLOWED the connection that has followed it.
@@ -24,15 +24,17 @@ enum {
     TO_GATE_VARIABLE, /* text: NAME=VALUE */
     TO_GATE_PASSWORD, /* text: USER:PASSWORD */
     TO_GATE_ASKS,     /* value: whether the user may be asked about a host */
-    TO_GATE_RULES,    /* text: the filter as JSON */
+    TO_GATE_RULES,    /* text: the filter as JSON; perhaps fd: for one byte of errno */
     TO_GATE_LISTENER, /* fd; value: the published port, or 0 for the proxy */
     TO_GATE_NETNS,    /* fd: the gate's end of the channel in netns_channel.h */
     TO_GATE_START,
+    TO_GATE_FIND_SERVERS, /* answered with any number of SERVER */
 };
 
 enum {
     FROM_GATE_READY,
     FROM_GATE_REFUSED,        /* text: the target; value: the HostOutcome; fd */
+    FROM_GATE_SERVER,         /* value: a port on which a program listens inside */
     FROM_GATE_CANNOT_CONFINE, /* value: errno, here and below */
     FROM_GATE_CANNOT_LISTEN,
 };

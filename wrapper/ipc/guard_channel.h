@@ -24,7 +24,8 @@ enum {
 };
 
 enum {
-    FROM_GUARD_DONE,        /* value: errno, or 0; text: the path that failed, if one did */
+    FROM_GUARD_DONE, /* value: errno, or 0; text: the path that failed, if one did */
+    FROM_GUARD_HOME, /* before the first DONE; text: a mount point; fd: /dev/fuse, to serve it */
     FROM_GUARD_APPEARED,    /* text: a protected path that was missing */
     FROM_GUARD_MOVED_ASIDE, /* text: a path that must not exist */
     FROM_GUARD_WRITTEN,     /* a watched file has been written, or a grant has gone */

@@ -10,6 +10,9 @@
  *   supervisor  START                                  init answers STARTED
  *   supervisor  RESUME, SIGNAL, COPY; at last END      init reports STOPPED; at last EXITED
  *
+ * JOIN makes init fork. The child leads a session of its own and serves the channel that came with
+ * the message, from READY on. Its command starts with the variables and limits of the first.
+ *
  * Any CANNOT message replaces the answer that was due, and is init's last.
  */
 #pragma once
@@ -43,7 +46,9 @@ enum {
     TO_INIT_RESUME,        /* likewise */
     TO_INIT_SIGNAL,        /* value */
     TO_INIT_COPY,          /* fd; text: where to, in a new folder; value: the size limit */
-    TO_INIT_END,           /* value: milliseconds for what still runs to answer SIGHUP */
+    TO_INIT_JOIN, /* fd; value: for READY, whether the first command is a shell. Answered with
+                     JOINED */
+    TO_INIT_END,  /* value: milliseconds for what still runs to answer SIGHUP */
 };
 
 enum {
@@ -53,10 +58,11 @@ enum {
     FROM_INIT_SEGMENTS,
     FROM_INIT_MONITOR, /* fd: seccomp's listener */
     FROM_INIT_READY,
-    FROM_INIT_MASTER,         /* fd */
-    FROM_INIT_LISTENER,       /* fd */
-    FROM_INIT_STARTED,        /* value: the command's pid inside */
-    FROM_INIT_COPIED,         /* value: errno, or 0 */
+    FROM_INIT_MASTER,   /* fd */
+    FROM_INIT_LISTENER, /* fd */
+    FROM_INIT_STARTED,  /* value: the command's pid inside */
+    FROM_INIT_COPIED,   /* value: errno, or 0 */
+    FROM_INIT_JOINED,
     FROM_INIT_STOPPED,        /* value: the signal */
     FROM_INIT_EXITED,         /* value: the exit status, or minus the signal */
     FROM_INIT_CANNOT_CONFINE, /* value: errno, here and below */

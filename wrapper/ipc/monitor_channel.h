@@ -7,9 +7,19 @@ enum {
     DENIED_WRITE = 1,
     DENIED_GRANT_PATH = 2,   /* a grant of the path would allow the call */
     DENIED_GRANT_PARENT = 4, /* or one of its folder */
+    DENIED_PROBE = 8,        /* programs try this path all the time */
 };
 
 enum {
-    FROM_MONITOR_DENIED, /* text: the program's name, then the real path; value: the bits above */
+    /*
+     * text: the program's name, then the real path; value: the bits above; fd: if the call is held,
+     * a socket for one byte of Answer. After a no, the same is reported again without it.
+     */
+    FROM_MONITOR_DENIED,
     FROM_MONITOR_FAILED, /* text: why nothing can be reported */
+};
+
+/* To the process that serves the hidden home, on a socket of its own. */
+enum {
+    TO_HOME_SCOPE, /* fd: a file with the scope as JSON, after a live change */
 };

@@ -15,6 +15,41 @@ static const char *const routine_writes[] = {"*/__pycache__*", "*.pyc*",       "
                                              "*/.*_history*",  "*/.viminf*",   "*/.lesshs*",
                                              "*/.pyenv-shim",  "*/.wget-hsts", "*/.git/config"};
 
+/* Tools look for these in each folder above the project. All dot files count too. */
+static const char *const searched_upwards[] = {".*",
+                                               "node_modules",
+                                               "package*.json",
+                                               "*.lock*",
+                                               "*-lock.*",
+                                               "pnpm-workspace.yaml",
+                                               "[tj]sconfig*.json",
+                                               "*.config.*",
+                                               "*.toml",
+                                               "go.mod",
+                                               "go.work",
+                                               "setup.cfg",
+                                               "tox.ini",
+                                               "pytest.ini",
+                                               "conftest.py",
+                                               "Gemfile",
+                                               "pom.xml",
+                                               "settings.gradle*",
+                                               "compile_*",
+                                               "[Mm]akefile",
+                                               "[Jj]ustfile",
+                                               "CLAUDE*.md",
+                                               "AGENTS*.md",
+                                               "GEMINI.md",
+                                               "HEAD",
+                                               "objects",
+                                               "refs",
+                                               "tags",
+                                               "browserslist",
+                                               "deno.json*",
+                                               "lerna.json",
+                                               "rust-toolchain",
+                                               "Directory.*"};
+
 static bool matches_any(const char *path, const char *const *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -49,7 +84,8 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
         return false;
 
     const bool grantable = !zone_restricts(zone) && !path_within(scope->home, existing);
-    *denial = (Denial){steal(&resolved.real), grantable ? steal(&existing) : NULL, writes};
+    *denial =
+        (Denial){steal(&resolved.real), grantable ? steal(&existing) : NULL, .writes = writes};
     return true;
 }
 
@@ -65,6 +101,25 @@ bool denial_of_stat_matters(const Scope *scope, const char *path)
     const char *rest =
         resolved.real + (path_below(resolved.real, scope->home) ? strlen(scope->home) : 0);
     return strstr(rest, "/.") == NULL;
+}
+
+bool denial_is_probe(const Scope *scope, const char *path)
+{
+    autofree char *first = xstrdup(path);
+    autofree char *folder = path_parent(path);
+    for (; !path_within(scope->folder, folder); path_ascend(folder))
+        path_ascend(first);
+    /* A dot file in home is some tool's own, and is missed if that tool needs it. */
+    const bool is_tools = text_equal(folder, scope->home) && *path_name(first) == '.' &&
+                          !text_equal(path_name(first), ".git");
+    return !is_tools && matches_any(path_name(first), searched_upwards, COUNT(searched_upwards));
+}
+
+bool denial_deserves_card(const Scope *scope, const Denial *denial)
+{
+    return denial->grant != NULL && !denial->is_probe && path_below(denial->path, scope->home) &&
+           strstr(denial->path + strlen(scope->home), "/.") == NULL &&
+           verdict_hides(scope_decide(scope, denial->path));
 }
 
 void denial_free(Denial *denial)

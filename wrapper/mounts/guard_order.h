@@ -8,7 +8,7 @@ typedef struct {
     size_t size; /* in bytes, once it is packed */
     Plan plan;
     GuardedPaths guarded;
-    const char *changed; /* the path to mount anew; NULL at the start */
+    const char *changed; /* the path to mount anew; NULL at the start, and for one step */
 } GuardOrder;
 
 /* Both ends run the same binary, so structs travel as they are, followed by their texts. */

@@ -320,3 +320,32 @@ MountResult mounts_change(const GuardOrder *before, const GuardOrder *order, Nam
     detach_old_trees(namespaces);
     return result;
 }
+
+static bool attach_socket(const Mount *step, const Namespaces *namespaces)
+{
+    autoclose int tree = namespace_enter(namespaces->machine) ? tree_for(step) : -1;
+    const int cause = errno;
+    if (!namespace_enter(namespaces->sandbox))
+        _exit(STATUS_FAILURE);
+    errno = cause;
+    autoclose int point = tree >= 0 ? point_create_live(step->path, tree, MOUNT_SEALED) : -1;
+    return point >= 0 && tree_attach(tree, point);
+}
+
+MountResult mounts_take_step(const Mount *step, const Namespaces *namespaces)
+{
+    bool done;
+    if (step->kind == MOUNT_LINK) {
+        autoclose int cover = open_exactly(AT_FDCWD, step->path);
+        if (cover >= 0 && is_mount_root(cover))
+            delete_point(namespaces, step->path);
+        const char *rest;
+        autoclose int tmpfs = point_open_tmpfs(step->path, &rest);
+        done = tmpfs >= 0 && point_create_step(tmpfs, rest, step);
+    } else {
+        delete_point(namespaces, step->path);
+        done = step->kind == MOUNT_MASK ? access(step->path, F_OK) != 0
+                                        : attach_socket(step, namespaces);
+    }
+    return (MountResult){done ? 0 : errno, step->path};
+}

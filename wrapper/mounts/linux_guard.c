@@ -68,8 +68,10 @@ static bool change(Guard *guard)
     autofree GuardOrder *order = guard_order_unpack(&guard->incoming);
     if (order == NULL)
         return true;
-    const MountResult result = mounts_change(guard->order, order, &guard->namespaces);
-    if (result.error == 0) {
+    const MountResult result = order->changed
+                                   ? mounts_change(guard->order, order, &guard->namespaces)
+                                   : mounts_take_step(order->plan.items, &guard->namespaces);
+    if (result.error == 0 && order->changed != NULL) {
         GuardOrder *previous = guard->order;
         guard->order = order;
         order = previous;

@@ -104,7 +104,8 @@ static MountResult attach_below(const Plan *plan, const Mount *top, const Trees 
             return (MountResult){errno, mount->path};
     EACH(mount, plan) {
         const int tree = trees->items[mount - plan->items];
-        if (mount->kind == MOUNT_SEALED && tree >= 0 && !tree_set_writable(tree, false))
+        if (mount->kind == MOUNT_SEALED && tree >= 0 &&
+            !(mount->hides_home && tree_is_served(tree)) && !tree_set_writable(tree, false))
             return (MountResult){errno, mount->path};
     }
     return (MountResult){0};

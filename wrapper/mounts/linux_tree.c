@@ -1,13 +1,17 @@
 #include "wrapper/mounts/linux_tree.h"
 
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/ipc/guard_channel.h"
+#include "wrapper/ipc/message.h"
 #include "wrapper/mounts/tmpfs.h"
 #include "wrapper/scope/private_data.h"
 
@@ -111,6 +115,33 @@ static int new_tmpfs(const Mount *mount)
                            NO_PRIVILEGES);
 }
 
+/* The supervisor serves it. The guard keeps no descriptor, so all calls fail once that has gone. */
+static int new_home_fs(const Mount *mount)
+{
+    autoclose int device = open("/dev/fuse", O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    autofree char *fd = xasprintf("%d", device);
+    autofree char *user = xasprintf("%u", geteuid());
+    autofree char *group = xasprintf("%u", getegid());
+    autofree char *path = xstrdup(mount->path);
+    int tree =
+        device < 0
+            ? -1
+            : new_file_system("fuse",
+                              (const char *[]){"fd", fd, "rootmode", "40111", "user_id", user,
+                                               "group_id", group, "allow_other", NULL, NULL},
+                              NO_PRIVILEGES);
+    if (tree >= 0 &&
+        !message_send_whole(GUARD_ORDERS, &(Message){FROM_GUARD_HOME, 0, path, device}))
+        close_descriptor(&tree);
+    return tree;
+}
+
+bool tree_is_served(int tree)
+{
+    struct statfs status;
+    return fstatfs(tree, &status) == 0 && status.f_type == FUSE_SUPER_MAGIC;
+}
+
 /*
  * The folders are named by descriptor, since a path may hold the commas and colons of the options.
  * "volatile" spares each exit a sync of the whole file system.
@@ -174,6 +205,9 @@ static int open_made_file(const Mount *mount)
 
 int tree_for(const Mount *mount)
 {
+    const int home = mount->hides_home ? new_home_fs(mount) : -1;
+    if (home >= 0)
+        return home;
     if (mount->kind == MOUNT_SEALED || mount->kind == MOUNT_PRIVATE)
         return new_tmpfs(mount);
     if (mount->kind == MOUNT_PTYS)

@@ -258,6 +258,7 @@ static void plan_session(Plan *plan, const Session *session)
     if (mount_shows_machine(plan_kind_around(plan, PLAN_SESSION_FOLDER)))
         add_mount(plan, MOUNT_SEALED, PLAN_SESSION_FOLDER, NULL);
     add_mount(plan, MOUNT_READ_ONLY, PLAN_SESSION_FOLDER "/" SESSION_BINARY, session->binary);
+    add_mount(plan, MOUNT_UNLISTED, PLAN_SOCKET_FOLDER, NULL);
     EACH(file, &session->files) {
         autofree char *path = path_join(PLAN_SESSION_FOLDER, file->name);
         add_mount(plan, MOUNT_FILE, path, file->text);
@@ -362,7 +363,10 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             continue;
         const bool is_pinned = list_has(&pinned, *path) || list_has(&pinned_if_there, *path);
         if (text_equal(*path, changed)) {
-            const Rule *rule = scope_decide(scope, changed).rule;
+            /* A block around it may decide, once the exception for this path has gone. */
+            const Rule own = rule_at(scope, changed);
+            const Rule *deciding = scope_decide(scope, changed).rule;
+            const Rule *rule = text_equal(deciding->path, changed) ? deciding : &own;
             const MountKind kind = kind_at(scope, changed);
             const bool redundant = !is_pinned && is_redundant(&plan, kind, rule);
             add_rule_mount(&plan, kind, rule)->redundant = redundant;
@@ -373,8 +377,11 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             plan_rule(&plan, scope, &rule);
         }
     }
-    EACH(mount, &plan)
+    const Mount *home = plan_mount_at(&plan, scope->home);
+    EACH(mount, &plan) {
         mount->layer = session->layer;
+        mount->hides_home = mount == home && mount->kind == MOUNT_SEALED && changed == NULL;
+    }
     EACH(link, &scope->links)
         if (!link->pinned && !mount_shows_machine(plan_kind_around(&plan, link->path)) &&
             !is_in_kernel_folder(scope, link->path))

@@ -10,6 +10,7 @@
 #include "wrapper/scope/session.h"
 
 #define PLAN_SESSION_FOLDER "/run/scopeshelf"
+#define PLAN_SOCKET_FOLDER PLAN_SESSION_FOLDER "/sockets" /* for those that are allowed later */
 
 typedef enum {
     MOUNT_ROOT, /* bubblewrap makes these two */
@@ -39,6 +40,7 @@ typedef struct {
     bool optional;      /* it is left out if its path is missing */
     bool redundant;     /* it is for a live change, and a start would need no mount here */
     bool listable;      /* for a MOUNT_SEALED */
+    bool hides_home;    /* a MOUNT_SEALED that is served over FUSE, if the machine has that */
     bool is_overlay;    /* a MOUNT_READ_ONLY whose `source` keeps the sandbox's writes to it */
     unsigned layer;     /* of those writes; see store/private_data.h */
     uint64_t bytes;     /* the size of a MOUNT_PRIVATE; see tmpfs.h */

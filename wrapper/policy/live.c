@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/git/copies.h"
+#include "wrapper/git/enclosing.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/rules.h"
 #include "wrapper/scope/amend.h"
+#include "wrapper/scope/network.h"
 
 /* The rules of a start with the sandbox's layers and live grants, with or without this `grant`. */
 static bool make_fresh(const Policy *policy, const Scope *running, const Entry *grant,
@@ -115,6 +117,66 @@ bool policy_propose(const Policy *policy, const Scope *running, const Entry *gra
     return true;
 }
 
+/* These take effect in init, in the terminal or in files that a start writes. */
+static bool needs_start(const Preset *feature)
+{
+    static const char *const traits[] = {TRAIT_NESTING, TRAIT_GIT_CONFIG, TRAIT_CLIPBOARD,
+                                         TRAIT_CLIPBOARD_COPY};
+    EACH(entry, &feature->layer)
+        if (entry->key == KEY_DEVICES || entry->key == KEY_ENABLE ||
+            (entry->key == KEY_TRAITS && TEXT_AMONG(entry->value, traits)))
+            return true;
+    return text_equal(feature->name, FEATURE_REPOSITORY);
+}
+
+static bool can_show(const Scope *running, const Proposal *proposal, const char *path)
+{
+    AUTO(error_free) Error ignored = {0};
+    autofree char *parent = path_parent(path);
+    const Verdict wanted = scope_decide(&proposal->fresh, path);
+    const Verdict next = scope_decide(&proposal->next, path);
+    return next.zone == wanted.zone && next.rule->reads_as == NULL &&
+           !path_within(running->home, path) && !has_private_folder(&proposal->fresh, path) &&
+           (next.zone != ZONE_WRITABLE || check_nothing_writable_below(running, path, &ignored)) &&
+           (wanted.rule->purpose != PURPOSE_SERVICE ||
+            !zone_is_readable(scope_decide(running, parent).zone));
+}
+
+bool policy_propose_feature(const Policy *policy, const Scope *running, const Entry *entry,
+                            Proposal *proposal, Error *error)
+{
+    const char *name = entry->value;
+    autopreset feature = {0};
+    if (!preset_read(policy->input.machine->config_folder, entry, &feature, error) ||
+        !make_fresh(policy, running, entry, true, &proposal->fresh, error))
+        return false;
+    if (running->read_only_mode && config_has(&feature.layer, KEY_TRAITS, TRAIT_CREDENTIALS))
+        return fail(error, _("read-only mode leaves out %s, which gives credentials"), name);
+    proposal->next = scope_copy_paths(running);
+    autolist paths = scope_feature_paths(&proposal->fresh, name);
+    autolist have = scope_feature_paths(running, name);
+    EACH(path, &paths)
+        if (!list_has(&have, *path))
+            list_add(&proposal->paths, *path);
+    EACH(path, &proposal->paths)
+        scope_adopt_from_feature(&proposal->next, &proposal->fresh, *path, name);
+
+    autoscope without = {0};
+    if (!make_fresh(policy, running, entry, false, &without, error))
+        return false;
+    EACH(link, &proposal->fresh.links)
+        if (!link->pinned && !links_have(&without.links, link) &&
+            !links_have(&running->links, link))
+            links_add(&proposal->links, link);
+
+    bool is_possible = !needs_start(&feature);
+    EACH(path, &proposal->paths)
+        is_possible = is_possible && can_show(running, proposal, *path);
+    if (!is_possible || restricts_elsewhere(policy, running, entry, proposal))
+        return fail(error, _("%s can be granted only at a start, if at all"), name);
+    return paths.count > 0 || fail(error, _("%s has no path or socket on this machine"), name);
+}
+
 bool policy_record(const Policy *policy, const Scope *scope, Error *error)
 {
     AUTO(taint_log_free) TaintLog taint_log = {0};
@@ -152,6 +214,8 @@ void policy_apply(Scope *scope, const Proposal *proposal)
 void proposal_free(Proposal *proposal)
 {
     free(proposal->path);
+    list_free(&proposal->paths);
+    links_free(&proposal->links);
     scope_free(&proposal->fresh);
     scope_free(&proposal->next);
 }
@@ -222,6 +286,29 @@ bool policy_revoke_host(Scope *scope, const char *host, Error *error)
         return false;
     host_rules_remove(&scope->filter.allow, &rule, false);
     host_rules_add(&scope->filter.deny, &rule, LIVE_ORIGIN);
+    return true;
+}
+
+bool policy_change_port(const Policy *policy, Filter *filter, const Entry *port, bool allows,
+                        Error *error)
+{
+    const bool publishes = port->key == KEY_PUBLISH;
+    Ports *ports = publishes ? &filter->published : &filter->host_ports;
+    const long number = strtol(port->value, NULL, 10);
+    if (policy->scope.network != NETWORK_FILTER)
+        return fail(error, "%s", _("this sandbox has no network filter"));
+    if (policy->backend.shares_loopback)
+        return fail(error, "%s", _("on macOS a running sandbox keeps its ports"));
+    if (number < 1 || number > UINT16_MAX)
+        return fail(error, _("\"%s\" is not a port"), port->value);
+    if (!allows)
+        return ports_remove(ports, (uint16_t)number) ||
+               fail(error, _("port %s is not open"), port->value);
+    if (ports_have(publishes ? &filter->host_ports : &filter->published, (uint16_t)number))
+        return fail(error, _("port %u cannot be both published and a host port"), (unsigned)number);
+    if (!network_check_port(&policy->merged.config, port, policy->scope.home, error))
+        return false;
+    ports_add(ports, (uint16_t)number);
     return true;
 }
 

@@ -1,5 +1,18 @@
 #include "wrapper/policy/policy.h"
 
+#include "base/path.h"
+
+enum {
+    MAX_COMMAND_BYTES = 200
+};
+
+char *policy_command_line(const Policy *policy)
+{
+    autofree char *line = policy_is_for_shell(policy) ? xstrdup(path_name(policy->scope.shell))
+                                                      : list_shell_line(&policy->input.command);
+    return xstrndup(line, strnlen(line, MAX_COMMAND_BYTES));
+}
+
 void policy_free(Policy *policy)
 {
     taint_log_free(&policy->taint_log);

@@ -35,6 +35,7 @@ typedef struct {
     const char *launcher;   /* as the user has named it; may be NULL */
     List command;           /* empty for the shell */
     const Prompts *prompts; /* NULL if nobody can be asked */
+    bool has_terminal;      /* for cards */
 } PolicyInput;
 
 /* Once a sandbox runs, only `scope` changes. Other threads may read the rest. */
@@ -68,4 +69,6 @@ static inline bool policy_is_for_shell(const Policy *policy)
     return policy->input.command.count == 0;
 }
 
+/* The start of the command as the user has given it, or the shell's name. The caller frees it. */
+char *policy_command_line(const Policy *policy);
 void policy_free(Policy *policy);

@@ -257,6 +257,30 @@ static void find_loaded(const Finder *finder)
     }
 }
 
+static bool is_within_real(const char *path, const char *folder)
+{
+    autofree char *real = file_real_path(folder);
+    return real != NULL && path_within(path, real);
+}
+
+/* No reading of the startup files has found these, and code from a sandbox may have run there. */
+static void find_missed(const Finder *finder)
+{
+    const Policy *policy = finder->policy;
+    autolist paths = answers_read_missed(policy->input.machine);
+    EACH(path, &paths) {
+        autofree char *value = machine_portable_path(policy->input.machine, *path);
+        bool is_listed = **path != '/' || access(*path, F_OK) != 0;
+        EACH(notice, &policy->scope.notices)
+            is_listed |= (notice->kind == NOTICE_NOT_GRANTED || notice->kind == NOTICE_LEFT_OUT) &&
+                         is_within_real(*path, notice->subject);
+        if (!is_listed && !launcher_has_chosen(finder) &&
+            verdict_hides(scope_decide(&policy->scope, *path)) && is_to_ask(finder, value, false))
+            add(finder, value, value,
+                looks_secret(policy, *path) ? _("looks secret") : _("missed at the last start"));
+    }
+}
+
 /* A folder of dotfiles is offered whole, so the secrets in it are left out by blocking them. */
 static void find_secrets_in_loaded(const Finder *finder)
 {
@@ -290,6 +314,8 @@ static const Kind kinds[] = {
      find_agents},
     {N_("Your startup files load these. Let every sandbox read them?"), KEY_LOADED_FILES, false,
      find_loaded},
+    {N_("Your shell has looked for these. Let every sandbox read them?"), KEY_LOADED_FILES, false,
+     find_missed},
     {N_("Block these secrets in those folders?"), KEY_BLOCKED, false, find_secrets_in_loaded},
 };
 

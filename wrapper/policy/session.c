@@ -99,6 +99,50 @@ static void pin_pnpm_store(Policy *policy)
         add_wrapper(policy, &wrapper);
 }
 
+/* `allow --enable ssh` cannot give a running program a variable, so these find the agent anyway. */
+static void add_agent_wrappers(Policy *policy)
+{
+    static const char *const programs[] = {"ssh", "scp", "sftp", "ssh-add", "ssh-keygen"};
+    const Machine *machine = policy->input.machine;
+    const char *socket = list_value(&machine->environment, "SSH_AUTH_SOCK");
+    if (policy->backend.by_name || socket == NULL ||
+        list_value(&policy->environment, "SSH_AUTH_SOCK") != NULL)
+        return;
+    autofree char *word = text_shell_word(socket);
+    autofree char *first =
+        xasprintf("[ -z \"$SSH_AUTH_SOCK\" ] && [ -S %s ] && export SSH_AUTH_SOCK=%s", word, word);
+    autofree char *installed = machine_find_program(machine, "ssh");
+    for (size_t i = 0; installed != NULL && i < COUNT(programs); i++)
+        add_wrapper(policy, &(Wrapper){programs[i], .first = first});
+}
+
+static void add_browser_wrappers(Policy *policy)
+{
+    const List *ways_out = &policy->merged.ways_out;
+    Wrapper wrapper = {
+        "xdg-open",
+        .first =
+            "case $1 in [Hh][Tt][Tt][Pp]://* | [Hh][Tt][Tt][Pp][Ss]://*) exec \"${0%/*}/scopeshelf\" " SESSION_URL_COMMAND
+            " \"$1\"; esac"};
+    if (!list_has(ways_out, "gui") && !list_has(ways_out, "launch-services"))
+        wrapper.hint =
+            _("scopeshelf: only http and https addresses can be opened outside the sandbox");
+    add_wrapper(policy, &wrapper);
+    wrapper.program = "open";
+    add_wrapper(policy, &wrapper);
+    autofree char *browser = path_join(policy->backend.session, "bin/xdg-open");
+    if (list_value(&policy->environment, "BROWSER") == NULL)
+        list_set(&policy->environment, "BROWSER", browser);
+}
+
+/* The pasteboard service cannot tell copying from reading, but the terminal can. */
+static void add_copy_wrapper(Policy *policy)
+{
+    const char *first = "printf '\\033]52;c;%s\\a' \"$(base64 | tr -d '\\n')\" >/dev/tty; exit";
+    if (policy->scope.copying && !policy->scope.clipboard && policy->backend.by_name)
+        add_wrapper(policy, &(Wrapper){"pbcopy", .first = first});
+}
+
 /* Agents in use get their arguments, and other installed ones say which preset they lack. */
 static void add_wrappers(Policy *policy)
 {
@@ -107,6 +151,9 @@ static void add_wrappers(Policy *policy)
     if (policy->scope.network == NETWORK_FILTER && policy->backend.shares_loopback)
         add_ssh_wrapper(policy);
     add_nesting_wrapper(policy);
+    add_agent_wrappers(policy);
+    add_browser_wrappers(policy);
+    add_copy_wrapper(policy);
     pin_pnpm_store(policy);
     EACH(entry, &policy->merged.config)
         if (entry->key == KEY_AGENT_COMMAND)

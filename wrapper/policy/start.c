@@ -97,7 +97,9 @@ bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
     scope->workspace = xstrdup(policy->workspace ? folder.real : NULL);
     scope->read_only_mode = policy->merged.read_only_mode;
     scope->monitors_access = text_equal(config_value(config, KEY_MONITOR_ACCESS), "true");
+    scope->asks = input->has_terminal && layers_allow_questions(&policy->layers);
     scope->clipboard = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD);
+    scope->copying = config_has(config, KEY_TRAITS, TRAIT_CLIPBOARD_COPY);
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
     scope->limits = caps_resolve(config);
     verbose_step(_("read the settings, launcher, project file and presets"));
@@ -143,7 +145,12 @@ bool policy_resolve(Policy *policy, Error *error)
     scope->restricts_missing = policy->backend.by_name;
     scope->limits.polled = (scope->limits.memory > 0 || scope->limits.processes > 0) &&
                            (system_selected() != sandbox_system || !meter_can_use_cgroup());
-    scope->denial_tag = scope->monitors_access ? intern(path_name(policy->backend.session)) : NULL;
+    /* On macOS the denials come from a program of the system, which is too slow to start for
+     * scripts. */
+    scope->denial_tag =
+        scope->monitors_access || (policy->backend.by_name && policy->input.has_terminal)
+            ? intern(path_name(policy->backend.session))
+            : NULL;
     if (scope->network == NETWORK_FILTER &&
         !proxy_endpoint_open(&policy->endpoint, policy->backend.shares_loopback, error))
         return false;

@@ -2,6 +2,7 @@
 #include "wrapper/sandbox/sandbox.h"
 
 #include <event2/util.h>
+#include <libproc.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -33,6 +34,7 @@ struct Sandbox {
     int channel;
     Folders folders;
     AccessMonitor monitor;
+    int denials[2];
     Meter *meter;
 };
 
@@ -117,8 +119,9 @@ static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command
     return explain(process_wait(sandbox->init), error_output, scope, error);
 }
 
-static bool start_monitor(AccessMonitor *monitor, const Scope *scope, Error *error)
+static bool start_monitor(Sandbox *sandbox, const Scope *scope, Error *error)
 {
+    AccessMonitor *monitor = &sandbox->monitor;
     autofree char *predicate = xasprintf("eventMessage ENDSWITH \"%s\"", scope->denial_tag);
     autolist command = {0};
     LIST_ADD(&command, "/usr/bin/log", "stream", "--style", "compact", "--predicate", predicate);
@@ -128,7 +131,7 @@ static bool start_monitor(AccessMonitor *monitor, const Scope *scope, Error *err
             &command, .descriptors = {[STDOUT_FILENO] = ends[1], [STDERR_FILENO] = ends[1]},
             .detached = true});
     close_descriptor(&ends[1]);
-    return access_monitor_start(monitor, scope, ends[0]) ||
+    return access_monitor_start(monitor, scope, ends[0], sandbox->denials) ||
            fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
@@ -139,6 +142,8 @@ void sandbox_free(Sandbox *sandbox)
     if (sandbox->monitor.log_reader > 0 && kill(sandbox->monitor.log_reader, SIGKILL) == 0)
         process_wait(sandbox->monitor.log_reader);
     access_monitor_finish(&sandbox->monitor);
+    close_descriptor(&sandbox->denials[0]);
+    close_descriptor(&sandbox->denials[1]);
     close_descriptor(&sandbox->channel);
     folders_remove(&sandbox->folders);
     meter_free(sandbox->meter);
@@ -149,7 +154,7 @@ void sandbox_free(Sandbox *sandbox)
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     (void)scope, (void)binary, (void)error;
-    return NEW(Sandbox, .channel = -1, .monitor = ACCESS_MONITOR_NONE);
+    return NEW(Sandbox, .channel = -1, .monitor = ACCESS_MONITOR_NONE, .denials = {-1, -1});
 }
 
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
@@ -160,7 +165,7 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     autolist command = command_for(&profile, session->binary);
     list_add(&command, INIT_COMMAND);
 
-    if ((scope->monitors_access && !start_monitor(&sandbox->monitor, scope, error)) ||
+    if ((scope->denial_tag != NULL && !start_monitor(sandbox, scope, error)) ||
         !folders_create(&sandbox->folders, scope, session, error) ||
         !start_init(sandbox, scope, &command, error))
         return false;
@@ -176,7 +181,7 @@ const Meter *sandbox_meter(const Sandbox *sandbox)
 
 int sandbox_denials(const Sandbox *sandbox)
 {
-    return sandbox->monitor.ends[0];
+    return sandbox->denials[0];
 }
 
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
@@ -186,9 +191,34 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
     return fail(error, "%s", translate_errno(ENOTSUP));
 }
 
+bool sandbox_add_link(Sandbox *sandbox, const Scope *scope, const Session *session,
+                      const Link *link, Error *error)
+{
+    return sandbox_change(sandbox, scope, session, link->path, error);
+}
+
+bool sandbox_change_socket(Sandbox *sandbox, const Scope *scope, const Session *session,
+                           const Rule *socket, bool allows, Error *error)
+{
+    (void)allows;
+    return sandbox_change(sandbox, scope, session, socket->path, error);
+}
+
 List sandbox_programs(const Sandbox *sandbox)
 {
     return session_programs(sandbox->init);
+}
+
+char *sandbox_program_name(pid_t pid)
+{
+    char name[64];
+    return proc_name(pid, name, sizeof name) > 0 ? xstrdup(name) : NULL;
+}
+
+char *sandbox_peer_program(int fd)
+{
+    (void)fd;
+    return NULL;
 }
 
 bool sandbox_peer_is_unconfined(int fd)

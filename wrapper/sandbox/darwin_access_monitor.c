@@ -18,8 +18,10 @@ static void judge_line(AccessMonitor *monitor, char *line)
         xstrndup(start, strrchr(start, '(') ? (size_t)(strrchr(start, '(') - start) : 0);
     const bool writes = text_starts(operation, " file-write");
     AUTO(denial_free) Denial denial = {0};
-    if (denial_judge(access_monitor_scope(monitor), path + 1, writes, &denial))
-        access_monitor_report(monitor, program, &denial);
+    if (!denial_judge(access_monitor_scope(monitor), path + 1, writes, &denial))
+        return;
+    denial.is_probe = denial_is_probe(&monitor->scope, denial.path);
+    access_monitor_report(monitor->reports, program, &denial, -1);
 }
 
 void *access_monitor_run(void *context)
@@ -31,7 +33,7 @@ void *access_monitor_run(void *context)
         line[strcspn(line, "\n")] = '\0';
         /* log(1) reports its own errors so, as when the user is no administrator. */
         if (text_starts(line, "log: "))
-            message_send_text(monitor->ends[1], FROM_MONITOR_FAILED, line);
+            message_send_text(monitor->reports, FROM_MONITOR_FAILED, line);
         judge_line(monitor, line);
     }
     if (log != NULL)

@@ -1,10 +1,12 @@
 /* The Linux back end: bubblewrap makes the namespaces, the guard the mounts, init the filters. */
 #include "wrapper/sandbox/sandbox.h"
 
+#include <inttypes.h>
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "wrapper/init/linux_landlock.h"
 #include "wrapper/ipc/guard_channel.h"
 #include "wrapper/ipc/init_channel.h"
@@ -12,7 +14,9 @@
 #include "wrapper/mounts/tmpfs.h"
 #include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/linux_bwrap.h"
+#include "wrapper/sandbox/linux_caller.h"
 #include "wrapper/sandbox/linux_guard_process.h"
+#include "wrapper/sandbox/linux_home_process.h"
 
 enum {
     MAX_SOCKET_BYTES = 64 << 20,
@@ -23,6 +27,8 @@ struct Sandbox {
     Bwrap bwrap;
     GuardProcess guard;
     AccessMonitor monitor;
+    HomeProcess home;
+    int denials[2];
     Meter *meter;
     bool has_overlays;
 };
@@ -93,6 +99,7 @@ static void send_services(const Scope *scope, int channel)
         if (rule->purpose == PURPOSE_SERVICE && rule->zone == ZONE_READ_ONLY &&
             zone_is_readable(scope_decide(scope, rule->path).zone))
             message_send_text(channel, TO_INIT_SERVICE, rule->path);
+    message_send_text(channel, TO_INIT_SERVICE, PLAN_SOCKET_FOLDER);
     message_send(channel, TO_INIT_MOUNTED, 0);
 }
 
@@ -117,6 +124,14 @@ static bool open_meter(Sandbox *sandbox, const Plan *plan, const Caps *caps, Err
            fail(error, _("cannot apply the limits: %s"), translate_errno(errno));
 }
 
+static void serve_home(void *context, const Scope *scope, const char *root, int device)
+{
+    Sandbox *sandbox = context;
+    home_process_start(&sandbox->home,
+                       (HomeMonitor){device, access_monitor_open_reports(sandbox->denials), -1,
+                                     root, sandbox->guard.pid, scope});
+}
+
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     autolist options = plan_bwrap_options(scope->network);
@@ -126,7 +141,8 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
     message_send(bwrap.channel, TO_INIT_CONFINE,
                  (scope->nesting ? CONFINE_NESTING : 0) |
                      (scope->monitors_access ? CONFINE_MONITOR : 0));
-    Sandbox *sandbox = NEW(Sandbox, bwrap, .monitor = ACCESS_MONITOR_NONE);
+    Sandbox *sandbox = NEW(Sandbox, bwrap, .monitor = ACCESS_MONITOR_NONE, .denials = {-1, -1});
+    sandbox->guard = (GuardProcess){.serve_home = serve_home, .context = sandbox};
     if (guard_process_start(&sandbox->guard))
         return sandbox;
     fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
@@ -150,7 +166,8 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
         !open_meter(sandbox, &plan, &scope->limits, error) ||
         (scope->monitors_access && !expect_from_init(bwrap, FROM_INIT_MONITOR, &listener, error)))
         return false;
-    if (scope->monitors_access && !access_monitor_start(&sandbox->monitor, scope, listener))
+    if (scope->monitors_access &&
+        !access_monitor_start(&sandbox->monitor, scope, listener, sandbox->denials))
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
     return expect_from_init(bwrap, FROM_INIT_READY, NULL, error);
@@ -163,7 +180,7 @@ const Meter *sandbox_meter(const Sandbox *sandbox)
 
 int sandbox_denials(const Sandbox *sandbox)
 {
-    return sandbox->monitor.ends[0];
+    return sandbox->denials[0];
 }
 
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
@@ -171,16 +188,59 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
 {
     autoplan plan = plan_make_for_change(scope, session, path);
     tmpfs_set_sizes(&plan, scope->limits.memory);
+    home_process_wake(&sandbox->home);
     if (!guard_process_mount(&sandbox->guard, scope, &plan, path, error))
         return false;
     access_monitor_update(&sandbox->monitor, scope);
+    home_process_update(&sandbox->home, scope);
     return true;
+}
+
+static bool order_step(Sandbox *sandbox, const Scope *scope, Mount step, Error *error)
+{
+    home_process_wake(&sandbox->home);
+    return guard_process_mount(&sandbox->guard, &(Scope){.home = scope->home}, &(Plan){&step, 1},
+                               NULL, error);
+}
+
+bool sandbox_add_link(Sandbox *sandbox, const Scope *scope, const Session *session,
+                      const Link *link, Error *error)
+{
+    autoplan plan = plan_make(scope, session);
+    return mount_shows_machine(plan_kind_around(&plan, link->path)) ||
+           order_step(sandbox, scope, (Mount){MOUNT_LINK, link->path, .source = link->target},
+                      error);
+}
+
+/* Landlock's rules are fixed at the start, so the socket goes into a folder that they allow. */
+bool sandbox_change_socket(Sandbox *sandbox, const Scope *scope, const Session *session,
+                           const Rule *socket, bool allows, Error *error)
+{
+    autofree char *place = xasprintf(PLAN_SOCKET_FOLDER "/%016" PRIx64, text_hash(socket->path));
+    const Mount step = {allows ? MOUNT_READ_ONLY : MOUNT_MASK, place, socket->path, socket->file_id,
+                        .must_match = true};
+    return order_step(sandbox, scope, step, error) &&
+           (!allows || sandbox_add_link(sandbox, scope, session,
+                                        &(Link){socket->path, .target = place}, error));
 }
 
 List sandbox_programs(const Sandbox *sandbox)
 {
     (void)sandbox;
     return (List){0};
+}
+
+char *sandbox_program_name(pid_t pid)
+{
+    return caller_name(pid);
+}
+
+char *sandbox_peer_program(int fd)
+{
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0
+               ? caller_name(caller_parent(peer.pid))
+               : NULL;
 }
 
 /* The ID of an ended process may belong to another by now. Linux can tell from 6.5 on. */
@@ -231,6 +291,7 @@ int sandbox_channel(const Sandbox *sandbox)
 
 void sandbox_end(Sandbox *sandbox, int grace)
 {
+    home_process_wake(&sandbox->home);
     message_send(sandbox->bwrap.channel, TO_INIT_END, grace);
     bwrap_wait(&sandbox->bwrap);
     /* The guard checks its paths once more, and exits. */
@@ -245,7 +306,10 @@ void sandbox_free(Sandbox *sandbox)
     close_descriptor(&sandbox->bwrap.channel);
     bwrap_wait(&sandbox->bwrap);
     guard_process_wait(&sandbox->guard);
+    home_process_end(&sandbox->home);
     access_monitor_finish(&sandbox->monitor);
+    close_descriptor(&sandbox->denials[0]);
+    close_descriptor(&sandbox->denials[1]);
     meter_free(sandbox->meter);
     free(sandbox);
 }

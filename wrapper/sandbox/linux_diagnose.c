@@ -36,6 +36,16 @@ void sandbox_diagnose(Findings *findings)
             _("To raise them: sudo sysctl -w fs.inotify.max_user_instances=1024 fs.inotify.max_user_watches=524288"));
     }
 
+    lack =
+        findings_add(findings, "fuse",
+                     N_("A hidden file that a program misses is reported, and can be asked for"));
+    autoclose int device = open("/dev/fuse", O_RDWR | O_CLOEXEC);
+    if (device < 0) {
+        fail(lack, _("That needs /dev/fuse: %s. Without it, only --watch and request do so."),
+             translate_errno(errno));
+        advise(lack, "%s", _("Install the package fuse3. In a container, add --device /dev/fuse."));
+    }
+
     lack = findings_add(findings, "limits",
                         N_("The kernel holds --memory and --processes, by a cgroup"));
     if (!meter_can_use_cgroup()) {

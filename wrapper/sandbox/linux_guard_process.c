@@ -17,7 +17,9 @@ bool guard_process_start(GuardProcess *guard)
     const Process process = {
         &command, .descriptors = {[GUARD_ORDERS] = orders[1], [GUARD_REPORTS] = reports[1]},
         .detached = true};
-    *guard = (GuardProcess){connected ? process_start(&process) : -1, orders[0], reports[0]};
+    guard->pid = connected ? process_start(&process) : -1;
+    guard->orders = orders[0];
+    guard->reports = reports[0];
     close_descriptor(&orders[1]);
     close_descriptor(&reports[1]);
     return guard->pid > 0;
@@ -44,10 +46,14 @@ bool guard_process_mount(const GuardProcess *guard, const Scope *scope, const Pl
         guard_order_pack((GuardOrder){.plan = *plan, .guarded = guarded, .changed = changed});
     /* Sending fails if the guard has given up, and then its answer says why. */
     message_send_bytes(guard->orders, order.data, order.length, -1);
-    automessage answer;
-    if (!message_receive(guard->orders, &answer))
-        return explain(NULL, EIO, error);
-    return answer.value == 0 || explain(answer.text, answer.value, error);
+    for (;;) {
+        automessage answer;
+        if (!message_receive(guard->orders, &answer))
+            return explain(NULL, EIO, error);
+        if (answer.kind == FROM_GUARD_DONE)
+            return answer.value == 0 || explain(answer.text, answer.value, error);
+        guard->serve_home(guard->context, scope, answer.text, message_take_descriptor(&answer));
+    }
 }
 
 void guard_process_wait(GuardProcess *guard)

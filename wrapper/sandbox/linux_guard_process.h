@@ -8,6 +8,9 @@ typedef struct {
     pid_t pid;
     int orders; /* see ipc/guard_channel.h for both */
     int reports;
+    /* Takes the descriptor of /dev/fuse. The caller sets these two. */
+    void (*serve_home)(void *context, const Scope *scope, const char *root, int device);
+    void *context;
 } GuardProcess;
 
 /* Sets errno. Also after a failure, guard_process_wait() must follow. */

@@ -45,7 +45,7 @@ const Meter *sandbox_meter(const Sandbox *sandbox);
 /* The socket for the guard's reports; see ipc/guard_channel.h. -1 where there is no guard. */
 int sandbox_guard(const Sandbox *sandbox);
 
-/* The socket of ipc/monitor_channel.h if the scope says `monitors_access`; otherwise -1. */
+/* The socket of ipc/monitor_channel.h if refused calls can be reported; otherwise -1. */
 int sandbox_denials(const Sandbox *sandbox);
 
 /* Has copy-on-write folders show what was changed outside. Never waits. */
@@ -56,8 +56,17 @@ extern const bool sandbox_can_change;
 /* Where it can: shows `path` as `scope` says, or changes nothing. Blocks; one call at a time. */
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
                     Error *error);
+/* Likewise for a link in a hidden folder, and for a socket that the start has not had. */
+bool sandbox_add_link(Sandbox *sandbox, const Scope *scope, const Session *session,
+                      const Link *link, Error *error);
+bool sandbox_change_socket(Sandbox *sandbox, const Scope *scope, const Session *session,
+                           const Rule *socket, bool allows, Error *error);
 /* Where it cannot: the names of the programs that a restart would end. */
 List sandbox_programs(const Sandbox *sandbox);
+
+/* What a process calls itself, or NULL. The second is for the parent of a socket's peer. */
+char *sandbox_program_name(pid_t pid);
+char *sandbox_peer_program(int fd);
 
 /* Whether the process at the other end of a Unix socket is the user's, and in no sandbox. */
 bool sandbox_peer_is_unconfined(int fd);

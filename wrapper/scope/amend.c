@@ -61,6 +61,52 @@ void scope_adopt(Scope *scope, const Scope *fresh, const char *path)
             watches_add_copy(&scope->watches, watch);
 }
 
+bool rule_is_of_feature(const Rule *rule, const char *feature)
+{
+    return rule->origin.layer == LAYER_FEATURE && text_equal(rule->origin.source, feature);
+}
+
+List scope_feature_paths(const Scope *scope, const char *feature)
+{
+    List paths = {0};
+    EACH(rule, &scope->rules)
+        if (rule_is_of_feature(rule, feature) &&
+            (rule->zone == ZONE_READ_ONLY || rule->zone == ZONE_WRITABLE) &&
+            zone_is_readable(scope_decide(scope, rule->path).zone))
+            list_add_new(&paths, rule->path);
+    list_sort(&paths);
+    return paths;
+}
+
+void scope_adopt_from_feature(Scope *scope, const Scope *fresh, const char *path,
+                              const char *feature)
+{
+    EACH(rule, &fresh->rules) {
+        if (!rule_is_of_feature(rule, feature) || !text_equal(rule->path, path) ||
+            has_rule(scope, rule))
+            continue;
+        scope_add_rule(scope, rule);
+        /* A socket that comes later has no mount at its own path. */
+        if (rule->purpose == PURPOSE_SERVICE)
+            scope->rules.items[scope->rules.count - 1].file_id.kind = KIND_MISSING;
+    }
+    scope_adopt(scope, fresh, path);
+}
+
+void scope_withdraw_from_feature(Scope *scope, const char *path, const char *feature)
+{
+    autofree char *parent = path_parent(path);
+    const bool is_shown = zone_is_readable(scope_decide(scope, parent).zone);
+    EACH(rule, &scope->rules) {
+        if (!rule_is_of_feature(rule, feature) || !text_equal(rule->path, path) ||
+            zone_restricts(rule->zone))
+            continue;
+        const Zone around = rule->purpose == PURPOSE_SERVICE ? ZONE_BLOCKED : ZONE_READ_ONLY;
+        *rule = (Rule){rule->path, is_shown ? around : ZONE_INVISIBLE, PURPOSE_REVOKED, LIVE_ORIGIN,
+                       .file_id = rule->file_id};
+    }
+}
+
 List scope_more_open_paths(const Scope *scope, const Scope *fresh)
 {
     List paths = {0};

@@ -121,6 +121,17 @@ List host_rules_format(const HostRules *rules)
     return texts;
 }
 
+bool ports_remove(Ports *ports, uint16_t port)
+{
+    EACH(known, ports) {
+        if (*known == port) {
+            *known = ports->items[--ports->count];
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ports_have(const Ports *ports, uint16_t port)
 {
     EACH(known, ports)

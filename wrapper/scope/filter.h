@@ -62,6 +62,8 @@ char *filter_explain(HostOutcome outcome, const Target *target);
 /* Both add only what is not there yet. */
 void host_rules_add(HostRules *rules, const Target *target, Origin origin);
 void ports_add(Ports *ports, uint16_t port);
+/* False if it is not there. */
+bool ports_remove(Ports *ports, uint16_t port);
 bool ports_have(const Ports *ports, uint16_t port);
 /* Removes the rules that `target` includes; with `only_live`, only those made since the start. */
 void host_rules_remove(HostRules *rules, const Target *target, bool only_live);

@@ -83,8 +83,7 @@ static void add_entry(const Entry *entry, Scope *scope)
         add_allowed(filter, &target, entry->origin);
 }
 
-/* Where the managed policy lists ports of a kind, no others of that kind can be opened. */
-static bool check_port(const Config *config, const Entry *port, const char *home, Error *error)
+bool network_check_port(const Config *config, const Entry *port, const char *home, Error *error)
 {
     const Entry *cap = NULL;
     EACH(entry, config) {
@@ -123,7 +122,7 @@ bool network_resolve(const Config *config, Scope *scope, Error *error)
     if (!add_limits(config, &scope->filter, error))
         return false;
     EACH(entry, config) {
-        if (is_port(entry) && !check_port(config, entry, scope->home, error))
+        if (is_port(entry) && !network_check_port(config, entry, scope->home, error))
             return false;
         add_entry(entry, scope);
     }

@@ -153,6 +153,7 @@ Scope scope_copy_paths(const Scope *scope)
                   .folder = xstrdup(scope->folder),
                   .network = scope->network,
                   .read_only_mode = scope->read_only_mode,
+                  .asks = scope->asks,
                   .nesting = scope->nesting,
                   .restricts_missing = scope->restricts_missing};
     EACH(rule, &scope->rules)

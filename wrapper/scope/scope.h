@@ -183,7 +183,9 @@ typedef struct {
     } seatbelt;
     bool read_only_mode;
     bool monitors_access;   /* --watch: refused files are reported */
+    bool asks;              /* a call that misses a hidden document may wait for a card */
     bool clipboard;         /* the terminal's clipboard may be set and read */
+    bool copying;           /* it may be set */
     bool nesting;           /* the command may make namespaces of its own */
     bool restricts_missing; /* the back end can protect a path that does not exist */
     List variables;         /* names only: values never enter a Scope */

@@ -5,7 +5,8 @@
 #include "wrapper/scope/backend_info.h"
 
 #define SESSION_BINARY "bin/scopeshelf"
-#define SESSION_GIT_COMMAND "--git" /* how bin/git calls SESSION_BINARY */
+#define SESSION_GIT_COMMAND "--git"      /* how bin/git calls SESSION_BINARY */
+#define SESSION_URL_COMMAND "--open-url" /* and how bin/xdg-open does */
 #define SESSION_SCOPE "scope.json"
 #define SESSION_SOCKET_NAME "socket" /* holds the path of the supervisor's socket inside */
 

@@ -29,9 +29,13 @@ static char *describe_running(const Overview *overview, const char *name)
 {
     autolist ids = {0};
     const cJSON *shell;
-    cJSON_ArrayForEach(shell,
-                       overview->shells) if (text_equal(json_string(shell, "launcher"), name))
-        list_add(&ids, json_string(shell, "id"));
+    cJSON_ArrayForEach(shell, overview->shells)
+    {
+        const char *id = json_string(shell, "id");
+        if (text_equal(json_string(shell, "launcher"), name))
+            list_take(&ids, json_string(shell, "card") ? xasprintf(_("%s: a card waits"), id)
+                                                       : xstrdup(id));
+    }
     autofree char *joined = list_join(&ids, ", ");
     return ids.count > 0 ? xasprintf(_("Running: %zu (%s)"), ids.count, joined)
                          : xstrdup(_("Not running"));

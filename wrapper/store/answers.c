@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
@@ -38,4 +39,29 @@ bool answers_read(const Machine *machine, const char *workspace, Config *layer, 
         }
     }
     return read_one(machine, workspace, layer, error);
+}
+
+#define MISSED "missed.json"
+
+/* If it cannot be saved, a question is not asked. */
+void answers_save_missed(const Machine *machine, const List *paths)
+{
+    autofree char *file = path_join(machine->state_folder, MISSED);
+    autojson *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "version", SCHEMA_VERSION);
+    json_add_list(json, "paths", paths);
+    autofree char *text = json_format(json);
+    autofree char *old = file_read(file, JSON_MAX_BYTES, NULL);
+    if (text_equal(old, text) || !file_save(file, text, true))
+        return;
+}
+
+List answers_read_missed(const Machine *machine)
+{
+    autofree char *file = path_join(machine->state_folder, MISSED);
+    autofree char *text = file_read(file, JSON_MAX_BYTES, NULL);
+    autojson *json = text ? cJSON_Parse(text) : NULL;
+    List paths = {0};
+    json_read_list(json, "paths", &paths);
+    return paths;
 }

@@ -37,6 +37,9 @@ char *log_format(const LogEntry *entry)
     autofree char *detail = entry->detail ? text_escape(entry->detail) : NULL;
     json_add_string(json, "subject", subject);
     json_add_string(json, "detail", detail);
+    autofree char *hint = entry->hint ? text_escape(entry->hint) : NULL;
+    if (hint != NULL)
+        json_add_string(json, "hint", hint);
     autofree char *text = cJSON_PrintUnformatted(json);
     autofree char *valid = text_escape_json(text);
     return xasprintf("%s\n", valid);
@@ -86,12 +89,12 @@ static void read_new(const char *path, const LogMarks *before, LogMarks *after, 
     PUSH(after, mark);
 }
 
-List log_read(const Machine *machine, LogMarks *marks)
+List log_read(const Machine *machine, const char *launcher, LogMarks *marks)
 {
     static const char *const kinds[] = {"launchers", "workspaces"};
     List lines = {0};
     LogMarks after = {0};
-    for (size_t i = 0; i < COUNT(kinds); i++) {
+    for (size_t i = 0; i < (launcher ? 1 : COUNT(kinds)); i++) {
         autofree char *folder = xasprintf("%s/log/%s", machine->state_folder, kinds[i]);
         autolist names = folder_list(folder, DT_REG);
         EACH(name, &names) {

@@ -5,14 +5,16 @@
 #include "wrapper/machine/machine.h"
 
 enum {
-    LOG_MAX_BYTES = 1 << 20
+    LOG_MAX_BYTES = 1 << 20,
+    LOG_LATEST_REFUSALS = 10 /* that `why` explains */
 };
 
 typedef struct {
     const char *name; /* of the sandbox */
     const char *event;
     const char *subject;
-    const char *detail; /* may be NULL */
+    const char *detail; /* this and the next may be NULL */
+    const char *hint;   /* for a refusal: the arguments that would allow it */
 } LogEntry;
 
 /* The entry's line, with the present time. The caller frees it. */
@@ -31,5 +33,6 @@ typedef struct {
     size_t count;
 } LogMarks;
 
-/* The whole lines that all logs have gained since `marks`, oldest first. */
-List log_read(const Machine *machine, LogMarks *marks);
+/* The whole lines that a launcher's log, or with NULL all, have gained since `marks`, oldest first.
+ */
+List log_read(const Machine *machine, const char *launcher, LogMarks *marks);

@@ -6,6 +6,7 @@
 #include "banner/catalogue.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "pty/attention.h"
 #include "wrapper/gate/socket.h"
 
 enum {
@@ -16,6 +17,7 @@ enum {
     QUIET = 500,
     TICK = 1000,
     TIMEOUT = 300000,
+    TIMEOUT_OF_HELD_CALL = 60000,
     TIMEOUT_WHEN_ABANDONED = 30000,
     MUTE = 60000,
 };
@@ -30,6 +32,8 @@ typedef struct {
 struct Cards {
     const Job *job;
     Reporter *reporter;
+    const char *label;
+    const List *environment;
     struct event *tick;
     Queued *items; /* the first is on the screen, if `shown` */
     size_t count;
@@ -49,6 +53,11 @@ bool cards_have_terminal(const Cards *cards)
 {
     return cards->shown ? terminal_is_foreground(job_terminal(cards->job))
                         : job_can_lend_terminal(cards->job);
+}
+
+const char *cards_waiting(const Cards *cards)
+{
+    return cards->shown ? cards->items[0].question.subject : NULL;
 }
 
 bool cards_are_muted(const Cards *cards)
@@ -109,6 +118,7 @@ static void hide(Cards *cards)
         return;
     cards->shown = false;
     evtimer_del(cards->tick);
+    output_signal(job_output(cards->job), attention_end(cards->environment));
     output_hide_overlay(job_output(cards->job));
     input_divert(job_input(cards->job), NULL, NULL);
     if (cards->borrowed_keyboard)
@@ -211,6 +221,10 @@ static void show_next(Cards *cards)
     if ((cards->borrowed_keyboard = !job_has_keyboard(cards->job)))
         input_take_keyboard(job_input(cards->job), true);
     output_show_overlay(job_output(cards->job));
+    autofree char *text =
+        xasprintf(_("%s asks: %s"), cards->label, cards->items[0].question.subject);
+    autofree char *signals = attention_begin(cards->environment, text, cards->items[0].from_inside);
+    output_signal(job_output(cards->job), signals);
     input_divert(job_input(cards->job), on_key, cards);
     cards->shown = true;
     cards->written = false;
@@ -254,10 +268,20 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
         close_dead_clients(queued);
     const Queued *first = &cards->items[0];
     const int64_t now = clock_milliseconds();
-    if (now - first->asked < TIMEOUT &&
-        (first->abandoned == 0 || now - first->abandoned < TIMEOUT_WHEN_ABANDONED)) {
+    const Question *question = &first->question;
+    const bool is_overdue =
+        now - first->asked >= (question->on_timeout ? TIMEOUT_OF_HELD_CALL : TIMEOUT);
+    if (!is_overdue &&
+        (first->abandoned == 0 ||
+         (question->on_timeout == NULL && now - first->abandoned < TIMEOUT_WHEN_ABANDONED))) {
         cards_draw(cards);
         return;
+    }
+    if (is_overdue && question->on_timeout != NULL) {
+        question->on_timeout(question->timeout_context);
+        for (size_t i = cards->count - 1; i > 0; i--)
+            if (cards->items[i].question.on_timeout != NULL)
+                settle(cards, i, CARD_UNANSWERED, NULL);
     }
     settle(cards, 0, CARD_UNANSWERED, NULL);
     cards_review(cards);
@@ -295,9 +319,10 @@ void cards_dismiss(Cards *cards)
         settle(cards, 0, CARD_UNANSWERED, NULL);
 }
 
-Cards *cards_new(struct event_base *loop, const Job *job, Reporter *reporter)
+Cards *cards_new(struct event_base *loop, const Job *job, Reporter *reporter, const char *label,
+                 const List *environment)
 {
-    Cards *cards = NEW(Cards, job, .reporter = reporter);
+    Cards *cards = NEW(Cards, job, reporter, label, .environment = environment);
     cards->tick = evtimer_new(loop, on_tick, cards);
     return cards;
 }

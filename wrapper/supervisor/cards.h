@@ -29,16 +29,24 @@ struct Question {
     void (*on_answer)(Question *question, int answer);
     bool (*is_obsolete)(const Question *question); /* may be NULL */
     void *context;
+    /* If set, the question ends after a minute, or as soon as nobody waits. Called for the first.
+     */
+    void (*on_timeout)(void *context);
+    void *timeout_context;
     Clients clients;
 };
 
-Cards *cards_new(struct event_base *loop, const Job *job, Reporter *reporter);
+/* `environment` tells which terminal this is. */
+Cards *cards_new(struct event_base *loop, const Job *job, Reporter *reporter, const char *label,
+                 const List *environment);
 void cards_free(Cards *cards);
 
 /* Whether a card can be shown at all. */
 bool cards_have_terminal(const Cards *cards);
 /* Why the sandbox cannot ask about this now, translated; or NULL. */
 const char *cards_objection(const Cards *cards, const char *subject);
+/* The subject of the card that is shown, or NULL. */
+const char *cards_waiting(const Cards *cards);
 /* Whether the user has made the questions stop. */
 bool cards_are_muted(const Cards *cards);
 /* Lets the sandbox ask again about what the user has denied. */

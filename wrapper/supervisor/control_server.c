@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "wrapper/policy/live.h"
 #include "wrapper/scope/serial.h"
-#include "wrapper/supervisor/folder_card.h"
 #include "wrapper/supervisor/git_detach.h"
 #include "wrapper/supervisor/host_card.h"
 #include "wrapper/supervisor/path_card.h"
+#include "wrapper/supervisor/url_card.h"
 
 enum {
     MAX_CLIENTS = 32 /* on each side */
@@ -29,6 +29,9 @@ typedef struct {
 struct ControlServer {
     const OfferContext *context;
     const Sandbox *sandbox;
+    const Job *job;
+    void (*on_join)(void *owner, int client);
+    void *owner;
     TaskQueue *requests;
     time_t started;
     bool is_closed;
@@ -58,6 +61,29 @@ static void on_not_sent(struct bufferevent *stream, short what, void *context)
     on_sent(stream, context);
 }
 
+/* What tells two sandboxes of one launcher apart. */
+static void add_activity(const ControlServer *control, cJSON *json)
+{
+    const pid_t foreground = job_foreground(control->job);
+    const Terminal *terminal = job_terminal(control->job);
+    autofree char *command = policy_command_line(control->context->policy);
+    autofree char *program = foreground > 0 ? sandbox_program_name(foreground) : NULL;
+    json_add_string(json, "command", command);
+    cJSON_AddBoolToObject(json, "clipboard", control->context->policy->scope.clipboard);
+    cJSON_AddBoolToObject(json, "copying", control->context->policy->scope.copying);
+    json_add_string(json, "running", program);
+    json_add_string(json, "terminal",
+                    terminal_is_on(terminal, STDERR_FILENO) ? ttyname(STDERR_FILENO) : NULL);
+    json_add_string(json, "card", cards_waiting(control->context->cards));
+}
+
+static void serve_refusals(Side *side, const Entry *subject, int client)
+{
+    (void)subject;
+    autofree char *lines = reporter_latest_refusals(side->control->context->reporter);
+    control_answer(client, ANSWER_YES, lines);
+}
+
 /* This is the one answer that may not fit into a socket's buffer. */
 static void serve_scope(Side *side, const Entry *subject, int client)
 {
@@ -65,6 +91,8 @@ static void serve_scope(Side *side, const Entry *subject, int client)
     const OfferContext *context = side->control->context;
     autojson *json = scope_to_json(&context->policy->scope);
     cJSON_AddNumberToObject(json, "started", (double)side->control->started);
+    if (!side->is_inside)
+        add_activity(side->control, json);
     autofree char *text = cJSON_PrintUnformatted(json);
     struct bufferevent *stream =
         bufferevent_socket_new(context->ending->loop, client, BEV_OPT_CLOSE_ON_FREE);
@@ -81,7 +109,9 @@ static void serve_request(Side *side, const Entry *subject, int client)
     const Scope *scope = &control->context->policy->scope;
     Target target;
     if (subject->key != KEY_ALLOW) {
-        path_card_ask(control->context, control->requests, control->sandbox, subject, client);
+        autofree char *program = sandbox_peer_program(client);
+        path_card_ask(control->context, control->requests, control->sandbox, subject,
+                      (Asker){client, .program = program});
     } else if (!target_parse(subject->value, &target) || target.wildcard) {
         control_answer(client, ANSWER_NO, _("it is neither a path nor a host"));
     } else if (scope->network == NETWORK_OPEN) {
@@ -99,10 +129,15 @@ static void serve_request(Side *side, const Entry *subject, int client)
     }
 }
 
-static void serve_folder(Side *side, const Entry *subject, int client)
+static void serve_url(Side *side, const Entry *subject, int client)
 {
-    const ControlServer *control = side->control;
-    folder_card_ask(control->context, control->requests, control->sandbox, subject->value, client);
+    url_card_ask(side->control->context, side->control->requests, subject->value, client);
+}
+
+static void serve_join(Side *side, const Entry *subject, int client)
+{
+    (void)subject;
+    side->control->on_join(side->control->owner, client);
 }
 
 static void serve_detach(Side *side, const Entry *subject, int client)
@@ -126,14 +161,23 @@ static void on_carried_out(void *owner, const Error *error)
     cards_review(context->cards);
 }
 
+static const struct {
+    const char *start;
+    Key key;
+} flags[] = {
+    {"--publish=", KEY_PUBLISH}, {"--host-port=", KEY_HOST_PORTS}, {"--enable=", KEY_ENABLE}};
+
 static void change(const Side *side, const Entry *subject, int client, bool allows)
 {
     const OfferContext *context = side->control->context;
     Entry entry = *subject;
+    for (size_t i = 0; i < COUNT(flags); i++)
+        if (text_starts(subject->value, flags[i].start))
+            entry = (Entry){flags[i].key, subject->value + strlen(flags[i].start), LIVE_ORIGIN};
     grants_change(context->grants,
                   &(GrantOrder){allows ? GRANTS_ALLOW : GRANTS_REVOKE, .entries = {&entry, 1}},
                   on_carried_out,
-                  NEW(Order, context, client, allows, entry.key, xstrdup(entry.value)));
+                  NEW(Order, context, client, allows, entry.key, xstrdup(subject->value)));
 }
 
 static void serve_allow(Side *side, const Entry *subject, int client)
@@ -151,10 +195,11 @@ static const struct {
     bool inside;
     void (*serve)(Side *side, const Entry *subject, int client);
 } verbs[] = {
-    {"scope ", true, serve_scope},    {"request ", true, serve_request},
-    {"scope ", false, serve_scope},   {"allow ", false, serve_allow},
-    {"revoke ", false, serve_revoke}, {"request-folder ", true, serve_folder},
-    {"detach ", true, serve_detach},
+    {"scope ", true, serve_scope},     {"refusals ", true, serve_refusals},
+    {"request ", true, serve_request}, {"scope ", false, serve_scope},
+    {"allow ", false, serve_allow},    {"revoke ", false, serve_revoke},
+    {"detach ", true, serve_detach},   {"request-url ", true, serve_url},
+    {"join ", false, serve_join},
 };
 
 static void on_request(evutil_socket_t client, short what, void *context)
@@ -209,9 +254,11 @@ static void listen_on(ControlServer *control, Side *side, int listener)
     event_add(side->listener, NULL);
 }
 
-ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox)
+ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox,
+                                  const Job *job, void (*on_join)(void *owner, int client),
+                                  void *owner)
 {
-    ControlServer *control = NEW(ControlServer, context, sandbox,
+    ControlServer *control = NEW(ControlServer, context, sandbox, job, on_join, owner,
                                  task_queue_new(context->ending->loop), .started = time(NULL));
     listen_on(control, &control->outside, control_listen(context->policy->storage.socket));
     return control;

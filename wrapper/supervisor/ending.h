@@ -14,6 +14,8 @@ typedef struct {
     bool exited; /* the command has, by itself */
 } Ending;
 
+/* For its `loop`. NULL on failure. */
+struct event_base *ending_open_loop(void);
 /* Both end the event loop. */
 void ending_set(Ending *ending, int status);
 void ending_hang_up(Ending *ending, int signal_number);

@@ -7,20 +7,16 @@
 #include "wrapper/git/folder.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
-#include "wrapper/supervisor/path_card.h"
 
 enum {
-    MAX_SHOWN_BYTES = 400,
-    MAX_WAITING = 64
+    MAX_SHOWN_BYTES = 400
 };
 
 typedef struct {
     const OfferContext *context;
     TaskQueue *queue;
-    const Sandbox *sandbox;
-    char *path; /* real, once it is checked */
+    char *path; /* real */
     Clients clients;
-    bool is_missing;
     List created; /* from the top down */
     FileId file_id;
     Error error;
@@ -110,13 +106,6 @@ static void on_answer(Question *question, int answer)
     task_queue_add(request->queue, (Task){NULL, create, grant, request});
 }
 
-static void check(void *context)
-{
-    Request *request = context;
-    autoresolved resolved = resolve_path(request->path);
-    request->is_missing = resolved.error == ENOENT && text_equal(resolved.real, request->path);
-}
-
 /* Programs look for their settings and plug-ins in folders that need not exist yet. */
 static bool may_offer(const Scope *scope, const char *path)
 {
@@ -127,39 +116,22 @@ static bool may_offer(const Scope *scope, const char *path)
            (verdict.zone == ZONE_INVISIBLE || verdict.zone == ZONE_READ_ONLY);
 }
 
-static void ask(void *context)
+void folder_card_ask(const OfferContext *context, TaskQueue *queue, const char *path, int client)
 {
-    Request *request = context;
-    const OfferContext *parts = request->context;
-    const int client = request->clients.items[0];
-    autofree char *subject = path_abbreviate(request->path, parts->policy->scope.home);
-    const char *objection = offer_objection(parts, subject);
-    if (!request->is_missing) {
-        path_card_ask(parts, request->queue, request->sandbox,
-                      &(Entry){KEY_WRITABLE, request->path, LIVE_ORIGIN}, client);
-    } else if (objection != NULL || !may_offer(&parts->policy->scope, request->path)) {
-        control_answer(client, ANSWER_NO,
-                       objection ? objection : _("it is missing, or is one that is never offered"));
-    } else if (!cards_join(parts->cards, subject, client)) {
-        Question question = {_("a program in the sandbox asks for a new folder"), steal(&subject),
-                             .on_answer = on_answer, .context = request};
-        list_add(&question.choices, _("Create it, and allow writing there for this shell"));
-        free(request->clients.items);
-        request->clients = (Clients){0};
-        cards_ask(parts->cards, question, client);
+    const Scope *scope = &context->policy->scope;
+    autofree char *subject = path_abbreviate(path, scope->home);
+    const char *objection = may_offer(scope, path)
+                                ? offer_objection(context, subject)
+                                : _("it does not exist, and cannot be created there");
+    if (cards_join(context->cards, subject, client))
+        return;
+    if (objection != NULL) {
+        control_answer(client, ANSWER_NO, objection);
         return;
     }
-    request_free(request);
-}
-
-void folder_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
-                     const char *path, int client)
-{
-    if (*path != '/' || task_queue_length(queue) >= MAX_WAITING) {
-        control_answer(client, ANSWER_NO, _("there have been too many questions"));
-        return;
-    }
-    Request *request = NEW(Request, context, queue, sandbox, .path = xstrdup(path));
-    PUSH(&request->clients, client);
-    task_queue_add(queue, (Task){NULL, check, ask, request});
+    Question question = {_("a program in the sandbox asks for a new folder"), steal(&subject),
+                         .on_answer = on_answer,
+                         .context = NEW(Request, context, queue, .path = xstrdup(path))};
+    list_add(&question.choices, _("Create it, and allow writing there for this shell"));
+    cards_ask(context->cards, question, client);
 }

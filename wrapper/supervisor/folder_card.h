@@ -4,6 +4,6 @@
 #include "wrapper/supervisor/offer.h"
 #include "wrapper/supervisor/task.h"
 
-/* On a yes, creates the folder and grants it. Otherwise like path_card_ask(). */
-void folder_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
-                     const char *path, int client);
+/* On a yes, creates `path`, which is real, in a task of `queue`, and grants it. Takes the client.
+ */
+void folder_card_ask(const OfferContext *context, TaskQueue *queue, const char *path, int client);

@@ -33,7 +33,7 @@ static bool has_own_network(const GateProcess *gate)
     return gate->policy->endpoint.password == NULL;
 }
 
-static bool publish(const GateProcess *gate, uint16_t port, Error *error)
+bool gate_process_publish(const GateProcess *gate, uint16_t port, Error *error)
 {
     const Addresses loopback = loopback_addresses();
     for (size_t i = 0; i < loopback.count; i++) {
@@ -67,7 +67,7 @@ static bool send_settings(GateProcess *gate, Error *error)
         return true;
     }
     EACH(port, &policy->scope.filter.published)
-        if (!publish(gate, *port, error))
+        if (!gate_process_publish(gate, *port, error))
             return false;
     return true;
 }
@@ -133,8 +133,13 @@ static void on_message(evutil_socket_t channel, short what, void *context)
     GateProcess *gate = context;
     automessage message;
     Target target;
-    if (message_receive(channel, &message) && message.kind == FROM_GATE_REFUSED &&
-        message.fd >= 0 && message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
+    const bool received = message_receive(channel, &message);
+    if (received && message.kind == FROM_GATE_SERVER) {
+        gate->events.on_server(gate->events.context, (uint16_t)message.value);
+        return;
+    }
+    if (received && message.kind == FROM_GATE_REFUSED && message.fd >= 0 &&
+        message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
         message.text != NULL && target_parse(message.text, &target) && !target.wildcard) {
         gate->events.on_refusal(gate->events.context, &target, (HostOutcome)message.value,
                                 message_take_descriptor(&message));
@@ -175,12 +180,51 @@ void gate_process_stop_reading(GateProcess *gate)
     gate->messages = NULL;
 }
 
-void gate_process_update(GateProcess *gate)
+static void send_rules(const GateProcess *gate, int reply)
 {
     autojson *json = cJSON_CreateObject();
     filter_to_json(&gate->policy->scope.filter, json);
     autofree char *text = cJSON_PrintUnformatted(json);
-    message_send_text(gate->channel, TO_GATE_RULES, text);
+    message_send_whole(gate->channel, &(Message){TO_GATE_RULES, 0, text, reply});
+}
+
+void gate_process_update(GateProcess *gate)
+{
+    send_rules(gate, -1);
+}
+
+typedef struct {
+    void (*done)(void *context, int cause);
+    void *context;
+} Sync;
+
+static void on_synced(evutil_socket_t fd, short what, void *context)
+{
+    autofree Sync *sync = context;
+    unsigned char cause = EPIPE;
+    const bool answered = what & EV_READ && read(fd, &cause, 1) >= 0;
+    close(fd);
+    sync->done(sync->context, answered ? cause : ETIMEDOUT);
+}
+
+void gate_process_sync(GateProcess *gate, struct event_base *loop,
+                       void (*done)(void *context, int cause), void *context)
+{
+    int ends[2] = {-1, -1};
+    const int cause = socket_pair_open(ends) ? 0 : errno;
+    autoclose int reply = ends[1];
+    send_rules(gate, reply);
+    if (cause != 0)
+        done(context, cause);
+    else
+        event_base_once(loop, ends[0], EV_READ, on_synced, NEW(Sync, done, .context = context),
+                        &(struct timeval){2, 0});
+}
+
+void gate_process_find_servers(const GateProcess *gate)
+{
+    if (has_own_network(gate) && poll(&(struct pollfd){gate->channel, POLLOUT, 0}, 1, 0) > 0)
+        message_send(gate->channel, TO_GATE_FIND_SERVERS, 0);
 }
 
 void gate_process_end(GateProcess *gate)

@@ -11,6 +11,7 @@ typedef struct GateProcess GateProcess;
 typedef struct {
     /* The callee owns `client`, on which the gate waits for an Answer. */
     void (*on_refusal)(void *context, const Target *target, HostOutcome outcome, int client);
+    void (*on_server)(void *context, uint16_t port); /* see gate_process_find_servers() */
     void (*on_death)(void *context);
     void *context;
 } GateEvents;
@@ -27,5 +28,12 @@ bool gate_process_has_messages(const GateProcess *gate);
 void gate_process_stop_reading(GateProcess *gate);
 /* Sends the scope's filter again, after a change. */
 void gate_process_update(GateProcess *gate);
+/* Likewise, and calls `done` once the gate has opened and closed its ports: with errno, or 0. */
+void gate_process_sync(GateProcess *gate, struct event_base *loop,
+                       void (*done)(void *context, int cause), void *context);
+/* Listens on the machine's port, and hands that to the gate. An update must follow. */
+bool gate_process_publish(const GateProcess *gate, uint16_t port, Error *error);
+/* Has each port reported on which a program listens inside. */
+void gate_process_find_servers(const GateProcess *gate);
 /* Call when the sandbox is gone. Like gate_process_stop_reading(), it accepts NULL. */
 void gate_process_end(GateProcess *gate);

@@ -4,7 +4,10 @@
 #include "wrapper/supervisor/host_card.h"
 
 enum {
-    MAX_LOOKUPS = 64
+    MAX_LOOKUPS = 64,
+    MAX_SERVERS = 16,
+    FIRST_EPHEMERAL_PORT = 32768,
+    LAST_SEARCH_SECONDS = 8
 };
 
 /* A connection follows its lookup at once. If none does, it went to a port without a listener. */
@@ -15,6 +18,9 @@ struct GateReports {
     GateProcess *gate;
     struct event *overdue;
     List looked_up;
+    struct event *search;
+    time_t search_seconds; /* until the next one after this; 0 for none */
+    Ports servers;         /* that have been named */
 };
 
 void gate_reports_tell_lookups(GateReports *reports)
@@ -71,6 +77,39 @@ static void on_refusal(void *owner, const Target *target, HostOutcome reported, 
     reporter_answer(context->reporter, client, ANSWER_NO, NULL);
 }
 
+/* A port that the kernel has picked is one that nobody will type into a browser. */
+static void on_server(void *owner, uint16_t port)
+{
+    GateReports *reports = owner;
+    const Filter *filter = &reports->context->policy->scope.filter;
+    if (port >= FIRST_EPHEMERAL_PORT || ports_have(&filter->published, port) ||
+        ports_have(&filter->host_ports, port) || ports_have(&reports->servers, port) ||
+        reports->servers.count == MAX_SERVERS)
+        return;
+    ports_add(&reports->servers, port);
+    reporter_tell(
+        reports->context->reporter,
+        _("a server listens on port %u inside; to reach it: scopeshelf allow --publish %u --id %d"),
+        port, port, (int)getpid());
+}
+
+static void on_search(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    GateReports *reports = context;
+    gate_process_find_servers(reports->gate);
+    if (reports->search_seconds > 0)
+        evtimer_add(reports->search, &(struct timeval){.tv_sec = reports->search_seconds});
+    reports->search_seconds =
+        reports->search_seconds < LAST_SEARCH_SECONDS ? 2 * reports->search_seconds : 0;
+}
+
+void gate_reports_expect_server(GateReports *reports)
+{
+    if (reports->gate != NULL && !evtimer_pending(reports->search, NULL))
+        evtimer_add(reports->search, &(struct timeval){.tv_sec = 1});
+}
+
 static void on_death(void *owner)
 {
     const GateReports *reports = owner;
@@ -83,12 +122,21 @@ GateReports *gate_reports_new(const OfferContext *context, GateProcess *gate)
     GateReports *reports = NEW(GateReports, context, .gate = gate);
     reports->overdue = evtimer_new(context->ending->loop, on_overdue, reports);
     if (gate != NULL)
-        gate_process_read(gate, context->ending->loop, (GateEvents){on_refusal, on_death, reports});
+        gate_process_read(gate, context->ending->loop,
+                          (GateEvents){on_refusal, on_server, on_death, reports});
+    /* A command's output may bypass the terminal, so its first seconds are searched anyway. */
+    reports->search = evtimer_new(context->ending->loop, on_search, reports);
+    if (!policy_is_for_shell(context->policy)) {
+        reports->search_seconds = 1;
+        gate_reports_expect_server(reports);
+    }
     return reports;
 }
 
 void gate_reports_free(GateReports *reports)
 {
     event_free(reports->overdue);
+    event_free(reports->search);
+    free(reports->servers.items);
     free(reports);
 }

@@ -8,6 +8,8 @@
 #include "base/path.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
+#include "wrapper/scope/amend.h"
+#include "wrapper/supervisor/live_feature.h"
 #include "wrapper/supervisor/task.h"
 
 struct Grants {
@@ -93,6 +95,30 @@ static void run_mount(void *context)
                        revokes;
 }
 
+static bool is_for_feature(const Change *change)
+{
+    return change->order.entries.items[0].key == KEY_ENABLE;
+}
+
+static void run_feature(void *context)
+{
+    Change *change = context;
+    const Grants *grants = change->grants;
+    const LiveFeature feature = {grants->sandbox, &grants->policy->session, &change->scope,
+                                 change->order.entries.items[0].value, &change->error};
+    autolist paths = scope_feature_paths(&change->scope, feature.name);
+    if (has_failed(change))
+        return;
+    if (change->order.actions & GRANTS_ALLOW) {
+        change->watched = watched_new(&change->proposal.next, change->scope.watches.count);
+        live_feature_allow(&feature, &change->proposal);
+    } else if (paths.count == 0) {
+        fail(&change->error, _("%s is no grant that can be revoked"), feature.name);
+    } else {
+        change->is_stuck = !live_feature_revoke(&feature);
+    }
+}
+
 /* A file that is gone or replaced needs no cover: what takes its place is another match. */
 static void run_block(void *context)
 {
@@ -113,7 +139,8 @@ static void finish_mount(void *context)
 {
     Change *change = context;
     Grants *grants = change->grants;
-    if (has_failed(change)) {
+    /* A feature that has failed halfway keeps what it has got. */
+    if (has_failed(change) && !is_for_feature(change)) {
         watched_free(change->watched);
     } else {
         scope_swap_paths(&grants->policy->scope, &change->scope);
@@ -137,8 +164,8 @@ static void run_survey(void *context)
     Change *change = context;
     const Policy *policy = change->grants->policy;
     const Entry *grant = &change->order.entries.items[0];
-    if (has_failed(change) ||
-        !policy_propose(policy, &change->scope, grant, &change->proposal, &change->error))
+    if (has_failed(change) || !(is_for_feature(change) ? policy_propose_feature : policy_propose)(
+                                  policy, &change->scope, grant, &change->proposal, &change->error))
         return;
     autofree char *shown = path_abbreviate(grant->value, change->scope.home);
     if (change->order.actions & GRANTS_BY_CARD &&
@@ -159,7 +186,9 @@ static void finish_survey(void *context)
         return;
     }
     task_queue_pause(change->grants->surveys, true);
-    task_queue_add(change->grants->mounts, (Task){copy_scope, run_mount, finish_mount, change});
+    task_queue_add(
+        change->grants->mounts,
+        (Task){copy_scope, is_for_feature(change) ? run_feature : run_mount, finish_mount, change});
 }
 
 static void change_hosts(Change *change)
@@ -176,6 +205,39 @@ static void change_hosts(Change *change)
         gate_process_update(change->grants->gate);
 }
 
+static void on_port_changed(void *context, int cause)
+{
+    Change *change = context;
+    Policy *policy = change->grants->policy;
+    const Entry *port = &change->order.entries.items[0];
+    if (cause != 0)
+        fail(&change->error, _("cannot open port %s: %s"), port->value, translate_errno(cause));
+    if (cause != 0 && change->order.actions & GRANTS_ALLOW && !change->grants->closed &&
+        policy_change_port(policy, &policy->scope.filter, port, false, &change->error))
+        gate_process_update(change->grants->gate);
+    conclude(change);
+}
+
+static void change_port(Change *change)
+{
+    Grants *grants = change->grants;
+    Filter *filter = &grants->policy->scope.filter;
+    const Entry *port = &change->order.entries.items[0];
+    const size_t published = filter->published.count;
+    if (!policy_change_port(grants->policy, filter, port, change->order.actions & GRANTS_ALLOW,
+                            &change->error)) {
+        conclude(change);
+    } else if (filter->published.count > published &&
+               !gate_process_publish(grants->gate, filter->published.items[published],
+                                     &change->error)) {
+        filter->published.count--;
+        gate_process_update(grants->gate);
+        conclude(change);
+    } else {
+        gate_process_sync(grants->gate, grants->ending->loop, on_port_changed, change);
+    }
+}
+
 void grants_change(Grants *grants, const GrantOrder *order,
                    void (*done)(void *context, const Error *error), void *context)
 {
@@ -189,13 +251,18 @@ void grants_change(Grants *grants, const GrantOrder *order,
     } else if (order->entries.items[0].key == KEY_ALLOW) {
         change_hosts(change);
         save_and_conclude(change);
+    } else if (order->entries.items[0].key == KEY_PUBLISH ||
+               order->entries.items[0].key == KEY_HOST_PORTS) {
+        change_port(change);
     } else if (!sandbox_can_change) {
         fail(
             &change->error, "%s",
             _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
         conclude(change);
     } else if (order->actions & GRANTS_REVOKE) {
-        task_queue_add(grants->mounts, (Task){copy_scope, run_mount, finish_mount, change});
+        task_queue_add(grants->mounts,
+                       (Task){copy_scope, is_for_feature(change) ? run_feature : run_mount,
+                              finish_mount, change});
     } else {
         task_queue_add(grants->surveys, (Task){copy_scope, run_survey, finish_survey, change});
     }

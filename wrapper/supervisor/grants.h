@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
     unsigned actions;
-    Config entries; /* hosts, or one real path; any number of paths if they are only saved */
+    Config entries; /* hosts, or one real path, port or feature; any paths if they are only saved */
     FileId checked;
     const char *pattern;
 } GrantOrder;

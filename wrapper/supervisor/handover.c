@@ -104,12 +104,48 @@ static bool send_descriptors(int channel, Pumps *pumps, const List *arguments,
     return true;
 }
 
-bool handover_command(int channel, Pumps *pumps, const Policy *policy, const Terminal *terminal,
+bool handover_command(int channel, Pumps *pumps, const Handover *command, const Terminal *terminal,
                       Error *error)
 {
-    if (!send_all(channel, TO_INIT_ARGUMENT, &policy->arguments) ||
-        !send_all(channel, TO_INIT_VARIABLE, &policy->environment) ||
-        !message_send_text(channel, TO_INIT_FOLDER, policy->scope.folder))
+    if (!send_all(channel, TO_INIT_ARGUMENT, command->arguments) ||
+        !send_all(channel, TO_INIT_VARIABLE, command->environment) ||
+        !message_send_text(channel, TO_INIT_FOLDER, command->folder))
         return lost(error);
-    return send_descriptors(channel, pumps, &policy->arguments, terminal, error);
+    return send_descriptors(channel, pumps, command->arguments, terminal, error);
+}
+
+static int explain_failure(const Handover *command, const Message *message, Error *error)
+{
+    const char *program = command->arguments->count > 0 ? command->arguments->items[0] : "sh";
+    if (message != NULL && message->kind == FROM_INIT_CANNOT_ENTER) {
+        fail(error, _("cannot enter %s: %s"), command->folder, translate_errno(message->value));
+        return STATUS_FAILURE;
+    }
+    if (message != NULL && message->kind == FROM_INIT_CANNOT_LIMIT) {
+        fail(error, _("cannot apply the limits: %s"), translate_errno(message->value));
+        return STATUS_FAILURE;
+    }
+    if (message == NULL || message->kind != FROM_INIT_CANNOT_RUN) {
+        fail(error, "%s", _("the sandbox ended unexpectedly"));
+        return STATUS_FAILURE;
+    }
+    if (message->value == ENOENT && strchr(program, '/') == NULL)
+        fail(error, _("%s: command not found"), program);
+    else
+        fail(error, _("cannot run %s: %s"), program, translate_errno(message->value));
+    if (command->is_shell)
+        return STATUS_FAILURE;
+    return message->value == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+void handover_conclude(const Handover *command, const Message *message, Job *job, Ending *ending)
+{
+    if (message == NULL || message->kind != FROM_INIT_EXITED) {
+        job_exited(job, explain_failure(command, message, ending->error), 0);
+    } else if (message->value < 0) {
+        job_exited(job, (STATUS_SIGNAL - message->value) & 0xff, -message->value);
+    } else {
+        ending->exited = true;
+        job_exited(job, message->value & 0xff, 0);
+    }
 }

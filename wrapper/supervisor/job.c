@@ -154,6 +154,11 @@ Output *job_output(const Job *job)
     return job->output;
 }
 
+pid_t job_foreground(const Job *job)
+{
+    return job->input ? tcgetpgrp(job->master) : -1;
+}
+
 bool job_has_keyboard(const Job *job)
 {
     return job->has_keyboard;

@@ -11,6 +11,8 @@
 #include "pty/output.h"
 #include "wrapper/supervisor/ending.h"
 
+#define TITLE_MARK "[sandbox] "
+
 typedef struct Job Job;
 
 /* `terminal` is NULL if there is none. `channel` leads to init. */
@@ -26,6 +28,8 @@ void job_free(Job *job);
 const Terminal *job_terminal(const Job *job);
 Input *job_input(const Job *job);
 Output *job_output(const Job *job);
+/* The leader of the PTY's foreground group, or -1. */
+pid_t job_foreground(const Job *job);
 bool job_has_keyboard(const Job *job);
 /* Whether a card may use the terminal: no pager or sibling does, and the job is not stopping. */
 bool job_can_lend_terminal(const Job *job);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
+#include "wrapper/supervisor/folder_card.h"
 
 enum {
     MAX_SHOWN_BYTES = 400,
@@ -20,13 +21,16 @@ typedef struct {
 typedef struct {
     const OfferContext *context;
     const Sandbox *sandbox;
+    TaskQueue *queue;
     Key key;
     char *asked;
-    int client;
+    Asker asker;
+    char *program;
     Scope scope; /* the running one, copied for the task */
     bool can_ask;
     Option itself;
     Option parent;
+    bool is_missing;
 } Request;
 
 static bool is_granted(const Request *request, const Scope *scope, const char *path)
@@ -59,6 +63,7 @@ static void check(void *context)
     autofree char *shown = path_abbreviate(resolved.real, request->scope.home);
     request->itself.path = xstrdup(resolved.real);
     request->parent.path = path_parent(resolved.real);
+    request->is_missing = resolved.file_id.kind == KIND_MISSING;
     if (request->can_ask && strlen(shown) <= MAX_SHOWN_BYTES)
         check_option(request, &request->itself);
     if (request->itself.may_offer)
@@ -86,6 +91,14 @@ static void add_choices(const Request *request, Offer *offer, const Option *opti
     }
 }
 
+/* A program that wants to write is told no, and can then read. */
+static void add_reading_instead(const Request *request, Offer *offer)
+{
+    Choice choice = {{GRANTS_ALLOW, .checked = request->itself.file_id}, .answer = ANSWER_NO};
+    config_add(&choice.order.entries, KEY_READ_ONLY, request->itself.path, LIVE_ORIGIN);
+    offer_add(offer, xstrdup(_("Allow only reading this path")), choice);
+}
+
 static void ask(const Request *request, char *subject)
 {
     Offer offer = {.question = {request->key == KEY_WRITABLE
@@ -96,6 +109,14 @@ static void ask(const Request *request, char *subject)
     autofree char *all = xasprintf(_("all of %s"), parent);
     add_choices(request, &offer, &request->itself, _("this path"));
     add_choices(request, &offer, &request->parent, all);
+    if (request->key == KEY_WRITABLE && sandbox_can_change &&
+        !zone_is_readable(scope_decide(&request->scope, request->itself.path).zone))
+        add_reading_instead(request, &offer);
+    offer.question.on_timeout = request->asker.on_unanswered;
+    offer.question.timeout_context = request->asker.context;
+    if (request->program != NULL)
+        list_take(&offer.question.notes,
+                  xasprintf(_("The program calls itself %s."), request->program));
     if (!text_equal(request->asked, request->itself.path))
         list_add(&offer.question.notes,
                  _("It was asked for under another name, which leads here."));
@@ -104,29 +125,37 @@ static void ask(const Request *request, char *subject)
         autofree char *joined = list_join(&names, ", ");
         list_take(&offer.question.notes, xasprintf(_("A restart ends: %.200s"), joined));
     }
-    offer_ask(request->context, offer, request->client);
+    offer_ask(request->context, offer, request->asker.client);
 }
 
-/* The answer says nothing of a hidden path but that it is not offered. */
 static void answer(const Request *request)
 {
     const OfferContext *context = request->context;
     /* A path with links counts as hidden: where it leads depends on folders that may be. */
     if (text_equal(request->asked, request->itself.path) &&
         is_granted(request, &context->policy->scope, request->asked)) {
-        control_answer(request->client, ANSWER_YES, NULL);
+        control_answer(request->asker.client, ANSWER_YES, NULL);
         return;
     }
     autofree char *shown = path_abbreviate(request->itself.path, request->scope.home);
     autofree char *subject = xasprintf(
         "%s (%s)", shown, request->key == KEY_WRITABLE ? _("to read and write") : _("to read"));
-    if (cards_join(context->cards, subject, request->client))
+    if (cards_join(context->cards, subject, request->asker.client))
         return;
     const char *objection = offer_objection(context, subject);
+    const bool is_blocked =
+        scope_decide(&request->scope, request->itself.path).zone == ZONE_BLOCKED;
+    if (objection == NULL && request->is_missing && !is_blocked && request->key == KEY_WRITABLE &&
+        sandbox_can_change) {
+        folder_card_ask(context, request->queue, request->itself.path, request->asker.client);
+        return;
+    }
     if (objection == NULL && !request->itself.may_offer)
-        objection = _("it is missing, or is one that is never offered");
+        objection = is_blocked            ? _("it is blocked, and a blocked path is never offered")
+                    : request->is_missing ? _("it does not exist")
+                                          : _("it can be granted only at a start, if at all");
     if (objection != NULL)
-        control_answer(request->client, ANSWER_NO, objection);
+        control_answer(request->asker.client, ANSWER_NO, objection);
     else
         ask(request, steal(&subject));
 }
@@ -137,17 +166,19 @@ static void finish(void *context)
     answer(request);
     scope_free(&request->scope);
     free(request->asked);
+    free(request->program);
     free(request->itself.path);
     free(request->parent.path);
 }
 
 void path_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
-                   const Entry *grant, int client)
+                   const Entry *grant, Asker asker)
 {
     if (task_queue_length(queue) >= MAX_WAITING)
-        control_answer(client, ANSWER_NO, _("there have been too many questions"));
+        control_answer(asker.client, ANSWER_NO, _("there have been too many questions"));
     else
-        task_queue_add(queue, (Task){prepare, check, finish,
-                                     NEW(Request, context, sandbox, grant->key,
-                                         xstrdup(grant->value), .client = client)});
+        task_queue_add(
+            queue, (Task){prepare, check, finish,
+                          NEW(Request, context, sandbox, queue, grant->key, xstrdup(grant->value),
+                              asker, .program = xstrdup(asker.program))});
 }

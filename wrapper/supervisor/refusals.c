@@ -4,8 +4,6 @@
 #include "banner/page.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/ipc/monitor_channel.h"
-#include "wrapper/policy/hint.h"
 
 enum {
     MAX_REFUSALS = 200,
@@ -27,7 +25,6 @@ typedef struct {
 struct Refusals {
     const Machine *machine;
     Reporter *reporter;
-    struct event *monitor;
     Refusal *items;
     size_t count;
     uint64_t *hashes; /* of the subjects past MAX_REFUSALS, which are only counted; or NULL */
@@ -61,8 +58,7 @@ static bool admit(Refusals *refusals, const char *subject)
     return refusals->count < MAX_REFUSALS;
 }
 
-/* Takes `line`. */
-static void tell(Refusals *refusals, char *line)
+void refusals_tell(Refusals *refusals, char *line)
 {
     if (refusals->told++ < MAX_TOLD)
         reporter_tell(refusals->reporter, "%s", line);
@@ -84,16 +80,18 @@ void refusals_add_host(Refusals *refusals, const Target *target, HostOutcome out
         target->port != 0
             ? xasprintf("--allow-host %s", word)
             : xasprintf(_("--allow-host %s, with :PORT unless that is 80 or 443"), word);
+    reporter_log_refusal(refusals->reporter,
+                         (LogEntry){.event = "refused-host", host, .hint = has_hint ? hint : NULL},
+                         host);
     PUSH(refusals, (Refusal){xstrdup(host), has_hint ? steal(&hint) : NULL, xstrdup(host),
                              outcome == HOST_UNLISTED && !by_user && target->port != 0, KEY_ALLOW});
-    reporter_log(refusals->reporter, "refused-host", host, NULL);
-    tell(refusals, xasprintf(_("network blocked: %s"), host));
+    refusals_tell(refusals, xasprintf(_("network blocked: %s"), host));
 }
 
 /* The program may have wanted only the address, so this does not count as a refusal. */
 void refusals_hint_at_port(Refusals *refusals, const Target *target)
 {
-    tell(
+    refusals_tell(
         refusals,
         xasprintf(
             _("%s was looked up, but no allowed port was used; for another, add --allow-host %s:PORT"),
@@ -108,7 +106,7 @@ void refusals_add_sequence(Refusals *refusals, Hazard hazard)
     reporter_log(refusals->reporter, "dropped", hazard_names[hazard], NULL);
     if (hazard == HAZARD_CLIPBOARD)
         PUSH(refusals,
-             (Refusal){xstrdup(_("the clipboard")), .hint = xstrdup("--enable clipboard")});
+             (Refusal){xstrdup(_("the clipboard")), .hint = xstrdup("--enable clipboard-copy")});
 }
 
 static bool is_crowded(const Refusals *refusals, const char *folder)
@@ -119,68 +117,28 @@ static bool is_crowded(const Refusals *refusals, const char *folder)
     return count >= MAX_IN_A_FOLDER && !text_equal(folder, refusals->machine->real_home);
 }
 
-static void add_path(Refusals *refusals, const char *program, const char *path, int traits)
+bool refusals_add_path(Refusals *refusals, const RefusedPath *refused)
 {
-    const char *home = refusals->machine->real_home;
-    const bool writes = traits & DENIED_WRITE;
-    autofree char *shown = path_abbreviate(path, home);
-    autofree char *subject = xasprintf("%s (%s)", shown, writes ? _("to write") : _("to read"));
-    autofree char *folder = path_parent(path);
+    autofree char *shown = path_abbreviate(refused->path, refusals->machine->real_home);
+    autofree char *subject =
+        xasprintf("%s (%s)", shown, refused->writes ? _("to write") : _("to read"));
+    autofree char *folder = path_parent(refused->path);
     if (is_crowded(refusals, folder) || !admit(refusals, subject))
-        return;
-
-    Refusal refusal = {steal(&subject), hint_flag(refusals->machine, shown),
-                       xstrdup(traits & DENIED_GRANT_PARENT ? folder : path),
-                       .key = writes ? KEY_WRITABLE : KEY_READ_ONLY};
-    if (refusal.hint == NULL && traits & (DENIED_GRANT_PATH | DENIED_GRANT_PARENT)) {
-        autofree char *grant = path_abbreviate(refusal.value, home);
-        autofree char *word = text_shell_word(grant);
-        refusal.hint = xasprintf("%s%s", word, writes ? "" : ":ro");
-        refusal.may_offer = true;
-    }
-    PUSH(refusals, refusal);
-    reporter_log(refusals->reporter, writes ? "refused-write" : "refused-read", path, program);
-    tell(refusals, writes ? xasprintf(_("%s may not write %s"), program, shown)
-                          : xasprintf(_("%s may not read %s"), program, shown));
+        return false;
+    PUSH(refusals, (Refusal){steal(&subject), xstrdup(refused->hint),
+                             xstrdup(refused->grant ? refused->grant : refused->path),
+                             refused->grant != NULL && refused->may_rerun,
+                             refused->writes ? KEY_WRITABLE : KEY_READ_ONLY});
+    return true;
 }
 
-static void on_monitor(evutil_socket_t fd, short what, void *context)
+Refusals *refusals_new(const Machine *machine, Reporter *reporter)
 {
-    (void)what;
-    Refusals *refusals = context;
-    automessage message;
-    if (!message_receive(fd, &message)) {
-        event_del(refusals->monitor);
-    } else if (message.kind == FROM_MONITOR_DENIED) {
-        autofree char *program = xstrndup(message.text, strcspn(message.text, "/"));
-        add_path(refusals, program, message.text + strlen(program), message.value);
-    } else {
-        reporter_tell(refusals->reporter, _("refused files cannot be reported: %s"), message.text);
-    }
-}
-
-static void read_waiting(Refusals *refusals)
-{
-    const int monitor = event_get_fd(refusals->monitor);
-    for (int left = MAX_REFUSALS;
-         left > 0 && event_pending(refusals->monitor, EV_READ, NULL) && message_is_waiting(monitor);
-         left--)
-        on_monitor(monitor, EV_READ, refusals);
-}
-
-Refusals *refusals_new(struct event_base *loop, const Machine *machine, int monitor,
-                       Reporter *reporter)
-{
-    Refusals *refusals = NEW(Refusals, machine, .reporter = reporter);
-    refusals->monitor = event_new(loop, monitor, EV_READ | EV_PERSIST, on_monitor, refusals);
-    if (monitor >= 0)
-        event_add(refusals->monitor, NULL);
-    return refusals;
+    return NEW(Refusals, machine, .reporter = reporter);
 }
 
 void refusals_list_grants(Refusals *refusals, Config *grants, List *arguments)
 {
-    read_waiting(refusals);
     EACH(refusal, refusals)
         if (refusal->may_offer && list_add_new(arguments, refusal->hint))
             config_add(grants, refusal->key, refusal->value, LIVE_ORIGIN);
@@ -188,7 +146,6 @@ void refusals_list_grants(Refusals *refusals, Config *grants, List *arguments)
 
 void refusals_sum_up(Refusals *refusals)
 {
-    read_waiting(refusals);
     reporter_wait(refusals->reporter);
     if (refusals->count == 0)
         return;
@@ -221,6 +178,5 @@ void refusals_free(Refusals *refusals)
     }
     free(refusals->items);
     free(refusals->hashes);
-    event_free(refusals->monitor);
     free(refusals);
 }

@@ -7,9 +7,20 @@
 
 typedef struct Refusals Refusals;
 
-/* `monitor` is the socket of sandbox_denials(). */
-Refusals *refusals_new(struct event_base *loop, const Machine *machine, int monitor,
-                       Reporter *reporter);
+typedef struct {
+    char *path; /* real */
+    char *program;
+    bool writes;
+    char *grant; /* the path that would have to be granted; this and the next may be NULL */
+    char *hint;  /* the arguments that would allow it */
+    bool may_rerun;
+} RefusedPath;
+
+Refusals *refusals_new(const Machine *machine, Reporter *reporter);
+/* For the summary. False if it is there already, or if there are many like it. */
+bool refusals_add_path(Refusals *refusals, const RefusedPath *refused);
+/* Takes `line`, and tells it unless there have been too many. */
+void refusals_tell(Refusals *refusals, char *line);
 void refusals_add_host(Refusals *refusals, const Target *target, HostOutcome outcome, bool by_user);
 /* For an allowed name that was looked up, and never connected to. */
 void refusals_hint_at_port(Refusals *refusals, const Target *target);

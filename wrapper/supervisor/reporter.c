@@ -25,6 +25,7 @@ struct Reporter {
     const char *name;
     const char *log;
     size_t logged;
+    List latest;
     TaskQueue *to_log;
     TaskQueue *to_stderr;
     struct event *overdue;
@@ -108,7 +109,23 @@ void reporter_log(Reporter *reporter, const char *event, const char *subject, co
 {
     if (TEXT_AMONG(event, always_logged) || reporter->logged++ < MAX_LOGGED)
         add_line(reporter, reporter->to_log, write_to_log,
-                 log_format(&(LogEntry){reporter->name, event, subject, detail}));
+                 log_format(&(LogEntry){reporter->name, event, subject, .detail = detail}));
+}
+
+void reporter_log_refusal(Reporter *reporter, LogEntry entry, const char *subject_inside)
+{
+    entry.name = reporter->name;
+    if (reporter->logged++ < MAX_LOGGED)
+        add_line(reporter, reporter->to_log, write_to_log, log_format(&entry));
+    entry.subject = subject_inside;
+    list_take(&reporter->latest, log_format(&entry));
+    if (reporter->latest.count > LOG_LATEST_REFUSALS)
+        list_remove(&reporter->latest, reporter->latest.items[0]);
+}
+
+char *reporter_latest_refusals(const Reporter *reporter)
+{
+    return list_join(&reporter->latest, "");
 }
 
 void reporter_answer(Reporter *reporter, int client, Answer answer, const char *text)
@@ -129,6 +146,7 @@ void reporter_free(Reporter *reporter)
     task_queue_free(reporter->to_log);
     task_queue_free(reporter->to_stderr);
     event_free(reporter->overdue);
+    list_free(&reporter->latest);
     free(reporter->items);
     free(reporter);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wrapper/ipc/control.h"
+#include "wrapper/store/log.h"
 #include "wrapper/supervisor/job.h"
 
 typedef struct Reporter Reporter;
@@ -12,6 +13,10 @@ Reporter *reporter_new(struct event_base *loop, const Job *job, const char *name
 void reporter_tell(Reporter *reporter, const char *format, ...) PRINTF(2, 3);
 /* `detail` may be NULL. */
 void reporter_log(Reporter *reporter, const char *event, const char *subject, const char *detail);
+/* Logs a refusal. The sandbox can ask for the latest, and is then told `subject_inside`. */
+void reporter_log_refusal(Reporter *reporter, LogEntry entry, const char *subject_inside);
+/* Those, as lines of the log. The caller frees it. */
+char *reporter_latest_refusals(const Reporter *reporter);
 /*
  * Answers and closes `client`. That waits briefly for what has been told and logged, so that the
  * client finds it written. `text` may be NULL.

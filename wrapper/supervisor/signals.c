@@ -34,9 +34,15 @@ static bool is_ignored(int signal_number)
     return sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_IGN;
 }
 
+static void dismiss_cards(const Signals *signals)
+{
+    if (signals->cards != NULL)
+        cards_dismiss(signals->cards);
+}
+
 void signals_lose_terminal(Signals *signals)
 {
-    cards_dismiss(signals->cards);
+    dismiss_cards(signals);
     /* Under nohup, the command only loses its terminal. */
     if (is_ignored(SIGHUP))
         job_detach(signals->job);
@@ -51,12 +57,13 @@ static void on_signal(evutil_socket_t signal_number, short what, void *context)
     const Terminal *terminal = job_terminal(signals->job);
     const bool window_closed = terminal != NULL && terminal_is_gone(terminal);
     if (signal_number == SIGCONT) {
-        cards_dismiss(signals->cards);
+        dismiss_cards(signals);
         job_resume(signals->job);
     } else if (signal_number == SIGWINCH) {
         if (terminal != NULL)
             output_resize(job_output(signals->job));
-        cards_draw(signals->cards);
+        if (signals->cards != NULL)
+            cards_draw(signals->cards);
     } else if ((signal_number == SIGHUP && (signals->is_shell || window_closed)) ||
                (signal_number == SIGTERM && signals->is_shell) || job_has_ended(signals->job)) {
         /* An interactive shell ignores SIGTERM, but whoever sends it wants this window ended. */

@@ -5,7 +5,8 @@
 
 typedef struct Signals Signals;
 
-/* A signal that the caller ignores stays ignored, here and inside. `terminal` may be NULL. */
+/* A signal that the caller ignores stays ignored, here and inside. `terminal` and `cards` may be
+ * NULL. */
 Signals *signals_new(Ending *ending, Terminal *terminal, Job *job, Cards *cards, bool is_shell);
 /* For InputEvents and OutputEvents: the terminal has gone away. */
 void signals_lose_terminal(Signals *signals);

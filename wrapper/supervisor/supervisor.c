@@ -12,10 +12,9 @@
 #include "wrapper/supervisor/handover.h"
 #include "wrapper/supervisor/later_matches.h"
 #include "wrapper/supervisor/limiter.h"
+#include "wrapper/supervisor/misses.h"
 #include "wrapper/supervisor/rerun_card.h"
 #include "wrapper/supervisor/signals.h"
-
-#define TITLE_MARK "[sandbox] "
 
 enum {
     LEFTOVER_GRACE = 250 /* milliseconds, for what still runs after the command */
@@ -36,34 +35,22 @@ typedef struct {
     Limiter *limiter;
     OfferContext offers;
     GateReports *gate_reports;
+    Misses *misses;
     DraggedFile *dragged;
     LaterMatches *later_matches;
     ControlServer *control;
+    Handover command;
+    Clients joining; /* kept open until init has them; see ipc/message.h */
 } Supervisor;
 
-static int explain_failure(const Policy *policy, const Message *message, Error *error)
+static void on_joined(Supervisor *supervisor)
 {
-    const char *program = policy->arguments.items[0];
-    if (message != NULL && message->kind == FROM_INIT_CANNOT_ENTER) {
-        fail(error, _("cannot enter %s: %s"), policy->scope.folder,
-             translate_errno(message->value));
-        return STATUS_FAILURE;
-    }
-    if (message != NULL && message->kind == FROM_INIT_CANNOT_LIMIT) {
-        fail(error, _("cannot apply the limits: %s"), translate_errno(message->value));
-        return STATUS_FAILURE;
-    }
-    if (message == NULL || message->kind != FROM_INIT_CANNOT_RUN) {
-        fail(error, "%s", _("the sandbox ended unexpectedly"));
-        return STATUS_FAILURE;
-    }
-    if (message->value == ENOENT && strchr(program, '/') == NULL)
-        fail(error, _("%s: command not found"), program);
-    else
-        fail(error, _("cannot run %s: %s"), program, translate_errno(message->value));
-    if (policy_is_for_shell(policy))
-        return STATUS_FAILURE;
-    return message->value == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    Clients *joining = &supervisor->joining;
+    if (joining->count == 0)
+        return;
+    close(joining->items[0]);
+    memmove(joining->items, joining->items + 1, --joining->count * sizeof *joining->items);
+    meter_set_expendable(sandbox_meter(supervisor->sandbox), joining->count > 0);
 }
 
 static void on_init(evutil_socket_t channel, short what, void *context)
@@ -80,6 +67,10 @@ static void on_init(evutil_socket_t channel, short what, void *context)
         limiter_begin(supervisor->limiter, message.value);
         return;
     }
+    if (received && message.kind == FROM_INIT_JOINED) {
+        on_joined(supervisor);
+        return;
+    }
     if (received && message.kind == FROM_INIT_COPIED) {
         dragged_file_copied(supervisor->dragged, message.value);
         return;
@@ -90,17 +81,19 @@ static void on_init(evutil_socket_t channel, short what, void *context)
         return;
     }
     event_del(supervisor->init);
-    if (!received || message.kind != FROM_INIT_EXITED) {
-        job_exited(supervisor->job,
-                   explain_failure(supervisor->policy, received ? &message : NULL,
-                                   supervisor->ending.error),
-                   0);
-    } else if (message.value < 0) {
-        job_exited(supervisor->job, (STATUS_SIGNAL - message.value) & 0xff, -message.value);
-    } else {
-        supervisor->ending.exited = true;
-        job_exited(supervisor->job, message.value & 0xff, 0);
-    }
+    handover_conclude(&supervisor->command, received ? &message : NULL, supervisor->job,
+                      &supervisor->ending);
+}
+
+static void on_join(void *context, int client)
+{
+    Supervisor *supervisor = context;
+    /* The child inherits init's place in line for the OOM killer. */
+    meter_set_expendable(sandbox_meter(supervisor->sandbox), true);
+    message_send_descriptor(sandbox_channel(supervisor->sandbox), TO_INIT_JOIN,
+                            supervisor->command.is_shell, client);
+    reporter_log(supervisor->offers.reporter, "joined", supervisor->policy->scope.folder, NULL);
+    PUSH(&supervisor->joining, client);
 }
 
 static void on_loss(void *context)
@@ -120,12 +113,22 @@ static void on_prompt(void *context)
     const Supervisor *supervisor = context;
     gate_reports_tell_lookups(supervisor->gate_reports);
     limiter_tell_full_folders(supervisor->limiter);
+    misses_at_prompt(supervisor->misses, output_follows_failure(job_output(supervisor->job)));
     changes_scan_for_prompt(supervisor->changes);
+}
+
+static void on_output(void *context)
+{
+    const Supervisor *supervisor = context;
+    gate_reports_expect_server(supervisor->gate_reports);
 }
 
 static bool on_input(void *context, const char *bytes, size_t length)
 {
     const Supervisor *supervisor = context;
+    /* A terminal also sends replies and focus events, which start with an escape. */
+    if (*bytes != '\033')
+        misses_on_key(supervisor->misses);
     /* Enter may start a command, which should find what the user has changed outside meanwhile. */
     if (memchr(bytes, '\r', length) != NULL)
         sandbox_refresh(supervisor->sandbox);
@@ -136,21 +139,6 @@ static void on_own_file_lost(void *context)
 {
     const Supervisor *supervisor = context;
     control_server_restore(supervisor->control);
-}
-
-static struct event_base *open_loop(void)
-{
-    struct event_config *config = event_config_new();
-    event_config_set_flag(config, EVENT_BASE_FLAG_IGNORE_ENV | EVENT_BASE_FLAG_NOLOCK);
-    /* Only poll and select take every kind of descriptor, and macOS's poll fails on terminals. */
-    event_config_require_features(config, EV_FEATURE_FDS);
-#ifdef __APPLE__
-    event_config_avoid_method(config, "kqueue");
-    event_config_avoid_method(config, "poll");
-#endif
-    struct event_base *loop = event_base_new_with_config(config);
-    event_config_free(config);
-    return loop;
 }
 
 /* A shell's title goes on the terminal's stack of titles, and comes off again at the end. */
@@ -171,6 +159,8 @@ static bool prepare(Supervisor *supervisor)
 {
     Policy *policy = supervisor->policy;
     Error *error = supervisor->ending.error;
+    supervisor->command = (Handover){&policy->arguments, &policy->environment, policy->scope.folder,
+                                     policy_is_for_shell(policy)};
     if (supervisor->ending.loop == NULL)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     if (policy->scope.network == NETWORK_FILTER &&
@@ -188,7 +178,8 @@ static bool prepare(Supervisor *supervisor)
     if ((supervisor->terminal != NULL &&
          (supervisor->master = handover_open_terminal(channel, error)) < 0) ||
         (supervisor->gate != NULL && !gate_process_connect(supervisor->gate, channel, error)) ||
-        !handover_command(channel, &supervisor->pumps, policy, supervisor->terminal, error)) {
+        !handover_command(channel, &supervisor->pumps, &supervisor->command, supervisor->terminal,
+                          error)) {
         sandbox_end(supervisor->sandbox, 0);
         return false;
     }
@@ -204,22 +195,24 @@ static void create_parts(Supervisor *supervisor)
     const int channel = sandbox_channel(sandbox);
     Job *job = supervisor->job = job_new(ending, supervisor->terminal, channel);
     Reporter *reporter = reporter_new(loop, job, policy->scope.name, policy->storage.log);
-    Cards *cards = cards_new(loop, job, reporter);
+    Cards *cards =
+        cards_new(loop, job, reporter, policy->scope.label, &policy->input.machine->environment);
     supervisor->signals =
         signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
     supervisor->changes = changes_new(ending, policy, sandbox_guard(sandbox), job, reporter,
                                       on_own_file_lost, supervisor);
     supervisor->limiter = limiter_new(loop, &policy->scope, sandbox_meter(sandbox),
                                       policy_is_for_shell(policy), reporter);
-    supervisor->offers = (OfferContext){
-        ending,
-        policy,
-        reporter,
-        cards,
-        refusals_new(loop, policy->input.machine, sandbox_denials(sandbox), reporter),
-        grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes),
-        supervisor->changes};
+    supervisor->offers =
+        (OfferContext){ending,
+                       policy,
+                       reporter,
+                       cards,
+                       refusals_new(policy->input.machine, reporter),
+                       grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes),
+                       supervisor->changes};
     supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
+    supervisor->misses = misses_new(&supervisor->offers, sandbox);
     supervisor->later_matches = later_matches_new(&supervisor->offers);
     supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
     supervisor->init = event_new(loop, channel, EV_READ | EV_PERSIST, on_init, supervisor);
@@ -234,16 +227,19 @@ static void run_command(Supervisor *supervisor)
     if (supervisor->terminal != NULL)
         job_attach(supervisor->job, supervisor->master, policy_is_for_shell(policy),
                    (EscapeOptions){policy->scope.clipboard, policy->session.hostname, TITLE_MARK,
-                                   .folder = policy->scope.folder},
+                                   .folder = policy->scope.folder, policy->scope.copying},
                    (InputEvents){on_loss, on_input, supervisor},
-                   (OutputEvents){on_loss, on_drop, on_prompt, supervisor});
+                   (OutputEvents){on_loss, on_drop, on_prompt, on_output, supervisor});
     limiter_prepare_command(supervisor->limiter, channel);
     message_send_text(channel, TO_INIT_OPEN_SOCKET, policy->backend.socket);
     message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
-    supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox);
-    reporter_log(supervisor->offers.reporter, "start", policy->scope.folder, NULL);
+    supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox,
+                                             supervisor->job, on_join, supervisor);
+    autofree char *command = policy_command_line(policy);
+    reporter_log(supervisor->offers.reporter, "start", policy->scope.folder, command);
     event_base_dispatch(supervisor->ending.loop);
     event_free(supervisor->init);
+    misses_conclude(supervisor->misses);
     if (supervisor->ending.exited && supervisor->ending.grace == LEFTOVER_GRACE &&
         rerun_card_ask(&supervisor->offers, supervisor->terminal))
         event_base_dispatch(supervisor->ending.loop);
@@ -281,6 +277,11 @@ static void free_parts(Supervisor *supervisor)
 {
     const OfferContext *offers = &supervisor->offers;
     control_server_free(supervisor->control);
+    EACH(client, &supervisor->joining)
+        close(*client);
+    free(supervisor->joining.items);
+    misses_conclude(supervisor->misses);
+    misses_free(supervisor->misses);
     gate_reports_free(supervisor->gate_reports);
     dragged_file_free(supervisor->dragged);
     later_matches_free(supervisor->later_matches);
@@ -304,11 +305,12 @@ static void free_parts(Supervisor *supervisor)
 int supervisor_run(Policy *policy, Sandbox *sandbox, void (*greet)(const Scope *scope),
                    Config *restart, Error *error)
 {
-    Supervisor supervisor = {policy,
-                             sandbox,
-                             {open_loop(), error, restart, STATUS_FAILURE, .grace = LEFTOVER_GRACE},
-                             terminal_open(),
-                             .master = -1};
+    Supervisor supervisor = {
+        policy,
+        sandbox,
+        {ending_open_loop(), error, restart, STATUS_FAILURE, .grace = LEFTOVER_GRACE},
+        terminal_open(),
+        .master = -1};
     pid_t to_interrupt = -1;
     const bool started = prepare(&supervisor);
     if (started) {

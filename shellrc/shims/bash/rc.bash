@@ -42,7 +42,7 @@ _scopeshelf_prompt() {
     HISTFILE=$SCOPESHELF_HISTORY/bash_history
     builtin history -a
     # Marks the prompt, so that scopeshelf can print its pending messages before it.
-    [[ -t 2 ]] && printf '\033]7741;\a' >&2
+    [[ -t 2 ]] && printf '\033]7741;%d\a' "$status" >&2
     # bash forgets these whenever PATH changes.
     if shopt -qo hashall; then
         builtin hash -p "$SCOPESHELF_SESSION/bash/bin/bash" bash

@@ -25,8 +25,9 @@ set -e name
 
 # Wraps fish_prompt to add the mark, and wraps it again if a theme replaces it.
 function __scopeshelf_mark --on-event fish_prompt
+    set -l code $status
     # Marks the prompt, so that scopeshelf can print its pending messages before it.
-    isatty stderr; and printf '\e]7741;\a' >&2
+    isatty stderr; and printf '\e]7741;%d\a' $code >&2
     functions fish_prompt | string match -q '*__scopeshelf_theme*'; and return
     functions -e __scopeshelf_theme
     functions -c fish_prompt __scopeshelf_theme

@@ -36,13 +36,13 @@ functions -M _scopeshelf_mark 0
 # Runs before every prompt, after the theme's hooks: they rewrite the prompt, and a second
 # `source ~/.zshrc` sets HISTFILE again.
 _scopeshelf_precmd() {
-    local expands=off head last
+    local code=$? expands=off head last
     [[ -o prompt_subst ]] && expands=on
     emulate -L zsh
     HISTFILE=$SCOPESHELF_HISTORY/zsh_history
     precmd_functions=(${precmd_functions:#$0} $0)
     # Marks the prompt, so that scopeshelf can print its pending messages before it.
-    [[ -t 2 ]] && print -nu2 '\e]7741;\a'
+    [[ -t 2 ]] && print -nu2 "\e]7741;$code\a"
     # zsh forgets these whenever PATH changes.
     builtin hash bash=$SCOPESHELF_SESSION/bash/bin/bash zsh=$SCOPESHELF_SESSION/zsh/bin/zsh
 

@@ -1,0 +1,239 @@
+#include "wrapper/supervisor/misses.h"
+
+#include "banner/catalogue.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrapper/ipc/message.h"
+#include "wrapper/ipc/monitor_channel.h"
+#include "wrapper/policy/hint.h"
+#include "wrapper/store/answers.h"
+#include "wrapper/supervisor/path_card.h"
+
+enum {
+    MAX_PENDING = 200,
+    MAX_TOLD = 1000,
+    MAX_SUMMED_UP = 3
+};
+
+struct Misses {
+    const OfferContext *context;
+    const Sandbox *sandbox;
+    struct event *monitor;
+    TaskQueue *tasks;
+    RefusedPath *items; /* since the last prompt */
+    size_t count;
+    List told;
+    List at_startup; /* what the shell itself has missed before its first prompt */
+    bool is_starting;
+    bool may_hold;
+};
+
+static void clear(Misses *misses)
+{
+    EACH(miss, misses) {
+        free(miss->path);
+        free(miss->program);
+        free(miss->grant);
+        free(miss->hint);
+    }
+    misses->count = 0;
+}
+
+static RefusedPath describe(const Machine *machine, const char *program, const char *path,
+                            int traits)
+{
+    autofree char *shown = path_abbreviate(path, machine->real_home);
+    RefusedPath miss = {xstrdup(path), xstrdup(program), traits & DENIED_WRITE,
+                        .hint = hint_flag(machine, shown)};
+    if (miss.hint != NULL || !(traits & (DENIED_GRANT_PATH | DENIED_GRANT_PARENT)))
+        return miss;
+    miss.grant = traits & DENIED_GRANT_PARENT ? path_parent(path) : xstrdup(path);
+    autofree char *grant = path_abbreviate(miss.grant, machine->real_home);
+    autofree char *word = text_shell_word(grant);
+    miss.hint = xasprintf("%s%s", word, miss.writes ? "" : ":ro");
+    return miss;
+}
+
+static char *sentence_for(const RefusedPath *miss, const char *home)
+{
+    autofree char *shown = path_abbreviate(miss->path, home);
+    return miss->writes ? xasprintf(_("%s may not write %s"), miss->program, shown)
+                        : xasprintf(_("%s may not read %s"), miss->program, shown);
+}
+
+static void add(Misses *misses, const char *program, const char *path, int traits)
+{
+    const OfferContext *context = misses->context;
+    const Scope *scope = &context->policy->scope;
+    EACH(known, misses)
+        if (text_equal(known->path, path) && known->writes == (bool)(traits & DENIED_WRITE))
+            return;
+    if (scope->monitors_access)
+        clear(misses);
+    if (misses->count == MAX_PENDING)
+        return;
+    PUSH(misses, describe(context->policy->input.machine, program, path, traits));
+    RefusedPath *miss = &misses->items[misses->count - 1];
+    miss->may_rerun = scope->monitors_access;
+    if (scope->monitors_access && !refusals_add_path(context->refusals, miss))
+        return;
+    /* The names in a blocked folder are not the sandbox's to learn. */
+    const Verdict verdict = scope_decide(scope, path);
+    reporter_log_refusal(
+        context->reporter,
+        (LogEntry){
+            .event = miss->writes ? "refused-write" : "refused-read", path, program, miss->hint},
+        verdict.zone == ZONE_BLOCKED ? verdict.rule->path : path);
+    if (scope->monitors_access)
+        refusals_tell(context->refusals, sentence_for(miss, scope->home));
+}
+
+static void on_unanswered(void *context)
+{
+    Misses *misses = context;
+    misses->may_hold = false;
+}
+
+static void hold(Misses *misses, const char *program, const char *path, int traits, int client)
+{
+    autofree char *grant = traits & DENIED_GRANT_PARENT ? path_parent(path) : xstrdup(path);
+    if (!misses->may_hold)
+        control_answer(client, ANSWER_NO, NULL);
+    else
+        path_card_ask(
+            misses->context, misses->tasks, misses->sandbox,
+            &(Entry){traits & DENIED_WRITE ? KEY_WRITABLE : KEY_READ_ONLY, grant, LIVE_ORIGIN},
+            (Asker){client, program, on_unanswered, misses});
+}
+
+static void on_monitor(evutil_socket_t fd, short what, void *context)
+{
+    (void)what;
+    Misses *misses = context;
+    const Scope *scope = &misses->context->policy->scope;
+    automessage message;
+    if (!message_receive(fd, &message)) {
+        event_del(misses->monitor);
+        return;
+    }
+    if (message.kind != FROM_MONITOR_DENIED) {
+        if (scope->monitors_access)
+            reporter_tell(misses->context->reporter, _("refused files cannot be reported: %s"),
+                          message.text);
+        return;
+    }
+    autofree char *program = xstrndup(message.text, strcspn(message.text, "/"));
+    const char *path = message.text + strlen(program);
+    if (misses->is_starting && text_equal(program, path_name(scope->shell)) &&
+        (message.value & ~DENIED_PROBE) == DENIED_GRANT_PATH &&
+        misses->at_startup.count < ANSWERS_MAX_MISSED)
+        list_add_new(&misses->at_startup, path);
+    if (message.fd >= 0)
+        hold(misses, program, path, message.value, message_take_descriptor(&message));
+    else if (!(message.value & DENIED_PROBE))
+        add(misses, program, path, message.value);
+}
+
+static void read_waiting(Misses *misses)
+{
+    const int monitor = event_get_fd(misses->monitor);
+    for (int left = MAX_PENDING;
+         left > 0 && event_pending(misses->monitor, EV_READ, NULL) && message_is_waiting(monitor);
+         left--)
+        on_monitor(monitor, EV_READ, misses);
+}
+
+/* A document says more than a dot file does, and a later miss more than an earlier one. */
+static const RefusedPath *most_telling(const Misses *misses)
+{
+    const RefusedPath *best = NULL;
+    EACH(miss, misses)
+        if (!list_has(&misses->told, miss->path) &&
+            (best == NULL || strstr(best->path, "/.") != NULL || strstr(miss->path, "/.") == NULL))
+            best = miss;
+    return best;
+}
+
+static void tell(Misses *misses, const RefusedPath *miss)
+{
+    autofree char *sentence = sentence_for(miss, misses->context->policy->scope.home);
+    size_t others = 0;
+    EACH(each, misses)
+        others += !path_within(miss->path, each->path);
+    autofree char *more =
+        others > 0 ? xasprintf(_(" (and %zu more: scopeshelf why)"), others) : xstrdup("");
+    Reporter *reporter = misses->context->reporter;
+    if (miss->hint == NULL)
+        reporter_tell(reporter, _("%s; see scopeshelf why"), sentence);
+    else if (miss->grant != NULL)
+        reporter_tell(reporter, _("%s; to ask for it: scopeshelf request %s%s"), sentence,
+                      miss->hint, more);
+    else
+        reporter_tell(reporter, _("%s; to allow it, add %s%s"), sentence, miss->hint, more);
+    EACH(each, misses)
+        if (misses->told.count < MAX_TOLD)
+            list_add_new(&misses->told, each->path);
+}
+
+static void save_startup_misses(void *context)
+{
+    const Misses *misses = context;
+    answers_save_missed(misses->context->policy->input.machine, &misses->at_startup);
+}
+
+void misses_at_prompt(Misses *misses, bool command_failed)
+{
+    read_waiting(misses);
+    const RefusedPath *miss = most_telling(misses);
+    if (command_failed && miss != NULL && !misses->is_starting &&
+        !misses->context->policy->scope.monitors_access)
+        tell(misses, miss);
+    clear(misses);
+    if (misses->is_starting && misses->at_startup.count > 0)
+        task_queue_add(misses->tasks, (Task){NULL, save_startup_misses, NULL, misses});
+    misses->is_starting = false;
+}
+
+void misses_on_key(Misses *misses)
+{
+    misses->may_hold = true;
+}
+
+void misses_conclude(Misses *misses)
+{
+    const OfferContext *context = misses->context;
+    misses->may_hold = false;
+    read_waiting(misses);
+    if (context->ending->status == 0 || policy_is_for_shell(context->policy))
+        return;
+    for (size_t i = 0; i < MAX_SUMMED_UP && most_telling(misses) != NULL; i++) {
+        refusals_add_path(context->refusals, most_telling(misses));
+        list_add(&misses->told, most_telling(misses)->path);
+    }
+    clear(misses);
+}
+
+/* What a shell's startup files miss is for the checklist, so a shell holds nothing before a key. */
+Misses *misses_new(const OfferContext *context, const Sandbox *sandbox)
+{
+    struct event_base *loop = context->ending->loop;
+    const bool is_shell = policy_is_for_shell(context->policy);
+    const int monitor = sandbox_denials(sandbox);
+    Misses *misses = NEW(Misses, context, sandbox, .tasks = task_queue_new(loop),
+                         .is_starting = is_shell, .may_hold = !is_shell);
+    misses->monitor = event_new(loop, monitor, EV_READ | EV_PERSIST, on_monitor, misses);
+    if (monitor >= 0)
+        event_add(misses->monitor, NULL);
+    return misses;
+}
+
+void misses_free(Misses *misses)
+{
+    task_queue_free(misses->tasks);
+    event_free(misses->monitor);
+    clear(misses);
+    free(misses->items);
+    list_free(&misses->told);
+    list_free(&misses->at_startup);
+    free(misses);
+}
