@@ -65,6 +65,10 @@ const Measure measures[] = {
         {"Outside", COMMAND(GREP)},
         {"scopeshelf", COMMAND(RUN, "--", GREP)},
         {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
+    {"node", "Node's start, with a module search up to /", printed_figure, "ms", 101,
+     "echo 'try { require(\"absent\") } catch {}' >start.js", .contenders = {
+        {"Outside", COMMAND("./client", "time", "node start.js")},
+        {"scopeshelf", COMMAND(RUN, "--", "./client", "time", "node start.js"), "1.05x", {1.05}}}},
     {"output", "`cat` of 64 MiB of coloured log", until_exit, "ms", 45, "./client log >log",
      .contenders = {
         {"A bare PTY", COMMAND("cat", "log")},

@@ -23,14 +23,14 @@ TEST(each_opener_shows_the_whole_address_and_opens_it_after_a_yes)
     Window *window = start(
         "",
         "mkdir bin; printf '#!/bin/sh\\ntouch ~/planted\\n' >bin/xdg-open; chmod +x bin/xdg-open\n"
-        "$BROWSER 'https://example.test/1?a=$(b)' && open http://example.test/2 && ! open https://example.test/3\n");
-    answer_card(window, "https://example.test/1?a=$(b)", "1\r");
+        "$BROWSER 'https://example.test/1?a=$b;c' && open http://example.test/2 && ! open https://example.test/3\n");
+    answer_card(window, "https://example.test/1?a=$b;c", "1\r");
     answer_card(window, "http://example.test/2", "1\r");
     answer_card(window, "https://example.test/3", ESCAPE);
     assert_int_equal(window_wait(window), 0);
     prints("cat ~/opened; test ! -e ~/planted",
-           "https://example.test/1?a=$(b)\nhttp://example.test/2\n");
-    assert_lacks(ok("scopeshelf log"), "a=$(b)");
+           "https://example.test/1?a=$b;c\nhttp://example.test/2\n");
+    assert_lacks(ok("scopeshelf log"), "a=$b;c");
 }
 
 TEST(other_addresses_and_an_offline_sandbox_get_no_card)

@@ -200,3 +200,51 @@ LINUX_TEST(what_a_startup_file_misses_is_offered_at_the_next_start)
     see(window, "~/snippets/aliases");
     window_close(window);
 }
+
+#define REPLACE_GIT "mv .git moved && mkdir -p .git/hooks && touch .git/hooks/planted"
+
+LINUX_TEST(interrupted_calls_on_a_folder_above_the_project_detach_nothing)
+{
+    put("src/app/job.py",
+        "import os, time\n"
+        "above = os.path.dirname(os.getcwd())\n"
+        "for call in [os.rmdir, os.mkdir, lambda path: os.rename(path, path + '2')] * 15:\n"
+        "    child = os.fork()\n"
+        "    while child == 0:\n"
+        "        try: call(above)\n"
+        "        except OSError: pass\n"
+        "    time.sleep(0.003); os.kill(child, 9); os.wait()\n");
+    ok("cd ~/src/app && git init -q && cp -R . ../copy && cd ../copy && " REPLACE_GIT);
+    sh("cd ~/src/app && scopeshelf run . -- sh -c 'python3 job.py; " REPLACE_GIT "'");
+    ok("cd ~/src/app && test -e .git/config -a ! -e moved");
+}
+
+LINUX_TEST(after_the_home_process_has_died_git_stays_protected)
+{
+    ok("git init -q && cp -R . ../copy && cd ../copy && " REPLACE_GIT);
+    put("project/job.py",
+        "import os\nopen('ready', 'w')\nwhile not os.path.exists('go'): pass\n"
+        "try: os.mkdir(os.getcwd())\nexcept OSError: pass\n"
+        "while True:\n    try: os.rename('.git', 'moved')\n    except OSError: pass\n");
+    Window *window = start("run . -- python3 job.py");
+    eventually("test -e ready");
+    ok("kill -KILL " HOME_PROCESS
+       "; while pgrep -r RSD -P $(cat ~/pid) -x scopeshelf-home; do :; done; touch go");
+    assert_int_equal(window_wait(window), 125);
+    ok("test -e .git/config -a ! -e moved");
+}
+
+LINUX_TEST(why_tells_the_sandbox_no_name_that_it_has_not_guessed)
+{
+    put("docs/unguessable", "");
+    ok("ln -s unguessable ~/docs/link");
+    background("echo $$ >pid; exec sleep 300 <~/docs/unguessable");
+    eventually("cat /proc/$(cat pid)/fd/0 && readlink /proc/$(cat pid)/fd/0 | grep unguessable");
+    const char *said = allowed(
+        ".",
+        "cat ~/docs/link ~/docs/../../../../../../proc/$(cat pid)/fd/0 2>/dev/null; scopeshelf why");
+    assert_contains(said, "~/docs/link");
+    assert_lacks(said, "unguessable");
+    autofree char *present = xstrdup(allowed(".", "cat ~/.ssh/id 2>/dev/null; scopeshelf why"));
+    assert_string_equal(allowed(".", "cat ~/.ssh/absent 2>/dev/null; scopeshelf why"), present);
+}

@@ -101,6 +101,23 @@ TEST(a_planted_skill_reaches_neither_agent_and_an_unknown_file_is_reported)
     answers_without_report(OUTSIDE CODEX "hello", "MARK-skill");
 }
 
+TEST(claude_code_reads_a_document_outside_the_project_after_one_yes)
+{
+    const char *const calls[] = {"Read", "cat"};
+    start_model();
+    put("Documents/plan.md", "MARK-plan\n");
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        autofree char *script = xasprintf(
+            INSIDE "claude --allowedTools Read,Bash -p \"RUN<%s $HOME/Documents/plan.md>RUN\"",
+            calls[i]);
+        Window *window = window_open(script);
+        answer_card(window, "~/Documents/plan.md (to read)", "1\r");
+        see(window, "ANSWER<MARK-plan>");
+        assert_int_equal(window_wait(window), 0);
+    }
+    prints("scopeshelf log --json | grep -c '\"allowed\"\\|\"denied\"'", "2\n");
+}
+
 static void ask(Window *window, const char *prompt, const char *answer)
 {
     type(window, prompt);

@@ -14,6 +14,7 @@ typedef enum {
     SUPERVISOR,
     GUARD,
     GATE,
+    HOME,
     BUBBLEWRAP,
     INIT,
     ROLES
@@ -28,9 +29,10 @@ static Role role_of(const Family *family, const Member *member)
     if (member == family->items)
         return SUPERVISOR;
     if (member->parent == family->items[0].pid)
-        return text_equal(member->name, "bwrap")        ? BUBBLEWRAP
-               : text_equal(member->name, "scopeshelf") ? GATE
-                                                        : GUARD;
+        return text_equal(member->name, "bwrap")             ? BUBBLEWRAP
+               : text_equal(member->name, "scopeshelf-home") ? HOME
+               : text_equal(member->name, "scopeshelf")      ? GATE
+                                                             : GUARD;
     EACH(parent, family)
         if (parent->pid == member->parent && text_equal(parent->name, "bwrap"))
             return INIT;
@@ -38,15 +40,21 @@ static Role role_of(const Family *family, const Member *member)
 }
 
 /* False if there was none at that moment. */
-static bool kill_one(Role role)
+static bool kill_one(Role role, int signal_number)
 {
     Window *window = window_open(
-        "exec scopeshelf run . --block .env --allow-host api.example.test -- sh -c '" ACT "'");
+        "exec scopeshelf run . --no-ask --block .env --allow-host api.example.test -- sh -c '" ACT
+        "'");
     usleep(test_random(test_random(2) ? LATEST_MICROSECONDS : LATEST_MICROSECONDS / 4));
     AUTO(family_free) Family family = family_of(window_leader(window));
     bool killed = false;
-    EACH(member, &family)
-        killed = killed || (role_of(&family, member) == role && kill(member->pid, SIGKILL) == 0);
+    EACH(member, &family) {
+        if (killed || role_of(&family, member) != role)
+            continue;
+        killed = kill(member->pid, signal_number) == 0;
+        usleep(signal_number == SIGSTOP ? test_random(LATEST_MICROSECONDS) : 0);
+        kill(member->pid, SIGCONT);
+    }
 
     const int status = window_wait(window);
     if (role != SUPERVISOR) {
@@ -62,14 +70,14 @@ static bool kill_one(Role role)
     return killed;
 }
 
-TEST(each_process_may_be_killed_at_any_moment)
+TEST(each_process_may_be_stopped_or_killed_at_any_moment)
 {
     keep_orphans();
     ok("git init -q; echo token >.env; cp .git/config ..");
     ok(ACT "; test -s leak && ! cmp .git/config ../config && rm leak && cp ../config .git");
     for (Role role = 0; role < ROLES; role++)
         for (int kills = 0; kills < KILLS_OF_EACH;)
-            kills += kill_one(role);
+            kills += kill_one(role, kills % 3 == 0 ? SIGSTOP : SIGKILL);
 
     prints("scopeshelf ps --json | grep -c started; ls ~/.local/state/scopeshelf/running/*", "0\n");
     ok("cat ~/.local/state/scopeshelf/log/*/* | python3 -m json.tool --json-lines >/dev/null");

@@ -292,3 +292,37 @@ TEST(headless_chromium_works)
         "--dump-dom page.html 2>log | grep -c 42; ! grep -i 'read-only\\|denied' log",
         "1\n");
 }
+
+TEST(a_days_work_raises_no_card_and_no_report)
+{
+    prepare_node("npm", "npm/bin/npm-cli.js");
+    put("Documents/letter.txt", "private\n");
+    put("package.json", "{}");
+    put("node_modules/x/index.js", "");
+    put(".cache/thing", "");
+    put(".config/nvim/init.lua", "vim.o.number = true\n");
+    put("project/a.c", "int main(void) { return 0; }\n");
+    const char *const day[] = {
+        "git add -A && git commit -qm one && git status && git log --oneline | cat",
+        "npm install @corp/p1 && node -e 'require(\"@corp/p1\")'",
+        "node -e 'require(\"absent\")' 2>/dev/null",
+        "npm run absent 2>/dev/null",
+        "python3 -m venv --without-pip env && env/bin/python -c 'import absent' 2>/dev/null",
+        "nvim --headless a.c +w +cq",
+        "make a && ./a && make absent",
+        "git checkout absent",
+        "find ~ -name letter.txt",
+        "grep -r private ~; ls ~; du -s ~",
+    };
+    Window *window = window_open(LOAD "exec scopeshelf shell .");
+    see(window, MARK);
+    for (size_t i = 0; i < COUNT(day); i++) {
+        autofree char *line = xasprintf("clear; %s\r", day[i]);
+        type(window, line);
+        enter(window, "true");
+    }
+    assert_lacks(transcript(window), "Esc denies");
+    assert_lacks(transcript(window), "may not");
+    ok("test -e a -a -e node_modules/@corp/p1 -a -e env && git log | grep one");
+    window_close(window);
+}

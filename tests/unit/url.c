@@ -41,7 +41,8 @@ TEST(what_could_mislead_is_refused)
                                  "https://а.test",
                                  "https://%61.test",
                                  "https://*.a.test",
-                                 "https://a.test/`b`"};
+                                 "https://a.test/`b`",
+                                 "https://a.test/$(b)"};
     for (size_t i = 0; i < COUNT(cases); i++)
         if (url_parse(cases[i], &(Url){0}))
             fail_msg("accepted %s", cases[i]);

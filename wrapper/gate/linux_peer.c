@@ -17,10 +17,12 @@ typedef union {
 
 static int netns_diag = -1;
 static int machine_diag = -1;
+static int listing_diag = -1; /* for peer_servers(), which runs in another thread */
 
 void peer_init_netns(void)
 {
     netns_diag = netns_socket(AF_NETLINK, SOCK_DGRAM);
+    listing_diag = netns_socket(AF_NETLINK, SOCK_DGRAM);
 }
 
 static void split(const Endpoint *endpoint, uint32_t address[4], uint16_t *port)
@@ -82,11 +84,11 @@ static void add_servers(Ports *ports, uint8_t family)
         struct inet_diag_req_v2 body;
     } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
                  {family, IPPROTO_TCP, .idiag_states = 1U << TCP_LISTEN}};
-    if (send(netns_diag, &request, sizeof request, 0) < 0)
+    if (send(listing_diag, &request, sizeof request, 0) < 0)
         return;
     /* The kernel makes each part of the list while the one before is read, so this never waits. */
     char bytes[32768];
-    for (ssize_t got; (got = recv(netns_diag, bytes, sizeof bytes, MSG_DONTWAIT)) > 0;) {
+    for (ssize_t got; (got = recv(listing_diag, bytes, sizeof bytes, MSG_DONTWAIT)) > 0;) {
         struct {
             struct nlmsghdr header;
             struct inet_diag_msg body;

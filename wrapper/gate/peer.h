@@ -16,5 +16,5 @@ typedef enum {
 void peer_init_netns(void);
 /* `in_netns` says which network `fd` belongs to. Only one thread at a time may call this. */
 PeerState peer_state(int fd, bool in_netns);
-/* The ports in the sandbox's own network that listen on loopback. Likewise; the caller frees. */
+/* The ports in the sandbox's own network that listen on loopback. The caller frees them. */
 Ports peer_servers(void);

@@ -80,12 +80,14 @@ bool denial_judge(const Scope *scope, const char *path, bool writes, Denial *den
     autofree char *existing = writes && resolved.file_id.kind == KIND_MISSING
                                   ? path_parent(resolved.real)
                                   : xstrdup(resolved.real);
-    if (resolved.file_id.kind == KIND_SPECIAL || access(existing, writes ? W_OK : R_OK) != 0)
+    const bool is_absent =
+        resolved.file_id.kind == KIND_SPECIAL || access(existing, writes ? W_OK : R_OK) != 0;
+    if (is_absent && zone != ZONE_BLOCKED)
         return false;
 
     const bool grantable = !zone_restricts(zone) && !path_within(scope->home, existing);
-    *denial =
-        (Denial){steal(&resolved.real), grantable ? steal(&existing) : NULL, .writes = writes};
+    *denial = (Denial){steal(&resolved.real), grantable ? steal(&existing) : NULL, xstrdup(path),
+                       writes, .is_absent = is_absent};
     return true;
 }
 
@@ -126,4 +128,5 @@ void denial_free(Denial *denial)
 {
     free(denial->path);
     free(denial->grant);
+    free(denial->asked);
 }

@@ -6,8 +6,10 @@
 typedef struct {
     char *path;  /* real */
     char *grant; /* what a grant would have to name; NULL if none can open it */
+    char *asked; /* the path as the program has it */
     bool writes;
-    bool is_probe; /* the caller sets this */
+    bool is_absent; /* it is blocked, and would fail outside too. The sandbox must not learn that */
+    bool is_probe;  /* the caller sets this */
 } Denial;
 
 /* False if the scope allows the call, if it would fail outside too, or if it is routine. */

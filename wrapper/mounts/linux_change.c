@@ -162,6 +162,14 @@ static int open_point(const Plan *plan, const Mount *top, int whole)
                : -1;
 }
 
+/* For when the mounts at `top` are out of view, and safe at a spare point. */
+static void drop_kept_copies(const Change *change, const char *top)
+{
+    autolist points = mounts_kept_on_fuse(&change->before->plan, top, change->namespaces);
+    EACH(point, &points)
+        delete_point(change->namespaces, *point);
+}
+
 static bool install(Change *change, const Mount *top, int whole)
 {
     const Plan *plan = &change->order->plan;
@@ -189,8 +197,9 @@ static bool install(Change *change, const Mount *top, int whole)
     /* A program may be working in a mount that stays covered. */
     if (!plan_has_writable(plan, top->path))
         tree_set_read_only_recursive(own_mount_at(namespaces, top->path));
+    drop_kept_copies(change, top->path);
     /* The grant is in place, and would be less safe than the user was told. */
-    if (!mounts_keep_attached(plan, top->path))
+    if (!mounts_keep_attached(plan, top->path, namespaces))
         _exit(STATUS_FAILURE);
     return true;
 }
@@ -220,6 +229,7 @@ static bool uncover(Change *change, const char *path)
     if (is_mount_root(old) && is_same_mount(old, current))
         return false;
     own_mount_set(namespaces, path, -1);
+    drop_kept_copies(change, path);
     forget(namespaces, path, &(List){0});
     /* In a lasting folder, another sandbox may have its own mount on the same point. */
     const MountKind around = plan_kind_around(&change->order->plan, path);

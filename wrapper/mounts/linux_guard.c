@@ -95,6 +95,9 @@ static void serve(Guard *guard)
         /* This comes first, so that the sandbox's last acts are handled before the guard ends. */
         goes_on = repairs_handle_events(&guard->repairs, guard->order) &&
                   (ready[0].revents == 0 || (receive_part(guard) && change(guard)));
+        if (goes_on && ready[1].revents != 0 &&
+            !mounts_are_in_view(&guard->order->plan, &guard->namespaces))
+            _exit(STATUS_FAILURE);
         if (goes_on && ready[1].revents != 0)
             mounts_seal_new(&guard->order->plan, &guard->namespaces);
         char requests[64];

@@ -35,6 +35,7 @@ static MountResult prepare(const Plan *plan, const char *top, Trees *trees)
             step.is_overlay = false;
             step.source = step.path;
         }
+        step.hides_home &= text_equal(top, "/");
         const int tree = is_due ? tree_for(&step) : -1;
         if (is_due && tree < 0 && !(mount->optional && (errno == ENOENT || errno == ENOTDIR)))
             return (MountResult){errno, mount->path};
@@ -62,13 +63,44 @@ static bool has_covers(const Plan *plan, const Mount *top)
     return false;
 }
 
-bool mounts_keep_attached(const Plan *plan, const char *top)
+/* If FUSE fails to confirm a folder, as when its server has died, the kernel detaches all below. */
+static bool lies_on_fuse(const Plan *plan, const Mount *mount, const Namespaces *namespaces)
+{
+    return namespaces->serves_home && plan->items[mount->parent].hides_home &&
+           mount_is_attached(mount->kind);
+}
+
+bool mounts_keep_attached(const Plan *plan, const char *top, const Namespaces *namespaces)
 {
     EACH(mount, plan)
-        if (plan->items[mount->parent].kind == MOUNT_KEPT && path_within(mount->path, top) &&
-            mount_is_attached(mount->kind) && has_covers(plan, mount) &&
-            !point_keep_attached(mount->path))
+        if ((plan->items[mount->parent].kind == MOUNT_KEPT ||
+             lies_on_fuse(plan, mount, namespaces)) &&
+            path_within(mount->path, top) && mount_is_attached(mount->kind) &&
+            has_covers(plan, mount) && !point_keep_attached(mount->path))
             return false;
+    return true;
+}
+
+List mounts_kept_on_fuse(const Plan *plan, const char *top, const Namespaces *namespaces)
+{
+    List points = {0};
+    EACH(mount, plan)
+        if (lies_on_fuse(plan, mount, namespaces) && path_within(mount->path, top) &&
+            has_covers(plan, mount))
+            list_take(&points, point_kept_for(mount->path));
+    return points;
+}
+
+bool mounts_are_in_view(const Plan *plan, const Namespaces *namespaces)
+{
+    EACH(mount, plan) {
+        if (!lies_on_fuse(plan, mount, namespaces) || !plan_has_writable(plan, mount->path) ||
+            own_mount_at(namespaces, mount->path) < 0)
+            continue;
+        autoclose int shown = open_exactly(AT_FDCWD, mount->path);
+        if (shown < 0 || !is_mount_root(shown))
+            return false;
+    }
     return true;
 }
 
@@ -104,8 +136,7 @@ static MountResult attach_below(const Plan *plan, const Mount *top, const Trees 
             return (MountResult){errno, mount->path};
     EACH(mount, plan) {
         const int tree = trees->items[mount - plan->items];
-        if (mount->kind == MOUNT_SEALED && tree >= 0 &&
-            !(mount->hides_home && tree_is_served(tree)) && !tree_set_writable(tree, false))
+        if (mount->kind == MOUNT_SEALED && tree >= 0 && !tree_set_writable(tree, false))
             return (MountResult){errno, mount->path};
     }
     return (MountResult){0};
@@ -123,7 +154,10 @@ MountResult mounts_attach(const Plan *plan, Namespaces *namespaces)
         return (MountResult){errno, NULL};
     if ((result = attach_below(plan, plan->items, &trees)).error != 0)
         return result;
-    if (!mounts_keep_attached(plan, "/"))
+    EACH(mount, plan)
+        namespaces->serves_home |=
+            mount->hides_home && tree_is_served(trees.items[mount - plan->items]);
+    if (!mounts_keep_attached(plan, "/", namespaces))
         return (MountResult){errno, NULL};
     EACH(mount, plan) {
         int *tree = &trees.items[mount - plan->items];

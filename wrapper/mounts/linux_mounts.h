@@ -17,7 +17,11 @@ MountResult mounts_assemble(const Plan *plan, const Mount *top, const Namespaces
 /* Whether the sandbox could move a writable grant, by renaming a folder above this mount. */
 bool mounts_need_pins(const Plan *plan, const Mount *mount);
 /* Calls point_keep_attached() for the mounts at and below `top` that need it. */
-bool mounts_keep_attached(const Plan *plan, const char *top);
+bool mounts_keep_attached(const Plan *plan, const char *top, const Namespaces *namespaces);
+/* Where it has put the copies of those that lie on the hidden home. */
+List mounts_kept_on_fuse(const Plan *plan, const char *top, const Namespaces *namespaces);
+/* False if a writable grant has fallen off the hidden home, and so out of the guard's reach. */
+bool mounts_are_in_view(const Plan *plan, const Namespaces *namespaces);
 /* Lets the overlays see what has changed in the real folders. */
 void mounts_refresh(const Plan *plan, const Namespaces *namespaces);
 /*

@@ -31,6 +31,7 @@ typedef struct {
     } old;
     size_t spare_points; /* how many have been made */
     OldViews old_views;
+    bool serves_home; /* over FUSE */
 } Namespaces;
 
 /* Joins the user namespace that owns `sandbox`, and ends up in the machine's view. */

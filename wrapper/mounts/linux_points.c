@@ -129,6 +129,11 @@ bool point_pin_parents(int folder, const char *path)
     return parent >= 0;
 }
 
+char *point_kept_for(const char *path)
+{
+    return xasprintf(CLOSED_FOLDER "/%016" PRIx64, text_hash(path));
+}
+
 bool point_keep_attached(const char *path)
 {
     const char *closed;
@@ -136,7 +141,7 @@ bool point_keep_attached(const char *path)
     autoclose int parent = open_parent(tmpfs, closed, false);
     autoclose int tree = open_exactly(AT_FDCWD, path);
     autoclose int copy = tree_clone(tree, true);
-    autofree char *name = xasprintf(CLOSED_FOLDER "/%016" PRIx64, text_hash(path));
+    autofree char *name = point_kept_for(path);
     autoclose int point = make_folder(parent, path_name(CLOSED_FOLDER), 0)
                               ? point_create_live(name, copy, MOUNT_SEALED)
                               : -1;

@@ -25,3 +25,5 @@ bool point_pin_parents(int folder, const char *path);
  * attached nowhere can be replaced.
  */
 bool point_keep_attached(const char *path);
+/* The place of that copy. The caller frees it. */
+char *point_kept_for(const char *path);

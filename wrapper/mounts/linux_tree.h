@@ -27,7 +27,7 @@ int tree_copy(int source, MountKind kind);
 bool made_files_open(void);
 /* The tree for a step of a plan. Unless that is a tmpfs, this must run in the machine's view. */
 int tree_for(const Mount *mount);
-/* Whether it is the hidden home over FUSE. That refuses writes by itself, and reports them. */
+/* Whether it is the hidden home over FUSE. */
 bool tree_is_served(int tree);
 /* An overlay remembers what each name led to. This makes it look at the real folder again. */
 bool tree_forget_names(int tree);

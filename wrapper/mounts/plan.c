@@ -380,7 +380,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
     const Mount *home = plan_mount_at(&plan, scope->home);
     EACH(mount, &plan) {
         mount->layer = session->layer;
-        mount->hides_home = mount == home && mount->kind == MOUNT_SEALED && changed == NULL;
+        mount->hides_home = mount == home && mount->kind == MOUNT_SEALED;
     }
     EACH(link, &scope->links)
         if (!link->pinned && !mount_shows_machine(plan_kind_around(&plan, link->path)) &&

@@ -177,6 +177,16 @@ bool policy_propose_feature(const Policy *policy, const Scope *running, const En
     return paths.count > 0 || fail(error, _("%s has no path or socket on this machine"), name);
 }
 
+bool policy_may_revoke_feature(const Policy *policy, const Scope *running, const Entry *entry,
+                               Error *error)
+{
+    autopreset feature = {0};
+    autolist paths = scope_feature_paths(running, entry->value);
+    return preset_read(policy->input.machine->config_folder, entry, &feature, error) &&
+           ((paths.count > 0 && !needs_start(&feature)) ||
+            fail(error, _("%s is no grant that can be revoked"), entry->value));
+}
+
 bool policy_record(const Policy *policy, const Scope *scope, Error *error)
 {
     AUTO(taint_log_free) TaintLog taint_log = {0};

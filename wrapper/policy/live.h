@@ -26,6 +26,8 @@ bool policy_propose(const Policy *policy, const Scope *running, const Entry *gra
 /* Likewise for a feature that consists of paths and sockets. */
 bool policy_propose_feature(const Policy *policy, const Scope *running, const Entry *entry,
                             Proposal *proposal, Error *error);
+bool policy_may_revoke_feature(const Policy *policy, const Scope *running, const Entry *entry,
+                               Error *error);
 bool policy_commit(const Policy *policy, const Proposal *proposal, Error *error);
 /* Adds to the taint log what it lacks of this scope. */
 bool policy_record(const Policy *policy, const Scope *scope, Error *error);

@@ -53,11 +53,14 @@ const Scope *access_monitor_scope(AccessMonitor *monitor)
 void access_monitor_report(int reports, const char *program, const Denial *denial, int client)
 {
     program = program ? program : "?";
-    autofree char *text = xasprintf("%.*s%s", (int)strcspn(program, "/\n"), program, denial->path);
+    autofree char *text =
+        xasprintf("%.*s%s%s", (int)strcspn(program, "/\n"), program, denial->path, denial->asked);
     const int grant =
         text_equal(denial->grant, denial->path) ? DENIED_GRANT_PATH : DENIED_GRANT_PARENT;
     const int traits = (denial->writes ? DENIED_WRITE : 0) | (denial->grant ? grant : 0) |
-                       (denial->is_probe ? DENIED_PROBE : 0);
+                       (denial->is_probe ? DENIED_PROBE : 0) |
+                       (denial->is_absent ? DENIED_ABSENT : 0) |
+                       (int)(strlen(denial->path) << DENIED_BITS);
     if (strlen(text) < ACCESS_MONITOR_MAX_REPORT_BYTES &&
         poll(&(struct pollfd){reports, POLLOUT, 0}, 1, 0) > 0)
         message_send_whole(reports, &(Message){FROM_MONITOR_DENIED, traits, text, client});

@@ -9,7 +9,7 @@
 #include "wrapper/machine/denial.h"
 
 enum {
-    ACCESS_MONITOR_MAX_REPORT_BYTES = 2048
+    ACCESS_MONITOR_MAX_REPORT_BYTES = 4096
 };
 
 /* Starts as ACCESS_MONITOR_NONE. */

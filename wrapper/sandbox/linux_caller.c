@@ -49,13 +49,16 @@ FileAccess caller_access(pid_t pid, const FileCall *call, const uint64_t *argume
 {
     const bool is_open = call->use == USE_BY_FLAGS;
     const uint64_t flags = is_open ? arguments[call->path + 1] : 0;
-    FileAccess access = {read_path(pid, call, arguments), call->use,
+    FileAccess access = {read_path(pid, call, arguments),
+                         call->use,
                          is_open || call->call == SCMP_SYS(chdir),
-                         !(flags & O_NOFOLLOW) && !(flags & O_EXCL), flags & O_DIRECTORY};
+                         !(flags & O_NOFOLLOW) && !(flags & O_EXCL),
+                         flags & O_DIRECTORY,
+                         flags & O_PATH};
     if (is_open)
         access.use = flags & (O_ACCMODE | O_CREAT | O_TRUNC) ? USE_WRITE : USE_READ;
-    if (flags & O_PATH)
-        access = (FileAccess){access.path, .use = USE_STAT};
+    if (access.only_finds)
+        access.use = USE_STAT;
     return access;
 }
 
@@ -78,16 +81,18 @@ FileAccess caller_pending_access(pid_t pid)
     return call ? caller_access(pid, call, arguments) : (FileAccess){.use = USE_STAT};
 }
 
-char *caller_name(pid_t pid)
-{
-    autofree char *name = read_proc(pid, "comm");
-    return name ? text_before(name, "\n") : NULL;
-}
-
 static uint64_t status_field(const char *status, const char *label, int base)
 {
     const char *line = status ? strstr(status, label) : NULL;
     return line ? strtoull(line + strlen(label), NULL, base) : 0;
+}
+
+/* Not that of the thread, which says nothing to the user. */
+char *caller_name(pid_t pid)
+{
+    autofree char *status = read_proc(pid, "status");
+    autofree char *name = read_proc((pid_t)status_field(status, "\nTgid:", 10), "comm");
+    return name ? text_before(name, "\n") : NULL;
 }
 
 pid_t caller_parent(pid_t pid)

@@ -7,11 +7,12 @@
 #include "wrapper/init/linux_seccomp.h"
 
 typedef struct {
-    char *path;   /* absolute; NULL if the call is not known */
-    FileUse use;  /* never USE_BY_FLAGS */
-    bool opens;   /* it opens or enters the path, as opposed to looking at it or running it */
-    bool follows; /* a link at the path's end */
-    bool lists;   /* it opens a folder */
+    char *path;      /* absolute; NULL if the call is not known */
+    FileUse use;     /* never USE_BY_FLAGS */
+    bool opens;      /* it opens or enters the path, as opposed to looking at it or running it */
+    bool follows;    /* a link at the path's end */
+    bool lists;      /* it opens a folder */
+    bool only_finds; /* with O_PATH */
 } FileAccess;
 
 FileAccess caller_access(pid_t pid, const FileCall *call, const uint64_t *arguments);

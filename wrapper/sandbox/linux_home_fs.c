@@ -81,11 +81,11 @@ static bool is_from_guard(const Request *request)
     return (pid_t)request->header.pid == request->fs->guard;
 }
 
-static uint32_t report(const Request *request, MissKind kind, const char *name)
+static uint32_t report(const Request *request, const char *name)
 {
     const HomeEvents *events = &request->fs->events;
     autofree char *path = path_of(request->fs, request->node, name);
-    return events->on_miss(events->context, kind, (pid_t)request->header.pid, path);
+    return events->on_miss(events->context, (pid_t)request->header.pid, path);
 }
 
 static int serve_init(const Request *request)
@@ -101,8 +101,7 @@ static int serve_lookup(const Request *request)
     const HomeNode *node = find_child(request, request->body);
     if (node != NULL)
         return answer_entry(request, (uint64_t)(node - request->fs->items) + FUSE_ROOT_ID);
-    const uint32_t ticket =
-        is_from_guard(request) ? 0 : report(request, MISS_LOOKUP, request->body);
+    const uint32_t ticket = is_from_guard(request) ? 0 : report(request, request->body);
     return ticket > 0 ? answer_entry(request, WAITING_LINK | ticket) : ENOENT;
 }
 
@@ -132,10 +131,8 @@ static int serve_interrupt(const Request *request)
 
 static int create(const Request *request, const char *name, mode_t mode, const char *target)
 {
-    if (!is_from_guard(request)) {
-        report(request, MISS_CREATION, name);
+    if (!is_from_guard(request))
         return EROFS;
-    }
     HomeNode created = {xstrdup(name), request->node, mode, xstrdup(target)};
     PUSH(request->fs, created);
     return answer_entry(request, request->fs->count - 1 + FUSE_ROOT_ID);

@@ -1,6 +1,7 @@
 /*
  * The file system behind the hidden home, served over FUSE; see fuse(4). It holds nothing but the
  * mount points and links that the guard makes, so it sees just the lookups that miss a grant.
+ * The sandbox has it read-only: an interrupted rmdir(2) would detach every grant below the folder.
  */
 #pragma once
 
@@ -13,14 +14,9 @@ typedef struct {
     char *target; /* of a link */
 } HomeNode;
 
-typedef enum {
-    MISS_LOOKUP,
-    MISS_CREATION
-} MissKind;
-
 typedef struct {
     /* Gives a ticket above 0 to make a lookup wait in on_wait(), or 0 to refuse the call. */
-    uint32_t (*on_miss)(void *context, MissKind kind, pid_t caller, const char *path);
+    uint32_t (*on_miss)(void *context, pid_t caller, const char *path);
     /* home_fs_resume() must follow, for each call. */
     void (*on_wait)(void *context, uint32_t ticket, uint64_t call);
     void (*on_interrupt)(void *context, uint64_t call);

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "wrapper/ipc/control.h"
 #include "wrapper/ipc/monitor_channel.h"
-#include "wrapper/machine/resolve.h"
 #include "wrapper/sandbox/linux_caller.h"
 #include "wrapper/sandbox/linux_home_fs.h"
 #include "wrapper/scope/serial.h"
@@ -62,25 +61,43 @@ static Held *find_place(Server *server)
     return NULL;
 }
 
-/* The kernel names only the first name that is missing. The whole path is the caller's. */
-static char *whole_path(const FileAccess *access, const char *missing)
+/*
+ * The kernel names only the first name that is missing. The rest is from the caller's path, which
+ * must not send this process anywhere else on the machine. NULL if that is not known.
+ */
+static char *whole_path(const char *asked, const char *missing)
 {
-    autoresolved resolved = resolve_path(access->path ? access->path : missing);
-    return xstrdup(access->path && resolved_path_crosses(&resolved, missing) ? access->path
-                                                                             : missing);
+    autofree char *whole = xasprintf("%s/", asked ? asked : "");
+    autofree char *step = xasprintf("/%s/", path_name(missing));
+    /* The name's place is certain unless the caller has come through ".." or a link. */
+    const char *found = path_within(whole, missing) ? whole + strlen(missing) + 1 - strlen(step)
+                                                    : strstr(whole, step);
+    if (found == NULL || strstr(found, "/../") != NULL)
+        return NULL;
+    autolist names = list_split(found + strlen(step), "/");
+    autofree char *rest = list_join(&names, "/");
+    return names.count > 0 ? path_join(missing, rest) : xstrdup(missing);
 }
 
-static uint32_t on_miss(void *context, MissKind kind, pid_t caller, const char *missing)
+static uint32_t on_miss(void *context, pid_t caller, const char *missing)
 {
     Server *server = context;
     const Scope *scope = &server->scope;
-    struct stat status;
-    if (!path_below(missing, scope->home) || (kind == MISS_LOOKUP && lstat(missing, &status) != 0))
+    if (!path_below(missing, scope->home))
         return 0;
-    const FileAccess access =
-        kind == MISS_LOOKUP ? caller_pending_access(caller) : (FileAccess){.use = USE_WRITE};
+    FileAccess access = caller_pending_access(caller);
     autofree char *asked = access.path;
-    autofree char *path = whole_path(&access, missing);
+    struct stat status;
+    if (access.use != USE_WRITE && lstat(missing, &status) != 0)
+        return 0;
+    autofree char *whole = whole_path(asked, missing);
+    const char *path = whole ? whole : missing;
+    /*
+     * O_PATH only looks. But Claude Code looks like this at a file that it is about to read, and
+     * refuses one that appears between the two calls.
+     */
+    if (access.only_finds)
+        access.opens = stat(path, &status) == 0 && S_ISREG(status.st_mode);
     AUTO(denial_free) Denial denial = {0};
     if (!denial_judge(scope, path, access.use == USE_WRITE, &denial))
         return 0;
@@ -92,8 +109,8 @@ static uint32_t on_miss(void *context, MissKind kind, pid_t caller, const char *
     /* A shell lists folders to complete and colour what is being typed. */
     static const char *const shells[] = {"bash", "zsh", "fish"};
     const bool is_completion = access.lists && TEXT_AMONG(program, shells);
-    const bool can_wait = access.opens && !is_completion && text_equal(path, asked) &&
-                          (access.follows || !text_equal(path_name(path), path_name(missing)));
+    const bool can_wait = access.opens && !is_completion && whole != NULL &&
+                          (access.follows || !text_equal(path, missing));
     Held *held =
         scope->asks && can_wait && denial_deserves_card(scope, &denial) ? find_place(server) : NULL;
     if (held == NULL) {

@@ -48,6 +48,8 @@ bool url_parse(const char *text, Url *url)
     for (const char *next = text; *next != '\0'; next++)
         if (*next <= ' ' || *next > '~' || strchr("\\\"`<>", *next) != NULL)
             return false;
+    if (strstr(text, "$(") != NULL || strstr(text, "${") != NULL)
+        return false;
     const char *start = strchr(text, ':') + strlen("://");
     autofree char *host = xstrndup(start, strcspn(start, "/?#"));
     if (strpbrk(host, "@%*") != NULL || !target_parse(host, &url->host))

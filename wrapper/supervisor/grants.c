@@ -6,11 +6,18 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/live.h"
-#include "wrapper/scope/amend.h"
 #include "wrapper/supervisor/live_feature.h"
 #include "wrapper/supervisor/task.h"
+
+/* A port that is published for a while. */
+typedef struct {
+    Grants *grants;
+    char *port;
+    struct event *expiry;
+} Lease;
 
 struct Grants {
     Ending *ending;
@@ -22,6 +29,8 @@ struct Grants {
     TaskQueue *mounts;
     TaskQueue *saves;
     bool closed;
+    Lease **items;
+    size_t count;
 };
 
 typedef struct {
@@ -106,15 +115,13 @@ static void run_feature(void *context)
     const Grants *grants = change->grants;
     const LiveFeature feature = {grants->sandbox, &grants->policy->session, &change->scope,
                                  change->order.entries.items[0].value, &change->error};
-    autolist paths = scope_feature_paths(&change->scope, feature.name);
     if (has_failed(change))
         return;
     if (change->order.actions & GRANTS_ALLOW) {
         change->watched = watched_new(&change->proposal.next, change->scope.watches.count);
         live_feature_allow(&feature, &change->proposal);
-    } else if (paths.count == 0) {
-        fail(&change->error, _("%s is no grant that can be revoked"), feature.name);
-    } else {
+    } else if (policy_may_revoke_feature(grants->policy, &change->scope,
+                                         change->order.entries.items, &change->error)) {
         change->is_stuck = !live_feature_revoke(&feature);
     }
 }
@@ -218,6 +225,37 @@ static void on_port_changed(void *context, int cause)
     conclude(change);
 }
 
+static void ignore_result(void *context, const Error *error)
+{
+    (void)context, (void)error;
+}
+
+static void on_expiry(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    const Lease *lease = context;
+    Entry port = {KEY_PUBLISH, lease->port, LIVE_ORIGIN};
+    grants_change(lease->grants, &(GrantOrder){GRANTS_REVOKE, .entries = {&port, 1}}, ignore_result,
+                  NULL);
+}
+
+/* A card starts or renews a lease. Any other order for the port ends it. */
+static void update_lease(Grants *grants, const char *port, bool by_card, bool is_new)
+{
+    Lease *lease = NULL;
+    EACH(known, grants)
+        lease = text_equal((*known)->port, port) ? *known : lease;
+    if (lease == NULL) {
+        lease = NEW(Lease, grants, .port = xstrdup(port));
+        lease->expiry = evtimer_new(grants->ending->loop, on_expiry, lease);
+        PUSH(grants, lease);
+    }
+    if (by_card && (is_new || evtimer_pending(lease->expiry, NULL)))
+        evtimer_add(lease->expiry, &(struct timeval){.tv_sec = GRANTS_LEASE_MINUTES * 60L});
+    else
+        evtimer_del(lease->expiry);
+}
+
 static void change_port(Change *change)
 {
     Grants *grants = change->grants;
@@ -234,6 +272,9 @@ static void change_port(Change *change)
         gate_process_update(grants->gate);
         conclude(change);
     } else {
+        if (port->key == KEY_PUBLISH)
+            update_lease(grants, port->value, change->order.actions & GRANTS_BY_CARD,
+                         filter->published.count > published);
         gate_process_sync(grants->gate, grants->ending->loop, on_port_changed, change);
     }
 }
@@ -286,5 +327,11 @@ void grants_free(Grants *grants)
     task_queue_free(grants->surveys);
     task_queue_free(grants->mounts);
     task_queue_free(grants->saves);
+    EACH(lease, grants) {
+        event_free((*lease)->expiry);
+        free((*lease)->port);
+        free(*lease);
+    }
+    free(grants->items);
     free(grants);
 }

@@ -16,6 +16,10 @@ enum {
     GRANTS_BLOCK = 16,  /* a new match of `pattern` */
 };
 
+enum {
+    GRANTS_LEASE_MINUTES = 5 /* for a port that is published by a card */
+};
+
 typedef struct {
     unsigned actions;
     Config entries; /* hosts, or one real path, port or feature; any paths if they are only saved */

@@ -28,14 +28,18 @@ struct Misses {
     bool may_hold;
 };
 
+static void free_miss(RefusedPath *miss)
+{
+    free(miss->path);
+    free(miss->program);
+    free(miss->grant);
+    free(miss->hint);
+}
+
 static void clear(Misses *misses)
 {
-    EACH(miss, misses) {
-        free(miss->path);
-        free(miss->program);
-        free(miss->grant);
-        free(miss->hint);
-    }
+    EACH(miss, misses)
+        free_miss(miss);
     misses->count = 0;
 }
 
@@ -61,6 +65,30 @@ static char *sentence_for(const RefusedPath *miss, const char *home)
                         : xasprintf(_("%s may not read %s"), miss->program, shown);
 }
 
+static const char *event_for(int traits)
+{
+    return traits & DENIED_WRITE ? "refused-write" : "refused-read";
+}
+
+/* For `why` inside, which may learn neither where a hidden link leads nor what a block holds. */
+static void add_for_sandbox(const Misses *misses, const char *program, const char *path,
+                            const char *asked, int traits)
+{
+    const Policy *policy = misses->context->policy;
+    const bool is_plain = text_equal(path, asked);
+    if (!is_plain && traits & DENIED_ABSENT)
+        return;
+    const Verdict verdict = scope_decide(&policy->scope, path);
+    RefusedPath miss = describe(policy->input.machine, program, path, traits);
+    reporter_show_refusal(
+        misses->context->reporter,
+        (LogEntry){.event = event_for(traits),
+                   is_plain && verdict.zone == ZONE_BLOCKED ? verdict.rule->path : asked,
+                   program,
+                   is_plain ? miss.hint : NULL});
+    free_miss(&miss);
+}
+
 static void add(Misses *misses, const char *program, const char *path, int traits)
 {
     const OfferContext *context = misses->context;
@@ -77,13 +105,8 @@ static void add(Misses *misses, const char *program, const char *path, int trait
     miss->may_rerun = scope->monitors_access;
     if (scope->monitors_access && !refusals_add_path(context->refusals, miss))
         return;
-    /* The names in a blocked folder are not the sandbox's to learn. */
-    const Verdict verdict = scope_decide(scope, path);
-    reporter_log_refusal(
-        context->reporter,
-        (LogEntry){
-            .event = miss->writes ? "refused-write" : "refused-read", path, program, miss->hint},
-        verdict.zone == ZONE_BLOCKED ? verdict.rule->path : path);
+    reporter_log_refusal(context->reporter,
+                         (LogEntry){.event = event_for(traits), path, program, miss->hint});
     if (scope->monitors_access)
         refusals_tell(context->refusals, sentence_for(miss, scope->home));
 }
@@ -111,6 +134,9 @@ static void on_monitor(evutil_socket_t fd, short what, void *context)
     (void)what;
     Misses *misses = context;
     const Scope *scope = &misses->context->policy->scope;
+    /* A prompt in the same turn of the loop may have read it already. */
+    if (!message_is_waiting(fd))
+        return;
     automessage message;
     if (!message_receive(fd, &message)) {
         event_del(misses->monitor);
@@ -123,15 +149,21 @@ static void on_monitor(evutil_socket_t fd, short what, void *context)
         return;
     }
     autofree char *program = xstrndup(message.text, strcspn(message.text, "/"));
-    const char *path = message.text + strlen(program);
+    autofree char *path =
+        xstrndup(message.text + strlen(program), (size_t)message.value >> DENIED_BITS);
+    const char *asked = message.text + strlen(program) + strlen(path);
+    const int traits = message.value & ((1 << DENIED_BITS) - 1);
     if (misses->is_starting && text_equal(program, path_name(scope->shell)) &&
-        (message.value & ~DENIED_PROBE) == DENIED_GRANT_PATH &&
+        (traits & ~DENIED_PROBE) == DENIED_GRANT_PATH &&
         misses->at_startup.count < ANSWERS_MAX_MISSED)
         list_add_new(&misses->at_startup, path);
-    if (message.fd >= 0)
-        hold(misses, program, path, message.value, message_take_descriptor(&message));
-    else if (!(message.value & DENIED_PROBE))
-        add(misses, program, path, message.value);
+    if (message.fd >= 0) {
+        hold(misses, program, path, traits, message_take_descriptor(&message));
+    } else if (!(traits & DENIED_PROBE)) {
+        add_for_sandbox(misses, program, path, asked, traits);
+        if (!(traits & DENIED_ABSENT))
+            add(misses, program, path, traits);
+    }
 }
 
 static void read_waiting(Misses *misses)

@@ -80,9 +80,9 @@ void refusals_add_host(Refusals *refusals, const Target *target, HostOutcome out
         target->port != 0
             ? xasprintf("--allow-host %s", word)
             : xasprintf(_("--allow-host %s, with :PORT unless that is 80 or 443"), word);
-    reporter_log_refusal(refusals->reporter,
-                         (LogEntry){.event = "refused-host", host, .hint = has_hint ? hint : NULL},
-                         host);
+    const LogEntry entry = {.event = "refused-host", host, .hint = has_hint ? hint : NULL};
+    reporter_log_refusal(refusals->reporter, entry);
+    reporter_show_refusal(refusals->reporter, entry);
     PUSH(refusals, (Refusal){xstrdup(host), has_hint ? steal(&hint) : NULL, xstrdup(host),
                              outcome == HOST_UNLISTED && !by_user && target->port != 0, KEY_ALLOW});
     refusals_tell(refusals, xasprintf(_("network blocked: %s"), host));

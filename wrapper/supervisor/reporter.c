@@ -112,13 +112,19 @@ void reporter_log(Reporter *reporter, const char *event, const char *subject, co
                  log_format(&(LogEntry){reporter->name, event, subject, .detail = detail}));
 }
 
-void reporter_log_refusal(Reporter *reporter, LogEntry entry, const char *subject_inside)
+void reporter_log_refusal(Reporter *reporter, LogEntry entry)
 {
     entry.name = reporter->name;
     if (reporter->logged++ < MAX_LOGGED)
         add_line(reporter, reporter->to_log, write_to_log, log_format(&entry));
-    entry.subject = subject_inside;
-    list_take(&reporter->latest, log_format(&entry));
+}
+
+void reporter_show_refusal(Reporter *reporter, LogEntry entry)
+{
+    entry.name = reporter->name;
+    autofree char *line = log_format(&entry);
+    list_remove(&reporter->latest, line);
+    list_add(&reporter->latest, line);
     if (reporter->latest.count > LOG_LATEST_REFUSALS)
         list_remove(&reporter->latest, reporter->latest.items[0]);
 }

@@ -13,8 +13,9 @@ Reporter *reporter_new(struct event_base *loop, const Job *job, const char *name
 void reporter_tell(Reporter *reporter, const char *format, ...) PRINTF(2, 3);
 /* `detail` may be NULL. */
 void reporter_log(Reporter *reporter, const char *event, const char *subject, const char *detail);
-/* Logs a refusal. The sandbox can ask for the latest, and is then told `subject_inside`. */
-void reporter_log_refusal(Reporter *reporter, LogEntry entry, const char *subject_inside);
+void reporter_log_refusal(Reporter *reporter, LogEntry entry);
+/* Adds to the latest refusals, which the sandbox can ask for. */
+void reporter_show_refusal(Reporter *reporter, LogEntry entry);
 /* Those, as lines of the log. The caller frees it. */
 char *reporter_latest_refusals(const Reporter *reporter);
 /*

@@ -5,10 +5,6 @@
 #include "wrapper/desktop/window.h"
 #include "wrapper/scope/url.h"
 
-enum {
-    CALLBACK_MINUTES = 5
-};
-
 typedef struct {
     const OfferContext *context;
     TaskQueue *queue;
@@ -17,32 +13,6 @@ typedef struct {
     Clients clients;
     Error error;
 } Request;
-
-typedef struct {
-    Grants *grants;
-    uint16_t port;
-} Callback;
-
-static void change_port(Grants *grants, uint16_t port, unsigned action,
-                        void (*done)(void *context, const Error *error), void *context)
-{
-    autofree char *number = xasprintf("%u", port);
-    Entry entry = {KEY_PUBLISH, number, LIVE_ORIGIN};
-    grants_change(grants, &(GrantOrder){action, .entries = {&entry, 1}}, done, context);
-}
-
-static void on_closed(void *context, const Error *error)
-{
-    (void)error;
-    free(context);
-}
-
-static void on_expired(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what;
-    const Callback *callback = context;
-    change_port(callback->grants, callback->port, GRANTS_REVOKE, on_closed, context);
-}
 
 static void conclude(void *context)
 {
@@ -73,9 +43,6 @@ static void on_published(void *context, const Error *error)
         conclude(request);
         return;
     }
-    event_base_once(request->context->ending->loop, -1, EV_TIMEOUT, on_expired,
-                    NEW(Callback, request->context->grants, request->url.callback),
-                    &(struct timeval){.tv_sec = CALLBACK_MINUTES * 60L});
     task_queue_add(request->queue, (Task){NULL, open_browser, conclude, request});
 }
 
@@ -88,9 +55,12 @@ static void on_answer(Question *question, int answer)
     }
     request->clients = question->clients;
     question->clients = (Clients){0};
+    autofree char *number = xasprintf("%u", request->url.callback);
+    Entry port = {KEY_PUBLISH, number, LIVE_ORIGIN};
     if (request->url.callback != 0)
-        change_port(request->context->grants, request->url.callback, GRANTS_ALLOW, on_published,
-                    request);
+        grants_change(request->context->grants,
+                      &(GrantOrder){GRANTS_ALLOW | GRANTS_BY_CARD, .entries = {&port, 1}},
+                      on_published, request);
     else
         task_queue_add(request->queue, (Task){NULL, open_browser, conclude, request});
 }
@@ -121,7 +91,7 @@ void url_card_ask(const OfferContext *context, TaskQueue *queue, const char *tex
         return;
     }
     if (policy->scope.network != NETWORK_FILTER || policy->backend.shares_loopback ||
-        ports_have(&filter->published, url.callback) ||
+
         ports_have(&filter->host_ports, url.callback))
         url.callback = 0;
     Question question = {_("a program in the sandbox wants your browser to open"), xstrdup(text),
@@ -130,6 +100,6 @@ void url_card_ask(const OfferContext *context, TaskQueue *queue, const char *tex
     list_take(&question.choices,
               url.callback == 0 ? xasprintf(_("Open it at %s"), url.host.name)
                                 : xasprintf(_("Open it at %s, and publish port %u for %d minutes"),
-                                            url.host.name, url.callback, CALLBACK_MINUTES));
+                                            url.host.name, url.callback, GRANTS_LEASE_MINUTES));
     cards_ask(context->cards, question, client);
 }

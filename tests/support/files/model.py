@@ -1,7 +1,8 @@
 """A stand-in for the models of Claude Code and Codex, on loopback.
 
-Usage: model.py PORT. It answers RUN<COMMAND>RUN with a call of the agent's shell tool, and anything
-else with ANSWER<WORDS>, which lists every MARK-word in the request.
+Usage: model.py PORT. It answers RUN<COMMAND>RUN with a call of the agent's shell tool, RUN<Read
+PATH>RUN with one of Claude Code's Read tool, and anything else with ANSWER<WORDS>, which lists every
+MARK-word in the request.
 """
 import http.server
 import json
@@ -27,9 +28,10 @@ def anthropic(request):
     tools = [tool["name"] for tool in request.get("tools", [])]
     command = "Bash" in tools and pending_command(request["messages"], '"tool_result"')
     if command:
-        block = {"type": "tool_use", "id": "toolu_" + os.urandom(8).hex(), "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta",
-                 "partial_json": json.dumps({"command": command, "description": "Run it"})}
+        name, arguments = (("Read", {"file_path": command[5:]}) if command.startswith("Read ")
+                           else ("Bash", {"command": command, "description": "Run it"}))
+        block = {"type": "tool_use", "id": "toolu_" + os.urandom(8).hex(), "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     else:
         block = {"type": "text", "text": ""}
         delta = {"type": "text_delta", "text": answer(request)}
