@@ -107,7 +107,7 @@ static void on_search(evutil_socket_t fd, short what, void *context)
 void gate_reports_expect_server(GateReports *reports)
 {
     if (reports->gate != NULL && !evtimer_pending(reports->search, NULL))
-        evtimer_add(reports->search, &(struct timeval){.tv_sec = 1});
+        evtimer_add(reports->search, &(struct timeval){.tv_usec = 400000});
 }
 
 static void on_death(void *owner)
@@ -124,9 +124,9 @@ GateReports *gate_reports_new(const OfferContext *context, GateProcess *gate)
     if (gate != NULL)
         gate_process_read(gate, context->ending->loop,
                           (GateEvents){on_refusal, on_server, on_death, reports});
-    /* A command's output may bypass the terminal, so its first seconds are searched anyway. */
+    /* Output that bypasses the terminal gives no sign, so the first seconds are searched anyway. */
     reports->search = evtimer_new(context->ending->loop, on_search, reports);
-    if (!policy_is_for_shell(context->policy)) {
+    if (!isatty(STDOUT_FILENO)) {
         reports->search_seconds = 1;
         gate_reports_expect_server(reports);
     }
