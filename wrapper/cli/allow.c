@@ -1,6 +1,6 @@
 /* `allow` and `revoke` from outside, and `request` from inside. */
 #include "base/file.h"
-#include "wrapper/cli/commands.h"
+#include "wrapper/cli/invocation.h"
 #include "wrapper/control/inside.h"
 #include "wrapper/control/running.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -42,19 +42,18 @@ static bool list_subjects(const Invocation *invocation, List *subjects, Error *e
     return real != NULL;
 }
 
-static int allow_or_revoke(const Invocation *invocation, CommandId command, Error *error)
+static int allow_or_revoke(const Invocation *invocation, bool allows, Error *error)
 {
-    const bool allows = command == COMMAND_ALLOW;
+    const char *verb = allows ? "allow" : "revoke";
     autolist subjects = {0};
     if (!list_subjects(invocation, &subjects, error))
         return STATUS_FAILURE;
     if (subjects.count == 0)
-        return command_fail(error, _("an argument is missing: scopeshelf %s %s"),
-                            commands[command].name, commands[command].usage);
+        return command_fail(error, _("an argument is missing: scopeshelf %s %s"), verb,
+                            allows ? "PATH[:ro]|HOST" : "PATH|HOST");
     autofree char *id = running_choose(invocation->machine, invocation->id, error);
     EACH(what, &subjects) {
-        if (id == NULL ||
-            !running_change(invocation->machine, id, commands[command].name, *what, error))
+        if (id == NULL || !running_change(invocation->machine, id, verb, *what, error))
             return STATUS_FAILURE;
         say(allows ? _("allowed %s in the sandbox %s") : _("revoked %s in the sandbox %s"), *what,
             id);
@@ -69,12 +68,12 @@ static int allow_or_revoke(const Invocation *invocation, CommandId command, Erro
 
 int command_allow(const Invocation *invocation, Error *error)
 {
-    return allow_or_revoke(invocation, COMMAND_ALLOW, error);
+    return allow_or_revoke(invocation, true, error);
 }
 
 int command_revoke(const Invocation *invocation, Error *error)
 {
-    return allow_or_revoke(invocation, COMMAND_REVOKE, error);
+    return allow_or_revoke(invocation, false, error);
 }
 
 int command_request(const Invocation *invocation, Error *error)
