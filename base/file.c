@@ -103,7 +103,7 @@ bool file_is_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static struct timespec change_time(const struct stat *status)
+struct timespec file_change_time(const struct stat *status)
 {
 #ifdef __APPLE__
     return status->st_ctimespec;
@@ -114,15 +114,15 @@ static struct timespec change_time(const struct stat *status)
 
 char *file_stamp(const struct stat *status)
 {
-    const struct timespec changed = change_time(status);
+    const struct timespec changed = file_change_time(status);
     return xasprintf("%ju %jd %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
                      (intmax_t)changed.tv_sec, changed.tv_nsec);
 }
 
 bool file_changed_after(const struct stat *a, const struct stat *b)
 {
-    const struct timespec one = change_time(a);
-    const struct timespec other = change_time(b);
+    const struct timespec one = file_change_time(a);
+    const struct timespec other = file_change_time(b);
     return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
 }
 

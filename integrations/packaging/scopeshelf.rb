@@ -10,6 +10,7 @@ class Scopeshelf < Formula
   depends_on "libevent"
   depends_on "libidn2"
   depends_on "libpsl"
+  depends_on "libsodium"
   uses_from_macos "ncurses"
 
   on_linux do

@@ -15,6 +15,7 @@ typedef struct {
     const char *backend;
     const char *language;
     const char *id;
+    const char *checkpoint;
     const char *json; /* switches are NULL when off */
     const char *quiet;
     const char *verbose;
@@ -23,6 +24,9 @@ typedef struct {
     const char *presets;
     const char *history;
     const char *follow;
+    const char *diff;
+    const char *dry_run;
+    const char *yes;
     const char *here;
     const char *hold;
     const char *dock;
@@ -57,6 +61,9 @@ int command_join(const Invocation *invocation, Error *error);
 int command_allow(const Invocation *invocation, Error *error);
 int command_revoke(const Invocation *invocation, Error *error);
 int command_log(const Invocation *invocation, Error *error);
+int command_checkpoints(const Invocation *invocation, Error *error);
+int command_changes(const Invocation *invocation, Error *error);
+int command_undo(const Invocation *invocation, Error *error);
 int command_new(const Invocation *invocation, Error *error);
 int command_edit(const Invocation *invocation, Error *error);
 int command_list(const Invocation *invocation, Error *error);

@@ -6,9 +6,10 @@
 enum {
     STARTS = 1U << COMMAND_SHELL | 1U << COMMAND_RUN | 1U << COMMAND_DRY | 1U << COMMAND_WHY |
              1U << COMMAND_NEW | 1U << COMMAND_EDIT,
-    REPORTS = 1U << COMMAND_DRY | 1U << COMMAND_SCOPE | 1U << COMMAND_WHY | 1U << COMMAND_LIST |
-              1U << COMMAND_CHECK | 1U << COMMAND_DOCTOR | 1U << COMMAND_PS | 1U << COMMAND_LOG |
-              1U << COMMAND_ADOPT,
+    OF_UNDO = 1U << COMMAND_CHECKPOINTS | 1U << COMMAND_CHANGES | 1U << COMMAND_UNDO,
+    REPORTS = OF_UNDO | 1U << COMMAND_DRY | 1U << COMMAND_SCOPE | 1U << COMMAND_WHY |
+              1U << COMMAND_LIST | 1U << COMMAND_CHECK | 1U << COMMAND_DOCTOR | 1U << COMMAND_PS |
+              1U << COMMAND_LOG | 1U << COMMAND_ADOPT,
     LIVE = 1U << COMMAND_ALLOW | 1U << COMMAND_REVOKE,
     ALL = (1U << COMMAND_COUNT) - 1,
 };
@@ -109,6 +110,10 @@ const Option options[] = {
      set_key, .key = KEY_MEMORY},
     {"--processes", "N", STARTS, N_("cap the number of its processes"), set_key,
      .key = KEY_PROCESSES},
+    {"--checkpoints", NULL, STARTS, N_("take checkpoints for undo, as a shell does by default"),
+     set_key, .key = KEY_CHECKPOINTS},
+    {"--no-checkpoints", NULL, STARTS, N_("take none"), set_key, .key = KEY_CHECKPOINTS,
+     .value = "false"},
     {"--watch", NULL, STARTS, N_("report the files that are refused"), set_key,
      .key = KEY_MONITOR_ACCESS},
     {"--append-profile", "FILE", STARTS, N_("add these Seatbelt rules last, on macOS"),
@@ -125,10 +130,19 @@ const Option options[] = {
     {"--presets", NULL, 1U << COMMAND_LIST, N_("list presets and features instead of launchers"),
      FIELD(presets)},
     {"--history", NULL, 1U << COMMAND_REMOVE,
-     N_("remove the launcher's history, caches and private data too"), FIELD(history)},
+     N_("remove the launcher's history, caches, private data and checkpoints too"), FIELD(history)},
     {"--id", "ID", LIVE | 1U << COMMAND_JOIN | 1U << COMMAND_LOG,
      N_("pick a sandbox, as ps names it"), FIELD(id)},
     {"--follow", NULL, 1U << COMMAND_LOG, N_("go on showing what is added"), FIELD(follow)},
+    {"--in", "DIR", OF_UNDO, N_("act as if you stood in this folder"), option_set_path,
+     .key = KEY_WORKING_DIRECTORY},
+    {"--since", "N", 1U << COMMAND_CHANGES, N_("show what has changed since this checkpoint"),
+     FIELD(checkpoint)},
+    {"--diff", NULL, 1U << COMMAND_CHANGES, N_("show the lines that differ"), FIELD(diff)},
+    {"--to", "N", 1U << COMMAND_UNDO, N_("go back to this checkpoint"), FIELD(checkpoint)},
+    {"--dry-run", NULL, 1U << COMMAND_UNDO, N_("only show what would be taken back"),
+     FIELD(dry_run)},
+    {"--yes", NULL, 1U << COMMAND_UNDO, N_("do not ask"), FIELD(yes)},
     {"--here", NULL, 1U << COMMAND_OPEN, N_("open the launcher in this window"), FIELD(here)},
     {"--hold", NULL, 1U << COMMAND_OPEN, N_("after an error, wait for Enter"), FIELD(hold)},
     {"--dock", NULL, 1U << COMMAND_STARTER, N_("a starter for the Dock"), FIELD(dock)},

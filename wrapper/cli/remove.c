@@ -2,6 +2,7 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/desktop/starter.h"
 #include "wrapper/store/storage.h"
+#include "wrapper/undo/prune.h"
 
 /* Whether the launcher was removed earlier, and its history was kept. */
 static bool is_only_history(const Machine *machine, const char *name, const char *short_name)
@@ -11,13 +12,18 @@ static bool is_only_history(const Machine *machine, const char *name, const char
            !list_has(&launchers, short_name) && storage_exists(machine, short_name);
 }
 
+static bool remove_history(const Machine *machine, const char *launcher, Error *error)
+{
+    return prune_launcher(machine, launcher, error) && storage_remove(machine, launcher, error);
+}
+
 int command_remove(const Invocation *invocation, Error *error)
 {
     const Machine *machine = invocation->machine;
     autofree char *former = launcher_short_name(invocation->names.items[0]);
     if (invocation->history != NULL &&
         is_only_history(machine, invocation->names.items[0], former)) {
-        if (!storage_remove(machine, former, error))
+        if (!remove_history(machine, former, error))
             return STATUS_FAILURE;
         say(_("removed the history and caches of %s"), former);
         return 0;
@@ -29,7 +35,7 @@ int command_remove(const Invocation *invocation, Error *error)
     for (StarterKind kind = 0; kind < STARTER_COUNT; kind++)
         if (!starter_remove(machine, kind, short_name, false, error))
             return STATUS_FAILURE;
-    if (invocation->history != NULL && !storage_remove(machine, short_name, error))
+    if (invocation->history != NULL && !remove_history(machine, short_name, error))
         return STATUS_FAILURE;
     autofree char *path = launcher_path(machine->config_folder, short_name);
     if (unlink(path) != 0)

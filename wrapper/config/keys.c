@@ -101,6 +101,19 @@ static const char *check_memory(const char *value)
                : N_("write a size of at least 16M, such as 512M or 8G");
 }
 
+static const char *check_size(const char *value)
+{
+    return text_size(value, &(uint64_t){0}) ? NULL : N_("write a size such as 512M or 8G");
+}
+
+static const char *check_days(const char *value)
+{
+    uint64_t days;
+    return text_number(value, 3650, &days) && days > 0
+               ? NULL
+               : N_("it must be a whole number from 1 to 3650");
+}
+
 static const char *check_processes(const char *value)
 {
     uint64_t count;
@@ -214,6 +227,11 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_MEMORY] = {"limits.memory", SHAPE_TEXT, USERS | PROJECT | MANAGED, check_memory},
     [KEY_PROCESSES] = {"limits.processes", SHAPE_NUMBER, USERS | PROJECT | MANAGED,
                        check_processes},
+    [KEY_CHECKPOINTS] = {"checkpoints", SHAPE_SWITCH, USERS | MANAGED, NULL},
+    [KEY_UNDO_SIZE] = {"undo.maxSize", SHAPE_TEXT, USERS | MANAGED, check_size},
+    [KEY_UNDO_FILE_SIZE] = {"undo.maxFileSize", SHAPE_TEXT, USERS | MANAGED, check_size},
+    [KEY_UNDO_FREE] = {"undo.minFree", SHAPE_TEXT, USERS | MANAGED, check_size},
+    [KEY_UNDO_DAYS] = {"undo.maxDays", SHAPE_NUMBER, USERS | MANAGED, check_days},
     [KEY_SHELL] = {"shell.path", SHAPE_TEXT, USERS | PROJECT, check_path},
     [KEY_STARTUP_FILES] = {"shell.startupFiles", SHAPE_TEXTS, OWNERS, check_path},
     [KEY_LOADED_FILES] = {"shell.loadedFiles", SHAPE_TEXTS, OWNERS, check_path},

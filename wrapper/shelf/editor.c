@@ -27,6 +27,7 @@ static const Key edited_keys[] = {KEY_NAME,
                                   KEY_WORKING_DIRECTORY,
                                   KEY_MEMORY,
                                   KEY_PROCESSES,
+                                  KEY_CHECKPOINTS,
                                   KEY_QUESTIONS};
 
 static void editor_free(Editor *editor)

@@ -7,6 +7,7 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/config/system.h"
+#include "wrapper/policy/entries.h"
 #include "wrapper/shelf/dialog.h"
 #include "wrapper/shelf/editor.h"
 #include "wrapper/shelf/subcommand.h"
@@ -188,6 +189,46 @@ static void revoke_grant(Overview *overview, const char *name)
                                          "--id", ids.items[choice - 1]));
 }
 
+static char *workspace_of(const Overview *overview, const char *name)
+{
+    AUTO(error_free) Error ignored = {0};
+    autoconfig config = {0};
+    const Entry *folder = launcher_read(overview->machine->config_folder, name, &config, &ignored)
+                              ? config_last(&config, KEY_WORKING_DIRECTORY)
+                              : NULL;
+    return folder ? entry_path(overview->machine, folder, NULL, &ignored) : NULL;
+}
+
+/* Each line of `checkpoints` that is one starts with its number. */
+static void undo(Overview *overview, const char *name)
+{
+    autofree char *folder = workspace_of(overview, name);
+    autofree char *text =
+        folder ? SUBCOMMAND(overview->machine, "checkpoints", "--in", folder) : xstrdup("");
+    autolist lines = list_split(text, "\n");
+    autolist choices = {0};
+    for (size_t i = lines.count; i-- > 0;)
+        if (strtol(lines.items[i], NULL, 10) > 0)
+            list_add(&choices, lines.items[i]);
+    if (choices.count == 0)
+        overview->message = xstrdup(_("Its working folder has no checkpoints."));
+    const size_t choice =
+        choices.count > 0 ? dialog_choose(_("Go back to a checkpoint"), &choices) : 0;
+    if (choice == 0)
+        return;
+    autofree char *number = xasprintf("%ld", strtol(choices.items[choice - 1], NULL, 10));
+    autofree char *plan =
+        SUBCOMMAND(overview->machine, "undo", "--in", folder, "--to", number, "--dry-run");
+    dialog_show(_("This is what would be taken back"), plan);
+    autolist answers = {0};
+    LIST_ADD(&answers, _("Leave it as it is"), _("Take it back"));
+    if (dialog_choose(_("Take this back?"), &answers) != answers.count)
+        return;
+    autofree char *result =
+        SUBCOMMAND(overview->machine, "undo", "--in", folder, "--to", number, "--yes");
+    dialog_show(_("Undo"), result);
+}
+
 static void remove_launcher(Overview *overview, const char *name)
 {
     autofree char *title = xasprintf(_("Remove %s and its starters?"), name);
@@ -207,7 +248,7 @@ static const struct {
 } actions[] = {
     {'o', true, open_window},     {'s', true, make_starter},   {'l', true, show_log},
     {'r', true, revoke_grant},    {'n', false, create},        {'e', true, edit},
-    {'x', true, remove_launcher}, {'d', false, edit_defaults},
+    {'x', true, remove_launcher}, {'d', false, edit_defaults}, {'u', true, undo},
 };
 
 static void draw(Overview *overview, int key)
@@ -241,7 +282,7 @@ bool shelf_run(const Machine *machine, const List *terminals, char **chosen, Err
         machine, terminals, launcher_names(machine->config_folder),
         .view = {
             "scopeshelf",
-            _("Enter starts here, o in a new window. s: starter, l: log, r: revoke, n: new, e: edit, x: remove, d: defaults, q: quit."),
+            _("Enter starts here, o in a new window. s: starter, l: log, r: revoke, u: undo, n: new, e: edit, x: remove, d: defaults, q: quit."),
             .top = 0}};
     if (overview.names.count == 0)
         create(&overview, NULL);

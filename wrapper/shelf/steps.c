@@ -117,6 +117,8 @@ void step_grants(Editor *editor, Form *form)
     form_add_text(form, ROW_HEADING, _("Caps for the whole sandbox"));
     form_add(form, ROW_FIELD, KEY_MEMORY, NULL, _("Memory, such as 8G:"));
     form_add(form, ROW_FIELD, KEY_PROCESSES, NULL, _("Processes and threads:"));
+    form_add_text(form, ROW_HEADING, _("Undo"));
+    form_add(form, ROW_CHECKBOX, KEY_CHECKPOINTS, "false", _("Take no checkpoints"));
     form_add_text(form, ROW_HEADING, _("Questions"));
     form_add(form, ROW_CHECKBOX, KEY_QUESTIONS, "false", _("Ask nothing at the start"));
 }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/supervisor/checkpointer.h"
 #include "wrapper/supervisor/control_server.h"
 #include "wrapper/supervisor/dragged_file.h"
 #include "wrapper/supervisor/gate_reports.h"
@@ -36,6 +37,7 @@ typedef struct {
     OfferContext offers;
     GateReports *gate_reports;
     Misses *misses;
+    Checkpointer *checkpointer; /* NULL without undo */
     DraggedFile *dragged;
     LaterMatches *later_matches;
     ControlServer *control;
@@ -114,6 +116,7 @@ static void on_prompt(void *context)
     gate_reports_tell_lookups(supervisor->gate_reports);
     limiter_tell_full_folders(supervisor->limiter);
     misses_at_prompt(supervisor->misses, output_follows_failure(job_output(supervisor->job)));
+    checkpointer_request(supervisor->checkpointer, "command", NULL);
     changes_scan_for_prompt(supervisor->changes);
 }
 
@@ -130,8 +133,13 @@ static bool on_input(void *context, const char *bytes, size_t length)
     if (*bytes != '\033')
         misses_on_key(supervisor->misses);
     /* Enter may start a command, which should find what the user has changed outside meanwhile. */
-    if (memchr(bytes, '\r', length) != NULL)
+    if (memchr(bytes, '\r', length) != NULL) {
         sandbox_refresh(supervisor->sandbox);
+        /* In any agent, it also begins a turn. */
+        autofree char *program =
+            supervisor->checkpointer ? sandbox_program_name(job_foreground(supervisor->job)) : NULL;
+        checkpointer_request(supervisor->checkpointer, "input", program);
+    }
     return dragged_file_intercept(supervisor->dragged, bytes, length);
 }
 
@@ -288,6 +296,9 @@ static void free_parts(Supervisor *supervisor)
     changes_wait(supervisor->changes);
     grants_free(offers->grants);
     changes_free(supervisor->changes);
+    Terminal *terminal = supervisor->checkpointer ? terminal_open() : NULL;
+    checkpointer_end(supervisor->checkpointer, (Progress){terminal, .master = -1});
+    terminal_close(terminal);
     limiter_free(supervisor->limiter);
     if (policy_is_for_shell(supervisor->policy))
         tell_first_writes(supervisor->policy, offers->reporter);
@@ -319,6 +330,9 @@ int supervisor_run(Policy *policy, Sandbox *sandbox, void (*greet)(const Scope *
         verbose_switch(false);
         if (greet != NULL)
             greet(&policy->scope);
+        supervisor.checkpointer =
+            checkpointer_start(supervisor.ending.loop, policy, supervisor.offers.reporter,
+                               (Progress){supervisor.terminal, .master = supervisor.master});
         set_title(&supervisor, true);
         run_command(&supervisor);
         end_sandbox(&supervisor);
