@@ -27,6 +27,23 @@
 #define PATTERNS P(".env"), P(".env.*"), P("!.env.example"), P("*.pem"), P("*.key"), P("*.p12"), \
     P("id_rsa*"), P("*secret*"), P("secrets/"), P("**/config/*.yml"), P("/credentials.json"), \
     P("*.tfstate"), P(".npmrc"), P("*.[kp]fx"), P("**/private/**")
+#define TREE(n) "test -e ~/t" n " || { mkdir ~/t" n "; cd ~/t" n "; for d in $(seq " n "); do mkdir $d;" \
+    "seq -f \"%g of $d\" 20000 | (cd $d; split -a 3 -l 20); done; sleep 1; git init -q;" \
+    "mv .git ~/own" n "; git --git-dir ~/own" n " --work-tree . add .;" \
+    "git --git-dir ~/own" n " --work-tree . -c user.name=a -c user.email=a -c gc.auto=0 commit -qm a; sync; };"
+#define TIMED(n, first, line) COMMAND("sh", "-c", first "; cd ~/t" n "; ~/project/client time '" line "'")
+#define FORGET "rm -rf ~/.local/state/scopeshelf/checkpoints"
+#define SHADOW(n) "export GIT_DIR=~/shadow" n " GIT_WORK_TREE=.; git init -q; git add -A; git write-tree >/dev/null"
+#define CHECKPOINTS(n, files) \
+    {"undo", "The first checkpoint of " files " files", printed_figure, "ms", 3, TREE(n), .contenders = { \
+        {"`cp -a`", TIMED(n, "rm -rf ~/copy; sync", "cp -a . ~/copy")}, \
+        {"scopeshelf, with a start and the checkpoint of the end", \
+         TIMED(n, FORGET "; sync", "scopeshelf run . --checkpoints -- true"), "1.5x", {1.5}}, \
+        {"A shadow git repository", TIMED(n, "rm -rf ~/shadow" n "; sync", SHADOW(n)), .runs = 1}}}, \
+    {"undo", "A later one, with nothing changed", printed_figure, "ms", 21, .contenders = { \
+        {"`git status`", TIMED(n, ":", "git --git-dir ~/own" n " --work-tree . status --short")}, \
+        {"scopeshelf", TIMED(n, ":", "scopeshelf changes --since 1 2>/dev/null"), "1x", {1}}, \
+        {"A shadow git repository", TIMED(n, ":", SHADOW(n))}}}
 #define IDLE "./client", "echo"
 
 const Measure measures[] = {
@@ -65,6 +82,17 @@ const Measure measures[] = {
         {"Outside", COMMAND(GREP)},
         {"scopeshelf", COMMAND(RUN, "--", GREP)},
         {"with `--watch`", COMMAND(RUN, "--watch", "--", GREP)}}},
+    CHECKPOINTS("10", "10,000"),
+    CHECKPOINTS("100", "100,000"),
+    {"undo", "Peak memory of that first checkpoint", printed_figure, "MB", 1, .has_no_floor = true, .contenders = {
+        {"scopeshelf", COMMAND("sh", "-c", FORGET "; cd ~/t100; python3 -c 'import os, resource, sys;"
+            "os.system(\"scopeshelf run . --checkpoints -- true\");"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == \"darwin\" else 1e3))'"),
+         "50 MB", .allowance = 50}}},
+    {"undo", "Disk for 100 more, of one edited file", printed_figure, "MB", 1, .has_no_floor = true, .contenders = {
+        {"scopeshelf", COMMAND("sh", "-c", "cd ~/t100; size() { du -sk ~/.local/state/scopeshelf/checkpoints | cut -f1; };"
+            "a=$(size); for i in $(seq 100); do scopeshelf run . --checkpoints -- sh -c 'echo x >>1/xaaa' 2>/dev/null; done;"
+            "echo $a $(size) | awk '{ print ($2 - $1) / 1000 }'"), "5 MB", .allowance = 5}}},
     {"node", "Node's start, with a module search up to /", printed_figure, "ms", 101,
      "echo 'try { require(\"absent\") } catch {}' >start.js", .contenders = {
         {"Outside", COMMAND("./client", "time", "node start.js")},

@@ -87,3 +87,13 @@ LINUX_TEST(each_shell_keeps_its_history)
         assert_in_range(strtol(kept + strlen("kept "), NULL, 10), 390, 399);
     }
 }
+
+LINUX_TEST(undo_touches_nothing_that_it_cannot_save_first)
+{
+    on_small_disk(
+        "mkdir -p ~/disk/config/scopeshelf; echo '{\"undo\": {\"minFree\": \"1K\"}}' >~/disk/config/scopeshelf/settings.json\n"
+        "scopeshelf run . --checkpoints -- sh -c 'echo bad >file'\n"
+        "echo mine >later; " FILL "\n"
+        "scopeshelf undo --yes 2>~/said && exit 1; grep 'Nothing was changed' ~/said; grep bad file\n"
+        "rm ~/disk/filler; scopeshelf undo --yes; grep content file; grep mine later\n");
+}
