@@ -105,6 +105,38 @@ TEST(what_is_skipped_is_named_and_never_touched)
            "two\ntwo\ntwo\n1000\nsource\nsource\nCACHEDIR.TAG\n");
 }
 
+TEST(no_name_or_kind_of_file_keeps_work_from_being_taken_back)
+{
+    put("project/src/a", "a\n");
+    ok(RUN
+       "sh -c 'rm -r file src; mkfifo file src; mkdir .scopeshelf-undo-0; touch .scopeshelf-undo-0/hidden'");
+    assert_contains(ok("scopeshelf changes"), "hidden");
+    assert_contains(ok("scopeshelf undo --yes --json"), "\"failed\":");
+    prints("ls -A; cat file src/a", "file\nsrc\ncontent\na\n");
+}
+
+TEST(what_changes_during_the_question_is_asked_about_too)
+{
+    ok(RUN "true; echo bad >file");
+    Window *window = window_open("exec scopeshelf undo --to 1");
+    see(window, "Take this back?");
+    ok("echo mine >later");
+    type(window, "y\r");
+    see(window, "delete:       later");
+    type(window, "n\r");
+    assert_int_equal(window_wait(window), 1);
+    prints("cat file later", "bad\nmine\n");
+}
+
+TEST(a_look_over_budget_works_and_removes_no_checkpoint)
+{
+    put(".config/scopeshelf/settings.json", "{\"undo\": {\"maxSize\": \"1M\"}}");
+    ok("for n in 1 2 3; do " RUN "sh -c 'head -c 200000 /dev/urandom >data'; done");
+    ok("head -c 2000000 /dev/urandom >big");
+    prints("for n in 1 2; do scopeshelf undo --dry-run --to 2 | grep big; done; " COUNT_CHECKPOINTS,
+           "  delete:       big\n  delete:       big\n4\n");
+}
+
 TEST(a_diff_is_readable_and_harmless)
 {
     ok(RUN
@@ -233,8 +265,7 @@ TEST(a_kill_at_any_moment_loses_nothing)
             "rm -rf " STORE "; " RUN "true & sleep 0.0%02zu; kill -KILL $! 2>/dev/null; wait; "
             "scopeshelf run . ~/tools:ro --checkpoints -- sh -c 'python3 ~/tools/trees.py damage %d; rm -rf wide; true' || exit; "
             "scopeshelf undo --yes & sleep 0.0%02zu; kill -KILL $! 2>/dev/null; wait; "
-            "scopeshelf undo --yes >/dev/null && find . -name .scopeshelf-undo -delete && " SHOW
-            " | diff ~/original -",
+            "scopeshelf undo --yes >/dev/null && " SHOW " | diff ~/original -",
             test_random(50), round, test_random(60));
         ok(script);
     }

@@ -46,6 +46,7 @@ static const Name kinds[NODE_KIND_COUNT] = {
     [NODE_LARGE] = {"large", N_("not kept: larger than undo.maxFileSize")},
     [NODE_SPECIAL] = {"special", N_("not kept: no ordinary file or folder")},
     [NODE_UNREAD] = {"unread", N_("it could not be read")},
+    [NODE_FOREIGN] = {"foreign", N_("not kept: no ordinary file or folder")},
 };
 
 static ChangeKind change_of(const Difference *difference)
@@ -100,7 +101,7 @@ static const char *reason_not_kept(const Difference *difference)
 {
     const char *reason = kinds[difference->after.kind].text ? kinds[difference->after.kind].text
                                                             : kinds[difference->before.kind].text;
-    return reason ? translate(reason) : NULL;
+    return difference_is_kept(difference) ? NULL : translate(reason);
 }
 
 static void print_coloured(FILE *stream, Tone tone, const char *shown)

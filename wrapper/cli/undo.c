@@ -179,13 +179,8 @@ static bool plan(const Invocation *invocation, TakeMode mode, Store *store, Chan
     return store_save_state(store, error) && planned;
 }
 
-static void show(const Invocation *invocation, const Store *store, const ChangeSet *set)
+static void show(const Store *store, const ChangeSet *set)
 {
-    if (invocation->json != NULL) {
-        autojson *json = change_report_json(store, set);
-        report_json(json);
-        return;
-    }
     change_report_print(stdout, store, set, true);
     change_report_print_spared(stdout, set);
     fflush(stdout);
@@ -193,8 +188,19 @@ static void show(const Invocation *invocation, const Store *store, const ChangeS
     if (set->edited.count > 0)
         say(_("to take back an edit of your own too: scopeshelf undo --to %u PATH"),
             set->from.number);
+    EACH(difference, &set->not_kept)
+        if (difference->before.kind != NODE_ABSENT && node_is_kept(&difference->before))
+            say(_("to get the earlier %s back, move this one away and run scopeshelf undo --to %u PATH"),
+                difference->path, set->from.number);
     if (set->changes.count == 0)
         say(_("there is nothing to take back since checkpoint %u"), set->from.number);
+}
+
+static void print_json(const Store *store, const ChangeSet *set, const List *failed)
+{
+    autojson *json = change_report_json(store, set);
+    json_add_list(json, "failed", failed);
+    report_json(json);
 }
 
 static const char *explain(int cause)
@@ -205,60 +211,62 @@ static const char *explain(int cause)
                                                    : translate_errno(cause);
 }
 
-static int carry_out(const Invocation *invocation, bool is_shown, Error *error)
+/* A folder that stays for the sake of what is left alone in it is no failure. */
+static bool carry_out(Store *store, const ChangeSet *set, List *failed, Error *error)
 {
-    autostore store = {0};
-    autochangeset set = {0};
-    if (!plan(invocation, TAKE_FOR_UNDO, &store, &set, error))
-        return command_fail(error, "%s", _("Nothing was changed."));
-    if (!is_shown)
-        show(invocation, &store, &set);
-    if (set.changes.count == 0)
-        return 0;
-    autofree int *causes_of = undo_apply(&store, &set, error);
+    autofree int *causes_of = undo_apply(store, set, error);
     if (causes_of == NULL)
-        return command_fail(error, "%s", _("Nothing was changed."));
-    size_t failures = 0;
-    for (size_t i = 0; i < set.changes.count; i++) {
-        const Difference *difference = &set.changes.items[i];
+        return fail(error, "%s", _("Nothing was changed."));
+    for (size_t i = 0; i < set->changes.count; i++) {
+        const Difference *difference = &set->changes.items[i];
         if (causes_of[i] != 0)
             say(_("not taken back: %s: %s"), difference->path, explain(causes_of[i]));
-        failures += causes_of[i] != 0 &&
-                    !(causes_of[i] == ENOTEMPTY && difference->before.kind == NODE_ABSENT);
+        if (causes_of[i] != 0 &&
+            !(causes_of[i] == ENOTEMPTY && difference->before.kind == NODE_ABSENT))
+            list_add(failed, difference->path);
     }
-    if (failures > 0)
+    if (failed->count > 0)
         fail(error,
              _("%zu paths could not be taken back. To undo the rest: scopeshelf undo --to %u"),
-             failures, set.to.number);
+             failed->count, set->to.number);
     else
-        say(_("back at checkpoint %u. To undo this: scopeshelf undo --to %u"), set.from.number,
-            set.to.number);
-    return store_save_state(&store, error) && failures == 0 ? 0 : STATUS_FAILURE;
+        say(_("back at checkpoint %u. To undo this: scopeshelf undo --to %u"), set->from.number,
+            set->to.number);
+    return store_save_state(store, error) && failed->count == 0;
 }
 
+/* The store is closed while a person is asked, so the plan is made again after a yes. */
 int command_undo(const Invocation *invocation, Error *error)
 {
-    if (invocation->yes != NULL && invocation->dry_run == NULL)
-        return carry_out(invocation, false, error);
-    autostore store = {0};
-    autochangeset set = {0};
-    if (!plan(invocation, TAKE_LOOK, &store, &set, error))
-        return STATUS_FAILURE;
-    show(invocation, &store, &set);
-    store_close(&store);
-    if (invocation->dry_run != NULL || set.changes.count == 0)
-        return 0;
-    if (!question_possible())
-        return command_fail(error, "%s",
-                            _("there is no terminal to ask on; to take this back, add --yes"));
-    if (!question_confirm(_("Take this back?")))
-        return 1;
-    if (!open_store(invocation, &store, error))
-        return STATUS_FAILURE;
-    /* A sandbox that has started meanwhile would change what a plain `undo` means. */
-    const bool is_same = invocation->checkpoint != NULL || store.state.start == set.from.number;
-    store_close(&store);
-    return is_same ? carry_out(invocation, true, error)
-                   : command_fail(error, "%s",
-                                  _("another sandbox has started meanwhile; run undo again"));
+    const bool asks = invocation->yes == NULL && invocation->dry_run == NULL;
+    autochangeset agreed = {0};
+    for (TakeMode mode = asks || invocation->dry_run ? TAKE_LOOK : TAKE_FOR_UNDO;;
+         mode = TAKE_FOR_UNDO) {
+        autostore store = {0};
+        autochangeset set = {0};
+        if (!plan(invocation, mode, &store, &set, error))
+            return command_fail(error, "%s", _("Nothing was changed."));
+        const bool is_agreed = change_set_within(&set, &agreed);
+        if (asks && mode == TAKE_FOR_UNDO && !is_agreed)
+            say("%s", _("more has changed meanwhile:"));
+        if (!is_agreed && (invocation->json == NULL || (asks && question_possible())))
+            show(&store, &set);
+        const bool is_idle = set.changes.count == 0 || invocation->dry_run != NULL;
+        if (is_idle || is_agreed || !asks) {
+            autolist failed = {0};
+            const bool succeeded = is_idle || carry_out(&store, &set, &failed, error);
+            if (invocation->json != NULL)
+                print_json(&store, &set, &failed);
+            return succeeded ? 0 : STATUS_FAILURE;
+        }
+        store_close(&store);
+        if (!question_possible())
+            return command_fail(error, "%s",
+                                _("there is no terminal to ask on; to take this back, add --yes"));
+        if (!question_confirm(_("Take this back?")))
+            return 1;
+        change_set_free(&agreed);
+        agreed = set;
+        set = (ChangeSet){0};
+    }
 }

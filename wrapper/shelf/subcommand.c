@@ -5,6 +5,7 @@
 #include "banner/catalogue.h"
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/text.h"
 
 /* A command can hang, in a startup file that never ends or while macOS asks for a permission. */
 enum {
@@ -29,6 +30,9 @@ char *subcommand_run(const Machine *machine, const char *const *words, const Lis
                          &(Process){&command, &environment, {0, output, output}, .detached = true});
     if (child < 0)
         return xasprintf(_("cannot run %s: %s"), machine->binary, translate_errno(errno));
+    /* An undo takes as long as the workspace is large, and must not be left half done. */
+    if (text_equal(words[0], "undo"))
+        process_wait(child);
     for (const int64_t deadline = clock_milliseconds() + TIMEOUT_MILLISECONDS;
          waitpid(child, NULL, WNOHANG) == 0; poll(NULL, 0, STEP_MILLISECONDS))
         if (clock_milliseconds() > deadline)

@@ -86,9 +86,12 @@ void differences_free(Differences *differences)
     *differences = (Differences){0};
 }
 
+/* A pipe or socket has no content to lose, so it may make way for what was there before. */
 bool difference_is_kept(const Difference *difference)
 {
-    return node_is_kept(&difference->before) && node_is_kept(&difference->after);
+    return node_is_kept(&difference->before) &&
+           (node_is_kept(&difference->after) ||
+            (difference->after.kind == NODE_SPECIAL && difference->before.kind != NODE_ABSENT));
 }
 
 size_t difference_git_length(const Difference *difference)
@@ -122,8 +125,9 @@ static void count(void *context, const Difference *difference)
         tally->destroys_repository |= difference->after.kind == NODE_ABSENT &&
                                       (text_equal(rest, "/HEAD") || text_equal(rest, "/objects") ||
                                        text_equal(rest, "/refs"));
-    } else if (was || (is && difference->after.kind != NODE_REBUILT &&
-                       difference->after.kind != NODE_SPECIAL)) {
+    } else if (was ||
+               (is && difference->after.kind != NODE_REBUILT &&
+                difference->after.kind != NODE_SPECIAL && difference->after.kind != NODE_FOREIGN)) {
         tally->changed += was && is;
         tally->added += !was;
         tally->deleted += !is;

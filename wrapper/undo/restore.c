@@ -1,5 +1,7 @@
 #include "wrapper/undo/restore.h"
 
+#include <sodium.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -19,6 +21,7 @@ typedef struct {
     Mode *items; /* for the end: of the folders that are restored, or had to be opened */
     size_t count;
     bool is_closing;
+    const char *draft; /* random, so that the sandbox cannot have taken the name */
 } Restorer;
 
 static void set_mode_later(Restorer *restorer, const char *path, mode_t mode, int *cause)
@@ -91,17 +94,17 @@ static bool remove_one(Restorer *restorer, const Difference *difference)
            unlinkat(folder, name, is_folder ? AT_REMOVEDIR : 0) == 0;
 }
 
-static bool write_draft(const Objects *objects, int folder, const Node *node)
+static bool write_draft(const Restorer *restorer, int folder, const Node *node)
 {
+    const Objects *objects = &restorer->store->objects;
     if (node->kind == NODE_LINK) {
         autobuffer target = {0};
-        unlinkat(folder, SCAN_DRAFT_NAME, 0);
         return objects_read(objects, node->hash, &target) &&
-               symlinkat(target.data, folder, SCAN_DRAFT_NAME) == 0;
+               symlinkat(target.data, folder, restorer->draft) == 0;
     }
     autoclose int object = objects_open_checked(objects, node->hash);
     autoclose int draft =
-        object >= 0 ? objects_copy(object, folder, SCAN_DRAFT_NAME, UINT64_MAX) : -1;
+        object >= 0 ? objects_copy(object, folder, restorer->draft, UINT64_MAX) : -1;
     return draft >= 0 && fchmod(draft, node->mode) == 0 && futimens(draft, NULL) == 0;
 }
 
@@ -114,12 +117,12 @@ static bool create_one(Restorer *restorer, const Difference *difference)
     if (difference->before.kind == NODE_FOLDER)
         return difference->after.kind == NODE_FOLDER || mkdirat(folder, name, S_IRWXU) == 0;
     const Node expected = is_in_the_way(difference) ? (Node){0} : difference->after;
-    const bool created = write_draft(&restorer->store->objects, folder, &difference->before) &&
+    const bool created = write_draft(restorer, folder, &difference->before) &&
                          is_saved(restorer, folder, name, &expected) &&
-                         renameat(folder, SCAN_DRAFT_NAME, folder, name) == 0;
+                         renameat(folder, restorer->draft, folder, name) == 0;
     const int cause = errno;
     if (!created)
-        unlinkat(folder, SCAN_DRAFT_NAME, 0);
+        unlinkat(folder, restorer->draft, 0);
     errno = cause;
     return created;
 }
@@ -156,7 +159,8 @@ static void set_modes(Restorer *restorer)
 int *restore(Store *store, const Differences *differences)
 {
     autoclose int top = beneath_open_parent(store->workspace);
-    Restorer restorer = {store, .top = top};
+    autofree char *draft = xasprintf(RESTORE_DRAFT "%08x", (unsigned)randombytes_random());
+    Restorer restorer = {store, .top = top, .draft = draft};
     int *causes = xcalloc(differences->count + 1, sizeof *causes);
     for (size_t i = differences->count; i-- > 0;)
         if (is_in_the_way(&differences->items[i]) && !remove_one(&restorer, &differences->items[i]))

@@ -3,6 +3,9 @@
 
 #include "wrapper/undo/store.h"
 
+/* The start of the name of a file that is being restored. */
+#define RESTORE_DRAFT ".scopeshelf-undo-"
+
 enum {
     RESTORE_CHANGED = ESTALE /* the path is no longer as the checkpoint before the undo has it */
 };

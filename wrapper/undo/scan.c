@@ -114,8 +114,7 @@ static bool list_names(DIR *folder, List *names)
     errno = 0;
     for (const struct dirent *entry;
          names->count <= SCAN_MAX_ENTRIES && (entry = readdir(folder)) != NULL; errno = 0)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
-            !text_equal(entry->d_name, SCAN_DRAFT_NAME))
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             list_add(names, entry->d_name);
     const bool is_whole = errno == 0;
     list_sort(names);
@@ -157,7 +156,7 @@ static bool scan_folder(Scan *scan, Place place, const struct stat *status, cons
     *node = (Node){.kind = NODE_FOLDER, .mode = (uint16_t)(status->st_mode & ALLPERMS)};
     scan->device = place.depth == 0 ? status->st_dev : scan->device;
     if (status->st_dev != scan->device || file_is_same(status, scan->own_folder))
-        *node = (Node){.kind = NODE_SPECIAL};
+        *node = (Node){.kind = NODE_FOREIGN};
     else if (may_skip && name_is_rebuilt(place.name))
         *node = (Node){.kind = NODE_REBUILT};
     if (node->kind != NODE_FOLDER)

@@ -3,8 +3,6 @@
 
 #include "wrapper/undo/tree.h"
 
-#define SCAN_DRAFT_NAME ".scopeshelf-undo" /* a file that is being restored; never kept */
-
 enum {
     SCAN_MAX_ENTRIES = 1000000,
     SCAN_MAX_DEPTH = 200

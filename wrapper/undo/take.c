@@ -7,6 +7,10 @@
 #include "wrapper/undo/prune.h"
 #include "wrapper/undo/scan.h"
 
+enum {
+    ROOM_FOR_A_LOOK = 16 << 20 /* even on a disk that is fuller than undo.minFree allows */
+};
+
 static uint64_t less(uint64_t a, uint64_t b)
 {
     return a - MIN(a, b);
@@ -67,6 +71,20 @@ static bool walk_within_limits(Store *store, Scan *scan, Node *root)
     }
 }
 
+/* The user is about to go back, so no checkpoint is given up for this walk. */
+static bool walk_beyond_limits(Store *store, Scan *scan, Node *root)
+{
+    scan->room = scan->forces ? UINT64_MAX : MAX(room_on_disk(store), ROOM_FOR_A_LOOK);
+    if (store->state.used > store->state.limits.max_size)
+        prune_store(store, UINT64_MAX);
+    if (walk(store, scan, root))
+        return true;
+    const int cause = errno == EDQUOT ? ENOSPC : errno;
+    prune_store(store, UINT64_MAX);
+    errno = cause;
+    return false;
+}
+
 static bool explain(const Store *store, int cause, Error *error)
 {
     autofree char *size = text_from_size(cause == ENOSPC ? store->state.limits.min_free
@@ -91,8 +109,8 @@ bool take(Store *store, TakeMode mode, Patience patience, Checkpoint *checkpoint
                  UINT64_MAX,         .forces = mode == TAKE_FOR_UNDO,
                  &store->own_folder, patience.goes_on,
                  patience.context};
-    const bool walked =
-        (mode == TAKE_FOR_UNDO ? walk : walk_within_limits)(store, &scan, &checkpoint->root);
+    const bool walked = (mode == TAKE_CHECKPOINT ? walk_within_limits : walk_beyond_limits)(
+        store, &scan, &checkpoint->root);
     const int cause = errno;
     store->state.is_tight = !walked && cause != ECANCELED;
     if (!walked)

@@ -5,7 +5,7 @@
 
 typedef enum {
     TAKE_CHECKPOINT,
-    TAKE_LOOK,     /* the result has no number, and is not listed */
+    TAKE_LOOK,     /* has no number, and takes no checkpoint's room */
     TAKE_FOR_UNDO, /* opens closed files, and is bounded only by the disk */
 } TakeMode;
 

@@ -11,8 +11,9 @@ typedef enum {
     NODE_FOLDER,
     NODE_REBUILT, /* from here on, the content is not kept: a folder that can be made again, */
     NODE_LARGE,
-    NODE_SPECIAL, /* a socket, pipe or device, or another file system */
+    NODE_SPECIAL, /* a socket, pipe or device */
     NODE_UNREAD,  /* the walk has failed to see it, so the checkpoint is incomplete */
+    NODE_FOREIGN, /* a folder on another file system, or scopeshelf's own */
     NODE_KIND_COUNT
 } NodeKind;
 

@@ -49,6 +49,8 @@ bool undo_list_changes(Store *store, const Selection *selection, ChangeSet *set,
 {
     const bool has_ended = selection->since == 0 && store->state.end != 0;
     autodifferences all = {0};
+    autoclose int pin = store_pin(store, selection->since);
+    (void)pin;
     if (!read_origin(store, selection, &set->from, error) ||
         !(has_ended ? store_read(store, store->state.end, &set->to, error)
                     : take(store, TAKE_LOOK, (Patience){0}, &set->to, error)) ||
@@ -91,7 +93,8 @@ static bool is_edited(const Edits *edits, const char *path)
     if (edit == NULL || edit->before.kind == NODE_UNREAD)
         return false;
     const bool is_half_done =
-        edits->was_cut_off && (edit->after.kind == NODE_ABSENT || edit->after.kind == NODE_FOLDER);
+        edits->was_cut_off && (edit->after.kind == NODE_ABSENT || edit->after.kind == NODE_FOLDER ||
+                               strstr(path, RESTORE_DRAFT) != NULL);
     return !is_half_done &&
            (!edits->has_undo || differences_find(&edits->since_undo, path) != NULL);
 }
@@ -146,6 +149,14 @@ int *undo_apply(Store *store, const ChangeSet *set, Error *error)
         if (causes[i] == EBADMSG)
             store->state.cache = (Node){0};
     return causes;
+}
+
+bool change_set_within(const ChangeSet *set, const ChangeSet *other)
+{
+    EACH(difference, &set->changes)
+        if (differences_find(&other->changes, difference->path) == NULL)
+            return false;
+    return set->from.number == other->from.number;
 }
 
 void change_set_free(ChangeSet *set)

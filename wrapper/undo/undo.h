@@ -24,4 +24,6 @@ bool undo_plan(Store *store, const Selection *selection, TakeMode mode, ChangeSe
                Error *error);
 /* Gives what restore() does, or NULL if nothing has been touched. */
 int *undo_apply(Store *store, const ChangeSet *set, Error *error);
+/* Whether it goes back to the same checkpoint, and changes no path that `other` does not. */
+bool change_set_within(const ChangeSet *set, const ChangeSet *other);
 void change_set_free(ChangeSet *set);
