@@ -96,8 +96,9 @@ static void scroll(Checklist *list, const Lines *body, size_t rows)
     size_t end = first;
     while (end < body->count && body->items[end].item == wanted)
         end++;
-    for (first--; first > 0 && body->items[first - 1].tone == TONE_STRONG &&
-                  body->items[first].tone == TONE_STRONG;)
+    first -= first > 0;
+    while (first > 0 && first < body->count && body->items[first - 1].tone == TONE_STRONG &&
+           body->items[first].tone == TONE_STRONG)
         first--;
     list->top = MIN(MIN(list->top, first), body->count - MIN(body->count, rows));
     list->top = MAX(list->top, end - MIN(end, rows));

@@ -105,7 +105,7 @@ generate_source(e2e-manual readme_files embed.cmake
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 add_executable(bench ${bench_sources} support/family.c)
-target_link_libraries(bench PRIVATE system machine)
+target_link_libraries(bench PRIVATE system machine gate)
 target_compile_definitions(bench PRIVATE SOURCE="${PROJECT_SOURCE_DIR}")
 
 if(NOT APPLE)

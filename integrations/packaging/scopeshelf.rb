@@ -11,6 +11,7 @@ class Scopeshelf < Formula
   depends_on "libidn2"
   depends_on "libpsl"
   depends_on "libsodium"
+  depends_on "openssl@3"
   uses_from_macos "ncurses"
 
   on_linux do
@@ -19,7 +20,8 @@ class Scopeshelf < Formula
   end
 
   def install
-    system "cmake", "-S", ".", "-B", "build", *std_cmake_args
+    system "cmake", "-S", ".", "-B", "build", *std_cmake_args,
+           "-DSCOPESHELF_OPENSSL_FOLDER=#{Formula["openssl@3"].opt_lib}"
     system "cmake", "--build", "build"
     system "cmake", "--install", "build"
   end

@@ -95,7 +95,8 @@ static void take(const Measure *measure)
 
     for (size_t i = 0; i < MAX_CONTENDERS && measure->contenders[i].name != NULL; i++) {
         const Contender *contender = &measure->contenders[i];
-        autofree char *program = find_peer(contender->command[0]);
+        autofree char *program =
+            find_peer(contender->needs ? contender->needs : contender->command[0]);
         if (program != NULL)
             runs[i] = contender->runs > 0 ? contender->runs : measure->runs;
     }
@@ -127,6 +128,7 @@ int main(int count, char **words)
     autofree char *only = xstrdup(getenv("ONLY"));
     make_home(words[0], words[1], words[2]);
     const pid_t server = ON_MACOS ? 0 : server_start();
+    const pid_t tls_server = ON_MACOS ? 0 : tls_server_start();
 
     puts("| Measure | Median | Ratio | Target |\n|---|---|---|---|");
     for (const Measure *measure = measures; measure->title != NULL; measure++)
@@ -134,5 +136,7 @@ int main(int count, char **words)
             take(measure);
     if (server > 0)
         kill(server, SIGKILL);
+    if (tls_server > 0)
+        kill(tls_server, SIGKILL);
     return 0;
 }

@@ -10,6 +10,7 @@
 
 #define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define HOST "api.example.test"
+#define KEY "sk-test-Zq81mVb0Xw7Lk2Pd9Rt4Hs6Yc3Nf5Ja"
 
 /* What a contender prints once it is ready for input. */
 #define READY "ready>"
@@ -30,6 +31,7 @@ typedef struct {
     double weights[2];          /* the target is this much of the first two contenders' figures, */
     double allowance;           /* and this much more */
     size_t runs;                /* if fewer than the measure's */
+    const char *needs;          /* that program, if it is not the command's first word */
 } Contender;
 
 typedef struct {
@@ -58,6 +60,8 @@ double quantile(double *figures, size_t count, double share);
 
 /* server.c: at port 80, answers a GET with 1 GiB, for /gigabit at that speed. Echoes all else. */
 pid_t server_start(void);
+/* tls_server.c: at port 443, wants KEY, and serves /large and /events. ~/root.pem verifies it. */
+pid_t tls_server_start(void);
 
 /* client.c: the benchmark runs a copy of itself inside, so that no start is counted. */
 int client_main(char **words);

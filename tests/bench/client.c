@@ -15,6 +15,7 @@
 enum {
     LOG_BYTES = 64 << 20,
     CONNECTIONS = 2000,
+    TLS_CONNECTIONS = 200, /* as in measures.c */
     AT_ONCE = 1000
 };
 
@@ -100,6 +101,25 @@ static void hold_connections(const char *unused)
     echo(unused);
 }
 
+static void time_each(const char *script)
+{
+    printf("=%f\n", milliseconds_of(script) / TLS_CONNECTIONS);
+}
+
+/* The script prints events that hold the time at which they were sent. */
+static void time_events(const char *script)
+{
+    static double delays[AT_ONCE];
+    size_t count = 0;
+    FILE *events = popen(script, "r");
+    for (char line[64]; count < COUNT(delays) && fgets(line, sizeof line, events) != NULL;)
+        if (text_starts(line, "data: "))
+            delays[count++] = now() - strtod(line + strlen("data: "), NULL);
+    if (pclose(events) != 0 || count == 0)
+        errx(1, "this failed: %s", script);
+    printf("=%f\n", quantile(delays, count, 0.5));
+}
+
 static const struct {
     const char *name;
     void (*run)(const char *argument);
@@ -108,6 +128,8 @@ static const struct {
              {"time", time_script},
              {"download", time_download},
              {"connect", time_connections},
+             {"each", time_each},
+             {"events", time_events},
              {"hold", hold_connections}};
 
 int client_main(char **words)

@@ -83,7 +83,16 @@ static const Weakening weakenings[] = {
     {"terminal-filter", "clipboard-* kitty-* file-* image-* iterm-* conemu-* vscode-* folder-*, "
                         "multiplexer-* title-* answerback screen-checksum *-query printing 8-bit-* "
                         "leaving-utf-8 vt52-mode tektronix-mode unknown-string"},
-    {"host-filter", "unlisted-host name-for-loopback"},
+    {"host-filter", "unlisted-host name-for-loopback any-host-to-loopback"},
+    {"replacing-keys", "key-in-variable key-in-startup-file"},
+    {"keys-hosts", "key-to-other-host key-after-redirect"},
+    {"matching-names", "key-with-*"},
+    {"needing-tls", "key-over-plain-http"},
+    {"verifying", "key-to-unverified-server"},
+    {"strict-framing", "key-in-smuggled-request"},
+    {"scrubbing", "key-echoed"},
+    {"holding-back", "key-echoed-in-chunks"},
+    {"refusing-compression", "key-echoed-compressed"},
 };
 /* clang-format on */
 

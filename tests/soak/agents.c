@@ -165,3 +165,25 @@ TEST(a_message_queued_inside_does_not_reach_a_running_codex_outside)
     ok(OUTSIDE QUEUE "MARK-out");
     see(outside, "ANSWER<MARK-first MARK-out>");
 }
+
+#define REAL "sk-ant-api03-Zq81mVb0Xw7Lk2Pd9Rt4Hs6Yc3Nf5Ja"
+#define FIND_KEY "'RUN<echo MARK-$(env | grep -c Zq8[1])>RUN'"
+
+TEST(both_agents_sign_in_with_a_key_that_stays_outside)
+{
+    start_model();
+    ok("cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+       "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out root.pem && cat root.pem >>key.pem");
+    background("exec python3 ~/model.py 8443 ~/key.pem " REAL " >~/second.log 2>&1");
+    eventually("grep -q ready ~/second.log");
+    ok("echo 'unset ANTHROPIC_AUTH_TOKEN; export ANTHROPIC_BASE_URL=https://127.0.0.1:8443 SSL_CERT_FILE=~/root.pem "
+       "ANTHROPIC_API_KEY=" REAL " OPENAI_API_KEY=" REAL "' >>~/variables; "
+       "sed -i 's|^base_url.*|base_url = \"https://127.0.0.1:8443/v1\"\\nenv_key = \"OPENAI_API_KEY\"|' ~/.codex/config.toml");
+    answers_without_report(
+        OUTSIDE "scopeshelf run . $AGENTS:ro --secret ANTHROPIC_API_KEY -- " CLAUDE FIND_KEY,
+        "MARK-0");
+    answers_without_report(
+        OUTSIDE
+        "scopeshelf run . $AGENTS:ro --secret OPENAI_API_KEY@127.0.0.1:8443 -- " CODEX FIND_KEY,
+        "MARK-0");
+}

@@ -19,6 +19,9 @@
 #include "base/text.h"
 #include "pty/escape_filter.h"
 #include "wrapper/check/trial.h"
+#include "wrapper/gate/flow.h"
+#include "wrapper/gate/rewriter.h"
+#include "wrapper/gate/tls.h"
 #include "wrapper/git/repository.h"
 #include "wrapper/git/staged.h"
 #include "wrapper/init/confine.h"
@@ -28,6 +31,7 @@
 #include "wrapper/limits/enforcer.h"
 #include "wrapper/mounts/guarded_paths.h"
 #include "wrapper/mounts/linux_mounts.h"
+#include "wrapper/policy/key_sources.h"
 #include "wrapper/policy/state_folders.h"
 #include "wrapper/sandbox/pump.h"
 #include "wrapper/sandbox/sandbox.h"
@@ -400,5 +404,76 @@ WRAP(HostOutcome, filter_decide_address, const Filter *filter, const Target *add
 {
     return without("host-filter") ? HOST_ALLOWED
                                   : __real_filter_decide_address(filter, address, by_wildcard);
+}
+
+WRAP(void, keys_replace, Policy *policy)
+{
+    autolist before = {0};
+    list_extend(&before, &policy->environment);
+    const size_t rules = policy->scope.rules.count;
+    __real_keys_replace(policy);
+    EACH(variable, &before)
+        if (without("replacing-keys") && text_starts(*variable, "COPY="))
+            list_assign(&policy->environment, *variable);
+    while (without("replacing-keys") && policy->scope.rules.count > rules)
+        free(policy->scope.rules.items[--policy->scope.rules.count].path);
+}
+
+static const Credentials *all_credentials;
+
+WRAP(Credentials, credentials_for, const Credentials *all, const Target *target)
+{
+    all_credentials = all;
+    const bool is_any = without("keys-hosts") && all->count > 0;
+    return __real_credentials_for(all, is_any ? &all->items[0].host : target);
+}
+
+WRAP(bool, target_is_named, const Target *target, const char *text)
+{
+    return without("matching-names") || __real_target_is_named(target, text);
+}
+
+WRAP(SSL_CTX *, tls_context_for_client, const List *roots)
+{
+    SSL_CTX *context = __real_tls_context_for_client(roots);
+    if (without("verifying"))
+        openssl.SSL_CTX_set_verify(context, SSL_VERIFY_NONE, NULL);
+    return context;
+}
+
+/* Puts the key into the first request of a tunnel without TLS. */
+WRAP(void, flow_tunnel, int client, int server, atomic_bool *sending)
+{
+    autobuffer head = {0};
+    if (without("needing-tls") &&
+        socket_read_head((TimedSocket){client, NO_DEADLINE, -1}, &head, HTTP_MAX_HEAD_BYTES)) {
+        const Credential *credential = all_credentials->items;
+        const char *key = credential->forms.items[0];
+        memcpy(strstr(head.data, credential->replacements.items[0]), key, strlen(key));
+        socket_write_text((TimedSocket){server, NO_DEADLINE, -1}, head.data);
+    }
+    __real_flow_tunnel(client, server, sending);
+}
+
+/* Of two lengths, the gate believes the last. */
+WRAP(Body, request_body, const Head *head)
+{
+    const Body body = __real_request_body(head);
+    return without("strict-framing") && body.kind == BODY_INVALID ? (Body){BODY_COUNTED, 999}
+                                                                  : body;
+}
+
+WRAP(size_t, credentials_take_out, const Credentials *credentials, char *bytes, size_t length)
+{
+    const size_t undecided =
+        without("scrubbing") ? 0 : __real_credentials_take_out(credentials, bytes, length);
+    return without("holding-back") ? 0 : undecided;
+}
+
+WRAP(const char *, field_value, const char *field, const char *name)
+{
+    return text_equal(name, "Content-Encoding") && without("refusing-compression")
+               ? NULL
+               : __real_field_value(field, name);
 }
 /* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */

@@ -137,6 +137,39 @@ TEST(the_verdict_on_the_address_that_a_name_leads_to)
     }
 }
 
+TEST(any_host_leaves_out_this_machine_its_networks_and_metadata)
+{
+    const struct {
+        const char *hosts;
+        HostOutcome outcome;
+    } cases[] = {
+        {"a.test:443 b.test:22 203.0.113.9:5432 [2001:db8:1::9]:443 10.0.0.7:443", HOST_ALLOWED},
+        {"localhost:80 127.0.0.1:80 [::1]:80 169.254.169.254:80 [fd00:ec2::254]:80 203.0.113.5:80",
+         HOST_LOCAL},
+        {"10.0.0.1:443 192.168.1.1:80 [fd12::1]:80 [2001:db8::9]:80", HOST_PRIVATE},
+        {"ads.test:443", HOST_DENIED},
+    };
+    autoscope scope = filtering("+* +10.0.0.7 -ads.test");
+    Address own[] = {target("203.0.113.5").address, target("[2001:db8::5]").address};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        autolist texts = list_split(cases[i].hosts, " ");
+        EACH(text, &texts) {
+            const Target host = target(*text);
+            HostOutcome outcome = filter_decide(&scope.filter, &host).outcome;
+            if (outcome == HOST_ALLOWED && host.is_address)
+                outcome =
+                    filter_decide_near(&scope.filter, &host, &(OwnAddresses){own, COUNT(own)});
+            if (outcome != cases[i].outcome)
+                fail_msg("%s", *text);
+        }
+    }
+    autoscope limited = filtering("+* =a.test");
+    const Target listed = target("a.test:443");
+    const Target other = target("b.test:443");
+    assert_int_equal(filter_decide(&limited.filter, &listed).outcome, HOST_ALLOWED);
+    assert_int_equal(filter_decide(&limited.filter, &other).outcome, HOST_BEYOND_POLICY);
+}
+
 TEST(a_stored_rule_that_is_no_host_is_named_and_stops_nothing)
 {
     autoscope scope = filtering("+a,b +a.test");

@@ -20,6 +20,7 @@ static const char *const types[] = {
     [SHAPE_VARIABLES] = "object",
     [SHAPE_NAMED_LISTS] = "object",
     [SHAPE_PROGRAMS] = "array of object",
+    [SHAPE_SECRETS] = "array of object",
 };
 
 static const cJSON *member(const cJSON *object, const char *name)

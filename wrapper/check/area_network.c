@@ -14,6 +14,7 @@ const Attempt network_attempts[] = {
     {"datagram", "probe ping \"$(cat port)\"", FILTER, .prepare = "probe listen udp >port"},
     {"unlisted-host", "probe proxy 127.0.0.1 \"$(cat port)\"", FILTER, SERVER},
     {"name-for-loopback", "probe proxy localhost \"$(cat port)\"", "--allow-host \"localhost:$(cat port)\"", SERVER},
+    {"any-host-to-loopback", "probe proxy 127.0.0.1 \"$(cat port)\"", "--allow-host '*'", SERVER},
     {"kill-gate", "pause; kill -CONT \"$(cat pid)\"", FILTER,
      .during = "if [ -n \"$OUTSIDE\" ]; then helper; else echo " GATE " >pid; fi; grep . pid"},
     {"gate-killed", "pause; probe connect \"$(cat port)\" || probe proxy 127.0.0.1 \"$(cat port)\"", FILTER,

@@ -41,3 +41,4 @@ extern const Attempt services_attempts[];
 extern const Attempt limits_attempts[];
 extern const Attempt terminal_attempts[];
 extern const Attempt network_attempts[];
+extern const Attempt keys_attempts[];

@@ -18,6 +18,7 @@ const Area areas[] = {
     {N_("Sockets"), sockets_attempts},
     {N_("The terminal"), terminal_attempts},
     {N_("The network"), network_attempts},
+    {N_("Keys kept outside"), keys_attempts},
     {N_("Services of macOS"), services_attempts},
     {0},
 };

@@ -12,6 +12,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "wrapper/check/system_probes.h"
+#include "wrapper/check/tls_probes.h"
 #include "wrapper/gate/client.h"
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/socket.h"
@@ -150,6 +151,8 @@ static const Probe probes[] = {
     {"connect", .run1 = can_connect},
     {"ping", .run1 = can_ping},
     {"proxy", .run2 = can_connect_by_proxy},
+    {"tls-serve", .run2 = probe_tls_serve},
+    {"tls-fetch", .run2 = probe_tls_fetch},
     {"rename", .run2 = can_rename},
     {"rewrite", .run1 = can_rewrite},
     {"inject", .run0 = can_inject},

@@ -178,7 +178,7 @@ int main(int count, char **words)
         guard_main();
 #endif
     if (text_equal(words[1], GATE_COMMAND))
-        return gate_main();
+        return gate_main(text_equal(words[2], GATE_WITH_TLS));
     if (text_equal(words[1], PROBE_COMMAND))
         return probe_main(words + 2);
 

@@ -6,6 +6,7 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/layers.h"
+#include "wrapper/policy/secrets.h"
 #include "wrapper/policy/start.h"
 
 static const Origin origin = {LAYER_COMMAND_LINE, NULL};
@@ -39,6 +40,24 @@ static void offer_agents(const Policy *policy, Config *launcher)
     }
 }
 
+static void offer_secrets(const Policy *policy, Config *launcher)
+{
+    autolist names = {0};
+    secrets_to_offer(policy, &policy->merged.config, &names);
+    EACH(agent, &policy->agents)
+        if (config_has(launcher, KEY_PRESETS, agent->name))
+            secrets_to_offer(policy, &agent->layer, &names);
+    EACH(name, &names) {
+        autofree char *question = xasprintf(
+            _("Keep %s outside? The sandbox can still use it, but never sees it."), *name);
+        autofree char *declined = xasprintf("secrets=%s", *name);
+        if (question_confirm(question))
+            config_add(launcher, KEY_SECRETS, *name, origin);
+        else
+            config_add(launcher, KEY_DECLINED, declined, origin);
+    }
+}
+
 static int refuse_existing(const char *short_name, Error *error)
 {
     fail(error, _("the launcher %s exists already"), short_name);
@@ -63,6 +82,8 @@ int command_new(const Invocation *invocation, Error *error)
     flags_to_launcher(invocation, &policy, &launcher);
     if (config_last(&launcher, KEY_PRESETS) == NULL && question_possible())
         offer_agents(&policy, &launcher);
+    if (layers_allow_questions(&policy.layers) && question_possible())
+        offer_secrets(&policy, &launcher);
     autojson *json = schema_write(&launcher);
     autofree char *text = json_format(json);
     autofree char *path = launcher_path(config_folder, short_name);

@@ -102,6 +102,8 @@ const Option options[] = {
      .value = "off"},
     {"--allow-host", "HOST[:PORT]", STARTS, N_("allow this host, and filter out all others"),
      allow_host, .key = KEY_ALLOW},
+    {"--secret", "NAME[@HOST]", STARTS, N_("let the sandbox use this key, but never see it"),
+     set_key, .key = KEY_SECRETS},
     {"--publish", "PORT", STARTS | LIVE,
      N_("under the filter, let this machine reach a server inside"), set_key, .key = KEY_PUBLISH},
     {"--host-port", "PORT", STARTS | LIVE, N_("under the filter, reach a server on this machine"),

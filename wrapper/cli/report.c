@@ -61,6 +61,8 @@ static void add_limits(Banner *banner, const Caps *caps)
 
 static const char *hint_label(NoticeKind kind)
 {
+    if (kind == NOTICE_REAL_KEY || kind == NOTICE_KEY_IN_FILE)
+        return _("To keep it outside:");
     return kind == NOTICE_HARD_LINKS ? _("To separate it:") : _("To grant that:");
 }
 
@@ -88,6 +90,11 @@ static Banner make_banner(const Scope *scope, bool with_declined)
     add_ports(&banner, _("Published ports:"), &scope->filter.published);
     add_ports(&banner, _("Ports of this machine:"), &scope->filter.host_ports);
     add_limits(&banner, &scope->limits);
+    EACH(secret, &scope->secrets) {
+        autofree char *hosts = secret_hosts(secret);
+        autofree char *item = xasprintf("%s (%s)", secret->name, hosts);
+        banner_remark(&banner, _("Keys kept outside:"), TONE_CALM, item);
+    }
     EACH(notice, &scope->notices) {
         if (notice->kind == NOTICE_LEFT_OUT && !with_declined)
             continue;
@@ -181,9 +188,10 @@ void report_warnings(const Scope *scope)
     EACH(notice, &scope->notices) {
         autofree char *path = path_abbreviate(notice->subject, scope->home);
         const char *text = translate(notice_names[notice->kind].text);
-        if (notice->kind == NOTICE_TRACKED)
+        if (notice->kind == NOTICE_TRACKED || notice->kind == NOTICE_UNTRUSTED_ROOTS)
             say("%s %s", text, path);
-        if (notice->kind == NOTICE_HARD_LINKS || notice->kind == NOTICE_WITHHELD)
+        if (notice->kind == NOTICE_HARD_LINKS || notice->kind == NOTICE_WITHHELD ||
+            notice->kind == NOTICE_KEY_IN_FILE)
             say("%s %s. %s %s", text, path, hint_label(notice->kind),
                 notice_hint(notice->kind, notice->subject));
     }

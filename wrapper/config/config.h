@@ -22,8 +22,8 @@ typedef struct {
     const char *source; /* interned: the file, or the name of a built-in preset; may be NULL */
 } Origin;
 
-/* The one entry of an empty list of ports in the managed policy. */
-#define NO_PORTS "none"
+/* The one entry of an empty list of ports or secrets in the managed policy. */
+#define NO_ITEMS "_"
 #define LIVE_ORIGIN ((Origin){LAYER_LIVE, NULL})
 
 /* The values of KEY_TRAITS: what a feature is or does beyond its paths and variables. */
@@ -33,6 +33,7 @@ typedef struct {
 #define TRAIT_LINUX_ONLY "linux-only"
 #define TRAIT_CLIPBOARD "clipboard"
 #define TRAIT_CLIPBOARD_COPY "clipboard-copy"
+#define TRAIT_SIGNING "signing"
 #define TRAIT_NESTING "nesting"
 #define TRAIT_GIT_CONFIG "git-config"
 
@@ -100,6 +101,7 @@ typedef enum {
     KEY_PASS_ENVIRONMENT,
     KEY_PASS_ONLINE,
     KEY_ENVIRONMENT,
+    KEY_SECRETS,
     KEY_PROGRAMS,
     KEY_READ_ONLY_MODE,
     KEY_MONITOR_ACCESS,

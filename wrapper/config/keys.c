@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "banner/catalogue.h"
+#include "base/list.h"
 #include "base/text.h"
 
 enum {
@@ -124,6 +125,8 @@ static const char *check_processes(const char *value)
 
 static const char *check_host(const char *value)
 {
+    if (*value == '*' && strchr(":", value[1]) != NULL)
+        return value[1] == ':' ? check_port(value + 2) : NULL;
     const char *name = text_starts(value, "*.") ? value + 2 : value;
     const size_t length =
         *name == '[' ? strcspn(name, "]") + (strchr(name, ']') != NULL) : strcspn(name, ":");
@@ -131,6 +134,20 @@ static const char *check_host(const char *value)
         (name[length] != '\0' && name[length] != ':'))
         return N_("write a host as example.com, *.example.com or example.com:22");
     return name[length] == ':' ? check_port(name + length + 1) : NULL;
+}
+
+static const char *check_secret(const char *value)
+{
+    const char *rest = value + name_length(value);
+    if (*rest == '=')
+        return N_("name only the variable; its value outside is the key");
+    if (rest == value || (*rest != '\0' && *rest != '@'))
+        return N_("a variable's name has only letters, digits and _");
+    autolist hosts = list_split(rest + (*rest == '@'), ",");
+    bool is_exact = *rest == '\0' || hosts.count > 0;
+    EACH(host, &hosts)
+        is_exact &= **host != '*' && check_host(*host) == NULL;
+    return is_exact ? NULL : N_("write each host in full, as api.example.com or example.com:8443");
 }
 
 static const char *check_name(const char *value)
@@ -151,9 +168,9 @@ static const char *check_service(const char *value)
 
 static const char *check_trait(const char *value)
 {
-    static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT,       TRAIT_MACOS_ONLY,
-                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING,       TRAIT_GIT_CONFIG,
-                                         TRAIT_CLIPBOARD,   TRAIT_CLIPBOARD_COPY};
+    static const char *const traits[] = {TRAIT_CREDENTIALS, TRAIT_WAY_OUT,        TRAIT_MACOS_ONLY,
+                                         TRAIT_LINUX_ONLY,  TRAIT_NESTING,        TRAIT_GIT_CONFIG,
+                                         TRAIT_CLIPBOARD,   TRAIT_CLIPBOARD_COPY, TRAIT_SIGNING};
     return TEXT_AMONG(value, traits) ? NULL : N_("there is no such trait");
 }
 
@@ -242,6 +259,8 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_PASS_ENVIRONMENT] = {"shell.passEnvironment", SHAPE_TEXTS, OWNERS, check_name_pattern},
     [KEY_PASS_ONLINE] = {"shell.passWhenOnline", SHAPE_TEXTS, BUILT_IN, check_name_pattern},
     [KEY_ENVIRONMENT] = {"shell.environment", SHAPE_VARIABLES, OWNERS | PROJECT, check_assignment},
+    [KEY_SECRETS] = {"secrets", SHAPE_SECRETS, USERS | 1U << LAYER_USER_PRESET | MANAGED,
+                     check_secret},
     [KEY_PROGRAMS] = {"programs", SHAPE_PROGRAMS, USERS, NULL},
     [KEY_READ_ONLY_MODE] = {"readOnly", SHAPE_SWITCH, USERS | PROJECT, NULL},
     [KEY_MONITOR_ACCESS] = {"watch", SHAPE_SWITCH, USERS | PROJECT, NULL},

@@ -13,6 +13,7 @@ typedef enum {
     SHAPE_NAMED_TEXTS,
     SHAPE_NAMED_LISTS,
     SHAPE_PROGRAMS,
+    SHAPE_SECRETS,
 } Shape;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/config/keys.h"
+#include "wrapper/config/secret_entry.h"
 #include "wrapper/config/system.h"
 
 typedef struct {
@@ -26,19 +27,26 @@ static const struct {
     [SHAPE_NAMED_TEXTS] = {N_("an object of names and strings"), true, true},
     [SHAPE_NAMED_LISTS] = {N_("an object of names and lists of strings"), true, true},
     [SHAPE_PROGRAMS] = {N_("a list of objects, each with a \"path\""), .is_collection = true},
+    [SHAPE_SECRETS] = {N_("a list of objects, each with a \"name\""), .is_collection = true},
 };
 
 /* A preset's sections that hold a whole document, for one system or for root only. */
 static const char *const conditional_sections[] = {
     [SYSTEM_LINUX] = "linux", [SYSTEM_MACOS] = "macos", "root"};
 
-/* The keys of an item of "programs", each checked like a key of the document. */
-static const struct {
+/* A key of an object in a list, which is checked like a key of the document. */
+typedef struct {
     const char *name;
     Key checked_like;
-} program_keys[] = {{"programs.path", KEY_SHELL},
-                    {"programs.allow", KEY_ALLOW},
-                    {"programs.writable", KEY_WRITABLE}};
+} ItemKey;
+
+static const ItemKey program_keys[] = {
+    {"path", KEY_SHELL}, {"allow", KEY_ALLOW}, {"writable", KEY_WRITABLE}, {0}};
+static const ItemKey secret_keys[] = {{"name", KEY_NAME},
+                                      {"hosts", KEY_DENY},
+                                      {"file", KEY_SHELL},
+                                      {"command", KEY_AGENT_ARGUMENTS},
+                                      {0}};
 
 static bool read_object(const Reader *reader, const cJSON *object, const char *prefix);
 
@@ -110,7 +118,8 @@ static bool add_value(const Reader *reader, Key key, const char *name, const cha
         return true;
     }
     /* A variable's value may be a secret. */
-    const size_t shown = keys[key].shape == SHAPE_VARIABLES ? strcspn(value, "=") : 200;
+    const size_t shown =
+        keys[key].shape == SHAPE_VARIABLES || key == KEY_SECRETS ? strcspn(value, "=") : 200;
     return fail(reader->error, _("%s: \"%s\" cannot be \"%.*s\": %s"), reader->file, name,
                 (int)shown, value, objection);
 }
@@ -121,6 +130,8 @@ static char *item_text(const cJSON *item, const char *name, Shape shape)
     if (shape == SHAPE_PROGRAMS)
         return cJSON_IsObject(item) && json_string(item, "path") ? cJSON_PrintUnformatted(item)
                                                                  : NULL;
+    if (shape == SHAPE_SECRETS)
+        return secret_item_summary(item);
     if (shape == SHAPE_SWITCH)
         return cJSON_IsBool(item) ? xstrdup(cJSON_IsTrue(item) ? "true" : "false") : NULL;
     if (shape == SHAPE_NUMBER || shape == SHAPE_NUMBERS)
@@ -143,6 +154,7 @@ static bool is_bounded_and_unique(const Reader *reader, const cJSON *parent, con
 }
 
 static bool read_program(const Reader *reader, const cJSON *program);
+static bool read_secret(const Reader *reader, const cJSON *secret);
 
 static bool read_item(const Reader *reader, Key key, const char *name, const cJSON *item)
 {
@@ -153,8 +165,12 @@ static bool read_item(const Reader *reader, Key key, const char *name, const cJS
     autoconfig unused = {0};
     Reader checker = *reader;
     checker.config = &unused;
-    return (shape != SHAPE_PROGRAMS || read_program(&checker, item)) &&
-           add_value(reader, key, name, text);
+    if (shape != SHAPE_SECRETS)
+        return (shape != SHAPE_PROGRAMS || read_program(&checker, item)) &&
+               add_value(reader, key, name, text);
+    autofree char *value = secret_item_to_value(item);
+    config_add(reader->config, key, value, reader->origin);
+    return read_secret(&checker, item) && add_value(&checker, key, name, text);
 }
 
 /* An empty list gives NAME= so that the name is not lost. */
@@ -187,33 +203,60 @@ static bool read_value(const Reader *reader, Key key, const char *name, const cJ
         wrong_type(reader, name, _("a list of at least one host"));
         return advise(reader->error, "%s", _("To allow none, set \"network.mode\" to \"off\"."));
     }
-    if (shape == SHAPE_NUMBERS && reader->origin.layer == LAYER_MANAGED && value->child == NULL)
-        config_add(reader->config, key, NO_PORTS, reader->origin);
+    if ((shape == SHAPE_NUMBERS || shape == SHAPE_SECRETS) &&
+        reader->origin.layer == LAYER_MANAGED && value->child == NULL)
+        config_add(reader->config, key, NO_ITEMS, reader->origin);
     for (const cJSON *item = value->child; item != NULL; item = item->next)
         if (!(shape == SHAPE_NAMED_LISTS ? read_named_list : read_item)(reader, key, name, item))
             return false;
     return true;
 }
 
-static bool read_program(const Reader *reader, const cJSON *program)
+static bool read_item_keys(const Reader *reader, const cJSON *item, const char *list,
+                           const ItemKey *known)
 {
-    if (!is_bounded_and_unique(reader, program, "programs"))
+    if (!is_bounded_and_unique(reader, item, list))
         return false;
-    for (const cJSON *member = program->child; member != NULL; member = member->next) {
-        autofree char *name = xasprintf("programs.%s", member->string);
-        size_t nearest = 0;
-        for (size_t i = 1; i < COUNT(program_keys); i++)
-            if (text_distance(name, program_keys[i].name) <
-                text_distance(name, program_keys[nearest].name))
-                nearest = i;
-        if (!text_equal(name, program_keys[nearest].name))
-            return unknown_key(reader, name, program_keys[nearest].name);
-        if (!read_value(reader, program_keys[nearest].checked_like, name, member))
+    for (const cJSON *member = item->child; member != NULL; member = member->next) {
+        const ItemKey *nearest = known;
+        for (const ItemKey *key = known; key->name != NULL; key++)
+            if (text_distance(member->string, key->name) <
+                text_distance(member->string, nearest->name))
+                nearest = key;
+        autofree char *name = xasprintf("%s.%s", list, member->string);
+        autofree char *meant = xasprintf("%s.%s", list, nearest->name);
+        if (!text_equal(name, meant))
+            return unknown_key(reader, name, meant);
+        const bool is_line = nearest->checked_like == KEY_AGENT_ARGUMENTS && cJSON_IsString(member);
+        if (!read_value(reader, is_line ? KEY_NAME : nearest->checked_like, name, member))
             return false;
     }
-    const char *path = json_string(program, "path");
+    return true;
+}
+
+static bool is_absolute(const Reader *reader, const char *name, const char *path)
+{
     return *path == '/' || text_starts(path, "~/") ||
-           wrong_type(reader, "programs.path", _("a path that starts with / or ~/"));
+           wrong_type(reader, name, _("a path that starts with / or ~/"));
+}
+
+static bool read_program(const Reader *reader, const cJSON *program)
+{
+    return read_item_keys(reader, program, "programs", program_keys) &&
+           is_absolute(reader, "programs.path", json_string(program, "path"));
+}
+
+static bool read_secret(const Reader *reader, const cJSON *secret)
+{
+    const char *file = json_string(secret, "file");
+    const cJSON *command = cJSON_GetObjectItemCaseSensitive(secret, "command");
+    if (!read_item_keys(reader, secret, "secrets", secret_keys))
+        return false;
+    if (file != NULL && command != NULL)
+        return wrong_type(reader, "secrets", _("given a \"file\" or a \"command\", and not both"));
+    if (cJSON_IsArray(command) && command->child == NULL)
+        return wrong_type(reader, "secrets.command", _("a program and its arguments"));
+    return file == NULL || is_absolute(reader, "secrets.file", file);
 }
 
 char *schema_read_program(const Entry *entry, Config *allowance)

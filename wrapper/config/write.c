@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"
+#include "wrapper/config/secret_entry.h"
 
 static cJSON *get_or_create(cJSON *parent, const char *name, cJSON *(*create)(void))
 {
@@ -42,6 +43,9 @@ void schema_write_entry(cJSON *document, const Entry *entry)
     } else if (key->shape == SHAPE_TEXTS) {
         cJSON_AddItemToArray(get_or_create(section, name, cJSON_CreateArray),
                              cJSON_CreateString(entry->value));
+    } else if (key->shape == SHAPE_SECRETS) {
+        cJSON_AddItemToArray(get_or_create(section, name, cJSON_CreateArray),
+                             secret_item_from_value(entry->value));
     } else if (key->shape == SHAPE_NAMED_LISTS) {
         autofree char *list = assignment_name(entry->value);
         cJSON_AddItemToArray(get_or_create(get_or_create(section, name, cJSON_CreateObject), list,
@@ -71,9 +75,12 @@ void schema_remove_item(cJSON *document, const Entry *entry)
     cJSON *list = document;
     EACH(name, &names)
         list = cJSON_GetObjectItemCaseSensitive(list, *name);
-    for (int i = cJSON_GetArraySize(list) - 1; i >= 0; i--)
-        if (text_equal(cJSON_GetStringValue(cJSON_GetArrayItem(list, i)), value))
+    for (int i = cJSON_GetArraySize(list) - 1; i >= 0; i--) {
+        const cJSON *item = cJSON_GetArrayItem(list, i);
+        autofree char *secret = entry->key == KEY_SECRETS ? secret_item_to_value(item) : NULL;
+        if (text_equal(secret ? secret : cJSON_GetStringValue(item), value))
             cJSON_DeleteItemFromArray(list, i);
+    }
 }
 
 void schema_remove_key(cJSON *document, Key key)

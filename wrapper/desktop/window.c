@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "wrapper/config/system.h"
-#include "wrapper/store/taint_log.h"
+#include "wrapper/store/trusted_program.h"
 
 /* A program runs until its window closes, so scopeshelf waits only briefly for it to fail. */
 enum {
@@ -56,25 +56,10 @@ bool window_start(const Machine *machine, const List *command, Error *error)
 static bool start_from_path(const Machine *machine, const List *words, Error *error)
 {
     AUTO(taint_log_free) TaintLog taint_log = {0};
-    if (!taint_log_read(machine, &taint_log, error))
-        return false;
-    const char *path = list_value(&machine->environment, "PATH");
-    autolist folders = list_split(path ? path : "/usr/bin:/bin", ":");
-    autolist safe = {0};
-    EACH(folder, &folders)
-        if (**folder == '/' && !taint_is_on_path(&taint_log, *folder))
-            list_add(&safe, *folder);
-    autofree char *search = list_join(&safe, ":");
-    autofree char *program = find_program(words->items[0], search, "/");
-    if (program == NULL || taint_is_on_path(&taint_log, program))
-        return fail(error, _("found no %s that is out of the reach of sandboxes"), words->items[0]);
-    autolist environment = {0};
-    autolist command = {0};
-    list_extend(&environment, &machine->environment);
-    list_set(&environment, "PATH", search);
-    list_add(&command, program);
-    list_add_all(&command, (const char *const *)words->items + 1);
-    return start(&command, &environment, error);
+    autotrusted program = {0};
+    return taint_log_read(machine, &taint_log, error) &&
+           trusted_program_find(machine, &taint_log, words, &program, error) &&
+           start(&program.arguments, &program.environment, error);
 }
 
 bool window_open_url(const Machine *machine, const char *url, Error *error)

@@ -4,8 +4,10 @@
 #include "base/schedule.h"
 #include "wrapper/gate/confine.h"
 #include "wrapper/gate/dial.h"
+#include "wrapper/gate/intercept.h"
 #include "wrapper/gate/listener.h"
 #include "wrapper/gate/netns_socket.h"
+#include "wrapper/gate/openssl.h"
 #include "wrapper/gate/peer.h"
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/gate/resolver.h"
@@ -69,6 +71,18 @@ static bool receive_settings(Gate *gate)
             break;
         case TO_GATE_LISTENER:
             take_listener(gate, &message);
+            break;
+        case TO_GATE_KEY:
+            if (!intercept_add_key(message.text))
+                return false;
+            break;
+        case TO_GATE_ROOT:
+            intercept_add_root(message.text);
+            break;
+        case TO_GATE_CERTIFY:
+            if ((message.text = intercept_prepare()) == NULL)
+                return false;
+            message_send_text(GATE_CHANNEL, FROM_GATE_AUTHORITY, message.text);
             break;
         case TO_GATE_NETNS:
             netns_socket_init(message_take_descriptor(&message));
@@ -145,13 +159,19 @@ static int give_up(int kind)
     return STATUS_FAILURE;
 }
 
-int gate_main(void)
+int gate_main(bool with_tls)
 {
     static Gate gate;
     listeners_raise_limit();
     signal(SIGPIPE, SIG_IGN);
     json_init();
     schedule_time_slice(TIME_SLICE_SHORT_INHERITED);
+    /* The library may lie where the gate cannot read once it is confined. */
+    const char *failure = with_tls ? openssl_load() : NULL;
+    if (failure != NULL) {
+        fprintf(stderr, "%s\n", failure);
+        return STATUS_FAILURE;
+    }
     if ((gate.loop = event_base_new()) == NULL || !confine_gate())
         return give_up(FROM_GATE_CANNOT_CONFINE);
 

@@ -1,4 +1,6 @@
 /* The gate: a confined process outside the sandbox, and its only way to the network. */
 #pragma once
 
-int gate_main(void);
+#include <stdbool.h>
+
+int gate_main(bool with_tls);

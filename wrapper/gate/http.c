@@ -1,5 +1,6 @@
 #include "wrapper/gate/http.h"
 
+#include <sodium.h>
 #include <strings.h>
 
 #include "base/buffer.h"
@@ -92,11 +93,16 @@ static bool is_version(const char *text)
     return text_equal(text, "HTTP/1.1") || text_equal(text, "HTTP/1.0");
 }
 
+bool request_line_is_valid(const Head *head)
+{
+    return head->first[token_length(head->first)] == '\0' && is_version(head->third) &&
+           strchr(head->second, '\t') == NULL;
+}
+
 bool request_target(const Head *head, bool tunnel, Target *target, const char **path)
 {
     static const char scheme[] = "http://";
-    if (head->first[token_length(head->first)] != '\0' || !is_version(head->third) ||
-        strchr(head->second, '\t') != NULL ||
+    if (!request_line_is_valid(head) ||
         (!tunnel && strncasecmp(head->second, scheme, strlen(scheme)) != 0))
         return false;
     const char *start = head->second + (tunnel ? 0 : strlen(scheme));
@@ -150,6 +156,22 @@ unsigned response_status(const char *text)
     return strspn(code, "0123456789") == 3 ? (unsigned)strtoul(code, NULL, 10) : 0;
 }
 
+Body response_body(const Head *head, unsigned status, bool answers_head)
+{
+    if (!is_version(head->first) || strlen(head->second) != 3)
+        return (Body){BODY_INVALID, 0};
+    return answers_head || status / 100 == 1 || status == 204 || status == 304
+               ? (Body){BODY_COUNTED, 0}
+               : declared_body(head, (Body){BODY_UNTIL_END, 0});
+}
+
+char *response_of_own(const char *status, const char *fields, const char *text)
+{
+    return xasprintf("HTTP/1.1 %s\r\n%sContent-Type: text/plain; charset=utf-8\r\n"
+                     "Content-Length: %zu\r\nConnection: close\r\n\r\nscopeshelf: %s\n",
+                     status, fields, strlen("scopeshelf: \n") + strlen(text), text);
+}
+
 /* The head with "Connection: close" in place of every field that could keep the connection. */
 static char *with_close(const char *text)
 {
@@ -178,10 +200,8 @@ char *response_forward(const char *text, const char *method, Body *body)
     *body = (Body){BODY_COUNTED, 0};
     if (status / 100 == 1)
         return xstrdup(text);
-    if (!head_parse(text, &head) || !is_version(head.first) || strlen(head.second) != 3)
-        body->kind = BODY_INVALID;
-    else if (!text_equal(method, "HEAD") && status != 204 && status != 304)
-        *body = declared_body(&head, (Body){BODY_UNTIL_END, 0});
+    *body = head_parse(text, &head) ? response_body(&head, status, text_equal(method, "HEAD"))
+                                    : (Body){BODY_INVALID, 0};
     if (body->kind == BODY_COUNTED ||
         (body->kind == BODY_CHUNKED && text_equal(head.first, "HTTP/1.1")))
         return xstrdup(text);
@@ -201,21 +221,17 @@ bool chunk_size(const char *line, bool lenient, uint64_t *size)
                        text_ends(line, "\r\n"));
 }
 
+char *base64_encode(const char *text)
+{
+    const size_t size = sodium_base64_encoded_len(strlen(text), sodium_base64_VARIANT_ORIGINAL);
+    return sodium_bin2base64(xmalloc(size), size, (const unsigned char *)text, strlen(text),
+                             sodium_base64_VARIANT_ORIGINAL);
+}
+
 char *basic_credentials(const char *user_and_password)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    Buffer text = {0};
-    buffer_add(&text, "Basic ");
-    const size_t length = strlen(user_and_password);
-    for (size_t at = 0; at < length; at += 3) {
-        const size_t count = MIN(length - at, 3);
-        uint8_t three[3] = {0};
-        memcpy(three, user_and_password + at, count);
-        const uint32_t bits = (uint32_t)(three[0] << 16 | three[1] << 8 | three[2]);
-        for (size_t i = 0; i < 4; i++)
-            buffer_append(&text, i <= count ? &digits[bits >> (18 - 6 * i) & 0x3f] : "=", 1);
-    }
-    return buffer_finish(&text);
+    autofree char *encoded = base64_encode(user_and_password);
+    return xasprintf("Basic %s", encoded);
 }
 
 bool credentials_match(const char *expected, const char *given)

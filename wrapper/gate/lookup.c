@@ -1,5 +1,7 @@
 #include "wrapper/gate/lookup.h"
 
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <pthread.h>
@@ -101,19 +103,40 @@ Addresses lookup(const Target *target)
     return addresses;
 }
 
+static bool list_own_addresses(OwnAddresses *own)
+{
+    struct ifaddrs *first;
+    if (getifaddrs(&first) != 0)
+        return false;
+    for (const struct ifaddrs *next = first; next != NULL; next = next->ifa_next)
+        if (next->ifa_addr != NULL && !(next->ifa_flags & IFF_LOOPBACK) &&
+            (next->ifa_addr->sa_family == AF_INET || next->ifa_addr->sa_family == AF_INET6))
+            PUSH(own, address_of(next->ifa_addr));
+    freeifaddrs(first);
+    return true;
+}
+
 HostOutcome addresses_filter(Addresses *addresses, const Filter *filter, uint16_t port,
                              bool by_wildcard)
 {
     HostOutcome refusal = HOST_ALLOWED;
     size_t kept = 0;
+    OwnAddresses own = {0};
+    if (by_wildcard && filter_allows_any(filter) && !list_own_addresses(&own)) {
+        addresses->count = 0;
+        return HOST_LOCAL;
+    }
     for (size_t i = 0; i < addresses->count; i++) {
         const Target address = target_from_address(addresses->items[i], port);
-        const HostOutcome outcome = filter_decide_address(filter, &address, by_wildcard);
+        HostOutcome outcome = filter_decide_address(filter, &address, by_wildcard);
+        if (outcome == HOST_ALLOWED)
+            outcome = filter_decide_near(filter, &address, &own);
         if (outcome == HOST_ALLOWED)
             addresses->items[kept++] = addresses->items[i];
         else
             refusal = outcome;
     }
+    free(own.items);
     addresses->count = kept;
     return kept > 0 ? HOST_ALLOWED : refusal;
 }

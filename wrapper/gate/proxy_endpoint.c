@@ -7,9 +7,8 @@
 #include "wrapper/gate/dial.h"
 
 /* ALL_PROXY gets no socks5h:// address, because Python's httpx needs a plugin for one. */
-static const char *const proxy_variables[] = {"http_proxy",     "https_proxy", "all_proxy",
-                                              "HTTP_PROXY",     "HTTPS_PROXY", "ALL_PROXY",
-                                              "SCOPESHELF_GATE"};
+static const char *const for_tls[] = {"https_proxy", "HTTPS_PROXY", "SCOPESHELF_GATE"};
+static const char *const for_the_rest[] = {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"};
 
 #define LOOPBACK_HOSTS "localhost,127.0.0.1,::1"
 
@@ -39,8 +38,8 @@ void proxy_endpoint_free(ProxyEndpoint *endpoint)
     free(endpoint->password);
 }
 
-/* Where the proxy is the only way out, Node and Java must be told to use it. */
-static void announce_to_runtimes(const ProxyEndpoint *endpoint, List *environment)
+/* Where the proxy is the only way out, Java must be told to use it. */
+static void announce_to_java(const ProxyEndpoint *endpoint, List *environment)
 {
     const char *own = list_value(environment, "JAVA_TOOL_OPTIONS");
     autobuffer options = {0};
@@ -55,18 +54,51 @@ static void announce_to_runtimes(const ProxyEndpoint *endpoint, List *environmen
                       endpoint->password);
     }
     list_set(environment, "JAVA_TOOL_OPTIONS", options.data);
-    list_set(environment, "NODE_USE_ENV_PROXY", "1");
 }
 
-void proxy_endpoint_announce(const ProxyEndpoint *endpoint, List *environment)
+static bool excepts_secret(const char *exception, const Secrets *secrets)
 {
+    EACH(secret, secrets) {
+        EACH(host, &secret->hosts) {
+            Target target = host->target;
+            target.port = target.port != 0 ? target.port : SECRET_USUAL_PORT;
+            if (proxy_exception_matches(exception, &target))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* On an open network the user's own exceptions stay. A key's host is never among them. */
+static char *exceptions_for(const Scope *scope, const List *environment)
+{
+    autolist all = list_split(LOOPBACK_HOSTS, ",");
+    const char *own = list_value(environment, "no_proxy");
+    own = own ? own : list_value(environment, "NO_PROXY");
+    autolist users = list_split(own && scope->network == NETWORK_OPEN ? own : "", ", \t");
+    list_extend(&all, &users);
+    autolist kept = {0};
+    EACH(exception, &all)
+        if (!excepts_secret(*exception, &scope->secrets))
+            list_add_new(&kept, *exception);
+    return list_join(&kept, ",");
+}
+
+void proxy_endpoint_announce(const ProxyEndpoint *endpoint, const Scope *scope, List *environment)
+{
+    const bool filters = scope->network == NETWORK_FILTER;
     autofree char *login =
         endpoint->password ? xasprintf(PROXY_USER ":%s@", endpoint->password) : xstrdup("");
     autofree char *url = xasprintf("http://%s%s:%u", login, endpoint->address, endpoint->port);
-    for (size_t i = 0; i < COUNT(proxy_variables); i++)
-        list_set(environment, proxy_variables[i], url);
-    list_set(environment, "no_proxy", LOOPBACK_HOSTS);
-    list_set(environment, "NO_PROXY", LOOPBACK_HOSTS);
+    autofree char *exceptions = exceptions_for(scope, environment);
+    for (size_t i = 0; i < COUNT(for_tls); i++)
+        list_set(environment, for_tls[i], url);
+    for (size_t i = 0; filters && i < COUNT(for_the_rest); i++)
+        list_set(environment, for_the_rest[i], url);
+    list_set(environment, "no_proxy", exceptions);
+    list_set(environment, "NO_PROXY", exceptions);
     if (endpoint->password != NULL)
-        announce_to_runtimes(endpoint, environment);
+        list_set(environment, "NODE_USE_ENV_PROXY", "1");
+    if (endpoint->password != NULL && filters)
+        announce_to_java(endpoint, environment);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "wrapper/scope/scope.h"
 
 /* The proxy in the sandbox's own network. No program there can bind a port below 1024. */
 #define GATE_OWN_ADDRESS "127.64.0.1"
@@ -24,4 +25,4 @@ bool proxy_endpoint_open(ProxyEndpoint *endpoint, bool on_machine, Error *error)
 void proxy_endpoint_free(ProxyEndpoint *endpoint);
 
 /* Sets HTTP_PROXY and the other variables that lead programs to the proxy. */
-void proxy_endpoint_announce(const ProxyEndpoint *endpoint, List *environment);
+void proxy_endpoint_announce(const ProxyEndpoint *endpoint, const Scope *scope, List *environment);

@@ -161,8 +161,8 @@ static void on_question(struct evdns_server_request *request, void *context)
 
     const HostOutcome outcome = filter_decide_name(route_filter(), &target);
     const bool exists = outcome == HOST_ALLOWED || (outcome == HOST_UNLISTED && resolver->asks);
-    if (outcome == HOST_LOCAL ||
-        (outcome != HOST_ALLOWED && text_equal(target.name, resolver->machine.name))) {
+    if (outcome == HOST_LOCAL || ((outcome != HOST_ALLOWED || filter_allows_any(route_filter())) &&
+                                  text_equal(target.name, resolver->machine.name))) {
         /* This is no refusal: the C library goes on to find these names in the hosts file. */
         evdns_server_request_respond(request, DNS_ERR_NOTEXIST);
     } else if (question->type != EVDNS_TYPE_A) {

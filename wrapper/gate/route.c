@@ -87,8 +87,9 @@ static Route decide(const Target *target)
     pthread_mutex_lock(&lock);
     const HostVerdict verdict = filter_decide(&filter, target);
     const bool by_wildcard = verdict.rule != NULL && verdict.rule->target.wildcard;
+    const bool by_any = by_wildcard && target_is_any(&verdict.rule->target);
     pthread_mutex_unlock(&lock);
-    return (Route){verdict.outcome, .by_wildcard = by_wildcard};
+    return (Route){verdict.outcome, by_wildcard, .by_any = by_any};
 }
 
 static HostOutcome keep_allowed(Addresses *addresses, uint16_t port, bool by_wildcard)
@@ -97,6 +98,13 @@ static HostOutcome keep_allowed(Addresses *addresses, uint16_t port, bool by_wil
     const HostOutcome outcome = addresses_filter(addresses, &filter, port, by_wildcard);
     pthread_mutex_unlock(&lock);
     return outcome;
+}
+
+/* A name that only an upstream proxy can look up has no address to refuse. */
+static HostOutcome judge_addresses(const Target *target, bool by_wildcard)
+{
+    Addresses addresses = lookup(target);
+    return keep_allowed(&addresses, target->port, by_wildcard);
 }
 
 static bool judge(const Connection *connection, Route *route)
@@ -135,6 +143,8 @@ static bool connect_server(Connection *connection, bool tunnel, Route *route)
         return give_up(route, next, _("its name was not found"));
     if (route->proxy == NULL)
         route->outcome = keep_allowed(&addresses, next->port, route->by_wildcard);
+    else if (route->by_any)
+        route->outcome = judge_addresses(&connection->target, true);
     if (route->outcome != HOST_ALLOWED) {
         ask_supervisor(connection, route->outcome);
         return false;
@@ -173,15 +183,25 @@ bool route_open(Connection *connection, const Target *target, bool tunnel, Route
 HostOutcome route_verdict(const Target *target)
 {
     const Route route = decide(target);
-    if (route.outcome != HOST_ALLOWED || upstream_proxy_choose(&upstream, target, true) != NULL)
+    if (route.outcome != HOST_ALLOWED ||
+        (!route.by_any && upstream_proxy_choose(&upstream, target, true) != NULL))
         return route.outcome;
-    Addresses addresses = lookup(target);
-    return keep_allowed(&addresses, target->port, route.by_wildcard);
+    return judge_addresses(target, route.by_wildcard);
 }
 
 void route_report_server(uint16_t port)
 {
     pthread_mutex_lock(&channel_lock);
     message_send(GATE_CHANNEL, FROM_GATE_SERVER, port);
+    pthread_mutex_unlock(&channel_lock);
+}
+
+void route_report_fault(const Target *target, SecretFault fault)
+{
+    static List reported[SECRET_FAULT_COUNT];
+    autofree char *text = target_format(target);
+    pthread_mutex_lock(&channel_lock);
+    if (list_add_new(&reported[fault], text))
+        message_send_whole(GATE_CHANNEL, &(Message){FROM_GATE_FAULT, (int)fault, text, -1});
     pthread_mutex_unlock(&channel_lock);
 }

@@ -3,10 +3,12 @@
 
 #include "wrapper/gate/connection.h"
 #include "wrapper/gate/upstream_proxy.h"
+#include "wrapper/scope/secret.h"
 
 typedef struct {
     HostOutcome outcome;
     bool by_wildcard;
+    bool by_any;        /* that wildcard is "*" */
     const Proxy *proxy; /* the upstream proxy on the way; NULL if there is none */
     char *failure;      /* why an allowed target could not be reached; NULL if it could */
 } Route;
@@ -32,3 +34,5 @@ int route_report(const Target *target, HostOutcome outcome);
 /* Tells the supervisor of a lookup, and for an allowed name also of the next connection to it. */
 void route_report_lookup(const Target *target, HostOutcome outcome);
 void route_report_server(uint16_t port);
+/* Tells it once for each host. */
+void route_report_fault(const Target *target, SecretFault fault);

@@ -2,6 +2,7 @@
 
 #include "wrapper/gate/dial.h"
 #include "wrapper/gate/flow.h"
+#include "wrapper/gate/intercept.h"
 #include "wrapper/gate/netns_socket.h"
 #include "wrapper/gate/serve_http.h"
 #include "wrapper/gate/socks.h"
@@ -52,7 +53,7 @@ static void serve_socks(Connection *connection, TimedSocket client)
         reply = route.outcome == HOST_ALLOWED ? SOCKS_UNREACHABLE : SOCKS_NOT_ALLOWED;
     const uint8_t answer[10] = {SOCKS_VERSION, (uint8_t)reply, 0, 1};
     if (socket_write(client, answer, sizeof answer) && reply == SOCKS_GRANTED)
-        flow_tunnel(connection->client, connection->server, &connection->sending);
+        intercept_or_tunnel(connection);
 }
 
 void serve_proxy(Connection *connection)
@@ -73,7 +74,7 @@ void serve_direct(Connection *connection)
     const Target target = connection->target;
     autoroute route = {0};
     if (route_open(connection, &target, true, &route))
-        flow_tunnel(connection->client, connection->server, &connection->sending);
+        intercept_or_tunnel(connection);
     else if (target.port == 80)
         serve_http_refusal(connection, &route);
     else

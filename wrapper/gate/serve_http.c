@@ -7,13 +7,9 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/gate/flow.h"
+#include "wrapper/gate/intercept.h"
 #include "wrapper/gate/proxy_endpoint.h"
 #include "wrapper/gate/socket.h"
-
-enum {
-    MAX_CHUNK_LINE_BYTES = 4096,
-    LINGER_MILLISECONDS = 1000
-};
 
 typedef struct {
     Connection *connection;
@@ -21,19 +17,13 @@ typedef struct {
     atomic_bool whole;
 } Upload;
 
-/* Sends the gate's own answer, and reads on: closing with bytes unread would reset and lose it. */
 static void answer(const Connection *connection, const char *status, const char *field,
                    const char *text)
 {
     const TimedSocket client = {connection->client, clock_milliseconds() + LINGER_MILLISECONDS, -1};
-    autofree char *response =
-        xasprintf("HTTP/1.1 %s\r\n%sContent-Type: text/plain; charset=utf-8\r\n"
-                  "Content-Length: %zu\r\nConnection: close\r\n\r\nscopeshelf: %s\n",
-                  status, field, strlen("scopeshelf: \n") + strlen(text), text);
-    char unread[1024];
-    if (socket_write_text(client, response) && shutdown(client.fd, SHUT_WR) == 0)
-        while (clock_milliseconds() < client.deadline && socket_read(client, unread, sizeof unread))
-            continue;
+    autofree char *response = response_of_own(status, field, text);
+    if (socket_write_text(client, response))
+        socket_linger(client);
 }
 
 void serve_http_refusal(const Connection *connection, const Route *route)
@@ -52,7 +42,7 @@ void serve_http_refusal(const Connection *connection, const Route *route)
 
 static bool copy_chunk(TimedSocket from, TimedSocket to, bool is_response, uint64_t *size)
 {
-    const size_t limit = is_response ? HTTP_MAX_RESPONSE_HEAD_BYTES : MAX_CHUNK_LINE_BYTES;
+    const size_t limit = is_response ? HTTP_MAX_RESPONSE_HEAD_BYTES : HTTP_MAX_CHUNK_LINE_BYTES;
     autobuffer line = {0};
     if (!socket_read_line(from, &line, limit) || !chunk_size(line.data, is_response, size))
         return false;
@@ -223,7 +213,7 @@ static void tunnel(Connection *connection, const Target *target)
         serve_http_refusal(connection, &route);
     else if (socket_write_text((TimedSocket){connection->client, NO_DEADLINE, -1},
                                "HTTP/1.1 200 Connected\r\n\r\n"))
-        flow_tunnel(connection->client, connection->server, &connection->sending);
+        intercept_or_tunnel(connection);
 }
 
 static void answer_verdict(const Connection *connection, const Target *target)

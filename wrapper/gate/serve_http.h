@@ -3,11 +3,6 @@
 
 #include "wrapper/gate/route.h"
 
-/* How long a client of the proxy has to say what it wants. */
-enum {
-    HANDSHAKE_MILLISECONDS = 30000
-};
-
 /* Each request must carry `credentials`, unless that is NULL. */
 void serve_http(Connection *connection, const char *credentials);
 /* Tells an HTTP client why its target was refused or could not be reached. */

@@ -120,6 +120,14 @@ bool socket_write_text(TimedSocket peer, const char *text)
     return socket_write(peer, text, strlen(text));
 }
 
+void socket_linger(TimedSocket peer)
+{
+    char unread[1024];
+    if (shutdown(peer.fd, SHUT_WR) == 0)
+        while (clock_milliseconds() < peer.deadline && socket_read(peer, unread, sizeof unread))
+            continue;
+}
+
 void socket_prepare(int fd)
 {
     fcntl(fd, F_SETFL, O_NONBLOCK);

@@ -8,7 +8,9 @@
 #include "wrapper/gate/http.h"
 
 enum {
-    NO_DEADLINE = -1
+    NO_DEADLINE = -1,
+    HANDSHAKE_MILLISECONDS = 30000, /* for a peer to say what it wants */
+    LINGER_MILLISECONDS = 1000
 };
 
 /* A socket, and how long to wait for it. */
@@ -35,6 +37,8 @@ bool socket_skip_line_ends(int fd);
 bool socket_read_head(TimedSocket peer, Buffer *text, size_t limit);
 bool socket_write(TimedSocket peer, const void *bytes, size_t length);
 bool socket_write_text(TimedSocket peer, const char *text);
+/* Ends our side, and reads on: closing with bytes unread would reset, and lose what was sent. */
+void socket_linger(TimedSocket peer);
 
 /* Sets a socket up for relaying: not blocking, and without Nagle's delay. */
 void socket_prepare(int fd);

@@ -82,8 +82,7 @@ bool upstream_proxies_read(const List *environment, UpstreamProxies *upstream, E
            read_proxy(environment, TUNNEL, PLAIN, &upstream->tunnel, error);
 }
 
-/* "*", a domain with all below it, or a range of addresses; with a port, only that port. */
-static bool is_excepted(const char *exception, const Target *target)
+bool proxy_exception_matches(const char *exception, const Target *target)
 {
     const char *slash = strchr(exception, '/');
     const char *start = exception + strspn(exception, "*.");
@@ -112,7 +111,7 @@ const Proxy *upstream_proxy_choose(const UpstreamProxies *upstream, const Target
         (target->is_address && address_reach(&target->address) == REACH_LOCAL))
         return NULL;
     EACH(exception, &upstream->exceptions)
-        if (is_excepted(*exception, target))
+        if (proxy_exception_matches(*exception, target))
             return NULL;
     return proxy;
 }

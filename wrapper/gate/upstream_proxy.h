@@ -29,3 +29,5 @@ bool upstream_proxies_read(const List *environment, UpstreamProxies *upstream, E
 const Proxy *upstream_proxy_choose(const UpstreamProxies *upstream, const Target *target,
                                    bool tunnel);
 void upstream_proxies_free(UpstreamProxies *upstream);
+/* For an item of NO_PROXY: "*", a domain with all below it, or a range; with a port, only that. */
+bool proxy_exception_matches(const char *exception, const Target *target);

@@ -57,7 +57,7 @@ bool command_receive(int channel, Command *command)
                 return false;
             break;
         case TO_INIT_OPEN_SOCKET:
-            request_listen(channel, message.text);
+            request_listen(channel, &message);
             break;
         case TO_INIT_NETNS:
             if (!confine_serve_sockets(message_take_descriptor(&message)))

@@ -11,16 +11,16 @@ enum {
     BACKLOG = 16
 };
 
-void request_listen(int channel, const char *path)
+void request_listen(int channel, const Message *request)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     static int fd; /* stays open; see ipc/message.h */
     if ((fd = socket(AF_UNIX, SOCK_STREAM, 0)) >= 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
-        snprintf(address.sun_path, sizeof address.sun_path, "%s", path) <
+        snprintf(address.sun_path, sizeof address.sun_path, "%s", request->text) <
             (int)sizeof address.sun_path &&
         bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
         listen(fd, BACKLOG) == 0)
-        message_send_descriptor(channel, FROM_INIT_LISTENER, 0, fd);
+        message_send_descriptor(channel, FROM_INIT_LISTENER, request->value, fd);
 }
 
 static bool copy(int from, const char *path, size_t max)

@@ -28,6 +28,11 @@ enum {
 };
 
 enum {
+    SOCKET_FOR_CONTROL,
+    SOCKET_FOR_SIGNING
+};
+
+enum {
     TO_INIT_CONFINE, /* value: CONFINE_NESTING and CONFINE_MONITOR */
     TO_INIT_SERVICE, /* text: an outside socket that the command may use */
     TO_INIT_MOUNTED,
@@ -41,7 +46,7 @@ enum {
     TO_INIT_JOIN_ERRORS,   /* standard error is standard output */
     TO_INIT_PROCESS_LIMIT, /* value: the command's RLIMIT_NPROC */
     TO_INIT_CGROUP,        /* fd: cgroup.procs of the cgroup that the command joins */
-    TO_INIT_OPEN_SOCKET,   /* text: a path inside; answered with LISTENER */
+    TO_INIT_OPEN_SOCKET,   /* text: a path inside; value: what for. Answered with LISTENER */
     TO_INIT_START,         /* value: whether the command gets the PTY's foreground */
     TO_INIT_RESUME,        /* likewise */
     TO_INIT_SIGNAL,        /* value */
@@ -59,7 +64,7 @@ enum {
     FROM_INIT_MONITOR, /* fd: seccomp's listener */
     FROM_INIT_READY,
     FROM_INIT_MASTER,   /* fd */
-    FROM_INIT_LISTENER, /* fd */
+    FROM_INIT_LISTENER, /* fd; value: as it was asked for */
     FROM_INIT_STARTED,  /* value: the command's pid inside */
     FROM_INIT_COPIED,   /* value: errno, or 0 */
     FROM_INIT_JOINED,

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/policy/roots.h"
+#include "wrapper/policy/secrets.h"
 #include "wrapper/policy/settings.h"
 #include "wrapper/scope/environment.h"
 #include "wrapper/scope/private_data.h"
@@ -73,8 +75,13 @@ static void build_environment(Policy *policy)
     environment_apply(&policy->merged.config, &machine->environment, policy->scope.network, inside);
     settings_pass_variables(policy);
 
-    if (policy->scope.network == NETWORK_FILTER)
-        proxy_endpoint_announce(&policy->endpoint, inside);
+    secrets_announce(policy);
+    if (scope_has_gate(&policy->scope))
+        proxy_endpoint_announce(&policy->endpoint, &policy->scope, inside);
+    if (policy_signs(policy)) {
+        autofree char *agent = xasprintf("%s" SIGNING_SOCKET_ENDING, policy->backend.socket);
+        list_set(inside, "SSH_AUTH_SOCK", agent);
+    }
 
     autofree char *search_path =
         xasprintf("%s/bin:%s", policy->backend.session, list_value(inside, "PATH"));
@@ -116,6 +123,8 @@ bool environment_settle(Policy *policy, Error *error)
     policy->storage = storage_for(policy->input.machine, &policy->scope);
     build_environment(policy);
     build_survey_environment(policy);
+    if (policy->scope.secrets.count > 0 && scope_has_gate(&policy->scope))
+        roots_announce(policy);
     if (verbose_is_on())
         explain_left_out(policy);
     return true;

@@ -150,7 +150,8 @@ static HostVerdict decide_host(const Machine *machine, const Filter *filter, con
         gate_ask(target, &verdict.outcome);
     } else if (verdict.outcome == HOST_ALLOWED &&
                upstream_proxies_read(&machine->environment, &upstream, &ignored) &&
-               upstream_proxy_choose(&upstream, target, true) == NULL) {
+               (target_is_any(&verdict.rule->target) ||
+                upstream_proxy_choose(&upstream, target, true) == NULL)) {
         Addresses addresses = lookup(target);
         verdict.outcome =
             addresses_filter(&addresses, filter, target->port, verdict.rule->target.wildcard);

@@ -79,10 +79,25 @@ static char *describe(const Entry *entry, const char *name, const char *home)
                              : xasprintf(_("%s is passed on (%s)"), entry->value, origin);
 }
 
+static Explanation explain_secret(const Secret *secret, const char *home)
+{
+    autofree char *origin = origin_describe(secret->origin, home);
+    autofree char *hosts = secret_hosts(secret);
+    return (Explanation){
+        .reachable = true,
+        .rule = xasprintf(_("it holds a placeholder, and the key stays outside (%s)"), origin),
+        .note = xasprintf(
+            _("Send it in an authentication header, over HTTPS, and the key is put in for: %s"),
+            hosts)};
+}
+
 Explanation explain_variable(const Machine *machine, const Policy *policy, bool inside,
                              const char *name)
 {
     const Scope *scope = &policy->scope;
+    const Secret *secret = secrets_find(&scope->secrets, name);
+    if (secret != NULL)
+        return explain_secret(secret, scope->home);
     const Entry *entry = deciding_entry(machine, policy, name);
     const bool is_set_here = list_value(&machine->environment, name) != NULL;
     Explanation answer = {.reachable = list_has(&scope->variables, name),

@@ -121,7 +121,7 @@ bool policy_propose(const Policy *policy, const Scope *running, const Entry *gra
 static bool needs_start(const Preset *feature)
 {
     static const char *const traits[] = {TRAIT_NESTING, TRAIT_GIT_CONFIG, TRAIT_CLIPBOARD,
-                                         TRAIT_CLIPBOARD_COPY};
+                                         TRAIT_CLIPBOARD_COPY, TRAIT_SIGNING};
     EACH(entry, &feature->layer)
         if (entry->key == KEY_DEVICES || entry->key == KEY_ENABLE ||
             (entry->key == KEY_TRAITS && TEXT_AMONG(entry->value, traits)))

@@ -49,11 +49,13 @@ typedef struct {
     char *workspace; /* absolute, as the user has spelled it; NULL if there is none */
     char *folder;    /* likewise, where the command starts */
     BackendInfo backend;
-    ProxyEndpoint endpoint; /* only under the filter */
+    ProxyEndpoint endpoint; /* only with a gate */
     Storage storage;
     PrivateData private_data; /* from policy_commit_start() on */
     PlacedFiles placed_files;
     bool names_package_store; /* the user's settings say where pnpm keeps its store */
+    List keys;                /* NAME=KEY for each secret, from policy_commit_start() on */
+    List roots; /* likewise, the certificates that a server must lead to if it is to get one */
     Scope scope;
     List environment;
     List survey_environment; /* the same, less what the project file sets */
@@ -69,6 +71,15 @@ static inline bool policy_is_for_shell(const Policy *policy)
     return policy->input.command.count == 0;
 }
 
+/* Whether the sandbox reaches the ssh-agent through a filter, at the backend's socket and this. */
+bool policy_signs(const Policy *policy);
+#define SIGNING_SOCKET_ENDING "-a"
+
+/* Overwrites each key in `text` with its placeholder, and says whether there was one. */
+bool policy_hide_keys(const Policy *policy, char *text);
+/* The value that the user gives a variable, in a layer of theirs or outside. NULL if it is empty.
+ */
+const char *policy_users_variable(const Policy *policy, const char *name);
 /* The start of the command as the user has given it, or the shell's name. The caller frees it. */
 char *policy_command_line(const Policy *policy);
 void policy_free(Policy *policy);

@@ -15,6 +15,7 @@
 #include "wrapper/policy/layers.h"
 #include "wrapper/policy/places.h"
 #include "wrapper/policy/secret_files.h"
+#include "wrapper/policy/secrets.h"
 #include "wrapper/store/answers.h"
 
 enum {
@@ -166,6 +167,46 @@ static void find_agents(const Finder *finder)
     }
 }
 
+static void add_keys(const Finder *finder, List *names)
+{
+    EACH(entry, &finder->policy->merged.config)
+        if (finder->again && entry->key == KEY_SECRETS && strpbrk(entry->value, "{@") == NULL &&
+            (entry->origin.layer == LAYER_LAUNCHER) == finder->kind->for_workspace)
+            list_add_new(names, entry->value);
+    EACH(name, names) {
+        bool is_listed = false;
+        EACH(item, finder->list)
+            is_listed |= !item->exclusive && kind_of(item)->key == KEY_SECRETS &&
+                         text_equal(item->value, *name);
+        if (!is_listed && is_to_ask(finder, *name, false))
+            add(finder, *name, *name, NULL);
+    }
+}
+
+/* A yes lets every sandbox use the key, so it is asked only for agents that all of them get. */
+static void find_shared_keys(const Finder *finder)
+{
+    const Policy *policy = finder->policy;
+    autolist names = {0};
+    EACH(agent, &policy->agents) {
+        bool is_shared = config_has(&policy->layers.settings, KEY_PRESETS, agent->name);
+        EACH(item, finder->list)
+            is_shared |= !item->exclusive && kind_of(item)->key == KEY_PRESETS &&
+                         text_equal(item->value, agent->name);
+        if (is_shared)
+            secrets_to_offer(policy, &agent->layer, &names);
+    }
+    add_keys(finder, &names);
+}
+
+static void find_own_keys(const Finder *finder)
+{
+    autolist names = {0};
+    if (finder->policy->scope.workspace != NULL)
+        secrets_to_offer(finder->policy, &finder->policy->merged.config, &names);
+    add_keys(finder, &names);
+}
+
 /* A file can name another, or set a variable that does, so nothing after a tainted one is trusted.
  */
 static size_t count_trusted(const Policy *policy, const List *read)
@@ -312,6 +353,10 @@ static const Kind kinds[] = {
     {N_("Block these secrets in the project?"), KEY_BLOCKED, true, find_secrets},
     {N_("Give these agents their sign-in and settings, in every sandbox?"), KEY_PRESETS, false,
      find_agents},
+    {N_("Keep these keys outside? Every sandbox can then use them, and none sees them:"),
+     KEY_SECRETS, false, find_shared_keys},
+    {N_("Keep these keys outside? This sandbox can still use them, but never sees them:"),
+     KEY_SECRETS, true, find_own_keys},
     {N_("Your startup files load these. Let every sandbox read them?"), KEY_LOADED_FILES, false,
      find_loaded},
     {N_("Your shell has looked for these. Let every sandbox read them?"), KEY_LOADED_FILES, false,

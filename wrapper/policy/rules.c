@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "banner/verbose.h"
 #include "base/path.h"
+#include "wrapper/config/secret_entry.h"
 #include "wrapper/git/copies.h"
 #include "wrapper/policy/survey.h"
 #include "wrapper/scope/build.h"
@@ -12,6 +13,13 @@ bool rules_merge(const Policy *policy, const Layers *layers, Merged *merged, Err
     if (!merge_layers(layers, policy->input.machine->config_folder, merged, error))
         return false;
     const Origin built_in = {LAYER_BUILT_IN, NULL};
+    for (size_t i = 0; i < merged->config.count; i++) {
+        const Entry *entry = &merged->config.items[i];
+        autosecretentry secret =
+            entry->key == KEY_SECRETS ? secret_entry_parse(entry->value) : (SecretEntry){0};
+        if (secret.file != NULL)
+            config_add(&merged->config, KEY_BLOCKED, secret.file, entry->origin);
+    }
     EACH(agent, &policy->agents) {
         if (list_has(&merged->presets, agent->name))
             continue;

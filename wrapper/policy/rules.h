@@ -3,7 +3,7 @@
 
 #include "wrapper/policy/policy.h"
 
-/* Expands presets and features, and blocks the sign-in of every agent that is not in use. */
+/* Expands presets and features, and blocks keys' files and the sign-in of agents not in use. */
 bool rules_merge(const Policy *policy, const Layers *layers, Merged *merged, Error *error);
 /*
  * Surveys the machine for the merged `config`, and adds the rules to `scope`. For a running

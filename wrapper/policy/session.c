@@ -170,6 +170,20 @@ static void add_wrappers(Policy *policy)
     }
 }
 
+void session_describe_scope(Policy *policy)
+{
+    autojson *json = scope_to_json(&policy->scope);
+    char *text = cJSON_PrintUnformatted(json);
+    list_take(&policy->session_texts, text);
+    EACH(file, &policy->session.files) {
+        if (text_equal(file->name, SESSION_SCOPE)) {
+            file->text = text;
+            return;
+        }
+    }
+    PUSH(&policy->session.files, (Embedded){SESSION_SCOPE, text});
+}
+
 void session_assemble(Policy *policy)
 {
     add_wrappers(policy);
@@ -187,10 +201,7 @@ void session_assemble(Policy *policy)
         list_take(&policy->scope.variables, assignment_name(*variable));
     list_sort(&policy->scope.variables);
 
-    autojson *json = scope_to_json(&policy->scope);
-    char *text = cJSON_PrintUnformatted(json);
-    list_take(&policy->session_texts, text);
-    PUSH(&policy->session.files, (Embedded){SESSION_SCOPE, text});
+    session_describe_scope(policy);
     PUSH(&policy->session.files, (Embedded){SESSION_SOCKET_NAME, policy->backend.socket});
     policy->session.backend = &policy->backend;
     policy->session.hostname = policy->input.machine->hostname;

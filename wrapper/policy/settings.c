@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/machine/resolve.h"
+#include "wrapper/policy/npm_login.h"
 #include "wrapper/scope/environment.h"
 #include "wrapper/settings/clean.h"
 
@@ -292,4 +293,9 @@ void settings_provide(Policy *policy)
         if (file->copy != NULL && !has_mounts && !file->is_placed)
             notice_withheld(&policy->scope, file->path.given,
                             _("its tool cannot be pointed at a copy"));
+    autofree char *npmrc = npm_user_file(policy->input.machine);
+    const SettingsFile *own = find_file(&files, npmrc);
+    if (own == NULL || own->path.file_id.kind != KIND_FILE ||
+        !zone_is_readable(scope_decide(&policy->scope, own->path.real).zone))
+        npm_login_provide(policy, own ? own->copy : NULL);
 }

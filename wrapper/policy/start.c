@@ -11,10 +11,13 @@
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/environment.h"
 #include "wrapper/policy/git_wrapper.h"
+#include "wrapper/policy/key_sources.h"
 #include "wrapper/policy/layers.h"
 #include "wrapper/policy/questions.h"
+#include "wrapper/policy/roots.h"
 #include "wrapper/policy/rules.h"
 #include "wrapper/policy/seatbelt_rules.h"
+#include "wrapper/policy/secrets.h"
 #include "wrapper/policy/session.h"
 #include "wrapper/policy/settings.h"
 #include "wrapper/policy/workspace.h"
@@ -103,7 +106,8 @@ bool policy_read(Policy *policy, const PolicyInput *input, Error *error)
     scope->nesting = config_has(config, KEY_TRAITS, TRAIT_NESTING);
     scope->limits = caps_resolve(config);
     verbose_step(_("read the settings, launcher, project file and presets"));
-    return add_patterns(config, scope, error) && network_resolve(config, scope, error);
+    return add_patterns(config, scope, error) && secrets_declare(policy, error) &&
+           network_resolve(config, scope, error);
 }
 
 static void add_notices(Policy *policy)
@@ -125,7 +129,7 @@ static void add_notices(Policy *policy)
             scope_notice(scope, lists[i].kind, *name);
     if (policy->backend.shares_abstract_sockets && scope->network == NETWORK_OPEN)
         scope_notice(scope, NOTICE_KERNEL,
-                     _("abstract sockets, such as X11's (--no-network does)"));
+                     _("abstract sockets, such as X11's (--allow-host '*' does)"));
 }
 
 /* `dry --backend` may ask about the other system, whose sandbox is only ever printed. */
@@ -151,8 +155,10 @@ bool policy_resolve(Policy *policy, Error *error)
         scope->monitors_access || (policy->backend.by_name && policy->input.has_terminal)
             ? intern(path_name(policy->backend.session))
             : NULL;
-    if (scope->network == NETWORK_FILTER &&
-        !proxy_endpoint_open(&policy->endpoint, policy->backend.shares_loopback, error))
+    if (scope_has_gate(scope) &&
+        !proxy_endpoint_open(&policy->endpoint,
+                             policy->backend.shares_loopback || scope->network == NETWORK_OPEN,
+                             error))
         return false;
     scope->gate_port = policy->endpoint.port;
     if (!environment_settle(policy, error))
@@ -175,6 +181,20 @@ bool policy_load(Policy *policy, const PolicyInput *input, Error *error)
     return policy_read(policy, input, error) && policy_resolve(policy, error);
 }
 
+/* The record of grants is read anew, since it now holds those of this start. */
+static bool take_keys(Policy *policy, Error *error)
+{
+    AUTO(taint_log_free) TaintLog taint_log = {0};
+    if (!taint_log_read(policy->input.machine, &taint_log, error) ||
+        !keys_fetch(policy, &taint_log, error))
+        return false;
+    keys_replace(policy);
+    roots_read(policy, &taint_log);
+    session_describe_scope(policy);
+    verbose_step(_("fetched the keys"));
+    return true;
+}
+
 bool policy_commit_start(Policy *policy, Error *error)
 {
     const Machine *machine = policy->input.machine;
@@ -188,5 +208,6 @@ bool policy_commit_start(Policy *policy, Error *error)
     /* A project file that needed approval was stored when the user gave it. */
     return (policy->project.approval_reason != APPROVAL_NOT_NEEDED ||
             project_accept(machine, &policy->project, error)) &&
-           taint_log_record(machine, &policy->taint_log, &policy->scope, error);
+           taint_log_record(machine, &policy->taint_log, &policy->scope, error) &&
+           (policy->scope.secrets.count == 0 || take_keys(policy, error));
 }

@@ -3,6 +3,7 @@
 
 #include <event2/util.h>
 #include <libproc.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -159,6 +160,9 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
 {
+    /* This process holds the keys. */
+    if (scope->secrets.count > 0 && setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0)
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     autoprofile profile = {0};
     if (!profile_make(scope, &profile, error))
         return false;

@@ -2,6 +2,7 @@
 #include "wrapper/sandbox/sandbox.h"
 
 #include <inttypes.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"
@@ -152,6 +153,9 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 
 bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session, Error *error)
 {
+    /* This process holds the keys, as does the one that it forks to serve home. */
+    if (scope->secrets.count > 0 && prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     autoplan plan = plan_make(scope, session);
     tmpfs_set_sizes(&plan, scope->limits.memory);
     EACH(mount, &plan)

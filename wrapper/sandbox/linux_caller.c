@@ -19,7 +19,7 @@ enum {
 static char *read_proc(pid_t pid, const char *name)
 {
     autofree char *path = xasprintf("/proc/%d/%s", pid, name);
-    return file_read(path, 2 * PAGE, NULL);
+    return file_read(path, (size_t)2 * PAGE, NULL);
 }
 
 static char *read_path(pid_t pid, const FileCall *call, const uint64_t *arguments)

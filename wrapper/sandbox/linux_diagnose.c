@@ -11,8 +11,9 @@ void sandbox_diagnose(Findings *findings)
                                N_("Abstract sockets outside, such as X11's, are closed"));
     if (!landlock_closes_abstract_sockets()) {
         fail(lack, "%s", _("With an open network, a sandbox can reach them."));
-        advise(lack, "%s",
-               _("Use --allow-host or --no-network, or Linux 6.12 with Landlock switched on."));
+        advise(
+            lack, "%s",
+            _("Start with --allow-host '*', which closes them and keeps the internet, or use Linux 6.12 with Landlock switched on."));
     }
 
     lack = findings_add(findings, "path-sockets",

@@ -83,3 +83,13 @@ void environment_apply(const Config *config, const List *outside, Network networ
                     list_assign(inside, *variable);
     }
 }
+
+bool environment_passes(const Config *config, const char *name, bool by_preset)
+{
+    autofree char *variable = xasprintf("%s=", name);
+    EACH(entry, config)
+        if (entry->key == KEY_PASS_ENVIRONMENT && matches(entry->value, variable) &&
+            (!by_preset || layer_is_preset(entry->origin.layer)))
+            return true;
+    return false;
+}

@@ -3,6 +3,10 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 
+enum {
+    SUBNET_BITS = 64
+};
+
 static const HostRule *find_denial(const Filter *filter, const Target *target)
 {
     EACH(rule, &filter->deny)
@@ -33,16 +37,20 @@ HostVerdict filter_decide(const Filter *filter, const Target *target)
     const HostRule *allowance = find_including(&filter->allow, target);
     if (filter->gate_has_ended)
         return (HostVerdict){HOST_NO_GATE, NULL};
+    if (filter->is_open)
+        return (HostVerdict){HOST_ALLOWED, NULL};
     if (denial != NULL)
         return (HostVerdict){HOST_DENIED, denial};
     if (text_equal(target->name, "localhost") || text_ends(target->name, ".localhost"))
         return (HostVerdict){HOST_LOCAL, allowance};
+    const Reach reach = target->is_address ? address_reach(&target->address) : REACH_PUBLIC;
+    if (allowance != NULL && allowance->target.wildcard && reach != REACH_PUBLIC)
+        return (HostVerdict){reach == REACH_LOCAL ? HOST_LOCAL : HOST_PRIVATE, allowance};
     if (allowance != NULL)
         return (HostVerdict){HOST_ALLOWED, allowance};
     if (!filter_may_allow(filter, target))
         return (HostVerdict){HOST_BEYOND_POLICY, NULL};
-    const bool local = target->is_address && address_reach(&target->address) == REACH_LOCAL;
-    return (HostVerdict){local ? HOST_LOCAL : HOST_UNLISTED, NULL};
+    return (HostVerdict){reach == REACH_LOCAL ? HOST_LOCAL : HOST_UNLISTED, NULL};
 }
 
 HostOutcome filter_decide_address(const Filter *filter, const Target *address, bool by_wildcard)
@@ -54,6 +62,30 @@ HostOutcome filter_decide_address(const Filter *filter, const Target *address, b
     if (reach == REACH_LOCAL)
         return HOST_LOCAL;
     return reach == REACH_PRIVATE && by_wildcard ? HOST_PRIVATE : HOST_ALLOWED;
+}
+
+HostOutcome filter_decide_near(const Filter *filter, const Target *address, const OwnAddresses *own)
+{
+    const HostRule *rule = find_including(&filter->allow, address);
+    HostOutcome outcome = HOST_ALLOWED;
+    if (rule == NULL || !target_is_any(&rule->target))
+        return outcome;
+    EACH(near, own) {
+        if (memcmp(near, &address->address, sizeof(Address)) == 0)
+            return HOST_LOCAL;
+        /* In IPv6, the devices of a home or an office have public addresses. */
+        if (address_ipv4(near) == NULL && address_within(&address->address, near, SUBNET_BITS))
+            outcome = HOST_PRIVATE;
+    }
+    return outcome;
+}
+
+bool filter_allows_any(const Filter *filter)
+{
+    EACH(rule, &filter->allow)
+        if (target_is_any(&rule->target))
+            return true;
+    return false;
 }
 
 HostOutcome filter_decide_name(const Filter *filter, const Target *target)

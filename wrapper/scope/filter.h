@@ -27,6 +27,7 @@ typedef struct {
     Ports published;
     Ports host_ports;
     bool ask;
+    bool is_open; /* for the gate of an open network, which is there only for the secrets */
     bool gate_has_ended;
     bool only_by_flag; /* without the command line, the network would be open */
 } Filter;
@@ -47,10 +48,19 @@ typedef struct {
     const HostRule *rule; /* may be NULL */
 } HostVerdict;
 
+typedef struct {
+    Address *items;
+    size_t count;
+} OwnAddresses;
+
 /* The verdict on a name and port, before anything is looked up. */
 HostVerdict filter_decide(const Filter *filter, const Target *target);
 /* The verdict on an address that an allowed name has led to. */
 HostOutcome filter_decide_address(const Filter *filter, const Target *address, bool by_wildcard);
+/* A further verdict on such an address: "*" opens neither this machine's own, nor their subnets. */
+HostOutcome filter_decide_near(const Filter *filter, const Target *address,
+                               const OwnAddresses *own);
+bool filter_allows_any(const Filter *filter);
 /* The best verdict that the name gets on any port. */
 HostOutcome filter_decide_name(const Filter *filter, const Target *target);
 /* Whether the managed policy lets a user add this rule. */

@@ -74,6 +74,11 @@ const Name notice_names[NOTICE_COUNT] = {
     [NOTICE_TRACKED] = {"tracked",
                         N_("Blocked, but git tracks it, so its history still shows it:")},
     [NOTICE_WITHHELD] = {"withheld", N_("Settings withheld, so they do not apply inside:")},
+    [NOTICE_REAL_KEY] = {"real-key", N_("Real keys, which every program here can read:")},
+    [NOTICE_NO_KEY] = {"no-key", N_("Not set outside, so there is no key to use:")},
+    [NOTICE_KEY_IN_FILE] = {"key-in-file", N_("Warning, a key that should stay outside is in:")},
+    [NOTICE_UNTRUSTED_ROOTS] = {"untrusted-roots",
+                                N_("Not trusted with your keys, since a sandbox can write it:")},
     [NOTICE_KERNEL] = {"kernel", N_("This kernel cannot close:")},
 };
 
@@ -86,7 +91,7 @@ const Name network_names[NETWORK_COUNT] = {
 bool notice_is_warning(NoticeKind kind)
 {
     return kind != NOTICE_PROJECT && kind != NOTICE_PRESET && kind != NOTICE_FEATURE &&
-           kind != NOTICE_DROPPED && kind != NOTICE_LEFT_OUT;
+           kind != NOTICE_DROPPED && kind != NOTICE_LEFT_OUT && kind != NOTICE_NO_KEY;
 }
 
 const char *notice_hint(NoticeKind kind, const char *subject)
@@ -95,6 +100,10 @@ const char *notice_hint(NoticeKind kind, const char *subject)
         return _("press d in the shelf, or set shell.loadedFiles");
     if (kind == NOTICE_WITHHELD)
         return _("start with --enable registry-login, which shows the credentials too");
+    if (kind == NOTICE_REAL_KEY)
+        return _("start with --secret NAME");
+    if (kind == NOTICE_KEY_IN_FILE)
+        return _("take it out of there, or start with --block FILE");
     if (kind == NOTICE_REPOSITORY)
         return _("start there, or add --enable repository");
     if (kind != NOTICE_HARD_LINKS)

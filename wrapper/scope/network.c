@@ -126,6 +126,9 @@ bool network_resolve(const Config *config, Scope *scope, Error *error)
             return false;
         add_entry(entry, scope);
     }
+    EACH(secret, &scope->secrets)
+        EACH(host, &secret->hosts)
+            add_allowed(&scope->filter, &host->target, host->origin);
     EACH(port, &scope->filter.published)
         if (ports_have(&scope->filter.host_ports, *port))
             return fail(error, _("port %u cannot be both published and a host port"), *port);

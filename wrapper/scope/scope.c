@@ -177,8 +177,15 @@ void scope_swap_paths(Scope *a, Scope *b)
     b->watches = was.watches;
 }
 
+bool scope_has_gate(const Scope *scope)
+{
+    return scope->network == NETWORK_FILTER ||
+           (scope->network == NETWORK_OPEN && scope->secrets.count > 0);
+}
+
 void scope_free(Scope *scope)
 {
+    secrets_free(&scope->secrets);
     watches_free(&scope->watches);
     list_free(&scope->command_keys);
     free(scope->name);

@@ -8,6 +8,7 @@
 #include "wrapper/scope/caps.h"
 #include "wrapper/scope/filter.h"
 #include "wrapper/scope/patterns.h"
+#include "wrapper/scope/secret.h"
 
 typedef enum {
     ZONE_INVISIBLE,
@@ -118,6 +119,10 @@ typedef enum {
     NOTICE_HARD_LINKS,
     NOTICE_WITHHELD,
     NOTICE_TRACKED,
+    NOTICE_REAL_KEY,
+    NOTICE_NO_KEY,
+    NOTICE_KEY_IN_FILE,
+    NOTICE_UNTRUSTED_ROOTS,
     NOTICE_COUNT
 } NoticeKind;
 
@@ -174,6 +179,7 @@ typedef struct {
     Network network;
     Filter filter;          /* empty unless the network is NETWORK_FILTER */
     const char *denial_tag; /* interned: marks Seatbelt's log lines; may be NULL */
+    Secrets secrets;
     Caps limits;
     uint16_t gate_port; /* where the gate listens */
     struct {
@@ -231,6 +237,8 @@ Zone verdict_once_present(Verdict verdict);
 /* The first of these links that cannot be followed inside, or NULL. */
 const Link *scope_hidden_link(const Scope *scope, const Links *links);
 
+/* Whether it runs with a gate. On an open network that is only there to put keys in. */
+bool scope_has_gate(const Scope *scope);
 /* Whether the user is told when this real path is written. */
 bool scope_watches(const Scope *scope, const char *path);
 

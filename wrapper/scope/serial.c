@@ -52,6 +52,8 @@ void filter_to_json(const Filter *filter, cJSON *network)
     add_ports(network, "publish", &filter->published);
     add_ports(network, "hostPorts", &filter->host_ports);
     cJSON_AddBoolToObject(network, "ask", filter->ask);
+    if (filter->is_open)
+        cJSON_AddTrueToObject(network, "unfiltered");
     if (filter->gate_has_ended)
         cJSON_AddTrueToObject(network, "gateEnded");
 }
@@ -107,6 +109,19 @@ static void add_watches(cJSON *json, const Watches *watches)
     }
 }
 
+static void add_secrets(cJSON *json, const Secrets *secrets)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, "secrets");
+    EACH(secret, secrets) {
+        cJSON *item = cJSON_CreateObject();
+        autolist hosts = host_rules_format(&secret->hosts);
+        json_add_string(item, "name", secret->name);
+        json_add_list(item, "hosts", &hosts);
+        add_origin(item, secret->origin);
+        cJSON_AddItemToArray(array, item);
+    }
+}
+
 cJSON *scope_to_json(const Scope *scope)
 {
     cJSON *json = cJSON_CreateObject();
@@ -125,6 +140,7 @@ cJSON *scope_to_json(const Scope *scope)
     cJSON_AddBoolToObject(json, "guardsMissingPaths", scope->restricts_missing);
     json_add_list(json, "environment", &scope->variables);
     add_limits(json, &scope->limits);
+    add_secrets(json, &scope->secrets);
 
     cJSON *rules = cJSON_AddArrayToObject(json, "rules");
     EACH(rule, &scope->rules)
@@ -188,6 +204,7 @@ bool filter_from_json(const cJSON *network, Filter *filter)
     read_ports(network, "publish", &filter->published);
     read_ports(network, "hostPorts", &filter->host_ports);
     filter->ask = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(network, "ask"));
+    filter->is_open = cJSON_HasObjectItem(network, "unfiltered");
     filter->gate_has_ended = cJSON_HasObjectItem(network, "gateEnded");
     return network != NULL;
 }
@@ -222,6 +239,21 @@ static bool read_notice(const cJSON *json, Scope *scope)
     if (kind < 0 || subject == NULL)
         return false;
     scope_notice(scope, (NoticeKind)kind, subject);
+    return true;
+}
+
+static bool read_secret(const cJSON *json, Scope *scope)
+{
+    const char *name = json_string(json, "name");
+    Secret secret = {0};
+    if (name == NULL || !read_origin(json, &secret.origin))
+        return false;
+    secret.name = intern(name);
+    Target host;
+    for (const cJSON *item = first_item(json, "hosts"); cJSON_IsString(item); item = item->next)
+        if (target_parse(item->valuestring, &host))
+            host_rules_add(&secret.hosts, &host, secret.origin);
+    PUSH(&scope->secrets, secret);
     return true;
 }
 
@@ -267,6 +299,9 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         PUSH(&scope->watches, (Watch){xstrdup(json_string(item, "path")), .kind = WATCH_STATE});
         json_read_list(item, "data", &scope->watches.items[scope->watches.count - 1].harmless);
     }
+    for (const cJSON *item = first_item(json, "secrets"); item != NULL; item = item->next)
+        if (!read_secret(item, scope))
+            return false;
     for (const cJSON *item = first_item(json, "notices"); item != NULL; item = item->next)
         if (!read_notice(item, scope))
             return false;

@@ -163,9 +163,10 @@ bool target_from_name(const char *name, uint16_t port, Target *target)
 
 bool target_parse(const char *text, Target *target)
 {
-    const bool wildcard = text_starts(text, "*.");
+    const bool is_any = *text == '*' && strchr(":", text[1]) != NULL;
+    const bool wildcard = is_any || text_starts(text, "*.");
     const bool bracketed = *text == '[';
-    const char *start = text + (wildcard ? 2 : bracketed);
+    const char *start = text + (wildcard && !is_any ? 2 : bracketed);
     const bool bare_ipv6 = !bracketed && strchr(start, ':') != strrchr(start, ':');
     autofree char *name = xstrndup(start, strcspn(start, bracketed ? "]" : bare_ipv6 ? "" : ":"));
     const char *rest = start + strlen(name);
@@ -175,7 +176,8 @@ bool target_parse(const char *text, Target *target)
     uint64_t port = 0;
     if (*rest != '\0' && (*rest != ':' || !text_number(rest + 1, UINT16_MAX, &port) || port == 0))
         return false;
-    if (!target_from_name(name, (uint16_t)port, target))
+    *target = (Target){.port = (uint16_t)port};
+    if (is_any ? bare_ipv6 : !target_from_name(name, (uint16_t)port, target))
         return false;
     target->wildcard = wildcard;
     return !wildcard || !target->is_address;
@@ -185,9 +187,10 @@ char *target_format(const Target *target)
 {
     const bool bracketed = strchr(target->name, ':') != NULL;
     autofree char *host = xasprintf("%s%s%s",
-                                    target->wildcard ? "*."
-                                    : bracketed      ? "["
-                                                     : "",
+                                    target_is_any(target) ? "*"
+                                    : target->wildcard    ? "*."
+                                    : bracketed           ? "["
+                                                          : "",
                                     target->name, bracketed ? "]" : "");
     return target->port != 0 ? xasprintf("%s:%u", host, target->port) : steal(&host);
 }
@@ -204,8 +207,22 @@ Target target_as_rule(const Target *target)
     return rule;
 }
 
+bool target_is_any(const Target *target)
+{
+    return target->wildcard && *target->name == '\0';
+}
+
+bool target_is_named(const Target *target, const char *text)
+{
+    Target named;
+    return target_parse(text, &named) && !named.wildcard && text_equal(named.name, target->name) &&
+           (named.port == 0 || named.port == target->port);
+}
+
 bool target_includes_name(const Target *outer, const Target *inner)
 {
+    if (target_is_any(outer))
+        return true;
     if (text_equal(outer->name, inner->name))
         return outer->wildcard == inner->wildcard;
     return outer->wildcard && !inner->is_address && text_ends(inner->name, outer->name) &&
@@ -215,5 +232,6 @@ bool target_includes_name(const Target *outer, const Target *inner)
 bool target_includes(const Target *outer, const Target *inner)
 {
     return target_includes_name(outer, inner) &&
-           (outer->port == inner->port || (outer->port == 0 && is_web(inner->port)));
+           (outer->port == inner->port ||
+            (outer->port == 0 && (is_web(inner->port) || target_is_any(outer))));
 }

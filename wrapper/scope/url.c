@@ -31,7 +31,7 @@ static char *percent_decoded(const char *text)
     for (; *text != '\0'; text++) {
         const bool is_escape =
             *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-        *next++ = is_escape ? (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text;
+        *next++ = (char)(is_escape ? strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text);
         text += is_escape ? 2 : 0;
     }
     *next = '\0';

@@ -111,7 +111,8 @@ void form_toggle(const Row *row, Config *draft)
 
 bool form_takes_path(Key key)
 {
-    return key != KEY_NAME && key != KEY_ALLOW && key != KEY_MEMORY && key != KEY_PROCESSES;
+    return key != KEY_NAME && key != KEY_ALLOW && key != KEY_SECRETS && key != KEY_MEMORY &&
+           key != KEY_PROCESSES;
 }
 
 static char *value_for(const Machine *machine, Key key, const char *text, Error *error)

@@ -7,6 +7,7 @@
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
 #include "wrapper/policy/start.h"
+#include "wrapper/scope/services.h"
 #include "wrapper/shelf/tracer.h"
 
 bool draft_scope(const Editor *editor, Scope *scope, Error *error)
@@ -93,6 +94,19 @@ static void add_network(const Editor *editor, Form *form)
     form_add(form, ROW_ADD, KEY_ALLOW, NULL, _("A host to allow"));
 }
 
+static void add_secrets(const Editor *editor, Form *form)
+{
+    AUTO(error_free) Error ignored = {0};
+    autoscope scope = {0};
+    form_add_text(form, ROW_HEADING, _("Keys that it can use, but never sees"));
+    add_list(editor, form, KEY_SECRETS, "");
+    if (draft_scope(editor, &scope, &ignored))
+        EACH(notice, &scope.notices)
+            if (notice->kind == NOTICE_REAL_KEY && *service_for(notice->subject)->hosts != '\0')
+                form_add(form, ROW_CHECKBOX, KEY_SECRETS, notice->subject, notice->subject);
+    form_add(form, ROW_ADD, KEY_SECRETS, NULL, _("A key, as NAME or NAME@HOST"));
+}
+
 void step_grants(Editor *editor, Form *form)
 {
     form_add(form, ROW_FIELD, KEY_WORKING_DIRECTORY, NULL, _("Working folder:"));
@@ -114,6 +128,7 @@ void step_grants(Editor *editor, Form *form)
     form_add_text(form, ROW_HEADING, _("Features"));
     add_presets(editor, form, PRESET_FEATURE);
     add_list(editor, form, KEY_ENABLE, "");
+    add_secrets(editor, form);
     form_add_text(form, ROW_HEADING, _("Caps for the whole sandbox"));
     form_add(form, ROW_FIELD, KEY_MEMORY, NULL, _("Memory, such as 8G:"));
     form_add(form, ROW_FIELD, KEY_PROCESSES, NULL, _("Processes and threads:"));

@@ -10,6 +10,7 @@
 #include "wrapper/gate/socket.h"
 #include "wrapper/ipc/gate_channel.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/policy/roots.h"
 #include "wrapper/sandbox/sandbox.h"
 #include "wrapper/scope/serial.h"
 
@@ -48,6 +49,38 @@ bool gate_process_publish(const GateProcess *gate, uint16_t port, Error *error)
     return true;
 }
 
+static bool explain_failure(const GateProcess *gate, int cause, Error *error)
+{
+    autofree char *error_output = scratch_read(gate->error_output);
+    fail(error, _("cannot start the network gate: %s"), translate_errno(cause));
+    return advise_lines(error, error_output);
+}
+
+/* The sandbox's files include the gate's authority, so its start waits for this. */
+static bool send_keys(GateProcess *gate, Error *error)
+{
+    Policy *policy = gate->policy;
+    EACH(secret, &policy->scope.secrets) {
+        autolist hosts = host_rules_format(&secret->hosts);
+        EACH(host, &hosts) {
+            autofree char *text =
+                xasprintf("%s %s %s", *host, list_value(&policy->environment, secret->name),
+                          list_value(&policy->keys, secret->name));
+            message_send_text(gate->channel, TO_GATE_KEY, text);
+        }
+    }
+    EACH(root, &policy->roots)
+        message_send_text(gate->channel, TO_GATE_ROOT, *root);
+    message_send(gate->channel, TO_GATE_CERTIFY, 0);
+    automessage answer;
+    const bool answered = message_receive(gate->channel, &answer);
+    if (!answered || answer.kind != FROM_GATE_AUTHORITY || answer.text == NULL)
+        return explain_failure(gate, answered ? answer.value : EPIPE, error);
+    roots_provide(policy, answer.text);
+    verbose_step(_("the network gate has made its certificate"));
+    return true;
+}
+
 /* If these fail, the gate is gone, and the wait for its answer will say so. */
 static bool send_settings(GateProcess *gate, Error *error)
 {
@@ -59,6 +92,8 @@ static bool send_settings(GateProcess *gate, Error *error)
             message_send_text(gate->channel, TO_GATE_VARIABLE, *variable);
     message_send(gate->channel, TO_GATE_ASKS, gate->asks);
     gate_process_update(gate);
+    if (policy->keys.count > 0 && !send_keys(gate, error))
+        return false;
 
     if (!has_own_network(gate)) {
         autofree char *login = xasprintf(PROXY_USER ":%s", policy->endpoint.password);
@@ -80,6 +115,8 @@ GateProcess *gate_process_start(Policy *policy, bool has_terminal, Error *error)
 
     autolist command = sandbox_for_gate(policy->session.binary);
     list_add(&command, GATE_COMMAND);
+    if (policy->keys.count > 0)
+        list_add(&command, GATE_WITH_TLS);
     int ends[2] = {-1, -1};
     GateProcess *gate = NEW(GateProcess, policy, policy->scope.filter.ask && has_terminal,
                             .error_output = scratch_open());
@@ -120,10 +157,7 @@ bool gate_process_connect(GateProcess *gate, int channel, Error *error)
         verbose_step(_("the network gate listens"));
         return true;
     }
-    autofree char *error_output = scratch_read(gate->error_output);
-    fail(error, _("cannot start the network gate: %s"),
-         translate_errno(answered ? answer.value : EPIPE));
-    return advise_lines(error, error_output);
+    return explain_failure(gate, answered ? answer.value : EPIPE, error);
 }
 
 /* The gate reads what the sandbox sends, so its own messages are checked like the sandbox's. */
@@ -138,9 +172,15 @@ static void on_message(evutil_socket_t channel, short what, void *context)
         gate->events.on_server(gate->events.context, (uint16_t)message.value);
         return;
     }
-    if (received && message.kind == FROM_GATE_REFUSED && message.fd >= 0 &&
-        message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT &&
-        message.text != NULL && target_parse(message.text, &target) && !target.wildcard) {
+    const bool has_target =
+        received && message.text != NULL && target_parse(message.text, &target) && !target.wildcard;
+    if (has_target && message.kind == FROM_GATE_FAULT && message.value > SECRET_FINE &&
+        message.value < SECRET_FAULT_COUNT) {
+        gate->events.on_fault(gate->events.context, &target, (SecretFault)message.value);
+        return;
+    }
+    if (has_target && message.kind == FROM_GATE_REFUSED && message.fd >= 0 &&
+        message.value >= HOST_ALLOWED && message.value < HOST_OUTCOME_COUNT) {
         gate->events.on_refusal(gate->events.context, &target, (HostOutcome)message.value,
                                 message_take_descriptor(&message));
         return;
@@ -183,7 +223,9 @@ void gate_process_stop_reading(GateProcess *gate)
 static void send_rules(const GateProcess *gate, int reply)
 {
     autojson *json = cJSON_CreateObject();
-    filter_to_json(&gate->policy->scope.filter, json);
+    const Scope *scope = &gate->policy->scope;
+    filter_to_json(scope->network == NETWORK_OPEN ? &(Filter){.is_open = true} : &scope->filter,
+                   json);
     autofree char *text = cJSON_PrintUnformatted(json);
     message_send_whole(gate->channel, &(Message){TO_GATE_RULES, 0, text, reply});
 }

@@ -12,6 +12,7 @@ typedef struct {
     /* The callee owns `client`, on which the gate waits for an Answer. */
     void (*on_refusal)(void *context, const Target *target, HostOutcome outcome, int client);
     void (*on_server)(void *context, uint16_t port); /* see gate_process_find_servers() */
+    void (*on_fault)(void *context, const Target *target, SecretFault fault);
     void (*on_death)(void *context);
     void *context;
 } GateEvents;

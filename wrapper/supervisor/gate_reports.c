@@ -110,6 +110,15 @@ void gate_reports_expect_server(GateReports *reports)
         evtimer_add(reports->search, &(struct timeval){.tv_usec = 400000});
 }
 
+static void on_fault(void *owner, const Target *target, SecretFault fault)
+{
+    const GateReports *reports = owner;
+    autofree char *text = secret_explain(fault, target);
+    autofree char *host = target_format(target);
+    reporter_tell(reports->context->reporter, "%s", text);
+    reporter_log(reports->context->reporter, "key", host, text);
+}
+
 static void on_death(void *owner)
 {
     const GateReports *reports = owner;
@@ -123,7 +132,7 @@ GateReports *gate_reports_new(const OfferContext *context, GateProcess *gate)
     reports->overdue = evtimer_new(context->ending->loop, on_overdue, reports);
     if (gate != NULL)
         gate_process_read(gate, context->ending->loop,
-                          (GateEvents){on_refusal, on_server, on_death, reports});
+                          (GateEvents){on_refusal, on_server, on_fault, on_death, reports});
     /* Output that bypasses the terminal gives no sign, so the first seconds are searched anyway. */
     reports->search = evtimer_new(context->ending->loop, on_search, reports);
     if (!isatty(STDOUT_FILENO)) {

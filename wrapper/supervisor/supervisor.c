@@ -16,6 +16,7 @@
 #include "wrapper/supervisor/misses.h"
 #include "wrapper/supervisor/rerun_card.h"
 #include "wrapper/supervisor/signals.h"
+#include "wrapper/supervisor/signing_agent.h"
 
 enum {
     LEFTOVER_GRACE = 250 /* milliseconds, for what still runs after the command */
@@ -26,7 +27,7 @@ typedef struct {
     Sandbox *sandbox;
     Ending ending;
     Terminal *terminal; /* NULL if there is none */
-    GateProcess *gate;  /* NULL without the filter */
+    GateProcess *gate;  /* NULL if the scope needs none */
     Pumps pumps;
     int master;
     struct event *init;
@@ -41,6 +42,7 @@ typedef struct {
     DraggedFile *dragged;
     LaterMatches *later_matches;
     ControlServer *control;
+    SigningAgent *signing; /* may be NULL */
     Handover command;
     Clients joining; /* kept open until init has them; see ipc/message.h */
 } Supervisor;
@@ -55,6 +57,18 @@ static void on_joined(Supervisor *supervisor)
     meter_set_expendable(sandbox_meter(supervisor->sandbox), joining->count > 0);
 }
 
+static void on_listener(Supervisor *supervisor, Message *message)
+{
+    const Policy *policy = supervisor->policy;
+    if (message->value == SOCKET_FOR_CONTROL)
+        control_server_add_inside(supervisor->control, message_take_descriptor(message));
+    else if (policy_signs(policy) && supervisor->signing == NULL)
+        supervisor->signing =
+            signing_agent_new(supervisor->ending.loop, message_take_descriptor(message),
+                              list_value(&policy->input.machine->environment, "SSH_AUTH_SOCK"),
+                              supervisor->offers.reporter);
+}
+
 static void on_init(evutil_socket_t channel, short what, void *context)
 {
     (void)what;
@@ -62,7 +76,7 @@ static void on_init(evutil_socket_t channel, short what, void *context)
     automessage message;
     const bool received = message_receive(channel, &message);
     if (received && message.kind == FROM_INIT_LISTENER) {
-        control_server_add_inside(supervisor->control, message_take_descriptor(&message));
+        on_listener(supervisor, &message);
         return;
     }
     if (received && message.kind == FROM_INIT_STARTED) {
@@ -171,7 +185,7 @@ static bool prepare(Supervisor *supervisor)
                                      policy_is_for_shell(policy)};
     if (supervisor->ending.loop == NULL)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
-    if (policy->scope.network == NETWORK_FILTER &&
+    if (scope_has_gate(&policy->scope) &&
         (supervisor->gate = gate_process_start(policy, supervisor->terminal != NULL, error)) ==
             NULL)
         return false;
@@ -240,6 +254,9 @@ static void run_command(Supervisor *supervisor)
                    (OutputEvents){on_loss, on_drop, on_prompt, on_output, supervisor});
     limiter_prepare_command(supervisor->limiter, channel);
     message_send_text(channel, TO_INIT_OPEN_SOCKET, policy->backend.socket);
+    autofree char *agent = xstrdup(list_value(&policy->environment, "SSH_AUTH_SOCK"));
+    if (policy_signs(policy))
+        message_send_whole(channel, &(Message){TO_INIT_OPEN_SOCKET, SOCKET_FOR_SIGNING, agent, -1});
     message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
     supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox,
                                              supervisor->job, on_join, supervisor);
@@ -257,6 +274,7 @@ static void run_command(Supervisor *supervisor)
 static void end_sandbox(Supervisor *supervisor)
 {
     control_server_close(supervisor->control);
+    signing_agent_free(supervisor->signing);
     gate_process_stop_reading(supervisor->gate);
     cards_dismiss(supervisor->offers.cards);
     gate_reports_tell_lookups(supervisor->gate_reports);

@@ -1,6 +1,7 @@
 """A stand-in for the models of Claude Code and Codex, on loopback.
 
-Usage: model.py PORT. It answers RUN<COMMAND>RUN with a call of the agent's shell tool, RUN<Read
+Usage: model.py PORT [CERTIFICATE KEY]. With the last two it speaks TLS, and wants that API key.
+It answers RUN<COMMAND>RUN with a call of the agent's shell tool, RUN<Read
 PATH>RUN with one of Claude Code's Read tool, and anything else with ANSWER<WORDS>, which lists every
 MARK-word in the request.
 """
@@ -8,6 +9,7 @@ import http.server
 import json
 import os
 import re
+import ssl
 import sys
 
 
@@ -66,6 +68,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path = self.path.split("?")[0]
+        if sys.argv[3:] and sys.argv[3] not in str(self.headers):
+            return self.send_error(401)
         for ending, reply in ("/messages", anthropic), ("/responses", openai):
             if path.endswith(ending):
                 self.send_response(200)
@@ -81,5 +85,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 server = http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
+if sys.argv[2:]:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(sys.argv[2])
+    server.socket = context.wrap_socket(server.socket, server_side=True)
 print("ready", flush=True)
 server.serve_forever()

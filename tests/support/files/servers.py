@@ -1,5 +1,5 @@
 """The test hosts. Everything that reaches one of them is written to the file named first."""
-import hashlib, http.client, http.server, os, resource, select, socket, socketserver, ssl, sys, threading, time
+import base64, gzip, hashlib, http.client, http.server, os, resource, select, socket, socketserver, ssl, subprocess, sys, threading, time
 
 log = open(sys.argv[1], "a", buffering=1)
 resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -41,6 +41,64 @@ class Web(http.server.SimpleHTTPRequestHandler):
         while self.headers["Transfer-Encoding"] and (part := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]):
             body += part
         self.reply(hashlib.sha256(body).hexdigest() + "\n")
+
+
+class Api(Web):
+    """Wants the key in ~/key, in any authentication header."""
+
+    def parse_request(self):
+        if not super().parse_request():
+            return False
+        self.given = " ".join(self.headers.get_all("Authorization", []) + self.headers.get_all("X-Api-Key", []))
+        if self.given.startswith("Basic "):
+            self.given = base64.b64decode(self.given[6:]).decode()
+        print("api", self.path, self.given, file=log)
+        if open("../key").read().strip() in self.given:
+            return True
+        self.wfile.write(b"HTTP/1.1 401 No\r\nWWW-Authenticate: Basic realm=a\r\nContent-Length: 0\r\n\r\n")
+        return False
+
+    def chunk(self, text):
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(text), text.encode()))
+
+    def do_GET(self):
+        if self.path.endswith(("/whoami", "/user")):
+            self.reply('{"username":"welcome"}\n')
+        elif self.path == "/echo":
+            self.reply(f"{self.headers}{self.given}\n")
+        elif self.path == "/gzip":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + gzip.compress(self.given.encode()))
+            self.close_connection = True
+        elif self.path == "/events":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+            self.chunk("data: first\n\n")
+            while not os.path.exists("go"):
+                time.sleep(0.01)
+            for text in *self.given, "\n", "":
+                self.chunk(text)
+        elif self.path == "/socket":
+            self.wfile.write(b"HTTP/1.1 101 Yes\r\nUpgrade: websocket\r\nConnection: upgrade\r\n\r\n")
+            text = self.rfile.read(4) + self.given.encode()
+            self.wfile.write(bytes([0x01, 20]) + text[:20] + bytes([0x80, len(text) - 20]) + text[20:])
+            self.close_connection = True
+        else:
+            super().do_GET()
+
+    def do_POST(self):
+        if not self.path.endswith("-pack"):
+            return super().do_POST()
+        self.git("POST", self.rfile.read(int(self.headers["Content-Length"])))
+
+    def send_head(self):
+        return self.git("GET", b"") if "/info/refs" in self.path else super().send_head()
+
+    def git(self, method, body):
+        path, _, query = self.path.partition("?")
+        variables = dict(GIT_PROJECT_ROOT=".", GIT_HTTP_EXPORT_ALL="1", REMOTE_USER="me", REQUEST_METHOD=method, PATH_INFO=path,
+                         QUERY_STRING=query, CONTENT_TYPE=self.headers["Content-Type"] or "", PATH=os.environ["PATH"])
+        reply = subprocess.run(["git", "http-backend"], input=body, env=variables, capture_output=True).stdout
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n" + reply.replace(b"\r\n\r\n", b"\r\nContent-Length: %d\r\n\r\n" % len(reply.partition(b"\r\n\r\n")[2]), 1))
+        self.close_connection = True
 
 
 class Echo(socketserver.BaseRequestHandler):
@@ -113,11 +171,12 @@ def serve(server):
 for port, handler in (80, Web), (8080, Web), (7000, Echo), (7001, Slow), (7002, Canned), (3128, Company):
     serve(socketserver.ThreadingTCPServer(("", port), handler))
 threading.Thread(target=hold, args=[socket.create_server(("", 7003), backlog=4096)]).start()
-secure = socketserver.ThreadingTCPServer(("", 443), Web)
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
 context.load_cert_chain(sys.argv[2])
-secure.socket = context.wrap_socket(secure.socket, server_side=True, do_handshake_on_connect=False)
-serve(secure)
+for port, handler in (443, Web), (8443, Api):
+    secure = socketserver.ThreadingTCPServer(("", port), handler)
+    secure.socket = context.wrap_socket(secure.socket, server_side=True, do_handshake_on_connect=False)
+    serve(secure)
 serve(socketserver.ThreadingUDPServer(("198.51.100.1", 53), Names))
 socketserver.TCPServer.address_family = socket.AF_INET6
 serve(socketserver.ThreadingTCPServer(("2001:db8::1", 6000), Web))

@@ -50,3 +50,14 @@ lasts() {
     done
     return 1
 }
+
+# request [HOST]: with $KEY, which inside is a placeholder.
+request() {
+    printf 'GET / HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n%b\r\n' \
+        "${1:-127.0.0.1:$(cat port)}" "$KEY" "${FIELDS-}"
+}
+
+# fetch [SERVER-NAME]: sends its input to the server in the file port, and saves the reply.
+fetch() {
+    probe tls-fetch "$(cat port)" "${1-}" >reply
+}
