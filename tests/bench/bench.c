@@ -108,7 +108,8 @@ static void take(const Measure *measure)
 
     for (size_t i = 0; i < MAX_CONTENDERS; i++)
         medians[i] = runs[i] > 0 ? quantile(figures[i], runs[i], 0.5) : 0;
-    printf("| **%s** (%zu runs) | | | |\n", measure->title, measure->runs);
+    printf("| **%s** (%zu run%s) | | | |\n", measure->title, measure->runs,
+           measure->runs == 1 ? "" : "s");
     for (size_t i = 0; i < MAX_CONTENDERS; i++)
         if (runs[i] > 0)
             print_row(measure, i, medians);

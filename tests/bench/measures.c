@@ -47,7 +47,7 @@
 #define WITH_KEY "sh", "-c", "export KEY=" KEY " SSL_CERT_FILE=~/root.pem NODE_EXTRA_CA_CERTS=~/root.pem; exec \"$@\"", "-"
 /* curl would parse the system's roots for each connection, which takes far longer than that. */
 #define FETCH(path) "curl -fsSN --cacert \"$NODE_EXTRA_CA_CERTS\" -H \"X-Api-Key: $KEY\" \"https://" HOST "/" path "\""
-#define SRT_WITH_KEY "echo '{\"network\": {\"allowedDomains\": [\"" HOST "\"], \"deniedDomains\": [], \"tlsTerminate\": {}}," \
+#define SRT_WITH_KEY "echo '{\"network\": {\"allowedDomains\": [\"" HOST "\", \"198.51.100.1\"], \"deniedDomains\": [], \"tlsTerminate\": {}}," \
     "\"filesystem\": {\"denyRead\": [], \"allowWrite\": [], \"denyWrite\": []}," \
     "\"credentials\": {\"envVars\": [{\"name\": \"KEY\", \"mode\": \"mask\"}]}}' >srt.json;" \
     "echo 0 >/proc/sys/net/ipv4/tcp_max_tw_buckets"
@@ -98,12 +98,12 @@ const Measure measures[] = {
     {"undo", "Peak memory of that first checkpoint", printed_figure, "MB", 1, .has_no_floor = true, .contenders = {
         {"scopeshelf", COMMAND("sh", "-c", FORGET "; cd ~/t100; python3 -c 'import os, resource, sys;"
             "os.system(\"scopeshelf run . --checkpoints -- true\");"
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == \"darwin\" else 1e3))'"),
+            "print(\"=%f\" % (resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == \"darwin\" else 1e3)))'"),
          "50 MB", .allowance = 50}}},
     {"undo", "Disk for 100 more, of one edited file", printed_figure, "MB", 1, .has_no_floor = true, .contenders = {
         {"scopeshelf", COMMAND("sh", "-c", "cd ~/t100; size() { du -sk ~/.local/state/scopeshelf/checkpoints | cut -f1; };"
             "a=$(size); for i in $(seq 100); do scopeshelf run . --checkpoints -- sh -c 'echo x >>1/xaaa' 2>/dev/null; done;"
-            "echo $a $(size) | awk '{ print ($2 - $1) / 1000 }'"), "5 MB", .allowance = 5}}},
+            "echo $a $(size) | awk '{ print \"=\" ($2 - $1) / 1000 }'"), "5 MB", .allowance = 5}}},
     {"node", "Node's start, with a module search up to /", printed_figure, "ms", 101,
      "echo 'try { require(\"absent\") } catch {}' >start.js", .contenders = {
         {"Outside", COMMAND("./client", "time", "node start.js")},

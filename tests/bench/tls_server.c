@@ -15,11 +15,12 @@ enum {
 
 static SSL_CTX *context;
 
-static void send_events(const Tls *tls)
+static void send_events(Tls *tls)
 {
     for (int i = 0; i < EVENTS; i++, poll(NULL, 0, 2)) {
-        autofree char *event = xasprintf("data: %f\n\n", now());
-        openssl.SSL_write(tls->session, event, (int)strlen(event));
+        autobuffer event = {0};
+        buffer_printf(&event, "data: %f\n\n", now());
+        tls_write(tls, &event);
     }
 }
 

@@ -173,16 +173,21 @@ TEST(a_bad_source_stops_the_start_and_names_the_cause)
         {"\"command\": \"get\"", "out of the reach"},
         {"\"command\": \"sh ~/project/get\"", "a sandbox could have written"},
         {"\"command\": [\"sh\", \"-c\", \"cd; . ~/project/get\"]", "a sandbox could have written"},
+        {"\"command\": [\"sh\", \"-c\", \"\\\"${HOME}\\\"/project/get\"]",
+         "a sandbox could have written"},
+        {"\"command\": [\"sh\", \"-c\", \"linked\"]", "a sandbox could have written"},
+        {"\"command\": \"sh ~/project/missing\"", "a sandbox could have written"},
+        {"\"command\": [\"bash\", \"-c\", \"false\"]", "ended with status 1"},
         {"\"command\": \"true\", \"file\": \"~/two\"", "not both"},
         {"\"comand\": \"true\"", "did you mean \"secrets.command\""},
     };
     put("two", REAL "\n" REAL "\n");
     put("project/key", REAL);
     put("project/get", "#!/bin/sh\ntouch ~/ran; echo " REAL "\n");
-    ok("chmod +x get");
+    ok("chmod +x get && ln -s $PWD/get $ROOT/bin/linked");
     for (size_t i = 0; i < COUNT(cases); i++) {
         put_source(cases[i][0]);
-        const Result result = sh("PATH=$PWD:$PATH scopeshelf run . -- true");
+        const Result result = sh("BASH_ENV=$PWD/get PATH=$PWD:$PATH scopeshelf run . -- true");
         assert_int_equal(result.status, 125);
         assert_contains(result.output, cases[i][1]);
         assert_lacks(result.output, REAL);

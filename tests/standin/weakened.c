@@ -463,11 +463,18 @@ WRAP(Body, request_body, const Head *head)
                                                                   : body;
 }
 
-WRAP(size_t, credentials_take_out, const Credentials *credentials, char *bytes, size_t length)
+WRAP(void, credentials_take_out, const Credentials *credentials, char *bytes, size_t length,
+     size_t undecided)
 {
-    const size_t undecided =
-        without("scrubbing") ? 0 : __real_credentials_take_out(credentials, bytes, length);
-    return without("holding-back") ? 0 : undecided;
+    if (!without("scrubbing"))
+        __real_credentials_take_out(credentials, bytes, length, undecided);
+}
+
+WRAP(size_t, credentials_count_undecided, const Credentials *credentials, const char *bytes,
+     size_t length)
+{
+    return without("holding-back") ? 0
+                                   : __real_credentials_count_undecided(credentials, bytes, length);
 }
 
 WRAP(const char *, field_value, const char *field, const char *name)

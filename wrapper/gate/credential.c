@@ -8,6 +8,7 @@
 #include "wrapper/gate/http.h"
 #include "wrapper/scope/secret.h"
 
+#define BASIC "Basic "
 #define NEVER_ESCAPED "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
 
 enum {
@@ -92,6 +93,18 @@ static char *put_into_basic(const Credentials *credentials, const char *encoded)
     return first || second ? base64_encode(login) : NULL;
 }
 
+/* With a word of its own choice, a program could move the key to where a server cuts an echo off.
+ */
+static size_t scheme_length(const char *value)
+{
+    static const char *const schemes[] = {BASIC,      "Bearer ", "Token ", "ApiKey ",
+                                          "Api-Key ", "Key ",    "Bot ",   "OAuth "};
+    for (size_t i = 0; i < COUNT(schemes); i++)
+        if (strncasecmp(value, schemes[i], strlen(schemes[i])) == 0)
+            return strlen(schemes[i]);
+    return 0;
+}
+
 /* The value is the placeholder, or a scheme and the placeholder. */
 char *credentials_put_in(const Credentials *credentials, const char *field)
 {
@@ -100,11 +113,10 @@ char *credentials_put_in(const Credentials *credentials, const char *field)
         value = field_value(field, authentication_fields[i]);
     if (value == NULL)
         return NULL;
-    const char *space = strchr(value, ' ');
-    const char *word = space ? space + strspn(space, " ") : value;
-    autofree char *real = xstrdup(key_for(credentials, word));
-    if (real == NULL && strncasecmp(value, "Basic ", strlen("Basic ")) == 0)
-        real = put_into_basic(credentials, word);
+    const char *word = value + scheme_length(value);
+    autofree char *real = strncasecmp(value, BASIC, strlen(BASIC)) == 0
+                              ? put_into_basic(credentials, word)
+                              : xstrdup(key_for(credentials, word));
     return real ? xasprintf("%.*s%s", (int)(word - field), field, real) : NULL;
 }
 
@@ -130,19 +142,32 @@ static size_t count_undecided(const char *form, const char *end, size_t length)
     return undecided;
 }
 
-size_t credentials_take_out(const Credentials *credentials, char *bytes, size_t length)
+size_t credentials_count_undecided(const Credentials *credentials, const char *bytes, size_t length)
 {
-    const char *end = bytes + length;
     size_t undecided = 0;
     EACH(credential, credentials) {
-        for (size_t i = 0; i < credential->forms.count; i++) {
-            const char *form = credential->forms.items[i];
-            const size_t size = strlen(form);
-            for (char *at = bytes; (at = memmem(at, (size_t)(end - at), form, size)); at += size)
-                memcpy(at, credential->replacements.items[i], size);
-            const size_t own = count_undecided(form, end, length);
+        EACH(form, &credential->forms) {
+            const size_t own = count_undecided(*form, bytes + length, length);
             undecided = MAX(undecided, own);
         }
     }
     return undecided;
+}
+
+/* A run that was replaced too early would keep the whole key from matching once the rest has come.
+ */
+void credentials_take_out(const Credentials *credentials, char *bytes, size_t length,
+                          size_t undecided)
+{
+    const char *end = bytes + length;
+    EACH(credential, credentials) {
+        for (size_t i = 0; i < credential->forms.count; i++) {
+            const char *form = credential->forms.items[i];
+            const size_t size = strlen(form);
+            for (char *at = bytes;
+                 (at = memmem(at, (size_t)(end - at), form, size)) && at < end - undecided;
+                 at += size)
+                memcpy(at, credential->replacements.items[i], size);
+        }
+    }
 }

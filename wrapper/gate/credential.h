@@ -23,5 +23,9 @@ Credentials credentials_for(const Credentials *all, const Target *target);
 /* The header field with a key in place of its placeholder, or NULL if it is to stay as it is. */
 char *credentials_put_in(const Credentials *credentials, const char *field);
 bool credentials_have_placeholder_in(const Credentials *credentials, const char *text);
-/* Overwrites each key with its placeholder. Gives the length of the end that may begin another. */
-size_t credentials_take_out(const Credentials *credentials, char *bytes, size_t length);
+/* The length of the end that may begin a key, and so must wait for what follows. */
+size_t credentials_count_undecided(const Credentials *credentials, const char *bytes,
+                                   size_t length);
+/* Overwrites each key with its placeholder, unless it begins in the last `undecided` bytes. */
+void credentials_take_out(const Credentials *credentials, char *bytes, size_t length,
+                          size_t undecided);

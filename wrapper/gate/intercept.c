@@ -114,22 +114,47 @@ static TimedSocket for_handshake(int fd, int partner)
     return (TimedSocket){fd, clock_milliseconds() + HANDSHAKE_MILLISECONDS, partner};
 }
 
+typedef struct {
+    const Connection *connection;
+    Tls *server;
+} Verification;
+
+/* Gives NULL unless the server has proved its name. */
+static void *verify_server(void *context)
+{
+    const Verification *verification = context;
+    const Connection *connection = verification->connection;
+    const Target *target = &connection->target;
+    return tls_connect(verification->server, await_roots(NULL),
+                       for_handshake(connection->server, connection->client), target->name,
+                       target->is_address ? NULL : target->name)
+               ? context
+               : NULL;
+}
+
 static void intercept(Connection *connection, const Credentials *own)
 {
     const Target *target = &connection->target;
     autorewriter rewriter = {own, .target = *target};
     autotls client = {0};
     autotls server = {0};
-    if (!tls_accept(&client, toward_clients, for_handshake(connection->client, -1))) {
-        if (client.state != TLS_OPEN)
-            route_report_fault(target, SECRET_REJECTED);
+    /* Both handshakes run at once. Nothing is sent to the server before both have succeeded. */
+    Verification verification = {connection, &server};
+    pthread_t thread;
+    if (!thread_start(&thread, verify_server, &verification))
         return;
-    }
+    const bool accepted =
+        tls_accept(&client, toward_clients, for_handshake(connection->client, -1));
+    if (!accepted && client.state != TLS_OPEN)
+        route_report_fault(target, SECRET_REJECTED);
+    void *verified = NULL;
+    pthread_join(thread, &verified);
+    if (!accepted)
+        return;
     const char *asked = tls_server_name(&client);
     if (asked != NULL && !target_is_named(target, asked))
         rewriter_refuse(&rewriter, SECRET_OTHER_HOST);
-    else if (!tls_connect(&server, await_roots(NULL), for_handshake(connection->server, client.fd),
-                          target->name, target->is_address ? NULL : target->name))
+    else if (verified == NULL)
         rewriter_refuse(&rewriter, SECRET_UNVERIFIED);
     /* Some clients take an answer that precedes their request for a broken connection. */
     while (rewriter.is_over && !tls_read(&client, &rewriter.request.in, BATCH_BYTES) &&

@@ -21,7 +21,8 @@
     F(X509_STORE_add_cert) F(X509_VERIFY_PARAM_set_flags) F(X509_add_ext) F(X509_free)             \
     F(X509_get_serialNumber) F(X509_get_subject_name) F(X509_getm_notAfter) F(X509_getm_notBefore) \
     F(X509_gmtime_adj) F(X509_new) F(X509_set_issuer_name) F(X509_set_pubkey) F(X509_set_version)  \
-    F(X509_sign)
+    F(X509_sign) F(BIO_f_buffer) F(BIO_int_ctrl) F(BIO_new_socket) F(BIO_push) F(BIO_test_flags)   \
+    F(SSL_get_wbio) F(SSL_set0_wbio)
 /* clang-format on */
 
 #define OPENSSL_POINTER(name) __typeof__(name) *(name);

@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "wrapper/gate/websocket.h"
 
-/*
- * The first three could make a reply unreadable to the gate. The others could lead the request to
- * another server than Host names.
- */
 static const char *const dropped_fields[] = {
-    "Accept-Encoding", "TE", "Sec-WebSocket-Extensions", "X-Forwarded-Host", "Forwarded", "Host"};
+    /* These could make a reply unreadable to the gate. */
+    "Accept-Encoding", "Accept-Charset", "TE", "Sec-WebSocket-Extensions", "Grpc-Accept-Encoding",
+    "Connect-Accept-Encoding",
+    /* These could lead the request to another server than Host names. */
+    "X-Forwarded-Host", "Forwarded", "Host"};
+
+static const char *const methods_with_body[] = {"POST", "PUT", "PATCH"};
 
 /* Each handles a part of the stream's input, and says whether it is worth calling another. */
 typedef bool Step(Rewriter *rewriter, Stream *stream);
@@ -138,16 +140,18 @@ static bool read_request_head(Rewriter *rewriter, Stream *stream)
     rewriter->is_head = text_equal(head.first, "HEAD");
     rewriter->wants_upgrade = is_websocket(&head) && stream->stage == STAGE_IDLE;
     /* A server that expects no body here could take it for the start of the next request. */
-    rewriter->is_last =
-        stream->stage != STAGE_IDLE && (rewriter->is_head || text_equal(head.first, "GET"));
+    rewriter->is_last = stream->stage != STAGE_IDLE && !TEXT_AMONG(head.first, methods_with_body);
     rewriter->response.stage = STAGE_HEAD;
     return true;
 }
 
-static bool is_compressed(const Head *head)
+static bool is_encoded(const Head *head)
 {
     EACH(field, &head->fields) {
         const char *coding = field_value(*field, "Content-Encoding");
+        const char *type = field_value(*field, "Content-Type");
+        if (type != NULL && (strcasestr(type, "utf-16") || strcasestr(type, "utf-32")))
+            return true;
         if ((coding != NULL && *coding != '\0' && strcasecmp(coding, "identity") != 0) ||
             field_value(*field, "Sec-WebSocket-Extensions") != NULL)
             return true;
@@ -160,7 +164,7 @@ static bool read_response_head(Rewriter *rewriter, Stream *stream)
     autofree char *text = take_lines(rewriter, stream, true, HTTP_MAX_RESPONSE_HEAD_BYTES);
     if (text == NULL)
         return false;
-    credentials_take_out(rewriter->credentials, text, strlen(text));
+    credentials_take_out(rewriter->credentials, text, strlen(text), 0);
     autohead head = {0};
     const unsigned status = response_status(text);
     const bool upgrades = status == 101;
@@ -170,7 +174,7 @@ static bool read_response_head(Rewriter *rewriter, Stream *stream)
     if (body.kind == BODY_INVALID ||
         (upgrades && !(rewriter->wants_upgrade && is_websocket(&head))))
         return refuse(rewriter, SECRET_BAD_RESPONSE);
-    if ((upgrades || body.kind != BODY_COUNTED || body.length > 0) && is_compressed(&head))
+    if ((upgrades || body.kind != BODY_COUNTED || body.length > 0) && is_encoded(&head))
         return refuse(rewriter, SECRET_COMPRESSED);
     buffer_add(&stream->out, text);
     if (upgrades)
@@ -192,16 +196,28 @@ static void write_data(Stream *stream, const char *bytes, size_t length)
         buffer_add(&stream->out, "\r\n");
 }
 
-static void release(Stream *stream, size_t length)
+/* The bytes are copied only if they continue what is held, which they seldom do. */
+static void write_without_keys(const Rewriter *rewriter, Stream *stream, char *bytes, size_t length,
+                               bool is_end)
 {
-    write_data(stream, stream->held.data, length);
-    if (length > 0)
-        buffer_consume(&stream->held, length);
+    autobuffer joined = {0};
+    if (stream->held.length > 0) {
+        joined = stream->held;
+        stream->held = (Buffer){0};
+        buffer_append(&joined, bytes, length);
+        bytes = joined.data;
+        length = joined.length;
+    }
+    const size_t undecided =
+        is_end ? 0 : credentials_count_undecided(rewriter->credentials, bytes, length);
+    credentials_take_out(rewriter->credentials, bytes, length, undecided);
+    write_data(stream, bytes, length - undecided);
+    buffer_append(&stream->held, bytes + length - undecided, undecided);
 }
 
-static void end_body(Stream *stream)
+static void end_body(const Rewriter *rewriter, Stream *stream)
 {
-    release(stream, stream->held.length);
+    write_without_keys(rewriter, stream, (char[]){""}, 0, true);
     if (stream->body.kind == BODY_CHUNKED)
         buffer_add(&stream->out, "0\r\n\r\n");
     stream->stage = STAGE_IDLE;
@@ -209,24 +225,20 @@ static void end_body(Stream *stream)
 
 static bool read_data(Rewriter *rewriter, Stream *stream)
 {
-    const char *bytes = stream->in.data + stream->used;
+    char *bytes = stream->in.data + stream->used;
     const bool is_open = stream->body.kind == BODY_UNTIL_END;
     const size_t length =
         (size_t)MIN(unused_length(stream), is_open ? SIZE_MAX : stream->body.length);
-    Buffer *held = &stream->held;
-    if (stream == &rewriter->request) {
+    if (stream == &rewriter->request)
         write_data(stream, bytes, length);
-    } else {
-        buffer_append(held, bytes, length);
-        release(stream, held->length -
-                            credentials_take_out(rewriter->credentials, held->data, held->length));
-    }
+    else
+        write_without_keys(rewriter, stream, bytes, length, false);
     stream->used += length;
     stream->body.length -= is_open ? 0 : length;
     if (stream->body.length == 0 && stream->body.kind == BODY_CHUNKED)
         stream->stage = STAGE_CHUNK_END;
     else if (stream->body.length == 0 && !is_open)
-        end_body(stream);
+        end_body(rewriter, stream);
     return true;
 }
 
@@ -244,14 +256,14 @@ static bool read_framing(Rewriter *rewriter, Stream *stream)
     else if (stream->stage != STAGE_TRAILERS)
         return refuse_as_malformed(rewriter, stream);
     else if (is_empty)
-        end_body(stream);
+        end_body(rewriter, stream);
     return true;
 }
 
 static void write_message(const Rewriter *rewriter, Stream *stream, uint8_t opcode, char *bytes,
                           size_t length)
 {
-    credentials_take_out(rewriter->credentials, bytes, length);
+    credentials_take_out(rewriter->credentials, bytes, length, 0);
     frame_write(&stream->out, opcode, bytes, length);
 }
 
@@ -341,7 +353,7 @@ void rewriter_end(Rewriter *rewriter)
 {
     Stream *response = &rewriter->response;
     if (response->stage == STAGE_DATA && response->body.kind == BODY_UNTIL_END)
-        end_body(response);
+        end_body(rewriter, response);
     rewriter->is_over = true;
 }
 

@@ -7,7 +7,9 @@
 #define LOCAL_CIPHERS "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256"
 
 enum {
-    READ_AHEAD_BYTES = 128 << 10
+    READ_AHEAD_BYTES = 128 << 10,
+    BATCH_BYTES = 128 << 10,
+    WRITE_BUFFER_BYTES = 2 * BATCH_BYTES
 };
 
 static SSL_CTX *new_context(void)
@@ -87,10 +89,17 @@ static TlsState note_failure(Tls *tls, int result)
     return TLS_OPEN;
 }
 
+/* Without the buffer, each record of 16 KiB would be a call of its own, and wake the peer. */
 static bool begin(Tls *tls, SSL_CTX *context, int fd)
 {
     *tls = (Tls){context ? openssl.SSL_new(context) : NULL, .fd = fd};
-    return tls->session != NULL && openssl.SSL_set_fd(tls->session, fd) == 1;
+    if (tls->session == NULL || openssl.SSL_set_fd(tls->session, fd) != 1)
+        return false;
+    BIO *buffer = openssl.BIO_new(openssl.BIO_f_buffer());
+    BIO *socket = buffer ? openssl.BIO_new_socket(fd, BIO_NOCLOSE) : NULL;
+    openssl.SSL_set0_wbio(tls->session, openssl.BIO_push(buffer, socket));
+    return socket != NULL &&
+           openssl.BIO_int_ctrl(buffer, BIO_C_SET_BUFF_SIZE, WRITE_BUFFER_BYTES, 1) == 1;
 }
 
 /* After a failure, the state is still TLS_OPEN if the peer has only kept silent. */
@@ -144,18 +153,33 @@ bool tls_read(Tls *tls, Buffer *bytes, size_t limit)
     return total > 0 || tls->state != TLS_OPEN;
 }
 
+/* A batch always fits into the buffer, so only the flush can have to wait. */
+static bool encrypt_batch(Tls *tls, const Buffer *bytes)
+{
+    const size_t length = MIN(bytes->length, BATCH_BYTES);
+    for (int sent; tls->unflushed < length; tls->unflushed += (size_t)sent)
+        if ((sent = openssl.SSL_write(tls->session, bytes->data + tls->unflushed,
+                                      (int)(length - tls->unflushed))) <= 0)
+            return false;
+    return true;
+}
+
 bool tls_write(Tls *tls, Buffer *bytes)
 {
-    size_t total = 0;
-    int sent = 1;
-    while (total < bytes->length &&
-           (sent = openssl.SSL_write(tls->session, bytes->data + total,
-                                     (int)MIN(bytes->length - total, INT_MAX))) > 0)
-        total += (size_t)sent;
-    const bool is_there = sent > 0 || note_failure(tls, sent) == TLS_OPEN;
-    if (total > 0)
-        buffer_consume(bytes, total);
-    return is_there;
+    while (bytes->length > 0) {
+        BIO *buffer = openssl.SSL_get_wbio(tls->session);
+        if (tls->unflushed == 0 && !encrypt_batch(tls, bytes)) {
+            openssl.ERR_clear_error();
+            return false;
+        }
+        if (openssl.BIO_ctrl(buffer, BIO_CTRL_FLUSH, 0, NULL) <= 0) {
+            tls->wanted |= POLLOUT;
+            return openssl.BIO_test_flags(buffer, BIO_FLAGS_SHOULD_RETRY) != 0;
+        }
+        buffer_consume(bytes, MIN(tls->unflushed, bytes->length));
+        tls->unflushed = 0;
+    }
+    return true;
 }
 
 void tls_end(Tls *tls)

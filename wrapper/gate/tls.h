@@ -14,8 +14,9 @@ typedef enum {
 typedef struct {
     SSL *session;
     int fd;
-    TlsState state; /* of reading */
-    short wanted;   /* the events that calls have lacked, since the caller has cleared this */
+    TlsState state;   /* of reading */
+    size_t unflushed; /* so many of the bytes to write are encrypted, but not all sent */
+    short wanted;     /* the events that calls have lacked, since the caller has cleared this */
 } Tls;
 
 #define autotls AUTO(tls_free) Tls

@@ -96,7 +96,7 @@ static char *from_command(const Machine *machine, const TaintLog *taint_log,
     autotrusted program = {0};
     return split_command(machine, source, &words, error) &&
                    trusted_program_find(machine, taint_log, &words, &program, error) &&
-                   trusted_program_check_files(machine, taint_log, &program, error)
+                   trusted_program_restrict(machine, taint_log, &program, error)
                ? output_of(&program, length, error)
                : NULL;
 }
@@ -133,6 +133,16 @@ static char *fetch(const Policy *policy, const TaintLog *taint_log, const char *
     return text ? key_in(text, length, error) : NULL;
 }
 
+static size_t key_length(const void *item)
+{
+    return strlen(strchr(*(char *const *)item, '='));
+}
+
+static int longer_first(const void *a, const void *b)
+{
+    return (key_length(a) < key_length(b)) - (key_length(a) > key_length(b));
+}
+
 bool keys_fetch(Policy *policy, const TaintLog *taint_log, Error *error)
 {
     EACH(secret, &policy->scope.secrets) {
@@ -142,6 +152,9 @@ bool keys_fetch(Policy *policy, const TaintLog *taint_log, Error *error)
             return fail(error, _("cannot use the key %s: %s"), secret->name, cause.lines.items[0]);
         list_set(&policy->keys, secret->name, key);
     }
+    /* One key may contain another, and must be replaced before that. */
+    if (policy->keys.count > 1)
+        qsort(policy->keys.items, policy->keys.count, sizeof *policy->keys.items, longer_first);
     return true;
 }
 
@@ -181,8 +194,11 @@ static void cover_or_report(Policy *policy, const char *path)
 
 void keys_replace(Policy *policy)
 {
-    EACH(variable, &policy->keys)
-        list_assign(&policy->environment, *variable);
+    EACH(secret, &policy->scope.secrets) {
+        autofree char *placeholder =
+            secret_placeholder(secret->name, list_value(&policy->keys, secret->name));
+        list_set(&policy->environment, secret->name, placeholder);
+    }
     EACH(variable, &policy->environment)
         policy_hide_keys(policy, strchr(*variable, '=') + 1);
     EACH(argument, &policy->arguments)

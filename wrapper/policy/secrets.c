@@ -9,18 +9,18 @@
 
 #define HTTPS "https://"
 
+/* A key for a company's own server must not reach the public one. */
 static List known_hosts(const Policy *policy, const char *name)
 {
     const KnownService *service = service_for(name);
-    List hosts = *service->hosts ? list_split(service->hosts, " ") : npm_login_hosts(policy, name);
     const char *moved = service->moved_by ? policy_users_variable(policy, service->moved_by) : NULL;
     if (moved != NULL && text_starts(moved, HTTPS))
         moved += strlen(HTTPS);
     autofree char *host = moved ? xstrndup(moved, strcspn(moved, "/")) : NULL;
     Target target;
     if (host != NULL && !strstr(moved, "://") && target_parse(host, &target) && !target.wildcard)
-        list_add(&hosts, host);
-    return hosts;
+        return list_split(host, " ");
+    return *service->hosts ? list_split(service->hosts, " ") : npm_login_hosts(policy, name);
 }
 
 static bool is_users_secret(const Entry *entry)

@@ -18,8 +18,8 @@ static const char *const causes[SECRET_FAULT_COUNT] = {
     [SECRET_OTHER_HOST] = N_("a request on this connection names another host, and was refused"),
     [SECRET_BAD_REQUEST] = N_("a request is not well-formed HTTP/1.1, and was refused"),
     [SECRET_BAD_RESPONSE] = N_("a reply is not well-formed or too large, and was withheld"),
-    [SECRET_COMPRESSED] =
-        N_("a reply was withheld, as it is compressed and so cannot be searched for your key"),
+    [SECRET_COMPRESSED] = N_(
+        "a reply was withheld, as it is compressed or in UTF-16, and so cannot be searched for your key"),
     [SECRET_MISPLACED] = N_(
         "a placeholder was sent unchanged, as the key is put only into an authentication header"),
 };

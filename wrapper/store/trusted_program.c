@@ -1,10 +1,12 @@
 #include "wrapper/store/trusted_program.h"
 
 #include "banner/catalogue.h"
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define SHELL_SEPARATORS " \t\r\n=;|&()<>`'\"!"
 
 bool trusted_program_find(const Machine *machine, const TaintLog *taint_log, const List *words,
@@ -36,42 +38,78 @@ static char *interpreter_line(const char *program)
     return xstrndup(start, is_script ? strcspn(start, "\n") : 0);
 }
 
-/* It runs in /, so that is where a relative path starts. */
-static char *as_path(const Machine *machine, const char *word)
+/* Roughly what a shell would make of it: without quotes, and with its variables' values. */
+static char *expanded(const char *text, const List *variables)
 {
-    static const char *const homes[] = {"~/", "$HOME/", "${HOME}/"};
-    for (size_t i = 0; i < COUNT(homes); i++)
-        if (text_starts(word, homes[i]))
-            return path_join(machine->home, word + strlen(homes[i]));
-    return path_join("/", word + strspn(word, "/"));
+    Buffer result = {0};
+    while (*text != '\0') {
+        const char *name = text + 1 + (text[1] == '{');
+        const size_t length = *text == '$' ? strspn(name, NAME_CHARACTERS) : 0;
+        autofree char *variable = xstrndup(name, length);
+        const char *value = length > 0 ? list_value(variables, variable) : NULL;
+        if (value != NULL)
+            buffer_add(&result, value);
+        else if (strchr("'\"\\", *text) == NULL)
+            buffer_append(&result, text, 1);
+        text = value ? name + length + (name[-1] == '{' && name[length] == '}') : text + 1;
+    }
+    return buffer_finish(&result);
 }
 
-/* An argument may be a path, or a script for a shell: whole, or with quotes around a path. */
-static List possible_paths(const List *texts)
+/* The text may be a path, a list of them, or a script for a shell. */
+static List words_in(const char *text, const List *variables)
 {
-    static const char *const separators[] = {"", "'\"", SHELL_SEPARATORS};
+    static const char *const separators[] = {"", ":", "'\"", SHELL_SEPARATORS};
     List words = {0};
-    EACH(text, texts) {
-        for (size_t i = 0; i < COUNT(separators); i++) {
-            autolist pieces = list_split(*text, separators[i]);
-            list_extend(&words, &pieces);
-        }
+    autofree char *whole = expanded(text, variables);
+    for (size_t i = 0; i < COUNT(separators); i++) {
+        autolist written = list_split(text, separators[i]);
+        autolist meant = list_split(whole, separators[i]);
+        list_extend(&written, &meant);
+        EACH(word, &written)
+            list_add_new(&words, *word);
     }
     return words;
 }
 
-bool trusted_program_check_files(const Machine *machine, const TaintLog *taint_log,
-                                 const TrustedProgram *program, Error *error)
+/* A path counts even if it is missing, since a running sandbox can bring it back at any moment. */
+static char *tainted_path_in(const char *text, const char *search, const Machine *machine,
+                             const TaintLog *taint_log)
+{
+    autolist words = words_in(text, &machine->path_variables);
+    EACH(word, &words) {
+        autofree char *path = text_starts(*word, "~/") ? path_join(machine->home, *word + 2)
+                              : **word == '/'          ? xstrdup(*word)
+                              : search == NULL         ? NULL
+                              : strchr(*word, '/')     ? path_join("/", *word)
+                                                       : find_program(*word, search, "/");
+        if (path != NULL && taint_is_on_path(taint_log, path))
+            return steal(&path);
+    }
+    return NULL;
+}
+
+bool trusted_program_restrict(const Machine *machine, const TaintLog *taint_log,
+                              TrustedProgram *program, Error *error)
 {
     autolist texts = {0};
     list_extend(&texts, &program->arguments);
     list_take(&texts, interpreter_line(program->arguments.items[0]));
-    autolist words = possible_paths(&texts);
-    EACH(word, &words) {
-        autofree char *path = as_path(machine, *word);
-        if (access(path, F_OK) == 0 && taint_is_on_path(taint_log, path))
+    EACH(text, &texts) {
+        autofree char *path =
+            tainted_path_in(*text, list_value(&program->environment, "PATH"), machine, taint_log);
+        if (path != NULL)
             return fail(error, _("a sandbox could have written %s"), path);
     }
+    List kept = {0};
+    EACH(variable, &program->environment) {
+        const char *value = strchr(*variable, '=');
+        autofree char *path = value ? tainted_path_in(value + 1, NULL, machine, taint_log) : NULL;
+        if (path == NULL)
+            list_add(&kept, *variable);
+    }
+    list_free(&program->environment);
+    program->environment = kept;
     return true;
 }
 

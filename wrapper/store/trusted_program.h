@@ -13,7 +13,10 @@ typedef struct {
 /* Looks the first of `words` up on that PATH. */
 bool trusted_program_find(const Machine *machine, const TaintLog *taint_log, const List *words,
                           TrustedProgram *program, Error *error);
-/* Refuses it if an argument or its #! line names a file that a sandbox could have written. */
-bool trusted_program_check_files(const Machine *machine, const TaintLog *taint_log,
-                                 const TrustedProgram *program, Error *error);
+/*
+ * Refuses it if an argument or its #! line names a place that a sandbox could have written, and
+ * takes out the variables that name one, such as PYTHONPATH.
+ */
+bool trusted_program_restrict(const Machine *machine, const TaintLog *taint_log,
+                              TrustedProgram *program, Error *error);
 void trusted_program_free(TrustedProgram *program);

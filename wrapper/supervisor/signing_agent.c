@@ -65,10 +65,8 @@ static void refuse(Client *client, AgentVerdict verdict)
         _("your ssh-agent only signs for git here. To log in with it, start with --enable ssh"));
 }
 
-static void advance(struct bufferevent *side, void *context)
+static void take_frame(Client *client)
 {
-    (void)side;
-    Client *client = context;
     struct evbuffer *to_client = bufferevent_get_output(client->inside);
     struct evbuffer *input =
         bufferevent_get_input(client->awaits_answer ? client->outside : client->inside);
@@ -93,6 +91,24 @@ static void advance(struct bufferevent *side, void *context)
         evbuffer_drain(input, size);
         refuse(client, verdict);
     }
+}
+
+/* libevent would call again and again for a side whose input is full, and is not taken. */
+static void set_reading(struct bufferevent *side, bool reads)
+{
+    (reads ? bufferevent_enable : bufferevent_disable)(side, EV_READ);
+}
+
+static void advance(struct bufferevent *side, void *context)
+{
+    (void)side;
+    Client *client = context;
+    take_frame(client);
+    if (client->inside == NULL)
+        return;
+    const bool is_sending = evbuffer_get_length(bufferevent_get_output(client->inside)) > 0;
+    set_reading(client->inside, !client->awaits_answer && !is_sending);
+    set_reading(client->outside, client->awaits_answer);
 }
 
 static struct bufferevent *open_side(struct event_base *loop, int fd, Client *client)

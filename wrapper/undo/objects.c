@@ -141,7 +141,7 @@ int objects_copy(int file, int folder, const char *name, uint64_t limit)
 {
     unlinkat(folder, name, 0);
 #ifdef __APPLE__
-    if (fclonefileat(file, folder, name, 0) == 0)
+    if (fclonefileat(file, folder, name, CLONE_NOFOLLOW) == 0)
         return openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     int copy = create(folder, name);
 #else

@@ -55,16 +55,25 @@ static int open_parent(Restorer *restorer, const char *path)
     return folder_open(parent, name);
 }
 
+static char *stamp_of(int folder, const char *name)
+{
+    struct stat status;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? file_stamp(&status) : NULL;
+}
+
 /* Storing it again also mends its object, should that be damaged. */
 static bool is_saved(Restorer *restorer, int folder, const char *name, const Node *expected)
 {
     Objects *objects = &restorer->store->objects;
     Scan scan = {objects, UINT64_MAX, UINT64_MAX, .forces = true};
     Node found;
+    autofree char *before = stamp_of(folder, name);
     if (!scan_one(&scan, folder, name, &found))
         return false;
+    /* Reading a large file takes long enough for a program to save another in its place. */
+    autofree char *after = stamp_of(folder, name);
     errno = RESTORE_CHANGED;
-    return node_equal(&found, expected);
+    return node_equal(&found, expected) && text_equal(before, after);
 }
 
 static bool is_available(const Restorer *restorer, const Node *node)
