@@ -112,6 +112,15 @@ struct timespec file_change_time(const struct stat *status)
 #endif
 }
 
+struct timespec file_write_time(const struct stat *status)
+{
+#ifdef __APPLE__
+    return status->st_mtimespec;
+#else
+    return status->st_mtim;
+#endif
+}
+
 char *file_stamp(const struct stat *status)
 {
     const struct timespec changed = file_change_time(status);

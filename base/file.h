@@ -25,6 +25,7 @@ NODISCARD bool file_save_program(const char *path, const char *text);
 bool file_is_same(const struct stat *a, const struct stat *b);
 
 struct timespec file_change_time(const struct stat *status);
+struct timespec file_write_time(const struct stat *status);
 /* Inode, size and ctime as text, which no program can set back. The caller frees it. */
 char *file_stamp(const struct stat *status);
 

@@ -44,7 +44,8 @@
         {"`git status`", TIMED(n, ":", "git --git-dir ~/own" n " --work-tree . status --short")}, \
         {"scopeshelf", TIMED(n, ":", "scopeshelf changes --since 1 2>/dev/null"), "1x", {1}}, \
         {"A shadow git repository", TIMED(n, ":", SHADOW(n))}}}
-#define WITH_KEY "sh", "-c", "export KEY=" KEY " SSL_CERT_FILE=~/root.pem NODE_EXTRA_CA_CERTS=~/root.pem; exec \"$@\"", "-"
+#define SECRET "--secret", ("KEY@" HOST)
+#define WITH_KEY "sh", "-c", ("export KEY=" KEY " SSL_CERT_FILE=~/root.pem NODE_EXTRA_CA_CERTS=~/root.pem; exec \"$@\""), "-"
 /* curl would parse the system's roots for each connection, which takes far longer than that. */
 #define FETCH(path) "curl -fsSN --cacert \"$NODE_EXTRA_CA_CERTS\" -H \"X-Api-Key: $KEY\" \"https://" HOST "/" path "\""
 #define SRT_WITH_KEY "echo '{\"network\": {\"allowedDomains\": [\"" HOST "\", \"198.51.100.1\"], \"deniedDomains\": [], \"tlsTerminate\": {}}," \
@@ -52,9 +53,9 @@
     "\"credentials\": {\"envVars\": [{\"name\": \"KEY\", \"mode\": \"mask\"}]}}' >srt.json;" \
     "echo 0 >/proc/sys/net/ipv4/tcp_max_tw_buckets"
 #define THROUGH_TLS(task, script, ...) SRT_WITH_KEY, .contenders = { \
-    {"Direct", COMMAND(WITH_KEY, "./client", task, script)}, \
-    {"scopeshelf", COMMAND(WITH_KEY, RUN, "--secret", "KEY@" HOST, "--", "./client", task, script), __VA_ARGS__}, \
-    {"`srt`", COMMAND(WITH_KEY, "srt", "-s", "srt.json", "-c", "./client " task " '" script "'"), .runs = 3, .needs = "srt"}}
+    {"Direct", COMMAND(WITH_KEY, "./client", task, (script))}, \
+    {"scopeshelf", COMMAND(WITH_KEY, RUN, SECRET, "--", "./client", task, (script)), __VA_ARGS__}, \
+    {"`srt`", COMMAND(WITH_KEY, "srt", "-s", "srt.json", "-c", ("./client " task " '" script "'")), .runs = 3, .needs = "srt"}}
 #define IDLE "./client", "echo"
 
 const Measure measures[] = {
@@ -148,7 +149,7 @@ const Measure measures[] = {
      THROUGH_TLS("each", FETCH("[1-200]") " >/dev/null", "5 ms more", {1}, 5)},
     {"keys", "Start and exit of `true`, with a key", until_exit, "ms", 101, .contenders = {
         {"Without", COMMAND(WITH_KEY, RUN, "--", "true")},
-        {"With", COMMAND(WITH_KEY, RUN, "--secret", "KEY@" HOST, "--", "true")}}},
+        {"With", COMMAND(WITH_KEY, RUN, SECRET, "--", "true")}}},
     {"idle", "Memory of all its processes, idle (PSS)", idle_memory, "MB", 3, .has_no_floor = true,
      .contenders = {
         {"scopeshelf", COMMAND(RUN, "--", IDLE), "8 MB", .allowance = 8},

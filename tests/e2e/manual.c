@@ -89,6 +89,7 @@ static bool run_examples(const Embedded *page)
     put("page", page->text);
     ok("rm -rf ~/.config/scopeshelf; mkdir -p ~/repos/app;"
        "sed -n '/^```sh/,/^```$/p' ~/page | sed '/^```/d; s/^scopeshelf open /&--here /' >~/examples;"
+       "export ANTHROPIC_API_KEY=an-example-key GH_TOKEN=an-example-token;"
        "grep -q scopeshelf ~/examples && sh -ex ~/examples");
     return true;
 }

@@ -94,7 +94,7 @@ LINUX_TEST(the_key_is_nowhere_inside)
         SECRET "-e COPY") "sh search " REAL " >found; tr -d '\\0' <found");
     assert_contains(inside, "yes\n");
     assert_contains(inside, "Authorization: Bearer sk-test-");
-    assert_lacks(inside, REAL + 8);
+    assert_lacks(inside, &REAL[strlen("sk-test-")]);
     ok("! grep -r " REAL " ~/.local");
     prints(RUN(SECRET) "sh -c 'echo ${#KEY}'", "39\n");
 

@@ -245,7 +245,8 @@ TEST(it_speaks_german_without_colour_and_follows_the_size)
     Window *window = open_shelf("export LANG=de_DE.UTF-8 LANGUAGE=de NO_COLOR=1;");
     see(window, "Netzwerk: offen");
     resize(window, 14, 40, 0, 0);
-    see(window, "\n  entziehen, n: neu, e: ändern, x:\n  entfernen, d: Vorgaben, q: Ende.\n");
+    see(window,
+        "\n  entziehen, u: rückgängig, n: neu, e:\n  ändern, x: entfernen, d: Vorgaben, q:\n  Ende.\n");
     resize(window, 12, 30, 0, 0);
     see(window, "\n> ╭─ work ──────────────────╮\n");
     assert_null(strstr(transcript(window), "\033[36m"));

@@ -133,8 +133,9 @@ TEST(a_look_over_budget_works_and_removes_no_checkpoint)
     put(".config/scopeshelf/settings.json", "{\"undo\": {\"maxSize\": \"1M\"}}");
     ok("for n in 1 2 3; do " RUN "sh -c 'head -c 200000 /dev/urandom >data'; done");
     ok("head -c 2000000 /dev/urandom >big");
-    prints("for n in 1 2; do scopeshelf undo --dry-run --to 2 | grep big; done; " COUNT_CHECKPOINTS,
-           "  delete:       big\n  delete:       big\n4\n");
+    prints(
+        "for n in 1 2; do scopeshelf undo --dry-run --to 2 big | grep big; done; " COUNT_CHECKPOINTS,
+        "  delete:       big\n  delete:       big\n4\n");
 }
 
 TEST(a_diff_is_readable_and_harmless)

@@ -9,12 +9,12 @@
 #define PLACEHOLDER "0123456789abcdef"
 #define REQUEST "GET / HTTP/1.1\r\nHost: a.test\r\nX-Api-Key: " PLACEHOLDER "\r\n"
 
-const char *const fuzz_pieces[] = {REQUEST,
+const char *const fuzz_pieces[] = {(REQUEST),
                                    "POST / HTTP/1.1\r\n",
                                    "Host: a.test\r\n",
                                    "Host: b.test\r\n",
-                                   "Authorization: Bearer " PLACEHOLDER "\r\n",
-                                   "Cookie: " PLACEHOLDER "\r\n",
+                                   ("Authorization: Bearer " PLACEHOLDER "\r\n"),
+                                   ("Cookie: " PLACEHOLDER "\r\n"),
                                    PLACEHOLDER,
                                    "\r\n",
                                    "\n",

@@ -254,7 +254,7 @@ static bool read_secret(const Reader *reader, const cJSON *secret)
         return false;
     if (file != NULL && command != NULL)
         return wrong_type(reader, "secrets", _("given a \"file\" or a \"command\", and not both"));
-    if (cJSON_IsArray(command) && command->child == NULL)
+    if (cJSON_IsArray(command) && cJSON_GetArraySize(command) == 0)
         return wrong_type(reader, "secrets.command", _("a program and its arguments"));
     return file == NULL || is_absolute(reader, "secrets.file", file);
 }

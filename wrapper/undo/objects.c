@@ -197,7 +197,7 @@ uint64_t objects_sweep(const Objects *objects, bool (*keeps)(void *context, Hash
         EACH(name, &names) {
             Hash hash;
             struct stat status;
-            if (*name != NULL && (!hash_parse(*name, &hash) || !keeps(context, hash)))
+            if (strlen(*name) != DIGITS || !hash_parse(*name, &hash) || !keeps(context, hash))
                 unlinkat(folder, *name, 0);
             else if (fstatat(folder, *name, &status, 0) == 0)
                 kept += objects_size_on_disk((uint64_t)status.st_size);

@@ -55,10 +55,15 @@ static int open_parent(Restorer *restorer, const char *path)
     return folder_open(parent, name);
 }
 
+/* The change time would not do, since reading a closed file changes its mode for a moment. */
 static char *stamp_of(int folder, const char *name)
 {
     struct stat status;
-    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? file_stamp(&status) : NULL;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return NULL;
+    const struct timespec time = file_write_time(&status);
+    return xasprintf("%ju %jd %jd.%ld", (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                     (intmax_t)time.tv_sec, time.tv_nsec);
 }
 
 /* Storing it again also mends its object, should that be damaged. */
