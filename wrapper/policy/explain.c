@@ -55,7 +55,7 @@ static char *note_on(const Scope *scope, const char *path, Verdict verdict, bool
     if (verdict.zone == ZONE_PRIVATE && !reachable)
         return xstrdup(_("The sandbox has its own folder here, without the machine's files."));
     if (verdict.rule->purpose == PURPOSE_SECRET && verdict.rule->reads_as != NULL)
-        return xstrdup(_("The sandbox gets a cleaned copy, without credentials and comments."));
+        return xstrdup(_("The sandbox gets a cleaned copy, without credentials."));
     EACH(notice, &scope->notices) {
         if (notice->kind != NOTICE_LEFT_OUT)
             continue;
