@@ -218,6 +218,7 @@ LINUX_TEST(the_managed_policy_caps_secrets)
     ok(OUTSIDE MANAGED("scopeshelf dry . --secret KEY@a.test"));
     fails(OUTSIDE MANAGED("scopeshelf dry . --secret KEY@b.test"), 125, "does not list it");
     put_policy("{\"secrets\": []}");
+    fails(MANAGED("scopeshelf dry . -e _=" REAL " --secret _@a.test"), 125, "does not list it");
     fails(OUTSIDE MANAGED("scopeshelf dry . --secret KEY@a.test"), 125, "does not list it");
 }
 

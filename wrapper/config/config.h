@@ -22,8 +22,8 @@ typedef struct {
     const char *source; /* interned: the file, or the name of a built-in preset; may be NULL */
 } Origin;
 
-/* The one entry of an empty list of ports or secrets in the managed policy. */
-#define NO_ITEMS "_"
+/* Stands for an empty list of ports or secrets in the managed policy, and can name neither. */
+#define NO_ITEMS "-"
 #define LIVE_ORIGIN ((Origin){LAYER_LIVE, NULL})
 
 /* The values of KEY_TRAITS: what a feature is or does beyond its paths and variables. */
