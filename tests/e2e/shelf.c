@@ -270,3 +270,18 @@ TEST(caps_are_checked_and_saved)
     assert_contains(ok(COMPACT(LAUNCHERS "project.json")),
                     "\"limits\": {\"memory\": \"8G\", \"processes\": 500}");
 }
+
+TEST(a_key_that_a_preset_would_pass_is_offered_and_saved)
+{
+    put(".config/scopeshelf/settings.json", "{\"presets\": [\"grok\"]}");
+    Window *window = open_shelf("export XAI_API_KEY=an-example-key;");
+    see(window, "step 1 of 4: Terminal");
+    press(window, "\t", "Name: project");
+    press(window, "\t", "Working folder: ~/project");
+    go_to(window, "[ ] XAI_API_KEY");
+    press(window, " ", "[x] XAI_API_KEY");
+    press(window, "\t", "Startup files");
+    press(window, "\t\r", "Saved.");
+    assert_contains(ok(COMPACT(LAUNCHERS "project.json")),
+                    "\"secrets\": [{\"name\": \"XAI_API_KEY\"}]");
+}

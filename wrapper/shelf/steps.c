@@ -6,16 +6,20 @@
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/preset.h"
+#include "wrapper/policy/secrets.h"
 #include "wrapper/policy/start.h"
-#include "wrapper/scope/services.h"
 #include "wrapper/shelf/tracer.h"
+
+static PolicyInput draft_input(const Editor *editor)
+{
+    return (PolicyInput){editor->machine, editor->is_defaults ? POLICY_SETTINGS : POLICY_LAUNCHER,
+                         .flags = editor->draft};
+}
 
 bool draft_scope(const Editor *editor, Scope *scope, Error *error)
 {
     autopolicy policy = {0};
-    const PolicyInput input = {editor->machine,
-                               editor->is_defaults ? POLICY_SETTINGS : POLICY_LAUNCHER,
-                               .flags = editor->draft};
+    const PolicyInput input = draft_input(editor);
     if (!policy_load(&policy, &input, error))
         return false;
     *scope = policy.scope;
@@ -94,16 +98,19 @@ static void add_network(const Editor *editor, Form *form)
     form_add(form, ROW_ADD, KEY_ALLOW, NULL, _("A host to allow"));
 }
 
+/* The form is made anew for each keystroke, so this reads the layers and surveys nothing. */
 static void add_secrets(const Editor *editor, Form *form)
 {
     AUTO(error_free) Error ignored = {0};
-    autoscope scope = {0};
+    autopolicy policy = {0};
+    autolist names = {0};
+    const PolicyInput input = draft_input(editor);
+    if (policy_read(&policy, &input, &ignored))
+        secrets_to_offer(&policy, &policy.merged.config, &names);
     form_add_text(form, ROW_HEADING, _("Keys that it can use, but never sees"));
     add_list(editor, form, KEY_SECRETS, "");
-    if (draft_scope(editor, &scope, &ignored))
-        EACH(notice, &scope.notices)
-            if (notice->kind == NOTICE_REAL_KEY && *service_for(notice->subject)->hosts != '\0')
-                form_add(form, ROW_CHECKBOX, KEY_SECRETS, notice->subject, notice->subject);
+    EACH(name, &names)
+        form_add(form, ROW_CHECKBOX, KEY_SECRETS, *name, *name);
     form_add(form, ROW_ADD, KEY_SECRETS, NULL, _("A key, as NAME or NAME@HOST"));
 }
 
