@@ -6,6 +6,7 @@
 #include "wrapper/config/schema.h"
 #include "wrapper/policy/agents.h"
 #include "wrapper/policy/layers.h"
+#include "wrapper/policy/questions.h"
 #include "wrapper/policy/secrets.h"
 #include "wrapper/policy/start.h"
 
@@ -50,7 +51,7 @@ static void offer_secrets(const Policy *policy, Config *launcher)
     EACH(name, &names) {
         autofree char *question = xasprintf(
             _("Keep %s outside? The sandbox can still use it, but never sees it."), *name);
-        autofree char *declined = xasprintf("secrets=%s", *name);
+        autofree char *declined = questions_declined_value(KEY_SECRETS, *name);
         if (question_confirm(question))
             config_add(launcher, KEY_SECRETS, *name, origin);
         else

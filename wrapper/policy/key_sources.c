@@ -168,7 +168,7 @@ static List likely_files(const Policy *policy)
     list_extend(&paths, &loads.files);
     EACH(rule, &scope->rules)
         if (rule->file_id.kind == KIND_FILE && rule->purpose != PURPOSE_BINARY)
-            list_add(&paths, rule->path);
+            list_add_new(&paths, rule->path);
     if (scope->workspace != NULL)
         secret_files_find(scope->workspace, 0, &paths);
     return paths;

@@ -54,7 +54,7 @@ static const Entry *find_saved(const Policy *policy, Key key, const char *value)
     return NULL;
 }
 
-static char *declined_value(Key key, const char *value)
+char *questions_declined_value(Key key, const char *value)
 {
     autofree char *valid = text_repair(value);
     return xasprintf("%s=%s", keys[key].name, valid);
@@ -62,7 +62,7 @@ static char *declined_value(Key key, const char *value)
 
 static const Entry *find_declined(const Policy *policy, Key key, const char *value)
 {
-    autofree char *declined = declined_value(key, value);
+    autofree char *declined = questions_declined_value(key, value);
     return find_saved(policy, KEY_DECLINED, declined);
 }
 
@@ -167,20 +167,23 @@ static void find_agents(const Finder *finder)
     }
 }
 
+static bool is_on_list(const Finder *finder, Key key, const char *value)
+{
+    EACH(item, finder->list)
+        if (!item->exclusive && kind_of(item)->key == key && text_equal(item->value, value))
+            return true;
+    return false;
+}
+
 static void add_keys(const Finder *finder, List *names)
 {
     EACH(entry, &finder->policy->merged.config)
         if (finder->again && entry->key == KEY_SECRETS && strpbrk(entry->value, "{@") == NULL &&
             (entry->origin.layer == LAYER_LAUNCHER) == finder->kind->for_workspace)
             list_add_new(names, entry->value);
-    EACH(name, names) {
-        bool is_listed = false;
-        EACH(item, finder->list)
-            is_listed |= !item->exclusive && kind_of(item)->key == KEY_SECRETS &&
-                         text_equal(item->value, *name);
-        if (!is_listed && is_to_ask(finder, *name, false))
+    EACH(name, names)
+        if (!is_on_list(finder, KEY_SECRETS, *name) && is_to_ask(finder, *name, false))
             add(finder, *name, *name, NULL);
-    }
 }
 
 /* A yes lets every sandbox use the key, so it is asked only for agents that all of them get. */
@@ -188,14 +191,10 @@ static void find_shared_keys(const Finder *finder)
 {
     const Policy *policy = finder->policy;
     autolist names = {0};
-    EACH(agent, &policy->agents) {
-        bool is_shared = config_has(&policy->layers.settings, KEY_PRESETS, agent->name);
-        EACH(item, finder->list)
-            is_shared |= !item->exclusive && kind_of(item)->key == KEY_PRESETS &&
-                         text_equal(item->value, agent->name);
-        if (is_shared)
+    EACH(agent, &policy->agents)
+        if (config_has(&policy->layers.settings, KEY_PRESETS, agent->name) ||
+            is_on_list(finder, KEY_PRESETS, agent->name))
             secrets_to_offer(policy, &agent->layer, &names);
-    }
     add_keys(finder, &names);
 }
 
@@ -406,7 +405,7 @@ static void add_answer(const Policy *policy, const CheckItem *item, Change *chan
     if ((opposite != NULL && !withdraw(opposite, error) && !item->ticked) ||
         (item->ticked ? yes : no) != NULL)
         return;
-    autofree char *declined = declined_value(key, item->value);
+    autofree char *declined = questions_declined_value(key, item->value);
     if (!item->ticked)
         config_add(&change->added, KEY_DECLINED, declined, origin);
     else

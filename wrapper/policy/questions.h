@@ -12,3 +12,5 @@ void questions_find(const Policy *policy, bool again, Checklist *list);
 void questions_save(const Policy *policy, const Checklist *list, Config *flags);
 /* Keeps the banner from repeating what the user has declined. */
 void questions_quiet_declined(Policy *policy);
+/* The item of KEY_DECLINED that says no to this value of `key`. The caller frees it. */
+char *questions_declined_value(Key key, const char *value);
