@@ -60,6 +60,8 @@ double quantile(double *figures, size_t count, double share);
 
 /* server.c: at port 80, answers a GET with 1 GiB, for /gigabit at that speed. Echoes all else. */
 pid_t server_start(void);
+/* Forks a server that gives each client a thread. That closes and frees its `int *`. */
+pid_t serve_port(uint16_t port, void *(*serve_client)(void *descriptor));
 /* tls_server.c: at port 443, wants KEY, and serves /large and /events. ~/root.pem verifies it. */
 pid_t tls_server_start(void);
 

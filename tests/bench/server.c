@@ -40,10 +40,10 @@ static void *serve(void *context)
     return NULL;
 }
 
-pid_t server_start(void)
+pid_t serve_port(uint16_t port, void *(*serve_client)(void *descriptor))
 {
     autoclose int listener = socket(AF_INET, SOCK_STREAM, 0);
-    const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(80)};
+    const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port)};
     if (bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
         listen(listener, 4096) != 0)
         err(1, "cannot listen");
@@ -55,7 +55,12 @@ pid_t server_start(void)
         pthread_t thread;
         int *client = xmalloc(sizeof *client);
         *client = accept(listener, NULL, NULL);
-        pthread_create(&thread, NULL, serve, client);
+        pthread_create(&thread, NULL, serve_client, client);
         pthread_detach(thread);
     }
+}
+
+pid_t server_start(void)
+{
+    return serve_port(80, serve);
 }

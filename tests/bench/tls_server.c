@@ -1,10 +1,7 @@
 #include <err.h>
-#include <netinet/in.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "tests/bench/bench.h"
 #include "wrapper/gate/tls.h"
@@ -14,6 +11,8 @@ enum {
 };
 
 static SSL_CTX *context;
+/* Text takes longer to search for a key than zeros do. */
+static char text[SSL3_RT_MAX_PLAIN_LENGTH];
 
 static void send_events(Tls *tls)
 {
@@ -40,11 +39,6 @@ static void *serve(void *descriptor)
     openssl.SSL_write(tls.session, head, sizeof head - 1);
     if (text_starts(request, "GET /events"))
         send_events(&tls);
-    /* Text, since that takes longer to search for a key than zeros do. */
-    char text[SSL3_RT_MAX_PLAIN_LENGTH];
-    for (size_t i = 0; i < sizeof text; i++)
-        text[i] =
-            (char)(' ' + text_hash((char[]){(char)(i % 251 + 1), (char)(i / 251 + 1), 0}) % 95);
     for (long sent = 0; text_starts(request, "GET /large") && sent < DOWNLOAD_BYTES;
          sent += (long)sizeof text)
         openssl.SSL_write(tls.session, text, sizeof text);
@@ -57,24 +51,13 @@ pid_t tls_server_start(void)
     HostRule rule = {0};
     autofree char *authority = NULL;
     autofree char *path = xasprintf("%s/root.pem", getenv("HOME"));
-    autoclose int listener = socket(AF_INET, SOCK_STREAM, 0);
-    const struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(443)};
     if (openssl_load() != NULL || !target_parse(HOST, &rule.target) ||
-        (context = tls_context_for_server(&(HostRules){&rule, 1}, &authority)) == NULL ||
-        bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(listener, 64) != 0)
-        err(1, "cannot serve TLS");
+        (context = tls_context_for_server(&(HostRules){&rule, 1}, &authority)) == NULL)
+        errx(1, "cannot serve TLS");
     if (!file_save(path, authority, true))
         err(1, "%s", path);
-    const pid_t child = fork();
-    if (child != 0)
-        return child;
-    signal(SIGPIPE, SIG_IGN);
-    for (;;) {
-        pthread_t thread;
-        int *client = xmalloc(sizeof *client);
-        *client = accept(listener, NULL, NULL);
-        pthread_create(&thread, NULL, serve, client);
-        pthread_detach(thread);
-    }
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] =
+            (char)(' ' + text_hash((char[]){(char)(i % 251 + 1), (char)(i / 251 + 1), 0}) % 95);
+    return serve_port(443, serve);
 }
