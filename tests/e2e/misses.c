@@ -115,6 +115,23 @@ LINUX_TEST(a_failed_command_gets_one_line_and_a_successful_one_none)
     assert_contains(ok("scopeshelf why"), "cat may not read ~/docs/plan.txt");
 }
 
+LINUX_TEST(a_command_that_was_typed_ahead_gets_its_line_although_the_supervisor_lags)
+{
+    ok("mkfifo go");
+    Window *window = start_shell("shell . --no-ask");
+    type(window, "echo wait''ing; cat go\r");
+    see(window, "waiting");
+    type(window, "cat ~/docs/plan.txt || (touch missed; cat go; false)\r");
+    see(window, "touch missed");
+    assert_int_equal(kill(window_leader(window), SIGSTOP), 0);
+    eventually("echo >go");
+    eventually("test -e missed");
+    assert_int_equal(kill(window_leader(window), SIGCONT), 0);
+    see(window, "No such file");
+    eventually("echo >go");
+    see(window, "cat may not read ~/docs/plan.txt");
+}
+
 LINUX_TEST(without_a_terminal_the_refusal_is_immediate_and_reported)
 {
     put("docs/plan.txt", "the plan\n");

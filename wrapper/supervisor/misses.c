@@ -22,6 +22,8 @@ struct Misses {
     TaskQueue *tasks;
     RefusedPath *items; /* since the last prompt */
     size_t count;
+    size_t before_enter; /* how many of them came before the latest Enter */
+    size_t lines;        /* that have been entered since the last prompt */
     List told;
     List at_startup; /* what the shell itself has missed before its first prompt */
     bool is_starting;
@@ -36,11 +38,21 @@ static void free_miss(RefusedPath *miss)
     free(miss->hint);
 }
 
+static void drop_oldest(Misses *misses, size_t count)
+{
+    for (size_t i = 0; i < misses->count; i++) {
+        if (i < count)
+            free_miss(&misses->items[i]);
+        else
+            misses->items[i - count] = misses->items[i];
+    }
+    misses->count -= count;
+    misses->before_enter = 0;
+}
+
 static void clear(Misses *misses)
 {
-    EACH(miss, misses)
-        free_miss(miss);
-    misses->count = 0;
+    drop_oldest(misses, misses->count);
 }
 
 static RefusedPath describe(const Machine *machine, const char *program, const char *path,
@@ -220,14 +232,24 @@ void misses_at_prompt(Misses *misses, bool command_failed)
     if (command_failed && miss != NULL && !misses->is_starting &&
         !misses->context->policy->scope.monitors_access)
         tell(misses, miss);
-    clear(misses);
+    /* A line that was typed ahead may run, and miss a file, before this prompt has been read. */
+    const bool typed_ahead = misses->lines > 1;
+    drop_oldest(misses, typed_ahead ? misses->before_enter : misses->count);
+    misses->lines = typed_ahead;
     if (misses->is_starting && misses->at_startup.count > 0)
         task_queue_add(misses->tasks, (Task){NULL, save_startup_misses, NULL, misses});
     misses->is_starting = false;
 }
 
-void misses_on_key(Misses *misses)
+void misses_on_keys(Misses *misses, const char *keys, size_t length)
 {
+    for (size_t i = 0; i < length; i++) {
+        if (keys[i] != '\r')
+            continue;
+        read_waiting(misses);
+        misses->before_enter = misses->count;
+        misses->lines++;
+    }
     misses->may_hold = true;
 }
 

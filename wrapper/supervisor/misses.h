@@ -10,8 +10,8 @@ typedef struct Misses Misses;
 
 Misses *misses_new(const OfferContext *context, const Sandbox *sandbox);
 void misses_at_prompt(Misses *misses, bool command_failed);
-/* The user has pressed a key, so a call may wait for a card. */
-void misses_on_key(Misses *misses);
+/* The user has pressed keys, so a call may wait for a card. */
+void misses_on_keys(Misses *misses, const char *keys, size_t length);
 /* The command has ended. Adds to the summary what belongs there. */
 void misses_conclude(Misses *misses);
 void misses_free(Misses *misses);

@@ -145,7 +145,7 @@ static bool on_input(void *context, const char *bytes, size_t length)
     const Supervisor *supervisor = context;
     /* A terminal also sends replies and focus events, which start with an escape. */
     if (*bytes != '\033')
-        misses_on_key(supervisor->misses);
+        misses_on_keys(supervisor->misses, bytes, length);
     /* Enter may start a command, which should find what the user has changed outside meanwhile. */
     if (memchr(bytes, '\r', length) != NULL) {
         sandbox_refresh(supervisor->sandbox);
