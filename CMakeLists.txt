@@ -4,7 +4,7 @@ project(scopeshelf VERSION 0.1.0 LANGUAGES C)
 option(SCOPESHELF_STRICT "Treat warnings as errors" OFF)
 option(SCOPESHELF_TESTS "Build the tests and the benchmark" OFF)
 option(SCOPESHELF_SANITIZE "Build with ASan and UBSan" OFF)
-
+set(SCOPESHELF_SANITIZERS address,undefined CACHE STRING "With that, which of the two")
 option(SCOPESHELF_FUZZ "With that and clang, build the fuzz targets for libFuzzer" OFF)
 
 if(APPLE)
@@ -29,9 +29,9 @@ check_pie_supported()
 include_directories(${PROJECT_SOURCE_DIR})
 
 if(SCOPESHELF_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=${SCOPESHELF_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options($<$<BOOL:${SCOPESHELF_FUZZ}>:-fsanitize=fuzzer-no-link>)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(-fsanitize=${SCOPESHELF_SANITIZERS})
 else()
   add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE
                       $<$<NOT:$<CONFIG:Debug>>:-D_FORTIFY_SOURCE=2>)
@@ -89,14 +89,14 @@ folder(wrapper/cli USES supervisor control desktop check shelf)
 compile_catalogue(banner banner/de.po catalogue_de)
 embed_folder(shellrc shellrc/shims shim_files
   "[a-z]+/${FILE_STEM}\\.(bash|fish)|[a-z]+/bin/[a-z]+|zsh/\\.z(shenv|profile|shrc|login|logout)")
-embed_folder(integrations integrations/scripts applescript_files "${FILE_STEM}\\.applescript")
+embed_folder(integrations integrations/scripts script_files "${FILE_STEM}\\.(applescript|js)")
 embed_folder(check wrapper/check/scripts check_files "${FILE_STEM}\\.sh")
 embed_folder(seatbelt wrapper/seatbelt/parts seatbelt_files "${FILE_STEM}\\.sb")
 embed_folder(config wrapper/config/presets preset_files
   "(agents|defaults|features|toolchains)/${FILE_STEM}\\.json")
 
 add_executable(scopeshelf wrapper/cli/main.c)
-target_compile_definitions(scopeshelf PRIVATE SCOPESHELF_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(cli PUBLIC SCOPESHELF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scopeshelf PRIVATE cli)
 warn_strictly(scopeshelf)
 

@@ -19,5 +19,11 @@ enum {
 
 /* The osascript command. */
 List applescript_command(Bridge bridge, const char *text);
+/* The command that makes an application, which runs its own Contents/Resources/start. */
+List applescript_compile_applet(const char *bundle);
+/* The command that shows the menu bar item; scripts/menu.js describes `setup`. */
+List applescript_menu_command(const char *setup);
+/* A shell script that runs `line`, and shows its error in a dialog. The caller frees it. */
+char *applescript_alert_on_failure(const char *line);
 /* The error number that ends osascript's message in every language, or 0. */
 int applescript_error_number(const char *error_text);

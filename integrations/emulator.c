@@ -56,10 +56,23 @@ List emulator_linux_command(const char *program, const List *words)
     return command;
 }
 
+/* csh takes -l only as its sole option. */
+List emulator_login_command(const List *words)
+{
+    autofree char *line = list_shell_line(words);
+    List command = {0};
+    LIST_ADD(&command, "/bin/sh", "-c",
+             "case $SHELL in *csh) exec \"$SHELL\" -i -c \"$0\" ;; esac; "
+             "exec \"${SHELL:-/bin/sh}\" -l -i -c \"$0\"");
+    list_take(&command, xasprintf("exec %s", line));
+    return command;
+}
+
 List emulator_macos_command(const Emulator *emulator, const char *application, const List *words)
 {
     /* The command is one string, as macOS has an application open each argument that is a file. */
-    autofree char *line = list_shell_line(words);
+    autolist login = emulator_login_command(words);
+    autofree char *line = list_shell_line(&login);
     autofree char *script = xasprintf("trap : INT; %s; cd; exec \"${SHELL:-/bin/zsh}\" -l", line);
     autolist shell = {0};
     LIST_ADD(&shell, "/bin/sh", "-c", script);

@@ -26,6 +26,9 @@ extern const Emulator emulators[];
 /* Finds one by name, path or $TERM_PROGRAM: "kitty", "/Applications/iTerm.app". NULL if none. */
 const Emulator *emulator_find(const char *name);
 
+/* Runs `words` through the user's login shell: an application's PATH has only the system's folders.
+ */
+List emulator_login_command(const List *words);
 /* The command for a window of the Linux `program` that runs `words`, and then a plain shell. */
 List emulator_linux_command(const char *program, const List *words);
 /* Likewise on macOS, where `application` is a name or the path of a bundle. */

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "integrations/emulator.h"
 #include "integrations/starter.h"
 
 /* iTerm2 interpolates the command, where \ and $$ are special, then splits it like a shell. */
@@ -23,7 +24,8 @@ static void add_word(Buffer *command, const char *word)
 char *iterm_profile(const Starter *starter)
 {
     autobuffer command = {0};
-    EACH(word, starter->command)
+    autolist words = emulator_login_command(starter->command);
+    EACH(word, &words)
         add_word(&command, *word);
 
     /* iTerm2 interpolates names and badges too, after a backslash, so backslashes are replaced. */

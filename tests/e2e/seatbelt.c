@@ -69,6 +69,57 @@ TEST(a_feature_opens_its_own_service_and_no_other)
     fails("scopeshelf dry . --preset x --backend seatbelt", 125, "a service's name has only");
 }
 
+TEST(agents_get_what_they_need_on_a_mac_and_no_more)
+{
+    ok("mkdir ~/.claude ~/.codex");
+    autosbpl *sbpl = profile_for(". --preset claude --preset codex");
+    autosbpl *plain = profile_for(".");
+    assert_true(ALLOWS(sbpl, "file-write-create", at(".claude.lock")));
+    assert_false(ALLOWS(plain, "file-write-create", at(".claude.lock")));
+    assert_false(ALLOWS(sbpl, "file-write-create", at(".claude.tmp")));
+    assert_true(ALLOWS(sbpl, "mach-lookup", .name = "com.apple.cfprefsd.agent"));
+    assert_false(ALLOWS(plain, "mach-lookup", .name = "com.apple.cfprefsd.agent"));
+    assert_true(ALLOWS(sbpl, "user-preference-read", .name = "com.openai.codex"));
+    assert_false(ALLOWS(sbpl, "user-preference-read", .name = "com.apple.mail"));
+    autofree char *shared = xasprintf("/private/tmp/claude-%s/a", ok("printf %s $(id -u)"));
+    assert_false(ALLOWS(plain, "file-write-data", shared));
+    assert_false(ALLOWS(plain, "file-read-data", "/opt/homebrew/var/postgresql@17/base"));
+}
+
+LINUX_TEST(temp_has_three_folders)
+{
+    autosbpl *sbpl = profile_for(".");
+    assert_true(ALLOWS(sbpl, "file-write-create", "/private/var/folders/USER/C/NAME/mds"));
+    assert_true(ALLOWS(sbpl, "file-write-create", "/private/var/folders/USER/0/NAME/a"));
+    assert_false(ALLOWS(sbpl, "file-write-create", "/private/var/folders/USER/C/mds"));
+}
+
+TEST(features_reopen_what_the_base_denies)
+{
+    autosbpl *sbpl = profile_for(". --enable gpu --enable lldb --enable shared-memory");
+    assert_true(ALLOWS(sbpl, "mach-lookup", .xpc_name = "com.apple.MTLCompilerService"));
+    assert_false(ALLOWS(sbpl, "mach-lookup", .xpc_name = "com.apple.other"));
+    assert_true(ALLOWS(sbpl, "mach-task-read", .target = "same-sandbox"));
+    assert_false(ALLOWS(sbpl, "mach-task-read", .target = "others"));
+    assert_true(ALLOWS(sbpl, "ipc-sysv-shm", 0));
+}
+
+TEST(a_pattern_blocks_later_matches_also_in_a_live_grant)
+{
+    autosbpl *sbpl = profile_for(
+        ". --block-pattern '*.pem' --block-pattern '!public.pem' --block-pattern '/a (b)/'");
+    const char *const blocked[] = {"project/key.pem", "project/deep/er/key.pem", "project/a (b)/c"};
+    const char *const open[] = {"project/public.pem", "project/key.pem.txt", "project/keypem",
+                                "project/node_modules/a/key.pem", "project/deep/a (b)/c"};
+    for (size_t i = 0; i < COUNT(blocked); i++) {
+        assert_false(ALLOWS(sbpl, "file-write-create", at(blocked[i])));
+        assert_false(ALLOWS(sbpl, "file-read-data", at(blocked[i]),
+                            .extension = "com.apple.app-sandbox.read"));
+    }
+    for (size_t i = 0; i < COUNT(open); i++)
+        assert_true(ALLOWS(sbpl, "file-write-create", at(open[i])));
+}
+
 TEST(an_appended_profile_comes_last_and_never_from_a_sandbox)
 {
     put("project/extra.sb",

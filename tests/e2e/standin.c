@@ -1,20 +1,7 @@
 /* The macOS code, run on Linux against mocks of Apple's programs; see tests/standin. */
 #include "tests/support/screen.h"
 
-#define RECORD(name) "#!/bin/sh\nprintf '%s\\0' \"$@\" >\"${0%/*}/../" name "\"\n"
-#define ARGUMENT(file, index)                                                                      \
-    "python3 -c 'import sys; print(open(sys.argv[1]).read().split(chr(0))[:-1][" #index            \
-    "])' $ROOT/" file
-
-static void furnish(void)
-{
-    put("../../T/.keep", "");
-    put("../../mocks/sandbox-exec",
-        RECORD("sandbox-exec") "while [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n");
-    put("../../mocks/osascript", RECORD("osascript"));
-    put("../../mocks/open", RECORD("open"));
-    put_launcher("work", "{\"shell\": {\"workingDirectory\": \"~/project\"}}");
-}
+#include "tests/support/mocks.h"
 
 LINUX_TEST(sandbox_exec_gets_the_profile_its_parameters_and_no_variable)
 {
@@ -30,6 +17,10 @@ LINUX_TEST(sandbox_exec_gets_the_profile_its_parameters_and_no_variable)
 LINUX_TEST(the_temp_and_session_folders_are_made_and_removed)
 {
     furnish();
+    ok("mkdir $ROOT/C $ROOT/0");
+    allowed(". -e ROOT",
+            "cd $ROOT && touch C/$DIRHELPER_USER_DIR_SUFFIX/mds 0/$DIRHELPER_USER_DIR_SUFFIX/a");
+    prints("find $ROOT/C $ROOT/0 -mindepth 1", "");
     prints(
         "scopeshelf run . -e ROOT -- sh -c 'test $TMPDIR = $ROOT/T/$DIRHELPER_USER_DIR_SUFFIX && "
         "test $TMUX_TMPDIR = $TMPDIR && mkdir -m 500 $TMPDIR/x && stat -c %a $TMPDIR && "
@@ -101,8 +92,11 @@ LINUX_TEST(the_gate_needs_its_password_and_ssh_goes_through_it)
             "own=${HTTP_PROXY#http://}; for proxy in $own socks5h://$own ${own#*@} scopeshelf:wrong@${own#*@} socks5h://${own#*@} socks5h://a:b@${own#*@}; do "
             "curl -fs --noproxy '' -x $proxy http://127.0.0.1:$(cat port)/file || echo no; done"),
         "content\ncontent\nno\nno\nno\nno\n");
-    assert_string_equal(allowed(start, "ssh 127.0.0.1 $(cat port); echo $NODE_USE_ENV_PROXY"),
-                        "content\n1\n");
+    assert_string_equal(
+        allowed(
+            start,
+            "ssh 127.0.0.1 $(cat port); echo $NODE_USE_ENV_PROXY $GODEBUG ${JAVA_TOOL_OPTIONS%% *}"),
+        "content\n1 x509sslcertoverrideplatform=1 -Djava.net.preferIPv4Stack=true\n");
     allowed(
         start,
         "echo $JAVA_TOOL_OPTIONS | grep -- \"-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=${HTTP_PROXY##*:} \"");
@@ -117,11 +111,36 @@ LINUX_TEST(sandbox_execs_failures_are_explained)
     put("../../mocks/sandbox-exec",
         "#!/bin/sh\necho 'sandbox-exec: sandbox_apply: Operation not permitted' >&2; exit 71");
     fails("scopeshelf run . -- touch ran", 125, "inside another sandbox");
-    put("../../mocks/sandbox-exec",
-        "#!/bin/sh\necho 'sandbox-exec: unbound variable: nonsense' >&2; exit 65");
+    put("../../mocks/sandbox-exec", "#!/bin/sh\necho 'dyld: no libSystem' >&2; exit 134");
+    fails("scopeshelf run . -- touch ran", 125, "ended with status 134\n  dyld: no libSystem");
+    prints("ls $ROOT/T; ls", "file\n");
+}
+
+LINUX_TEST(a_refused_convenience_is_left_out_and_named)
+{
+    furnish();
+    put("../../refused", "system-sched\nENOTSUP\ncom.apple.networkd\n");
+    const char *said = ok("scopeshelf run . -- echo ran");
+    assert_contains(said, "left out: (allow system-sched (target self) (target same-sandbox))\n");
+    assert_contains(said, "left out: (with errno ENOTSUP)\n");
+    assert_contains(said, "ran\n");
+    assert_contains(ok(ARGUMENT("sandbox-exec", 1)), "(deny file-clone )");
+    assert_contains(ok("scopeshelf run . --allow-host a.test -- echo ran"), "ran\n");
+}
+
+LINUX_TEST(a_refused_protection_or_path_or_appended_rule_refuses_the_start)
+{
+    furnish();
+    put("../../refused", "fcntl-command\n");
+    fails(
+        "scopeshelf run . -- touch ran", 125,
+        "cannot be left out: (deny system-fcntl (fcntl-command 6 80 110))\n  sandbox-exec: unbound variable");
+    put("../../refused", "; grant\n");
+    fails("scopeshelf run . -- touch ran", 125, "/users/me/project\n");
+    put("../../refused", "nonsense\n");
     put("extra.sb", "(allow nonsense)");
     fails("scopeshelf run . --append-profile ~/extra.sb -- touch ran", 125,
-          "unbound variable: nonsense\n  Check the file that --append-profile names");
+          "refuses the rules of --append-profile");
     prints("ls $ROOT/T; ls", "file\n");
 }
 
@@ -149,6 +168,11 @@ LINUX_TEST(a_refused_automation_permission_is_explained_in_any_language)
     furnish();
     put("../../mocks/osascript",
         "#!/bin/sh\necho '0:9: execution error: Keine Berechtigung (x). (-1743)' >&2; exit 1");
+    assert_contains(ok("scopeshelf open work"), "The shell opens in Terminal");
+    prints(ARGUMENT("open", 1), "/System/Applications/Utilities/Terminal.app\n");
+    Window *window = window_open("exec \"$(" ARGUMENT("open", 2) ")\"");
+    see(window, "Sandboxed shell work");
+    put("../../mocks/open", "#!/bin/sh\nexit 1");
     fails("scopeshelf open work", 125, "tccutil reset AppleEvents");
     put("../../mocks/osascript",
         "#!/bin/sh\necho 'execution error: (-1743) is no window (-1728)' >&2; exit 1");
@@ -165,9 +189,12 @@ LINUX_TEST(other_terminals_get_their_own_flags_and_unknown_ones_terminal_app)
         "-n -a /Applications/Alacritty.app --args -e /bin/sh -c \n");
     ok("scopeshelf open work --app ghostty && " ARGUMENT(
         "open", -1) " | sed s/^--initial-command=// >$ROOT/command");
+    put(".bash_profile", "[ -n \"$SCOPESHELF\" ] || export PAGER=from-profile\n");
     Window *window = window_open("exec sh $ROOT/command");
     see(window, "Sandboxed shell work");
     see(window, MARK);
+    enter(window, "echo is-$PAGER");
+    see(window, "is-from-profile");
     assert_contains(ok("scopeshelf open work --app Warp && grep -q 'do script' $ROOT/osascript"),
                     "using Terminal");
 }
@@ -193,43 +220,24 @@ LINUX_TEST(the_folder_dialog_refuses_home_and_blocks_and_saves_the_answer)
     assert_contains(ok("scopeshelf open bare && scopeshelf list"), "~/project, node");
 }
 
-LINUX_TEST(a_request_restarts_the_shell_with_the_path)
-{
-    furnish();
-    put("data/deep/a", "content\n");
-    Window *window = window_open("exec scopeshelf shell .");
-    see(window, "Sandboxed shell");
-    ok("! grep -q data/deep $ROOT/sandbox-exec");
-    type(window, "$SCOPESHELF_SESSION/bin/scopeshelf request ~/data/deep:ro\r");
-    see(window, "A restart ends:");
-    see(window, "Esc denies.");
-    type(window, "1\r");
-    see(window, "Read-only:  ~/data/deep");
-    ok("grep -q data/deep $ROOT/sandbox-exec");
-    window_close(window);
-}
-
-LINUX_TEST(a_request_can_be_saved_for_the_next_start)
-{
-    furnish();
-    put("data/deep/a", "content\n");
-    put_launcher("work", "{}");
-    Window *window = window_open(
-        "exec scopeshelf run work . -- sh -c '$SCOPESHELF_SESSION/bin/scopeshelf request ~/data/deep:ro'");
-    see(window, "2  Save this path in work, for the next start");
-    see(window, "Esc denies.");
-    type(window, "2\r");
-    assert_int_equal(window_wait(window), 1);
-    ok("! grep -q data/deep $ROOT/sandbox-exec && scopeshelf run work . -- true && grep -q data/deep $ROOT/sandbox-exec");
-}
+#define WITH_TEMP ON_MACHINE("--tmpfs /var --dir /var/folders/a --setenv TMPDIR /var/folders/a")
 
 LINUX_TEST(watch_reads_the_denials_of_the_systems_log)
 {
     furnish();
     put("../../mocks/log",
-        "#!/bin/sh\necho \"kernel: (Sandbox) Sandbox: cat(12) deny(1) file-read-data ${0%/*}/../users/me/secret\"; exec sleep 600\n");
+        "#!/bin/sh\necho \"kernel: (Sandbox) Sandbox: cat(12) deny(1) file-read-data ${0%/*}/../users/me/secret\"\n"
+        "echo \"kernel: (Sandbox) Sandbox: go(13) deny(1) file-test-existence ${0%/*}/../users/me/docs/a\"\n"
+        "echo 'kernel: (Sandbox) Sandbox: uv (x)(14) deny(1) mach-lookup com.apple.x'; exec sleep 600\n");
+    put("docs/a", "");
     background("exec scopeshelf run . --watch -- sleep 600 2>$ROOT/said");
     eventually("grep 'cat may not read ~/secret' $ROOT/said");
+    eventually("grep 'go may not read ~/docs/a' $ROOT/said");
+    eventually("grep 'Seatbelt has refused uv (x): mach-lookup com.apple.x' $ROOT/said");
+    assert_contains(ok(WITH_TEMP "scopeshelf doctor"),
+                    "bash runs in a sandbox\n        cat may not read ~/secret\n");
+    assert_contains(ok(WITH_TEMP "scopeshelf doctor --report"),
+                    "Seatbelt has refused uv (x): mach-lookup com.apple.x");
 }
 
 LINUX_TEST(hogs_are_ended_also_when_they_leave_the_session)

@@ -3,6 +3,7 @@
 #define HOSTILE_LABEL "<a> & \\\"b\\\" \\\\(c) $(touch pwned)\\nExec=evil %f Büro"
 #define HOSTILE_FOLDER "\"$ROOT/a 'b' \\\"c\\\" \\\\(d) \\$(touch pwned) \\$\\$ \\`e\\` %f\""
 #define BUNDLE "~/Applications/'work (scopeshelf).app'/Contents"
+#define SCRIPT BUNDLE BY_SYSTEM("/MacOS/start", "/Resources/start")
 #define PROFILE "~/Library/Application*/iTerm2/DynamicProfiles/scopeshelf-work.json"
 #define ENTRY "~/.local/share/applications/scopeshelf-work.desktop"
 
@@ -23,8 +24,17 @@ TEST(the_dock_starter_is_a_valid_bundle_that_opens_the_launcher)
         "python3 -c 'import plistlib, sys; p = plistlib.load(open(sys.argv[1], \"rb\"));"
         "print(p[\"CFBundleName\"], p[\"CFBundleExecutable\"], *p[\"LSArchitecturePriority\"])' " BUNDLE
         "/Info.plist",
-        "<a> & \"b\" \\(c) $(touch pwned)\\x0aExec=evil %f Büro start arm64 x86_64\n");
-    prints(BUNDLE "/MacOS/start && cat ~/called && ls", "open work\nfile\n");
+        "<a> & \"b\" \\(c) $(touch pwned)\\x0aExec=evil %f Büro " BY_SYSTEM(
+            "start", "applet") " arm64 x86_64\n");
+    prints(SCRIPT " && cat ~/called && ls", "open work\nfile\n");
+}
+
+LINUX_TEST(the_dock_starter_has_an_icon)
+{
+    make_starters();
+    assert_contains(
+        ok("icns2png -x " BUNDLE "/Resources/starter.icns >/dev/null && file starter*.png"),
+        "PNG image data, 128 x 128, 8-bit/color RGBA");
 }
 
 TEST(the_dock_starter_shows_an_error_in_a_dialog)
@@ -33,7 +43,7 @@ TEST(the_dock_starter_shows_an_error_in_a_dialog)
     put("osascript", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
     const char *shown =
         ok("scopeshelf starter work --dock && rm ~/.config/scopeshelf/launchers/* && "
-           "sed 's|/usr/bin/osascript|~/osascript|' " BUNDLE "/MacOS/start | sh");
+           "sed 's|/usr/bin/osascript|~/osascript|' " SCRIPT " | sh");
     assert_contains(shown, "display alert");
     assert_contains(shown, "\n--\nscopeshelf: there is no launcher \"work\"");
 }
@@ -48,8 +58,10 @@ TEST(the_iterm_profile_is_valid_and_its_command_survives_both_of_iterms_passes)
         "assert '\\\\' not in profile['Badge Text'] and 'Büro' in profile['Badge Text']\n"
         "assert '$$' not in profile['Command'] and '\\\\' not in profile['Command'].replace('\\\\\\\\', '')\n"
         "subprocess.run(shlex.split(profile['Command'].replace('\\\\\\\\', '\\\\')), check=True)\n");
-    prints("python3 ~/iterm.py " PROFILE " && cat ~/called && ls",
-           "open work --here --hold\nfile\n");
+    prints(
+        "for shell in bash zsh fish; do touch ~/.zshrc; SHELL=$(command -v $shell) python3 ~/iterm.py " PROFILE
+        " >/dev/null 2>&1 && cat ~/called && rm ~/called; done; ls",
+        "open work --here --hold\nopen work --here --hold\nopen work --here --hold\nfile\n");
 }
 
 LINUX_TEST(the_desktop_entry_is_valid_and_glib_runs_it)
@@ -64,8 +76,7 @@ LINUX_TEST(the_desktop_entry_is_valid_and_glib_runs_it)
 TEST(a_starter_carries_the_folders_that_the_dock_would_not_set)
 {
     ok("export XDG_CONFIG_HOME=~/elsewhere XDG_STATE_HOME=~/state; scopeshelf new work . && scopeshelf starter work --dock");
-    ok("grep \"env 'XDG_CONFIG_HOME=$HOME/elsewhere' 'XDG_STATE_HOME=$HOME/state' \" " BUNDLE
-       "/MacOS/start");
+    ok("grep \"env 'XDG_CONFIG_HOME=$HOME/elsewhere' 'XDG_STATE_HOME=$HOME/state' \" " SCRIPT);
 }
 
 TEST(starters_are_removed_singly_or_with_their_launcher)
@@ -92,7 +103,7 @@ TEST(a_starter_is_protected_in_a_grant)
 {
     put_launcher("work", "{}");
     ok("scopeshelf starter work --dock --desktop");
-    refused(". ~/Applications ~/.local/share", "echo >>" BY_SYSTEM(ENTRY, BUNDLE "/MacOS/start"));
+    refused(". ~/Applications ~/.local/share", "echo >>" BY_SYSTEM(ENTRY, SCRIPT));
 }
 
 LINUX_TEST(link_takes_the_users_own_folder_and_overwrites_no_file)

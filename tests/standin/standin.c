@@ -12,12 +12,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/darwin_sandbox.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tests/standin/libproc.h"
 
 const int SANDBOX_CHECK_NO_REPORT = 0x40000000;
+
+const char *standin_root(void)
+{
+    autofree char *path = file_real_path("/proc/self/exe");
+    path_ascend(path);
+    path_ascend(path);
+    return intern(path);
+}
 
 static char *read_of(pid_t pid, const char *name, size_t *length)
 {
@@ -40,9 +49,11 @@ int sandbox_check(pid_t pid, const char *operation, int filter, ...)
                has_variable(pid, "SCOPESHELF_SESSION=");
     va_list arguments;
     va_start(arguments, filter);
-    autofree char *temp = xasprintf("TMPDIR=%s", va_arg(arguments, const char *));
+    const char *path = va_arg(arguments, const char *);
     va_end(arguments);
-    return !has_variable(pid, temp);
+    autofree char *temp = xasprintf("TMPDIR=%s", path);
+    const int by_extension = standin_check_extensions(operation, path);
+    return by_extension >= 0 ? by_extension : !has_variable(pid, temp);
 }
 
 int proc_listallpids(void *buffer, int size)
@@ -110,15 +121,16 @@ __typeof__(posix_spawn) __real_posix_spawn;
 
 size_t __wrap_confstr(int name, char *text, size_t size)
 {
-    return name == _CS_DARWIN_USER_TEMP_DIR ? snprintf(text, size, "%s/T/", getenv("ROOT")) + 1 : 0;
+    return name == _CS_DARWIN_USER_TEMP_DIR ? snprintf(text, size, "%s/T/", standin_root()) + 1 : 0;
 }
 
 int __wrap_posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes, char *const *words,
                        char *const *environment)
 {
-    autofree char *mock = xasprintf("%s/mocks/%s", getenv("ROOT"), path_name(path));
-    return __real_posix_spawn(child, text_starts(path, "/usr/bin/") ? mock : path, actions,
-                              attributes, words, environment);
+    autofree char *mock = xasprintf("%s/mocks/%s", standin_root(), path_name(path));
+    return __real_posix_spawn(
+        child, text_starts(path, "/usr/bin/") || text_equal(path, "/bin/launchctl") ? mock : path,
+        actions, attributes, words, environment);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -14,14 +14,16 @@
 struct Sbpl {
     char *text;
     bool quoted;
+    const char *cause; /* of a rule: its errno, if it has one */
     Sbpl **items;
     size_t count;
 };
 
 /* What (deny default) does not reach. */
 static const char *const open_by_default[] = {
-    "process-info*",       "file-map-executable", "file-link", "iokit-get-properties",
-    "file-test-existence", "system-fcntl",        "file-clone"};
+    "process-info*",       "file-map-executable", "file-link",        "iokit-get-properties",
+    "file-test-existence", "system-fcntl",        "file-clone",       "nvram*",
+    "mach-task-name",      "mach-task-read",      "mach-task-inspect"};
 
 static const char *const filters[] = {"literal",
                                       "subpath",
@@ -38,6 +40,7 @@ static const char *const filters[] = {"literal",
                                       "global-name-regex",
                                       "local-name",
                                       "xpc-service-name",
+                                      "xpc-service-name-prefix",
                                       "sysctl-name",
                                       "sysctl-name-prefix",
                                       "sysctl-name-regex",
@@ -73,11 +76,17 @@ static Sbpl *read_node(const char **cursor, const List *parameters)
     }
     for (text = skip_blanks(text + 1); *text != ')'; text = skip_blanks(text)) {
         Sbpl *item = read_node(&text, parameters);
-        /* A modifier decides nothing. */
-        if (item->count > 0 && text_equal(item->items[0]->text, "with"))
-            sbpl_free(&item);
-        else
+        if (item->count == 0 || !text_equal(item->items[0]->text, "with")) {
             PUSH(node, item);
+            continue;
+        }
+        assert_true(item->count == 3 && node->count > 1 &&
+                    text_equal(node->items[0]->text, "deny"));
+        if (text_equal(item->items[1]->text, "errno"))
+            node->cause = intern(item->items[2]->text);
+        else
+            assert_string_equal(item->items[1]->text, "message");
+        sbpl_free(&item);
     }
     *cursor = text + 1;
     if (node->count != 2 || !text_equal(node->items[0]->text, "param"))
@@ -170,9 +179,19 @@ static const char *subject_of(const char *filter, Access access)
         return access.path;
     if (text_equal(filter, "vnode-type"))
         return access.type ? access.type : "REGULAR-FILE";
-    if (text_equal(filter, "extension"))
-        return access.extension;
+    if (text_starts(filter, "xpc-service-name"))
+        return access.xpc_name;
     return text_equal(filter, "target") ? access.target : access.name;
+}
+
+static bool holds(const char *class, Access access)
+{
+    for (size_t i = 0; access.held != NULL && access.path != NULL && i < access.held->count; i++) {
+        const char *path = list_value(&(List){&access.held->items[i], 1}, class);
+        if (path != NULL && path_within(access.path, path))
+            return true;
+    }
+    return text_equal(access.extension, class);
 }
 
 static bool matches(const Sbpl *filter, Access access)
@@ -184,6 +203,8 @@ static bool matches(const Sbpl *filter, Access access)
         return access.address != NULL &&
                (filter->count == 2 || fnmatch(filter->items[2]->text, access.address, 0) == 0);
     }
+    if (text_equal(name, "extension"))
+        return holds(filter->items[1]->text, access);
     if (text_equal(name, "require-not"))
         return !matches(filter->items[1], access);
     const bool all = text_equal(name, "require-all");
@@ -215,19 +236,26 @@ static const Sbpl *find_rule(const Sbpl *profile, const char *operation, Access 
     return unfiltered;
 }
 
-bool sbpl_allows(const Sbpl *profile, const char *operation, Access access)
+const char *sbpl_errno(const Sbpl *profile, const char *operation, Access access)
 {
     char name[64];
     snprintf(name, sizeof name, "%s", operation);
     for (;;) {
         const Sbpl *rule = find_rule(profile, name, access);
         if (rule != NULL)
-            return text_equal(rule->items[0]->text, "allow");
+            return text_equal(rule->items[0]->text, "allow") ? ""
+                   : rule->cause                             ? rule->cause
+                                                             : "EPERM";
         if (TEXT_AMONG(name, open_by_default))
-            return true;
+            return "";
         assert_string_not_equal(name, "default");
         /* file-read-data, file-read*, file*, default */
         char *dash = strrchr(name, '-');
         snprintf(dash ? dash : name, sizeof "default", "%s", dash ? "*" : "default");
     }
+}
+
+bool sbpl_allows(const Sbpl *profile, const char *operation, Access access)
+{
+    return *sbpl_errno(profile, operation, access) == '\0';
 }

@@ -16,6 +16,8 @@ typedef struct {
     const char *target;    /* "self", "same-sandbox" or "others" */
     const char *address;   /* "localhost:80", "example.com:443" */
     const char *extension; /* that the process holds for the path */
+    const List *held;      /* further extensions, as CLASS=PATH */
+    const char *xpc_name;
 } Access;
 
 #define autosbpl AUTO(sbpl_free) Sbpl
@@ -24,5 +26,8 @@ typedef struct {
 Sbpl *sbpl_parse(const char *text, const List *parameters);
 void sbpl_free(Sbpl **profile);
 
+/* The name of the error that the call gets, or "". */
+const char *sbpl_errno(const Sbpl *profile, const char *operation, Access access);
+#define ERRNO(profile, operation, ...) sbpl_errno(profile, operation, (Access){__VA_ARGS__})
 bool sbpl_allows(const Sbpl *profile, const char *operation, Access access);
 #define ALLOWS(profile, operation, ...) sbpl_allows(profile, operation, (Access){__VA_ARGS__})

@@ -14,7 +14,7 @@ enum {
 };
 
 /* What a program says when the sandbox keeps it from a path. */
-#define SAYS_HIDDEN BY_SYSTEM("No such file", "Operation not permitted")
+#define SAYS_HIDDEN "No such file"
 #define SAYS_READ_ONLY BY_SYSTEM("Read-only", "Operation not permitted")
 
 /* On macOS the shell is a login shell. */

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "tests/support/sbpl.h"
 #include "tests/support/test.h"
+#include "wrapper/seatbelt/extensions.h"
+#include "wrapper/seatbelt/mend.h"
 #include "wrapper/seatbelt/profile.h"
 
 #define TEMP "/private/var/folders/xy/T/ss1"
@@ -107,13 +109,19 @@ static void compare(const Scope *scope, const Sbpl *sbpl, const char *path)
         assert_int_equal(ALLOWS(sbpl, "file-write-create", path), writes);
         assert_int_equal(ALLOWS(sbpl, "file-write-unlink", path), writes);
     }
-    if (!has_rule_within(scope, path))
+    if (!has_rule_within(scope, path)) {
         assert_int_equal(ALLOWS(sbpl, "file-read-metadata", path), reads);
+        assert_int_equal(ALLOWS(sbpl, "file-test-existence", path), reads);
+    }
+    if (reads && !writes)
+        assert_string_equal(ERRNO(sbpl, "file-clone", path), "ENOTSUP");
 
     autofree char *above = xstrdup(path);
     while (!text_equal(above, "/")) {
         path_ascend(above);
         assert_true(!reads || ALLOWS(sbpl, "file-read-metadata", above));
+        assert_true(!reads || ALLOWS(sbpl, "file-test-existence", above));
+        assert_true(!reads || !text_equal(ERRNO(sbpl, "file-read-data", above), "ENOENT"));
         /* Otherwise a rename would carry the path out from under its rule. */
         assert_true(writes || !ALLOWS(sbpl, "file-write-unlink", above));
         assert_true(writes || !ALLOWS(sbpl, "file-write-create", above));
@@ -132,6 +140,126 @@ TEST(the_profile_agrees_with_the_decision_for_random_scopes)
             compare(&scope, sbpl, path);
         }
     }
+}
+
+static void compare_live(const Scope *next, const Sbpl *sbpl, const List *held, const char *path)
+{
+    const bool reads = may_read(next, path);
+    assert_int_equal(ALLOWS(sbpl, "file-read-data", path, .held = held), reads);
+    assert_int_equal(ALLOWS(sbpl, "file-write-data", path, .held = held), may_write(next, path));
+    assert_int_equal(ALLOWS(sbpl, "file-link", path, .held = held), may_write(next, path));
+    if (!has_rule_within(next, path))
+        assert_int_equal(ALLOWS(sbpl, "file-read-metadata", path, .held = held), reads);
+    autofree char *above = xstrdup(path);
+    while (!text_equal(above, "/")) {
+        path_ascend(above);
+        assert_true(may_write(next, path) ||
+                    !ALLOWS(sbpl, "file-write-unlink", above, .held = held));
+    }
+}
+
+TEST(extensions_give_exactly_the_next_scope_or_are_refused)
+{
+    int possible = 0;
+    for (int round = 0; round < RANDOM_SCOPES; round++) {
+        autoscope start = random_scope();
+        autoscope next = scope_copy_paths(&start);
+        for (size_t count = 1 + test_random(3); count > 0; count--) {
+            static const Zone zones[] = {ZONE_READ_ONLY, ZONE_READ_ONLY, ZONE_WRITABLE,
+                                         ZONE_WRITABLE,  ZONE_PROTECTED, ZONE_INVISIBLE};
+            autofree char *path = random_path();
+            add(&next, path, zones[test_random(COUNT(zones))], PURPOSE_GRANT);
+        }
+        autolist held = {0};
+        if (!extensions_choose(&start, &next, &held) || held.count == 0)
+            continue;
+        possible++;
+        autosbpl *sbpl = compile(&start);
+        EACH(rule, &next.rules)
+            compare_live(&next, sbpl, &held, rule->path);
+        for (int i = 0; i < 12; i++) {
+            autofree char *path = random_path();
+            compare_live(&next, sbpl, &held, path);
+        }
+    }
+    assert_true(possible > RANDOM_SCOPES / 10);
+}
+
+TEST(a_blocked_path_stays_blocked_in_an_extension_and_the_way_to_it_opens)
+{
+    autoscope start = on_a_mac(NETWORK_OFF);
+    add(&start, "/Users/me/docs/a/keys", ZONE_BLOCKED, PURPOSE_BLOCK);
+    autosbpl *sbpl = compile(&start);
+    autoscope next = scope_copy_paths(&start);
+    Rule *grant = add(&next, "/Users/me/docs/a", ZONE_READ_ONLY, PURPOSE_GRANT);
+    autolist held = {0};
+    assert_true(extensions_choose(&start, &next, &held));
+    assert_true(ALLOWS(sbpl, "file-read-data", "/Users/me/docs/a/b", .held = &held));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/Users/me/docs/a/keys/b", .held = &held));
+    assert_true(ALLOWS(sbpl, "file-read-metadata", "/Users/me/docs", "DIRECTORY", .held = &held));
+    assert_false(ALLOWS(sbpl, "file-read-data", "/Users/me/docs", "DIRECTORY", .held = &held));
+    assert_false(ALLOWS(sbpl, "file-read-metadata", "/Users/me/docs/file", .held = &held));
+    assert_false(ALLOWS(sbpl, "file-issue-extension", "/Users/me/app"));
+    assert_false(
+        ALLOWS(sbpl, "file-write-data", "/Users/me/.ssh/id", .extension = EXTENSION_WRITE));
+
+    grant->zone = ZONE_WRITABLE;
+    assert_false(extensions_choose(&start, &next, &held));
+    *grant = (Rule){grant->path, ZONE_READ_ONLY, .purpose = PURPOSE_SERVICE};
+    assert_false(extensions_choose(&start, &next, &held));
+}
+
+TEST(what_is_hidden_seems_absent_but_a_block_and_a_folder_on_the_way_do_not)
+{
+    autoscope scope = on_a_mac(NETWORK_OFF);
+    autosbpl *sbpl = compile(&scope);
+    assert_string_equal(ERRNO(sbpl, "file-read-data", "/Users/me/.curlrc"), "ENOENT");
+    assert_string_equal(ERRNO(sbpl, "file-test-existence", "/Users/me/.ssh"), "ENOENT");
+    assert_string_equal(ERRNO(sbpl, "file-read-data", "/Users/me"), "EPERM");
+    assert_string_equal(ERRNO(sbpl, "file-read-metadata", "/Users/me/app/.env"), "EPERM");
+    assert_string_equal(ERRNO(sbpl, "file-clone", "/Users/me/app", "DIRECTORY"), "ENOTSUP");
+    assert_true(ALLOWS(sbpl, "file-test-existence", "/var/folders/xy/T/ss1"));
+    assert_true(ALLOWS(sbpl, "file-test-existence", "/dev/null"));
+}
+
+static const char *refused_text;
+
+static bool accepts(const Profile *profile)
+{
+    return strstr(profile->text, refused_text) == NULL;
+}
+
+static size_t count_denials(const char *text)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, "\n(deny ")) != NULL; text++)
+        count++;
+    return count;
+}
+
+TEST(whichever_line_is_refused_no_denial_is_left_out)
+{
+    autoscope scope = on_a_mac(NETWORK_OPEN);
+    AUTO(error_free) Error error = {0};
+    autoprofile whole = {0};
+    assert_true(profile_make(&scope, &whole, &error));
+    autolist lines = list_split(whole.text, "\n");
+    size_t mended = 0;
+    EACH(line, &lines) {
+        autoprofile profile = {0};
+        autolist left_out = {0};
+        refused_text = *line;
+        if (**line == ';' || !profile_make(&scope, &profile, &error) ||
+            !profile_mend(&profile, accepts, &left_out, &error))
+            continue;
+        mended++;
+        assert_true(left_out.count > 0 && accepts(&profile));
+        assert_int_equal(count_denials(profile.text), count_denials(whole.text));
+        autosbpl *sbpl = sbpl_parse(profile.text, &profile.parameters);
+        assert_false(ALLOWS(sbpl, "file-read-data", "/Users/me/.ssh/id"));
+        assert_true(ALLOWS(sbpl, "file-write-data", "/Users/me/app/a"));
+    }
+    assert_true(mended > 30 && error.lines.count > 10);
 }
 
 TEST(the_evaluator_follows_seatbelts_precedence)
@@ -157,14 +285,19 @@ TEST(nothing_outside_can_be_started_signalled_or_asked)
                                            "com.apple.coreservices.appleevents",
                                            "com.apple.siri.VoiceShortcuts.xpc"};
     static const char *const operations[] = {
-        "lsopen", "appleevent-send",      "job-creation",           "user-preference-write",
-        "signal", "process-info-pidinfo", "process-info-pidfdinfo", "mach-priv-task-port"};
+        "lsopen",         "appleevent-send",      "job-creation",           "user-preference-write",
+        "signal",         "process-info-pidinfo", "process-info-pidfdinfo", "mach-priv-task-port",
+        "mach-task-name", "mach-task-read",       "mach-task-inspect",      "nvram-get",
+        "system-sched",   "ipc-sysv-shm"};
     autoscope scope = on_a_mac(NETWORK_OPEN);
     autosbpl *sbpl = compile(&scope);
     for (size_t i = 0; i < COUNT(services); i++)
         assert_false(ALLOWS(sbpl, "mach-lookup", .name = services[i]));
     for (size_t i = 0; i < COUNT(operations); i++)
         assert_false(ALLOWS(sbpl, operations[i], .target = "others"));
+    assert_false(ALLOWS(sbpl, "mach-lookup", .xpc_name = "com.apple.a"));
+    assert_true(ALLOWS(sbpl, "system-sched", .target = "same-sandbox"));
+    assert_true(ALLOWS(sbpl, "file-ioctl", "/Users/me/app/a", .name = "2147772030"));
     assert_true(ALLOWS(sbpl, "signal", .target = "same-sandbox"));
     assert_true(ALLOWS(sbpl, "process-info-pidinfo", .target = "same-sandbox"));
     assert_true(ALLOWS(sbpl, "sysctl-read", .name = "hw.ncpu"));
@@ -209,6 +342,13 @@ TEST(the_gate_reaches_the_network_and_can_neither_write_nor_start_a_program)
     assert_false(ALLOWS(sbpl, "file-read-data", "/Users/me/.ssh/id"));
 }
 
+TEST(the_temp_folder_has_a_short_spelling)
+{
+    BackendInfo backend = seatbelt_backend_info("/private/var/folders/USER/T", "NAME", 501);
+    assert_string_equal(list_value(&backend.variables, "TMPDIR"), "/var/folders/USER/T/NAME");
+    backend_info_free(&backend);
+}
+
 TEST(the_three_network_modes)
 {
     for (Network mode = 0; mode < NETWORK_COUNT; mode++) {
@@ -219,6 +359,7 @@ TEST(the_three_network_modes)
         const bool open = mode == NETWORK_OPEN;
         assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "example.com:443"), open);
         assert_int_equal(ALLOWS(sbpl, "network-outbound", "/private/var/run/mDNSResponder"), open);
+        assert_true(ALLOWS(sbpl, "mach-lookup", .name = "com.apple.SystemConfiguration.configd"));
         assert_int_equal(ALLOWS(sbpl, "mach-lookup", .name = "com.apple.trustd.agent"), open);
         assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:22"), open);
         assert_int_equal(ALLOWS(sbpl, "network-outbound", .address = "localhost:50000"),
@@ -238,6 +379,7 @@ TEST(links_are_followed_to_a_grant_and_kept_on_the_way_to_a_block)
     links_add(&scope.links, &(Link){"/Users/me/app/a/link", "../.env", true});
     autosbpl *sbpl = compile(&scope);
     assert_true(ALLOWS(sbpl, "file-read-metadata", "/Users/me/.config/link"));
+    assert_true(ALLOWS(sbpl, "file-test-existence", "/Users/me/.config/link/file"));
     assert_false(ALLOWS(sbpl, "file-read-metadata", "/Users/me/.config/other"));
     assert_false(ALLOWS(sbpl, "file-write-unlink", "/Users/me/app/a/link"));
     assert_false(ALLOWS(sbpl, "file-write-unlink", "/Users/me/app/a"));

@@ -62,9 +62,10 @@ const CommandInfo commands[COMMAND_COUNT] = {
                        "scopeshelf adopt", command_adopt, 0, 1, 0},
     [COMMAND_OPEN] = {"open", "LAUNCHER", N_("Open a new terminal window with that shell in it."),
                       "scopeshelf open work --app kitty", command_open, 1, 1, 0},
-    [COMMAND_STARTER] = {"starter", "LAUNCHER --dock|--iterm|--desktop",
-                         N_("Make a Dock starter, an iTerm2 profile or a desktop entry."),
-                         "scopeshelf starter work --dock", command_starter, 1, 1, 0},
+    [COMMAND_STARTER] =
+        {"starter", "LAUNCHER --dock|--iterm|--desktop, or --menu-bar",
+         N_("Make a Dock starter, an iTerm2 profile, a desktop entry or a menu bar item."),
+         "scopeshelf starter work --dock", command_starter, 0, 1, 0},
     [COMMAND_LINK] = {"link", "", N_("Link this program into a folder on your PATH."),
                       "build/scopeshelf link", command_link, 0, 0, 0},
     [COMMAND_CHECK] = {"check", "[ATTEMPT...]",

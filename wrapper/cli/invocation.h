@@ -32,7 +32,9 @@ typedef struct {
     const char *dock;
     const char *iterm;
     const char *desktop;
+    const char *menu_bar;
     const char *remove;
+    const char *report;
 } Invocation;
 
 /* Whether an argument is a path rather than a name. */

@@ -151,9 +151,7 @@ static bool ask_for(const Scope *scope, const char *path, Error *error)
          answer && *answer ? answer : _("it was not allowed"));
     return advise(
         error,
-        sandbox_can_change
-            ? _("Keep worktrees in the project, or run this outside: mkdir -p %s && scopeshelf allow %s")
-            : _("Keep worktrees in the project, or create %s outside and start with %s granted."),
+        _("Keep worktrees in the project, or run this outside: mkdir -p %s && scopeshelf allow %s"),
         word, word);
 }
 
@@ -303,7 +301,8 @@ static int run_command(GitCall *call, Error *error)
         !check_switch(call, error))
         return W_EXITCODE(STATUS_GIT_FATAL, 0);
     /* Until the index knows a blocked file's cover, git would try to write the file, and fail. */
-    if (command != NULL && sandbox_can_change && TEXT_AMONG(command, restoring_commands))
+    if (command != NULL && sandbox_system == SYSTEM_LINUX &&
+        TEXT_AMONG(command, restoring_commands))
         ASK_GIT(call, "update-index", "-q", "--refresh");
     if (text_equal(command, "lfs") && text_equal(call->words.items[call->command + 1], "install"))
         keep_lfs_local(call);

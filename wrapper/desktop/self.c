@@ -20,7 +20,7 @@ static char *stable_path(const Machine *machine, const TaintLog *taint_log)
     return xstrdup(machine->binary);
 }
 
-bool self_open_command(const Machine *machine, const char *launcher, List *words, Error *error)
+bool self_command(const Machine *machine, List *words, Error *error)
 {
     for (const char *const *name = own_folder_variables; *name != NULL; name++) {
         const char *value = list_value(&machine->path_variables, *name);
@@ -36,7 +36,7 @@ bool self_open_command(const Machine *machine, const char *launcher, List *words
     /* env(1) would take a path with "=" in it for a variable. */
     if (words->count > 0 && strchr(program, '=') != NULL)
         LIST_ADD(words, "/bin/sh", "-c", "exec \"$0\" \"$@\"");
-    LIST_ADD(words, program, "open", launcher);
+    list_add(words, program);
 
     EACH(word, words) {
         autofree char *shown = text_escape(*word);
@@ -44,6 +44,14 @@ bool self_open_command(const Machine *machine, const char *launcher, List *words
             return fail(error, _("cannot pass on %s: it has a control character, or is not UTF-8"),
                         *word);
     }
+    return true;
+}
+
+bool self_open_command(const Machine *machine, const char *launcher, List *words, Error *error)
+{
+    if (!self_command(machine, words, error))
+        return false;
+    LIST_ADD(words, "open", launcher);
     return true;
 }
 

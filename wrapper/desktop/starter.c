@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "integrations/starter.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/desktop/application.h"
 #include "wrapper/desktop/self.h"
 
 /* A starter's path is $variable/, `before`, the launcher's short name and `after`. */
@@ -26,15 +27,6 @@ static const struct {
                          N_("A Linux desktop lists it among your applications."),
                          .format = desktop_entry},
 };
-
-static bool save_bundle(const char *path, const Starter *starter)
-{
-    autofree char *list_path = path_join(path, "Contents/Info.plist");
-    autofree char *program_path = path_join(path, "Contents/MacOS/" BUNDLE_PROGRAM);
-    autofree char *list = bundle_property_list(starter);
-    autofree char *program = bundle_program(starter);
-    return file_save_program(program_path, program) && file_save(list_path, list, true);
-}
 
 static char *path_of(const Machine *machine, StarterKind kind, const char *launcher)
 {
@@ -58,7 +50,7 @@ bool starter_write(const Machine *machine, StarterKind kind, const char *launche
     autofree char *text = kinds[kind].format ? kinds[kind].format(&starter) : NULL;
     /* The old starter is removed first, because saving would follow any link in it. */
     if (!file_remove_tree(path) ||
-        !(text ? file_save(path, text, true) : save_bundle(path, &starter)))
+        !(text ? file_save(path, text, true) : application_save(machine, path, &starter)))
         return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
     autofree char *shown = path_abbreviate(path, machine->home);
     say(_("saved %s. %s"), shown, translate(kinds[kind].next_step));

@@ -2,39 +2,39 @@
 
 #include "banner/catalogue.h"
 #include "banner/page.h"
+#include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "integrations/emulator.h"
+#include "wrapper/desktop/apple_tool.h"
 
-/* Returns the command's output. If it fails, returns NULL and sets `*error_text`. */
-static char *run(const Machine *machine, const List *command, char **error_text)
+#define APPLES_TERMINAL "/System/Applications/Utilities/Terminal.app"
+
+static bool no_window(const char *application, const char *error_text, Error *error)
 {
-    autoclose int output = scratch_open();
-    autoclose int errors = scratch_open();
-    const Process process = {command, &machine->environment,
-                             .descriptors = {[STDOUT_FILENO] = output, [STDERR_FILENO] = errors}};
-    const pid_t child = output >= 0 && errors >= 0 ? process_start(&process) : -1;
-    if (child > 0 && process_wait(child) == 0)
-        return scratch_read(output);
-    *error_text = child > 0 ? scratch_read(errors) : xstrdup(translate_errno(errno));
-    return NULL;
+    fail(error, _("%s opened no window"), application);
+    return advise_lines(error, error_text);
 }
 
 static bool open_with(const Machine *machine, const List *command, const char *application,
                       Error *error)
 {
     autofree char *error_text = NULL;
-    autofree char *output = run(machine, command, &error_text);
-    if (output != NULL)
-        return true;
-    if (applescript_error_number(error_text) != APPLESCRIPT_NOT_PERMITTED) {
-        fail(error, _("%s opened no window"), application);
-        return advise_lines(error, error_text);
-    }
-    fail(error, _("macOS does not allow controlling %s from here"), application);
-    advise(error, "%s", _("Allow it in System Settings, under Privacy & Security, Automation."));
-    return advise(error, "%s", _("To be asked again: tccutil reset AppleEvents"));
+    autofree char *output = apple_tool_run(machine, command, &error_text);
+    return output != NULL || no_window(application, error_text, error);
+}
+
+/* Terminal runs a .command file without anyone's consent. It lies where no sandbox can write. */
+static bool open_as_document(const Machine *machine, const char *line, Error *error)
+{
+    autofree char *path =
+        xasprintf("%s/windows/%016jx.command", machine->state_folder, (uintmax_t)text_hash(line));
+    autofree char *script = xasprintf("#!/bin/sh\nexec %s\n", line);
+    autolist command = {0};
+    LIST_ADD(&command, "/usr/bin/open", "-a", APPLES_TERMINAL, path);
+    if (!file_save_program(path, script))
+        return fail(error, _("cannot write %s: %s"), path, translate_errno(errno));
+    return open_with(machine, &command, "Terminal", error);
 }
 
 static bool type_into(const Machine *machine, const Emulator *emulator, const List *words,
@@ -42,9 +42,24 @@ static bool type_into(const Machine *machine, const Emulator *emulator, const Li
 {
     autofree char *line = list_shell_line(words);
     if (strlen(line) > APPLESCRIPT_MAX_TYPED_BYTES)
-        return fail(error, _("this is too long to type into a terminal: %s"), line);
+        return open_as_document(machine, line, error);
     autolist command = applescript_command(emulator->bridge, line);
-    return open_with(machine, &command, emulator->application, error);
+    autofree char *error_text = NULL;
+    autofree char *output = apple_tool_run(machine, &command, &error_text);
+    if (output != NULL)
+        return true;
+    if (applescript_error_number(error_text) != APPLESCRIPT_NOT_PERMITTED)
+        return no_window(emulator->application, error_text, error);
+
+    fail(error, _("macOS does not allow controlling %s from here"), emulator->application);
+    advise(error, "%s", _("Allow it in System Settings, under Privacy & Security, Automation."));
+    advise(error, "%s", _("To be asked again: tccutil reset AppleEvents"));
+    if (!open_as_document(machine, line, error))
+        return false;
+    advise(error, "%s", _("The shell opens in Terminal, which needs no permission."));
+    say_error(error);
+    error_free(error);
+    return true;
 }
 
 /* Returns a full path, because for a bare name macOS might pick a bundle that a sandbox wrote. */
@@ -93,7 +108,7 @@ char *macos_choose_folder(const Machine *machine, const char *prompt, Error *err
 {
     autolist command = applescript_command(BRIDGE_FOLDER, prompt);
     autofree char *error_text = NULL;
-    autofree char *output = run(machine, &command, &error_text);
+    autofree char *output = apple_tool_run(machine, &command, &error_text);
     if (output != NULL && *output == '/') {
         output[strlen(output) - text_ends(output, "\n")] = '\0';
         return path_clean(output);

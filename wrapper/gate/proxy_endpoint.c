@@ -43,8 +43,9 @@ static void announce_to_java(const ProxyEndpoint *endpoint, List *environment)
 {
     const char *own = list_value(environment, "JAVA_TOOL_OPTIONS");
     autobuffer options = {0};
-    buffer_printf(&options, "%s%s-Djdk.http.auth.tunneling.disabledSchemes=", own ? own : "",
-                  own ? " " : "");
+    /* Otherwise Java dials ::ffff:127.0.0.1, which Seatbelt does not take for the loopback. */
+    buffer_printf(&options, "-Djava.net.preferIPv4Stack=true %s%s", own ? own : "", own ? " " : "");
+    buffer_add(&options, "-Djdk.http.auth.tunneling.disabledSchemes=");
     for (int secure = 0; secure <= 1; secure++) {
         const char *scheme = secure ? "https" : "http";
         buffer_printf(&options,

@@ -1,12 +1,15 @@
 #include "wrapper/init/confine.h"
 
+#include "wrapper/init/darwin_extensions.h"
 #include "wrapper/init/darwin_session.h"
+#include "wrapper/ipc/init_channel.h"
 
 /* sandbox-exec has applied the whole profile before init began. */
 bool confine_self(int channel)
 {
-    (void)channel;
-    return true;
+    automessage first;
+    return message_receive(channel, &first) && first.kind == TO_INIT_EXTENSIONS &&
+           extensions_serve(message_take_descriptor(&first));
 }
 
 /* macOS has no network namespaces. */

@@ -4,6 +4,7 @@
  *   supervisor  on Linux: CONFINE                      init answers MOUNTS, ROOT, OOM_SCORE,
  *                                                      SEGMENTS, then perhaps MONITOR
  *   supervisor  on Linux: SERVICE in any number, then MOUNTED
+ *   supervisor  on macOS: EXTENSIONS
  *   init        READY
  *   supervisor  [OPEN_TERMINAL]                        init answers MASTER
  *   supervisor  NETNS to OPEN_SOCKET in any number
@@ -36,6 +37,7 @@ enum {
     TO_INIT_CONFINE, /* value: CONFINE_NESTING and CONFINE_MONITOR */
     TO_INIT_SERVICE, /* text: an outside socket that the command may use */
     TO_INIT_MOUNTED,
+    TO_INIT_EXTENSIONS, /* fd: init's end of the channel in extension_channel.h */
     TO_INIT_OPEN_TERMINAL,
     TO_INIT_NETNS,         /* fd: init's end of the channel in netns_channel.h */
     TO_INIT_ARGUMENT,      /* text */

@@ -20,7 +20,8 @@ enum {
      * again without it.
      */
     FROM_MONITOR_DENIED,
-    FROM_MONITOR_FAILED, /* text: why nothing can be reported */
+    FROM_MONITOR_DENIED_OTHER, /* on macOS. text: the program, an operation and its target */
+    FROM_MONITOR_FAILED,       /* text: why nothing can be reported */
 };
 
 /* To the process that serves the hidden home, on a socket of its own. */

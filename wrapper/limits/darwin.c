@@ -1,16 +1,12 @@
 #include "wrapper/limits/darwin.h"
 
+#include "base/darwin_sandbox.h"
+
 #include <libproc.h>
 
 enum {
-    MAX_PROCESSES = 100000,
-    FILTER_NONE = 0,
-    FILTER_PATH = 1
+    MAX_PROCESSES = 100000
 };
-
-/* In libSystem, but in no public header. It gives 0 if `pid` may do that, and 1 if not. */
-int sandbox_check(pid_t pid, const char *operation, int filter, ...);
-extern const int SANDBOX_CHECK_NO_REPORT;
 
 struct Meter {
     pid_t init;
@@ -49,7 +45,8 @@ Meter *meter_open_session(pid_t init, const char *temp, const char *session)
 
 static int check_writing(pid_t pid, const char *path)
 {
-    return sandbox_check(pid, "file-write-data", FILTER_PATH | SANDBOX_CHECK_NO_REPORT, path);
+    return sandbox_check(pid, "file-write-data", SANDBOX_FILTER_PATH | SANDBOX_CHECK_NO_REPORT,
+                         path);
 }
 
 /*
@@ -60,8 +57,8 @@ static bool is_member(const Meter *meter, pid_t pid)
 {
     return pid > 1 && pid != meter->init &&
            (getsid(pid) == meter->init ||
-            (sandbox_check(pid, NULL, FILTER_NONE) == 1 && check_writing(pid, meter->temp) == 0 &&
-             check_writing(pid, meter->session) == 1));
+            (sandbox_check(pid, NULL, SANDBOX_FILTER_NONE) == 1 &&
+             check_writing(pid, meter->temp) == 0 && check_writing(pid, meter->session) == 1));
 }
 
 static bool read_member(pid_t pid, Member *member)

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
+#include "wrapper/config/system.h"
 #include "wrapper/machine/resolve.h"
 #include "wrapper/policy/roots.h"
 #include "wrapper/policy/secrets.h"
@@ -67,7 +68,8 @@ static void build_environment(Policy *policy)
     list_set(inside, "TMPDIR", policy->backend.temp);
     list_set(inside, "XDG_RUNTIME_DIR", policy->backend.runtime);
     list_set(inside, "XDG_CACHE_HOME", policy->storage.cache);
-    list_extend(inside, &policy->backend.variables);
+    EACH(variable, &policy->backend.variables)
+        list_assign(inside, *variable);
     if (machine->user != NULL) {
         list_set(inside, "USER", machine->user);
         list_set(inside, "LOGNAME", machine->user);
@@ -125,6 +127,8 @@ bool environment_settle(Policy *policy, Error *error)
     build_survey_environment(policy);
     if (policy->scope.secrets.count > 0 && scope_has_gate(&policy->scope))
         roots_announce(policy);
+    if (system_selected() == SYSTEM_MACOS)
+        roots_replace_keychain(policy);
     if (verbose_is_on())
         explain_left_out(policy);
     return true;

@@ -117,13 +117,14 @@ bool policy_propose(const Policy *policy, const Scope *running, const Entry *gra
     return true;
 }
 
-/* These take effect in init, in the terminal or in files that a start writes. */
+/* These take effect in init, in the terminal, in the profile or in files that a start writes. */
 static bool needs_start(const Preset *feature)
 {
     static const char *const traits[] = {TRAIT_NESTING, TRAIT_GIT_CONFIG, TRAIT_CLIPBOARD,
                                          TRAIT_CLIPBOARD_COPY, TRAIT_SIGNING};
     EACH(entry, &feature->layer)
-        if (entry->key == KEY_DEVICES || entry->key == KEY_ENABLE ||
+        if (entry->key == KEY_DEVICES || entry->key == KEY_ENABLE || entry->key == KEY_SERVICES ||
+            entry->key == KEY_ALLOWANCES || entry->key == KEY_ONLINE_ALLOWANCES ||
             (entry->key == KEY_TRAITS && TEXT_AMONG(entry->value, traits)))
             return true;
     return text_equal(feature->name, FEATURE_REPOSITORY);

@@ -75,6 +75,8 @@ void survey_own_paths(const Survey *survey, const Storage *storage, Facts *facts
 {
     add_inside(facts, survey->backend->session, ZONE_READ_ONLY, PURPOSE_SESSION);
     add_inside(facts, survey->backend->runtime, ZONE_PRIVATE, PURPOSE_TEMP);
+    EACH(folder, &survey->backend->more_temp)
+        add_inside(facts, *folder, ZONE_PRIVATE, PURPOSE_TEMP);
     EACH(folder, &survey->backend->kernel_folders)
         add_inside(facts, *folder, ZONE_PRIVATE, PURPOSE_KERNEL);
     EACH(socket, &survey->backend->exposed_sockets)

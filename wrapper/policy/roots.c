@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/config/system.h"
 
 #define ALL_ROOTS "roots.pem"
 #define EXTRA_ROOTS "extra-roots.pem"
@@ -23,10 +24,34 @@ static const char *const variables[] = {
     "GIT_SSL_CAINFO",    "AWS_CA_BUNDLE",        "CARGO_HTTP_CAINFO",  "DENO_CERT",
     "NIX_SSL_CERT_FILE", "CODEX_CA_CERTIFICATE", "npm_config_cafile"};
 
-/* Debian and Arch, Fedora, openSUSE, and macOS and Alpine. */
-static const char *const system_files[] = {"/etc/ssl/certs/ca-certificates.crt",
-                                           "/etc/pki/tls/certs/ca-bundle.crt",
-                                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+/* Debian and Arch, Fedora, openSUSE, and Alpine. */
+static const char *const linux_files[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                          "/etc/pki/tls/certs/ca-bundle.crt",
+                                          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem", NULL};
+/* Homebrew's files come first, because they have the roots that the keychain trusts. */
+static const char *const macos_files[] = {"/opt/homebrew/etc/ca-certificates/cert.pem",
+                                          "/usr/local/etc/ca-certificates/cert.pem",
+                                          "/private/etc/ssl/cert.pem", NULL};
+
+static const char *system_file(void)
+{
+    const char *const *file = system_selected() == SYSTEM_MACOS ? macos_files : linux_files;
+    while (file[1] != NULL && access(*file, R_OK) != 0)
+        file++;
+    return *file;
+}
+
+void roots_replace_keychain(Policy *policy)
+{
+    List *inside = &policy->environment;
+    if (list_value(inside, "SSL_CERT_FILE") == NULL)
+        list_set(inside, "SSL_CERT_FILE", system_file());
+    const char *own = list_value(inside, "GODEBUG");
+    autofree char *settings =
+        xasprintf("x509sslcertoverrideplatform=1%s%s", own ? "," : "", own ? own : "");
+    if (scope_has_gate(&policy->scope))
+        list_set(inside, "GODEBUG", settings);
+}
 
 void roots_announce(Policy *policy)
 {
@@ -64,9 +89,7 @@ static void add_named(const Policy *policy, const char *variable, List *paths)
 static List root_files(const Policy *policy)
 {
     List paths = {0};
-    for (size_t i = 0; i < COUNT(system_files) && paths.count == 0; i++)
-        if (access(system_files[i], R_OK) == 0)
-            list_add(&paths, system_files[i]);
+    list_add(&paths, system_file());
     for (size_t i = 0; i < COUNT(variables); i++)
         add_named(policy, variables[i], &paths);
     add_named(policy, EXTRA_VARIABLE, &paths);

@@ -8,6 +8,8 @@
 #include <sys/un.h>
 
 #include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/darwin_sandbox.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -16,30 +18,25 @@
 #include "wrapper/ipc/init_channel.h"
 #include "wrapper/limits/darwin.h"
 #include "wrapper/sandbox/access_monitor.h"
+#include "wrapper/sandbox/darwin_exec.h"
 #include "wrapper/sandbox/darwin_folders.h"
+#include "wrapper/sandbox/darwin_grants.h"
 #include "wrapper/seatbelt/profile.h"
 
-#define SANDBOX_EXEC "/usr/bin/sandbox-exec"
-
 enum {
-    BAD_PROFILE = 65, /* exit statuses of sandbox-exec */
-    CANNOT_APPLY = 71,
     INIT_EXIT_MILLISECONDS = 500,
+    LOG_START_MILLISECONDS = 2000
 };
-
-/* In libSystem, but in no public header. With no operation, it says whether `pid` is confined. */
-int sandbox_check(pid_t pid, const char *operation, int filter, ...);
 
 struct Sandbox {
     pid_t init;
     int channel;
     Folders folders;
+    LiveGrants *grants;
     AccessMonitor monitor;
     int denials[2];
     Meter *meter;
 };
-
-const bool sandbox_can_change = false;
 
 const System sandbox_system = SYSTEM_MACOS;
 
@@ -66,58 +63,63 @@ bool sandbox_is_confined(void)
     return sandbox_check(getpid(), NULL, 0) == 1;
 }
 
-static bool explain(int status, int error_output, const Scope *scope, Error *error)
-{
-    autofree char *text = scratch_read(error_output);
-
-    if (status == BAD_PROFILE)
-        fail(error, "%s", _("cannot start the sandbox: Seatbelt does not accept the profile"));
-    else if (status == CANNOT_APPLY && strstr(text, "sandbox_apply") != NULL)
-        fail(error, "%s",
-             _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
-    else
-        fail(error, _("cannot start the sandbox: %s ended with status %d"), SANDBOX_EXEC, status);
-    advise_lines(error, text);
-    if (status == BAD_PROFILE && scope->seatbelt.appended.count > 0)
-        advise(error, "%s", _("Check the file that --append-profile names."));
-    if (status == BAD_PROFILE)
-        advise(error, "%s", _("To see it: scopeshelf dry --backend seatbelt"));
-    return false;
-}
-
-static List command_for(const Profile *profile, const char *binary)
-{
-    List command = {0};
-    LIST_ADD(&command, SANDBOX_EXEC, "-p", profile->text);
-    EACH(parameter, &profile->parameters)
-        list_take(&command, xasprintf("-D%s", *parameter));
-    LIST_ADD(&command, "--", binary);
-    return command;
-}
-
+/* The gate starts in the background, so its profile is tested first. */
 List sandbox_for_gate(const char *binary)
 {
+    AUTO(error_free) Error error = {0};
     autoprofile profile = profile_for_gate(binary);
-    return command_for(&profile, binary);
+    if (!exec_mend_profile(&profile, &error))
+        say_error(&error);
+    return exec_command_for(&profile, binary);
 }
 
-static bool start_init(Sandbox *sandbox, const Scope *scope, const List *command, Error *error)
+/* 0 once init is ready. Otherwise the exit status of sandbox-exec, or -1 with errno. */
+static int try_init(Sandbox *sandbox, const Scope *scope, const List *command, int error_output)
 {
     int ends[2] = {-1, -1};
-    autoclose int error_output = scratch_open();
-    if (error_output >= 0 && socket_pair_open(ends))
-        sandbox->init = process_start(&(Process){
-            command, .descriptors = {[STDERR_FILENO] = error_output, [INIT_CHANNEL] = ends[1]}});
+    int side[2] = {-1, -1};
+    const bool is_open = error_output >= 0 && socket_pair_open(ends) && socket_pair_open(side) &&
+                         message_send_descriptor(ends[0], TO_INIT_EXTENSIONS, 0, side[1]);
+    autoclose int sent = side[1];
+    autoclose int kept = side[0];
+    sandbox->init =
+        is_open ? process_start(&(Process){
+                      command,
+                      .descriptors = {[STDERR_FILENO] = error_output, [INIT_CHANNEL] = ends[1]}})
+                : -1;
     close_descriptor(&ends[1]);
     sandbox->channel = ends[0];
-    if (sandbox->init <= 0)
-        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
-
-    automessage first;
-    if (message_receive(sandbox->channel, &first) && first.kind == FROM_INIT_READY)
-        return true;
+    automessage first = {.fd = -1};
+    if (sandbox->init > 0 && message_receive(sandbox->channel, &first) &&
+        first.kind == FROM_INIT_READY) {
+        sandbox->grants = live_grants_new(scope, kept);
+        kept = -1;
+        return 0;
+    }
     close_descriptor(&sandbox->channel);
-    return explain(process_wait(sandbox->init), error_output, scope, error);
+    const int status = sandbox->init > 0 ? process_wait(sandbox->init) : -1;
+    return status != 0 ? status : STATUS_FAILURE;
+}
+
+static bool start_init(Sandbox *sandbox, const Scope *scope, Profile *profile, const char *binary,
+                       Error *error)
+{
+    for (bool is_mended = false;; is_mended = true) {
+        autolist command = exec_command_for(profile, binary);
+        list_add(&command, INIT_COMMAND);
+        autoclose int error_output = scratch_open();
+        const int status = try_init(sandbox, scope, &command, error_output);
+        if (status <= 0)
+            return status == 0 ||
+                   fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+        autofree char *said = scratch_read(error_output);
+        if (is_mended || !exec_refused_profile(status))
+            return exec_explain(status, said, error);
+        if (!exec_mend_profile(profile, error)) {
+            advise_lines(error, said);
+            return advise(error, "%s", _("To see it: scopeshelf dry --backend seatbelt"));
+        }
+    }
 }
 
 static bool start_monitor(Sandbox *sandbox, const Scope *scope, Error *error)
@@ -132,6 +134,9 @@ static bool start_monitor(Sandbox *sandbox, const Scope *scope, Error *error)
             &command, .descriptors = {[STDOUT_FILENO] = ends[1], [STDERR_FILENO] = ends[1]},
             .detached = true});
     close_descriptor(&ends[1]);
+    /* log(1) prints a heading once it listens, and --watch must not miss a short command. */
+    if (scope->monitors_access)
+        poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, LOG_START_MILLISECONDS);
     return access_monitor_start(monitor, scope, ends[0], sandbox->denials) ||
            fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
@@ -146,6 +151,7 @@ void sandbox_free(Sandbox *sandbox)
     close_descriptor(&sandbox->denials[0]);
     close_descriptor(&sandbox->denials[1]);
     close_descriptor(&sandbox->channel);
+    live_grants_free(sandbox->grants);
     folders_remove(&sandbox->folders);
     meter_free(sandbox->meter);
     free(sandbox);
@@ -164,14 +170,10 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     if (scope->secrets.count > 0 && setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0)
         return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     autoprofile profile = {0};
-    if (!profile_make(scope, &profile, error))
-        return false;
-    autolist command = command_for(&profile, session->binary);
-    list_add(&command, INIT_COMMAND);
-
-    if ((scope->denial_tag != NULL && !start_monitor(sandbox, scope, error)) ||
+    if (!profile_make(scope, &profile, error) ||
+        (scope->denial_tag != NULL && !start_monitor(sandbox, scope, error)) ||
         !folders_create(&sandbox->folders, scope, session, error) ||
-        !start_init(sandbox, scope, &command, error))
+        !start_init(sandbox, scope, &profile, session->binary, error))
         return false;
     sandbox->meter =
         meter_open_session(sandbox->init, session->backend->temp, session->backend->session);
@@ -188,24 +190,35 @@ int sandbox_denials(const Sandbox *sandbox)
     return sandbox->denials[0];
 }
 
+bool sandbox_can_change(const Sandbox *sandbox, const Scope *next)
+{
+    return live_grants_can_reach(sandbox->grants, next);
+}
+
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
                     Error *error)
 {
-    (void)sandbox, (void)scope, (void)session, (void)path;
-    return fail(error, "%s", translate_errno(ENOTSUP));
+    (void)session;
+    if (!live_grants_change(sandbox->grants, scope, path, error))
+        return false;
+    access_monitor_update(&sandbox->monitor, scope);
+    return true;
 }
 
+/* An extension covers what a link leads to, and not the link. */
 bool sandbox_add_link(Sandbox *sandbox, const Scope *scope, const Session *session,
                       const Link *link, Error *error)
 {
-    return sandbox_change(sandbox, scope, session, link->path, error);
+    (void)sandbox, (void)session;
+    return zone_is_readable(scope_decide(scope, link->path).zone) ||
+           fail(error, _("%s can be granted only at a start, if at all"), link->path);
 }
 
 bool sandbox_change_socket(Sandbox *sandbox, const Scope *scope, const Session *session,
                            const Rule *socket, bool allows, Error *error)
 {
-    (void)allows;
-    return sandbox_change(sandbox, scope, session, socket->path, error);
+    (void)sandbox, (void)scope, (void)session, (void)allows;
+    return fail(error, _("%s can be granted only at a start, if at all"), socket->path);
 }
 
 List sandbox_programs(const Sandbox *sandbox)
@@ -252,6 +265,8 @@ int sandbox_channel(const Sandbox *sandbox)
 /* On macOS the command can stop or kill init, so the supervisor kills what remains. */
 void sandbox_end(Sandbox *sandbox, int grace)
 {
+    /* This ends the live grants, also for a process that has left the session and lives on. */
+    live_grants_end(sandbox->grants);
     message_send(sandbox->channel, TO_INIT_END, grace);
     message_await_end(sandbox->channel, grace + INIT_EXIT_MILLISECONDS);
     session_signal(sandbox->init, SIGKILL);

@@ -3,25 +3,39 @@
 #include "wrapper/ipc/monitor_channel.h"
 #include "wrapper/sandbox/access_monitor.h"
 
-static void judge_line(AccessMonitor *monitor, char *line)
+/* A hidden file is refused when its name is looked up, before it could be opened. */
+static const char *const reads[] = {"file-read-data", "file-test-existence"};
+
+static void judge_file(AccessMonitor *monitor, const char *program, const char *operation,
+                       const char *path)
 {
-    const char *start = strstr(line, "Sandbox: ");
-    char *verdict = start ? strstr(start, ") deny(") : NULL;
-    const char *operation = verdict ? strstr(verdict, " file-") : NULL;
-    const char *path = operation ? strchr(operation + 1, ' ') : NULL;
-    if (path == NULL || path[1] != '/' ||
-        !(text_starts(operation, " file-read-data ") || text_starts(operation, " file-write")))
-        return;
-    *verdict = '\0';
-    start += strlen("Sandbox: ");
-    autofree char *program =
-        xstrndup(start, strrchr(start, '(') ? (size_t)(strrchr(start, '(') - start) : 0);
-    const bool writes = text_starts(operation, " file-write");
+    const bool writes = text_starts(operation, "file-write");
     AUTO(denial_free) Denial denial = {0};
-    if (!denial_judge(access_monitor_scope(monitor), path + 1, writes, &denial))
+    if (*path != '/' || !(writes || TEXT_AMONG(operation, reads)) ||
+        !denial_judge(access_monitor_scope(monitor), path, writes, &denial))
         return;
     denial.is_probe = denial_is_probe(&monitor->scope, denial.path);
     access_monitor_report(monitor->reports, program, &denial, -1);
+}
+
+static void judge_line(AccessMonitor *monitor, const char *line)
+{
+    const char *name = strstr(line, "Sandbox: ");
+    const char *verdict = name ? strstr(name, ") deny(") : NULL;
+    const char *rest = verdict ? strchr(verdict + strlen(") deny("), ' ') : NULL;
+    if (rest++ == NULL)
+        return;
+    name += strlen("Sandbox: ");
+    autofree char *program = xstrndup(name, (size_t)(verdict - name));
+    if (strrchr(program, '(') != NULL)
+        *strrchr(program, '(') = '\0';
+    autofree char *operation = xstrndup(rest, strcspn(rest, " "));
+    const char *target = rest + strlen(operation) + (rest[strlen(operation)] == ' ');
+    autofree char *other = xasprintf("%s: %s", program, rest);
+    if (text_starts(operation, "file-"))
+        judge_file(monitor, program, operation, target);
+    else if (poll(&(struct pollfd){monitor->reports, POLLOUT, 0}, 1, 0) > 0)
+        message_send_text(monitor->reports, FROM_MONITOR_DENIED_OTHER, other);
 }
 
 void *access_monitor_run(void *context)

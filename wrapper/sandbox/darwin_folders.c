@@ -48,6 +48,11 @@ bool folders_create(Folders *folders, const Scope *scope, const Session *session
     if (!create(folders, session->backend->temp, error) ||
         !create(folders, session->backend->session, error))
         return false;
+    EACH(folder, &session->backend->more_temp) {
+        autofree char *parent = path_parent(*folder);
+        if (access(parent, F_OK) == 0 && !create(folders, *folder, error))
+            return false;
+    }
     EACH(file, &session->files)
         if (!add_file(session->backend->session, file, error))
             return false;
@@ -60,11 +65,17 @@ bool folders_create(Folders *folders, const Scope *scope, const Session *session
     return add_link(program, session->binary, error);
 }
 
+/*
+ * macOS lets nobody remove a TemporaryItems in the user's temp folder, but goes by its path. Beside
+ * the last folder is outside of that, on the same volume, and hidden from sandboxes.
+ */
 void folders_remove(Folders *folders)
 {
-    /* A detached process can keep a folder from being removed. macOS clears it out later. */
-    EACH(folder, folders)
-        if (!file_remove_tree(*folder))
+    EACH(folder, folders) {
+        autofree char *moved = xasprintf("%s.removed", folders->items[folders->count - 1]);
+        /* A detached process can keep a folder from being removed. macOS clears it out later. */
+        if (!file_remove_tree(rename(*folder, moved) == 0 ? moved : *folder))
             continue;
+    }
     list_free(folders);
 }

@@ -8,7 +8,9 @@ Error *findings_add(Findings *findings, const char *name, const char *subject)
 
 void findings_free(Findings *findings)
 {
-    EACH(finding, findings)
+    EACH(finding, findings) {
         error_free(&finding->lack);
+        list_free(&finding->denied);
+    }
     free(findings->items);
 }

@@ -34,8 +34,6 @@ struct Sandbox {
     bool has_overlays;
 };
 
-const bool sandbox_can_change = true;
-
 const System sandbox_system = SYSTEM_LINUX;
 
 static List bound_sockets(void)
@@ -226,6 +224,12 @@ bool sandbox_change_socket(Sandbox *sandbox, const Scope *scope, const Session *
     return order_step(sandbox, scope, step, error) &&
            (!allows || sandbox_add_link(sandbox, scope, session,
                                         &(Link){socket->path, .target = place}, error));
+}
+
+bool sandbox_can_change(const Sandbox *sandbox, const Scope *next)
+{
+    (void)sandbox, (void)next;
+    return true;
 }
 
 List sandbox_programs(const Sandbox *sandbox)

@@ -36,7 +36,7 @@ static const struct {
 static const char *const namespace_errors[] = {"namespace", "uid map", "RTM_NEW", "make / slave",
                                                "mount proc"};
 
-static const char *find_bwrap(void)
+const char *bwrap_find(void)
 {
     for (size_t i = 0; i < COUNT(locations); i++)
         if (access(locations[i], X_OK) == 0)
@@ -56,7 +56,7 @@ static void kill_when_unread(pid_t group, int write_end)
 
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
-    const char *program = find_bwrap();
+    const char *program = bwrap_find();
     if (program == NULL) {
         fail(error, _("bubblewrap is not installed: %s is missing"), locations[0]);
         return advise(error, "%s",

@@ -51,8 +51,8 @@ int sandbox_denials(const Sandbox *sandbox);
 /* Has copy-on-write folders show what was changed outside. Never waits. */
 void sandbox_refresh(const Sandbox *sandbox);
 
-/* Whether a running sandbox can be given paths, and lose them. */
-extern const bool sandbox_can_change;
+/* Whether the running sandbox can be brought to these rules. Safe in any thread. */
+bool sandbox_can_change(const Sandbox *sandbox, const Scope *next);
 /* Where it can: shows `path` as `scope` says, or changes nothing. Blocks; one call at a time. */
 bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session, const char *path,
                     Error *error);

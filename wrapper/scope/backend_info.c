@@ -7,6 +7,7 @@ void backend_info_free(BackendInfo *backend)
     free(backend->runtime);
     free(backend->socket);
     free(backend->shared_temp);
+    list_free(&backend->more_temp);
     list_free(&backend->kernel_folders);
     list_free(&backend->exposed_sockets);
     list_free(&backend->variables);

@@ -9,6 +9,7 @@ typedef struct {
     char *runtime;        /* $XDG_RUNTIME_DIR inside */
     char *socket;         /* of the supervisor, inside */
     char *shared_temp;    /* the machine's own, if the sandbox gets it too; or NULL */
+    List more_temp;       /* further private folders that last as long as `temp` */
     List kernel_folders;  /* the back end decides what is in them */
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
     List variables;       /* NAME=VALUE, for programs to find these folders */

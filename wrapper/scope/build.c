@@ -74,19 +74,29 @@ static bool add_grants(Builder *builder, Error *error)
     return true;
 }
 
+static bool is_state_folder(const Facts *facts, const char *path)
+{
+    EACH(watch, &facts->watches)
+        if (watch->kind == WATCH_STATE && text_equal(watch->path, path))
+            return true;
+    return false;
+}
+
 /*
  * Programs save a file by writing another beside it and renaming that, so those names are granted.
+ * An agent also locks its state folder, as with ~/.claude.lock.
  */
 static void add_siblings(Scope *scope, const Facts *facts)
 {
-    static const char *const endings[] = {".tmp", ".lock", "~"};
+    static const char *const endings[] = {".lock", ".tmp", "~"};
     const size_t count = scope->rules.count;
     for (size_t i = 0; i < count; i++) {
         const Rule file = scope->rules.items[i];
-        if (file.zone != ZONE_WRITABLE || file.file_id.kind != KIND_FILE ||
-            !zone_is_writable(scope_decide(scope, file.path).zone))
+        if (file.zone != ZONE_WRITABLE || !zone_is_writable(scope_decide(scope, file.path).zone))
             continue;
-        for (size_t j = 0; j < COUNT(endings); j++) {
+        const size_t granted =
+            file.file_id.kind == KIND_FILE ? COUNT(endings) : is_state_folder(facts, file.path);
+        for (size_t j = 0; j < granted; j++) {
             autofree char *start = xasprintf("%s%s", file.path, endings[j]);
             const Verdict so_far = scope_decide(scope, start);
             const bool decided = so_far.rule != NULL && text_equal(so_far.rule->path, start);

@@ -2,45 +2,22 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/scope/names.h"
+#include "wrapper/seatbelt/extensions.h"
+#include "wrapper/seatbelt/rights.h"
 #include "wrapper/seatbelt/writer.h"
-
-#define READING "file-read* process-exec"
-#define WRITING "file-write* file-link file-clone"
-
-/* The rights that a path has, as a set of bits. Whatever is writable is readable too. */
-typedef enum {
-    ACCESS_NONE = 0,
-    ACCESS_READ = 1 << 0,
-    ACCESS_WRITE = 1 << 1,
-    ACCESS_ALL = ACCESS_READ | ACCESS_WRITE
-} Access;
 
 /* A path where access differs from that of the folder around it. */
 typedef struct {
     const Rule *rule;
-    Purpose purpose; /* of the rule that decides there */
-    Access outside;
-    Access inside;
+    Verdict verdict;
+    Rights outside;
+    Rights inside;
 } Boundary;
 
 typedef struct {
     Boundary *items;
     size_t count;
 } Boundaries;
-
-static Access access_of(Verdict verdict)
-{
-    if (verdict.zone == ZONE_PRIVATE)
-        return verdict.rule->purpose == PURPOSE_KERNEL ? ACCESS_NONE : ACCESS_ALL;
-    if (zone_is_writable(verdict.zone))
-        return ACCESS_ALL;
-    return zone_is_readable(verdict.zone) ? ACCESS_READ : ACCESS_NONE;
-}
-
-static Access access_at(const Scope *scope, const char *path)
-{
-    return access_of(scope_decide(scope, path));
-}
 
 /* Whatever encloses a rule sorts before it, so that the last match is the longest. */
 static int compare_rules(const void *a, const void *b)
@@ -58,38 +35,56 @@ static Boundaries find_boundaries(const Scope *scope, Rule *sorted)
 
     Boundaries boundaries = {0};
     for (const Rule *rule = sorted; rule < sorted + scope->rules.count; rule++) {
-        autofree char *probe = xasprintf("%s%s", rule->path, rule_is_prefix(rule) ? "\001" : "");
+        autofree char *probe = rule_example(rule);
         const Verdict verdict = scope_decide(scope, probe);
-        Access outside = ACCESS_NONE;
+        Rights outside = RIGHTS_NONE;
         EACH(boundary, &boundaries)
             if (rule_matches(boundary->rule, probe))
                 outside = boundary->inside;
-        if (access_of(verdict) != outside)
-            PUSH(&boundaries, (Boundary){rule, verdict.rule->purpose, outside, access_of(verdict)});
+        if (rights_of(verdict) != outside)
+            PUSH(&boundaries, (Boundary){rule, verdict, outside, rights_of(verdict)});
     }
     return boundaries;
 }
 
+/* `cause` names the errno of a denial, or is NULL for EPERM. */
+static void write_rule(Writer *writer, const Boundary *boundary, const char *action,
+                       const char *cause)
+{
+    buffer_printf(&writer->text, "(%s ", action);
+    write_filter(writer, rule_is_prefix(boundary->rule) ? "prefix" : "subpath",
+                 boundary->rule->path);
+    if (cause != NULL)
+        buffer_printf(&writer->text, " (with errno %s)", cause);
+    if (text_starts(action, "deny") && writer->scope->denial_tag != NULL)
+        buffer_printf(&writer->text, " (with message \"%s\")", writer->scope->denial_tag);
+    buffer_printf(&writer->text, ") ; %s\n", purpose_names[boundary->verdict.rule->purpose].json);
+}
+
+/*
+ * Tools carry on without a missing file, but many give up on a forbidden one. So what is hidden
+ * seems absent. A blocked path does not, or git would stage its deletion.
+ */
 static void write_boundary(Writer *writer, const Boundary *boundary)
 {
     const unsigned changed = boundary->inside ^ boundary->outside;
     const bool opens = (boundary->inside & changed) != 0;
-    buffer_printf(&writer->text, "(%s%s%s ", opens ? "allow" : "deny",
-                  changed & ACCESS_READ ? " " READING : "",
-                  changed & ACCESS_WRITE ? " " WRITING : "");
-    write_filter(writer, rule_is_prefix(boundary->rule) ? "prefix" : "subpath",
-                 boundary->rule->path);
-    if (!opens && writer->scope->denial_tag != NULL)
-        buffer_printf(&writer->text, " (with message \"%s\")", writer->scope->denial_tag);
-    buffer_printf(&writer->text, ") ; %s\n", purpose_names[boundary->purpose].json);
+    autofree char *action =
+        xasprintf("%s%s%s", opens ? "allow" : "deny", changed & RIGHTS_READ ? " " READING : "",
+                  changed & RIGHTS_WRITE ? opens ? " " WRITING : " " CHANGING : "");
+    const bool hides = !opens && boundary->verdict.zone == ZONE_INVISIBLE;
+    write_rule(writer, boundary, action, hides ? "ENOENT" : NULL);
+    /* base.sb says why this has an errno of its own. */
+    if (!opens && changed & RIGHTS_WRITE)
+        write_rule(writer, boundary, "deny file-clone", "ENOTSUP");
 }
 
-static void add_ancestors(const Scope *scope, const char *path, Access wanted, List *paths)
+static void add_ancestors(const Scope *scope, const char *path, Rights wanted, List *paths)
 {
     autofree char *ancestor = xstrdup(path);
     while (!text_equal(ancestor, "/")) {
         path_ascend(ancestor);
-        if (access_at(scope, ancestor) == wanted)
+        if (rights_at(scope, ancestor) == wanted)
             list_add_new(paths, ancestor);
     }
 }
@@ -104,18 +99,29 @@ static void write_traversal(Writer *writer, const Boundaries *boundaries)
         if (!link->pinned)
             list_add(&ends, link->path);
     EACH(boundary, boundaries)
-        if (boundary->outside == ACCESS_NONE)
+        if (boundary->outside == RIGHTS_NONE)
             list_take(&ends, path_parent(boundary->rule->path));
 
     autolist crossed = {0};
     EACH(end, &ends) {
-        if (access_at(scope, *end) == ACCESS_NONE)
+        if (rights_at(scope, *end) == RIGHTS_NONE)
             list_add_new(&crossed, *end);
-        add_ancestors(scope, *end, ACCESS_NONE, &crossed);
+        add_ancestors(scope, *end, RIGHTS_NONE, &crossed);
     }
     list_sort(&crossed);
     write_heading(writer, "The hidden folders and links on the way to what is shown.");
-    write_literals(writer, "allow file-read-metadata", &crossed);
+    write_literals(writer, "allow " LOOKING, &crossed);
+    buffer_add(&writer->text,
+               ";; EPERM for a listing: esbuild fails if such a folder seems absent.\n");
+    write_literals(writer, "deny file-read*", &crossed);
+    /* Existence is tested on the path as it is spelled, before its links are followed. */
+    EACH(link, &scope->links) {
+        if (link->pinned || rights_at(scope, link->path) != RIGHTS_NONE)
+            continue;
+        buffer_add(&writer->text, "(allow file-test-existence ");
+        write_filter(writer, "subpath", link->path);
+        buffer_add(&writer->text, ")\n");
+    }
 }
 
 /* Seatbelt's rules match by path, so no folder above such a path may be moved or replaced. */
@@ -124,16 +130,16 @@ static void write_pinned(Writer *writer, const Boundaries *boundaries)
     const Scope *scope = writer->scope;
     autolist pinned = {0};
     EACH(boundary, boundaries) {
-        if (boundary->outside == ACCESS_ALL)
-            add_ancestors(scope, boundary->rule->path, ACCESS_ALL, &pinned);
-        if (boundary->inside == ACCESS_ALL && boundary->rule->file_id.kind != KIND_FILE &&
+        if (boundary->outside == RIGHTS_ALL)
+            add_ancestors(scope, boundary->rule->path, RIGHTS_ALL, &pinned);
+        if (boundary->inside == RIGHTS_ALL && boundary->rule->file_id.kind != KIND_FILE &&
             !rule_is_prefix(boundary->rule))
             list_add_new(&pinned, boundary->rule->path);
     }
     EACH(link, &scope->links) {
-        if (link->pinned && access_at(scope, link->path) == ACCESS_ALL) {
+        if (link->pinned && rights_at(scope, link->path) == RIGHTS_ALL) {
             list_add_new(&pinned, link->path);
-            add_ancestors(scope, link->path, ACCESS_ALL, &pinned);
+            add_ancestors(scope, link->path, RIGHTS_ALL, &pinned);
         }
     }
     list_sort(&pinned);
@@ -152,7 +158,7 @@ static void write_exceptions(Writer *writer, const char *folder, bool only_stora
         write_filter(writer, "subpath", rule->path);
         buffer_add(&writer->text, ")");
     }
-    buffer_add(&writer->text, "))\n");
+    buffer_add(&writer->text, ")");
 }
 
 static void write_clones(Writer *writer)
@@ -162,6 +168,7 @@ static void write_clones(Writer *writer)
     buffer_add(&writer->text,
                "(deny file-clone\n  (require-all (vnode-type DIRECTORY) (subpath \"/\")");
     write_exceptions(writer, "/", true);
+    buffer_add(&writer->text, " (with errno ENOTSUP))\n");
 }
 
 static void write_shared_temp(Writer *writer)
@@ -178,6 +185,7 @@ static void write_shared_temp(Writer *writer)
                    "(deny file-write-unlink\n  (require-all (vnode-type DIRECTORY) ");
         write_filter(writer, "subpath", rule->path);
         write_exceptions(writer, rule->path, false);
+        buffer_add(&writer->text, ")\n");
     }
 }
 
@@ -214,10 +222,11 @@ void write_files(Writer *writer)
     write_heading(writer, "The zones, from the outside in.");
     EACH(boundary, &boundaries)
         write_boundary(writer, boundary);
+    write_traversal(writer, &boundaries);
+    write_extensions(writer);
     EACH(pattern, &writer->scope->patterns)
         if (!pattern->is_exception)
             write_pattern(writer, pattern);
-    write_traversal(writer, &boundaries);
     write_pinned(writer, &boundaries);
     write_clones(writer);
     write_shared_temp(writer);

@@ -59,8 +59,7 @@ bool profile_make(const Scope *scope, Profile *profile, Error *error)
     Writer writer = {.scope = scope};
     write_part(&writer, "base.sb");
     if (scope->denial_tag != NULL)
-        buffer_printf(&writer.text, "(deny file-write* (with message \"%s\"))\n",
-                      scope->denial_tag);
+        buffer_printf(&writer.text, "(deny default (with message \"%s\"))\n", scope->denial_tag);
     write_files(&writer);
     write_part(&writer, "devices.sb");
     write_network(&writer);
@@ -68,12 +67,13 @@ bool profile_make(const Scope *scope, Profile *profile, Error *error)
         write_part(&writer, "online.sb");
     write_features(&writer);
     write_part(&writer, "last.sb");
+    const size_t own_length = writer.text.length;
     EACH(text, &scope->seatbelt.appended) {
         write_heading(&writer, "Appended on request.");
         buffer_printf(&writer.text, "%s%s", *text, text_ends(*text, "\n") ? "" : "\n");
     }
 
-    *profile = (Profile){.text = buffer_finish(&writer.text)};
+    *profile = (Profile){buffer_finish(&writer.text), .own_length = own_length};
     autolist paths = writer.paths;
     for (size_t i = 0; i < paths.count; i++)
         list_take(&profile->parameters, xasprintf("PATH_%zu=%s", i + 1, paths.items[i]));
@@ -86,6 +86,7 @@ Profile profile_for_gate(const char *binary)
     write_part(&writer, "gate.sb");
     write_part(&writer, "online.sb");
     Profile profile = {.text = buffer_finish(&writer.text)};
+    profile.own_length = strlen(profile.text);
     list_set(&profile.parameters, "PROGRAM", binary);
     return profile;
 }

@@ -11,8 +11,9 @@
 #include "wrapper/scope/scope.h"
 
 typedef struct {
-    char *text;      /* holds no path of the user's */
-    List parameters; /* NAME=VALUE; Seatbelt never parses a value */
+    char *text;        /* holds no path of the user's */
+    List parameters;   /* NAME=VALUE; Seatbelt never parses a value */
+    size_t own_length; /* of the text before the user's own rules */
 } Profile;
 
 #define autoprofile AUTO(profile_free) Profile

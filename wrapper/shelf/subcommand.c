@@ -13,8 +13,10 @@ enum {
     STEP_MILLISECONDS = 5
 };
 
-char *subcommand_run(const Machine *machine, const char *const *words, const List *variables)
+char *subcommand_run(const Machine *machine, const char *const *words, const List *variables,
+                     int *wait_status)
 {
+    *wait_status = -1;
     autolist command = {0};
     autolist environment = {0};
     LIST_ADD(&command, machine->binary, "--lang", catalogue_selected());
@@ -32,9 +34,9 @@ char *subcommand_run(const Machine *machine, const char *const *words, const Lis
         return xasprintf(_("cannot run %s: %s"), machine->binary, translate_errno(errno));
     /* An undo takes as long as the workspace is large, and must not be left half done. */
     if (text_equal(words[0], "undo"))
-        process_wait(child);
+        waitpid(child, wait_status, 0);
     for (const int64_t deadline = clock_milliseconds() + TIMEOUT_MILLISECONDS;
-         waitpid(child, NULL, WNOHANG) == 0; poll(NULL, 0, STEP_MILLISECONDS))
+         waitpid(child, wait_status, WNOHANG) == 0; poll(NULL, 0, STEP_MILLISECONDS))
         if (clock_milliseconds() > deadline)
             kill(child, SIGKILL);
     return scratch_read(output);

@@ -35,7 +35,7 @@ static char *start_shell(const Machine *machine, const char *shell, const char *
     list_take(&variables, xasprintf("XDG_CONFIG_HOME=%s/config", folder));
     list_take(&variables, xasprintf("XDG_STATE_HOME=%s/state", folder));
     list_take(&variables, xasprintf("XDG_CACHE_HOME=%s/cache", folder));
-    return subcommand_run(machine, (const char *const *)words.items, &variables);
+    return subcommand_run(machine, (const char *const *)words.items, &variables, &(int){0});
 }
 
 static bool may_grant(const Machine *machine, const Scope *scope, const TaintLog *taint_log,

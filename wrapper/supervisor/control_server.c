@@ -28,7 +28,6 @@ typedef struct {
 
 struct ControlServer {
     const OfferContext *context;
-    const Sandbox *sandbox;
     const Job *job;
     void (*on_join)(void *owner, int client);
     void *owner;
@@ -110,7 +109,7 @@ static void serve_request(Side *side, const Entry *subject, int client)
     Target target;
     if (subject->key != KEY_ALLOW) {
         autofree char *program = sandbox_peer_program(client);
-        path_card_ask(control->context, control->requests, control->sandbox, subject,
+        path_card_ask(control->context, control->requests, subject,
                       (Asker){client, .program = program});
     } else if (!target_parse(subject->value, &target) || target.wildcard) {
         control_answer(client, ANSWER_NO, _("it is neither a path nor a host"));
@@ -254,11 +253,10 @@ static void listen_on(ControlServer *control, Side *side, int listener)
     event_add(side->listener, NULL);
 }
 
-ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox,
-                                  const Job *job, void (*on_join)(void *owner, int client),
-                                  void *owner)
+ControlServer *control_server_new(const OfferContext *context, const Job *job,
+                                  void (*on_join)(void *owner, int client), void *owner)
 {
-    ControlServer *control = NEW(ControlServer, context, sandbox, job, on_join, owner,
+    ControlServer *control = NEW(ControlServer, context, job, on_join, owner,
                                  task_queue_new(context->ending->loop), .started = time(NULL));
     listen_on(control, &control->outside, control_listen(context->policy->storage.socket));
     return control;

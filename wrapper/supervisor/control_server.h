@@ -7,9 +7,8 @@ typedef struct ControlServer ControlServer;
 
 /* Listens outside. */
 /* `on_join` takes the client. */
-ControlServer *control_server_new(const OfferContext *context, const Sandbox *sandbox,
-                                  const Job *job, void (*on_join)(void *owner, int client),
-                                  void *owner);
+ControlServer *control_server_new(const OfferContext *context, const Job *job,
+                                  void (*on_join)(void *owner, int client), void *owner);
 /* Takes the listener that init has opened inside. */
 void control_server_add_inside(ControlServer *control, int listener);
 /* After the state folder was deleted: listens there again, and records the grants again. */

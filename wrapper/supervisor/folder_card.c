@@ -111,7 +111,7 @@ static bool may_offer(const Scope *scope, const char *path)
 {
     autofree char *shown = path_abbreviate(path, scope->home);
     const Verdict verdict = scope_decide(scope, path);
-    return sandbox_can_change && !scope->read_only_mode && strlen(shown) <= MAX_SHOWN_BYTES &&
+    return !scope->read_only_mode && strlen(shown) <= MAX_SHOWN_BYTES &&
            !text_starts(shown, "~/.") && verdict.pending == NULL &&
            (verdict.zone == ZONE_INVISIBLE || verdict.zone == ZONE_READ_ONLY);
 }

@@ -85,6 +85,19 @@ static void copy_scope(void *context)
         fail(&change->error, "%s", _("the sandbox has ended"));
 }
 
+static bool can_change_to(Change *change, const Scope *next)
+{
+    autofree char *shown = path_abbreviate(change->order.entries.items[0].value, next->home);
+    if (sandbox_can_change(change->grants->sandbox, next))
+        return true;
+    return fail(
+        &change->error,
+        change->order.actions & GRANTS_REVOKE
+            ? _("on macOS, %s stays granted until the sandbox ends")
+            : _("on macOS, %s needs a new start. Inside, scopeshelf request offers a restart for a path"),
+        shown);
+}
+
 static void run_mount(void *context)
 {
     Change *change = context;
@@ -93,15 +106,19 @@ static void run_mount(void *context)
     const bool revokes = change->order.actions & GRANTS_REVOKE;
     const size_t known_watches = change->scope.watches.count;
     if (has_failed(change) ||
-        (revokes && !policy_revoke_path(&change->scope, path, &change->error)))
+        (revokes && (!policy_revoke_path(&change->scope, path, &change->error) ||
+                     !can_change_to(change, &change->scope))))
         return;
     if (!revokes)
         policy_apply(&change->scope, &change->proposal);
     /* The watched files are noted before the sandbox can write them. */
     change->watched = watched_new(&change->scope, known_watches);
-    change->is_stuck = !sandbox_change(grants->sandbox, &change->scope, &grants->policy->session,
-                                       path, &change->error) &&
-                       revokes;
+    if (sandbox_change(grants->sandbox, &change->scope, &grants->policy->session, path,
+                       &change->error))
+        return;
+    change->is_stuck = revokes;
+    if (change->order.was_refused != NULL)
+        *change->order.was_refused = true;
 }
 
 static bool is_for_feature(const Change *change)
@@ -122,7 +139,8 @@ static void run_feature(void *context)
         live_feature_allow(&feature, &change->proposal);
     } else if (policy_may_revoke_feature(grants->policy, &change->scope,
                                          change->order.entries.items, &change->error)) {
-        change->is_stuck = !live_feature_revoke(&feature);
+        autoscope next = live_feature_without(&feature);
+        change->is_stuck = can_change_to(change, &next) && !live_feature_revoke(&feature);
     }
 }
 
@@ -178,7 +196,7 @@ static void run_survey(void *context)
     if (change->order.actions & GRANTS_BY_CARD &&
         !file_id_equal(change->order.checked, change->proposal.file_id))
         fail(&change->error, _("%s has changed since you were asked"), shown);
-    else
+    else if (can_change_to(change, &change->proposal.next))
         policy_commit(policy, &change->proposal, &change->error);
 }
 
@@ -282,8 +300,8 @@ static void change_port(Change *change)
 void grants_change(Grants *grants, const GrantOrder *order,
                    void (*done)(void *context, const Error *error), void *context)
 {
-    Change *change = NEW(Change, grants, {order->actions, {0}, order->checked, order->pattern},
-                         done, .context = context);
+    Change *change = NEW(Change, grants, *order, done, .context = context);
+    change->order.entries = (Config){0};
     config_append(&change->order.entries, &order->entries);
     if (order->actions & GRANTS_BLOCK) {
         task_queue_add(grants->mounts, (Task){copy_scope, run_block, finish_mount, change});
@@ -295,11 +313,6 @@ void grants_change(Grants *grants, const GrantOrder *order,
     } else if (order->entries.items[0].key == KEY_PUBLISH ||
                order->entries.items[0].key == KEY_HOST_PORTS) {
         change_port(change);
-    } else if (!sandbox_can_change) {
-        fail(
-            &change->error, "%s",
-            _("on macOS a running sandbox keeps its paths. Inside, scopeshelf request offers a restart"));
-        conclude(change);
     } else if (order->actions & GRANTS_REVOKE) {
         task_queue_add(grants->mounts,
                        (Task){copy_scope, is_for_feature(change) ? run_feature : run_mount,

@@ -25,6 +25,7 @@ typedef struct {
     Config entries; /* hosts, or one real path, port or feature; any paths if they are only saved */
     FileId checked;
     const char *pattern;
+    bool *was_refused; /* if not NULL, set when the back end fails to apply a path */
 } GrantOrder;
 
 /* `gate` is NULL without the filter. */

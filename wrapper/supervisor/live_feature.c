@@ -35,6 +35,15 @@ bool live_feature_allow(const LiveFeature *feature, const Proposal *proposal)
     return add_links(feature, proposal);
 }
 
+Scope live_feature_without(const LiveFeature *feature)
+{
+    Scope next = scope_copy_paths(feature->scope);
+    autolist paths = scope_feature_paths(&next, feature->name);
+    EACH(path, &paths)
+        scope_withdraw_from_feature(&next, *path, feature->name);
+    return next;
+}
+
 bool live_feature_revoke(const LiveFeature *feature)
 {
     autolist paths = scope_feature_paths(feature->scope, feature->name);

@@ -14,3 +14,5 @@ typedef struct {
 
 bool live_feature_allow(const LiveFeature *feature, const Proposal *proposal);
 bool live_feature_revoke(const LiveFeature *feature);
+/* The rules that a revocation would lead to. */
+Scope live_feature_without(const LiveFeature *feature);

@@ -17,7 +17,6 @@ enum {
 
 struct Misses {
     const OfferContext *context;
-    const Sandbox *sandbox;
     struct event *monitor;
     TaskQueue *tasks;
     RefusedPath *items; /* since the last prompt */
@@ -136,7 +135,7 @@ static void hold(Misses *misses, const char *program, const char *path, int trai
         control_answer(client, ANSWER_NO, NULL);
     else
         path_card_ask(
-            misses->context, misses->tasks, misses->sandbox,
+            misses->context, misses->tasks,
             &(Entry){traits & DENIED_WRITE ? KEY_WRITABLE : KEY_READ_ONLY, grant, LIVE_ORIGIN},
             (Asker){client, program, on_unanswered, misses});
 }
@@ -155,8 +154,12 @@ static void on_monitor(evutil_socket_t fd, short what, void *context)
         return;
     }
     if (message.kind != FROM_MONITOR_DENIED) {
-        if (scope->monitors_access)
-            reporter_tell(misses->context->reporter, _("refused files cannot be reported: %s"),
+        if (scope->monitors_access && misses->told.count < MAX_TOLD &&
+            list_add_new(&misses->told, message.text))
+            reporter_tell(misses->context->reporter,
+                          message.kind == FROM_MONITOR_FAILED
+                              ? _("refused files cannot be reported: %s")
+                              : _("Seatbelt has refused %s"),
                           message.text);
         return;
     }
@@ -268,13 +271,13 @@ void misses_conclude(Misses *misses)
 }
 
 /* What a shell's startup files miss is for the checklist, so a shell holds nothing before a key. */
-Misses *misses_new(const OfferContext *context, const Sandbox *sandbox)
+Misses *misses_new(const OfferContext *context)
 {
     struct event_base *loop = context->ending->loop;
     const bool is_shell = policy_is_for_shell(context->policy);
-    const int monitor = sandbox_denials(sandbox);
-    Misses *misses = NEW(Misses, context, sandbox, .tasks = task_queue_new(loop),
-                         .is_starting = is_shell, .may_hold = !is_shell);
+    const int monitor = sandbox_denials(context->sandbox);
+    Misses *misses = NEW(Misses, context, .tasks = task_queue_new(loop), .is_starting = is_shell,
+                         .may_hold = !is_shell);
     misses->monitor = event_new(loop, monitor, EV_READ | EV_PERSIST, on_monitor, misses);
     if (monitor >= 0)
         event_add(misses->monitor, NULL);

@@ -8,7 +8,7 @@
 
 typedef struct Misses Misses;
 
-Misses *misses_new(const OfferContext *context, const Sandbox *sandbox);
+Misses *misses_new(const OfferContext *context);
 void misses_at_prompt(Misses *misses, bool command_failed);
 /* The user has pressed keys, so a call may wait for a card. */
 void misses_on_keys(Misses *misses, const char *keys, size_t length);

@@ -1,6 +1,7 @@
 #include "wrapper/supervisor/offer.h"
 
 #include "banner/catalogue.h"
+#include "base/path.h"
 
 typedef struct {
     const OfferContext *context;
@@ -9,6 +10,7 @@ typedef struct {
     char *subject;
     char *text;
     Clients clients;
+    bool was_refused;
 } Asked;
 
 void offer_add(Offer *offer, char *text, Choice choice)
@@ -54,6 +56,34 @@ static void note_refusal(const Asked *asked, bool by_user)
         refusals_add_host(asked->context->refusals, &asked->offer.host, HOST_UNLISTED, by_user);
 }
 
+void offer_add_restart(const OfferContext *context, Offer *offer, const Entry *grant,
+                       FileId checked, const char *what)
+{
+    Choice choice = {{.checked = checked}, .restarts = true, .answer = ANSWER_NO};
+    config_add(&choice.order.entries, grant->key, grant->value, grant->origin);
+    offer_add(offer, xasprintf(_("Restart this shell with %s"), what), choice);
+    autolist names = sandbox_programs(context->sandbox);
+    autofree char *joined = list_join(&names, ", ");
+    autofree char *note = xasprintf(_("A restart ends: %.200s"), joined);
+    list_add_new(&offer->question.notes, note);
+}
+
+/* Only trying shows whether this macOS honours a live grant. The programs wait on meanwhile. */
+static void ask_for_restart(Asked *asked)
+{
+    const OfferContext *context = asked->context;
+    const GrantOrder *order = &asked->choice->order;
+    autofree char *shown =
+        path_abbreviate(order->entries.items[0].value, context->policy->scope.home);
+    Offer offer = {.question = {_("the path needs a restart"), xstrdup(asked->subject)}};
+    offer_add_restart(context, &offer, order->entries.items, order->checked, shown);
+    offer_ask(context, offer, asked->clients.items[0]);
+    for (size_t i = 1; i < asked->clients.count; i++)
+        if (!cards_join(context->cards, asked->subject, asked->clients.items[i]))
+            control_answer(asked->clients.items[i], ANSWER_NO, NULL);
+    asked->clients.count = 0;
+}
+
 static void on_carried_out(void *context, const Error *error)
 {
     Asked *asked = context;
@@ -61,6 +91,9 @@ static void on_carried_out(void *context, const Error *error)
     if (error->lines.count > 0) {
         reporter_tell(parts->reporter, "%s", error->lines.items[0]);
         note_refusal(asked, false);
+        if (asked->was_refused && sandbox_system == SYSTEM_MACOS && asked->clients.count > 0 &&
+            offer_objection(parts, asked->subject) == NULL)
+            ask_for_restart(asked);
         conclude(asked, ANSWER_NO, error->lines.items[0]);
     } else {
         if (asked->choice->restarts) {
@@ -88,6 +121,7 @@ static void on_answer(Question *question, int answer)
         conclude(asked, ANSWER_WILDCARD, NULL);
         return;
     }
+    asked->offer.items[answer].order.was_refused = &asked->was_refused;
     asked->choice = &asked->offer.items[answer];
     asked->subject = xstrdup(question->subject);
     asked->text = xstrdup(question->choices.items[answer]);

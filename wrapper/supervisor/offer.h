@@ -14,6 +14,7 @@ typedef struct {
     Refusals *refusals;
     Grants *grants;
     Changes *changes;
+    const Sandbox *sandbox;
 } OfferContext;
 
 typedef struct {
@@ -33,6 +34,9 @@ typedef struct {
 
 /* Takes `text`, and the entries of `choice`. */
 void offer_add(Offer *offer, char *text, Choice choice);
+/* Adds the choice to start again with this grant, which is called `what`. */
+void offer_add_restart(const OfferContext *context, Offer *offer, const Entry *grant,
+                       FileId checked, const char *what);
 /* Takes the offer; see cards_ask(). */
 void offer_ask(const OfferContext *context, Offer offer, int client);
 /* Like cards_objection(). Once the command has ended, the sandbox can ask nothing more. */

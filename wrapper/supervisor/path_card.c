@@ -15,12 +15,12 @@ enum {
 typedef struct {
     char *path; /* real */
     bool may_offer;
+    bool is_live; /* it needs no restart */
     FileId file_id;
 } Option;
 
 typedef struct {
     const OfferContext *context;
-    const Sandbox *sandbox;
     TaskQueue *queue;
     Key key;
     char *asked;
@@ -46,6 +46,8 @@ static void check_option(const Request *request, Option *option)
     option->may_offer =
         policy_propose(request->context->policy, &request->scope,
                        &(Entry){request->key, option->path, LIVE_ORIGIN}, &proposal, &ignored);
+    option->is_live =
+        option->may_offer && sandbox_can_change(request->context->sandbox, &proposal.next);
     option->file_id = proposal.file_id;
 }
 
@@ -70,25 +72,33 @@ static void check(void *context)
         check_option(request, &request->parent);
 }
 
+static void add_choice(Offer *offer, const Entry *grant, const Option *option, unsigned actions,
+                       char *text)
+{
+    Choice choice = {{actions, .checked = option->file_id},
+                     .answer = actions & GRANTS_ALLOW ? ANSWER_YES : ANSWER_NO};
+    config_add(&choice.order.entries, grant->key, grant->value, grant->origin);
+    offer_add(offer, text, choice);
+}
+
 static void add_choices(const Request *request, Offer *offer, const Option *option,
                         const char *what)
 {
     const char *launcher = request->context->policy->scope.launcher;
-    for (int saves = 0; option->may_offer && saves <= (launcher != NULL); saves++) {
-        Choice choice = {{(sandbox_can_change ? GRANTS_ALLOW : 0U) | (saves ? GRANTS_SAVE : 0U),
-                          .checked = option->file_id},
-                         .restarts = !sandbox_can_change && !saves,
-                         .answer = sandbox_can_change ? ANSWER_YES : ANSWER_NO};
-        config_add(&choice.order.entries, request->key, option->path, LIVE_ORIGIN);
-        char *text;
-        if (sandbox_can_change)
-            text = saves ? xasprintf(_("Allow %s, and save that in %s"), what, launcher)
-                         : xasprintf(_("Allow %s for this shell"), what);
-        else
-            text = saves ? xasprintf(_("Save %s in %s, for the next start"), what, launcher)
-                         : xasprintf(_("Restart this shell with %s"), what);
-        offer_add(offer, text, choice);
-    }
+    const Entry grant = {request->key, option->path, LIVE_ORIGIN};
+    if (!option->may_offer)
+        return;
+    if (option->is_live)
+        add_choice(offer, &grant, option, GRANTS_ALLOW,
+                   xasprintf(_("Allow %s for this shell"), what));
+    else
+        offer_add_restart(request->context, offer, &grant, option->file_id, what);
+    if (launcher != NULL && option->is_live)
+        add_choice(offer, &grant, option, GRANTS_ALLOW | GRANTS_SAVE,
+                   xasprintf(_("Allow %s, and save that in %s"), what, launcher));
+    else if (launcher != NULL)
+        add_choice(offer, &grant, option, GRANTS_SAVE,
+                   xasprintf(_("Save %s in %s, for the next start"), what, launcher));
 }
 
 /* A program that wants to write is told no, and can then read. */
@@ -109,7 +119,7 @@ static void ask(const Request *request, char *subject)
     autofree char *all = xasprintf(_("all of %s"), parent);
     add_choices(request, &offer, &request->itself, _("this path"));
     add_choices(request, &offer, &request->parent, all);
-    if (request->key == KEY_WRITABLE && sandbox_can_change &&
+    if (request->key == KEY_WRITABLE &&
         !zone_is_readable(scope_decide(&request->scope, request->itself.path).zone))
         add_reading_instead(request, &offer);
     offer.question.on_timeout = request->asker.on_unanswered;
@@ -120,11 +130,6 @@ static void ask(const Request *request, char *subject)
     if (!text_equal(request->asked, request->itself.path))
         list_add(&offer.question.notes,
                  _("It was asked for under another name, which leads here."));
-    if (!sandbox_can_change) {
-        autolist names = sandbox_programs(request->sandbox);
-        autofree char *joined = list_join(&names, ", ");
-        list_take(&offer.question.notes, xasprintf(_("A restart ends: %.200s"), joined));
-    }
     offer_ask(request->context, offer, request->asker.client);
 }
 
@@ -145,8 +150,7 @@ static void answer(const Request *request)
     const char *objection = offer_objection(context, subject);
     const bool is_blocked =
         scope_decide(&request->scope, request->itself.path).zone == ZONE_BLOCKED;
-    if (objection == NULL && request->is_missing && !is_blocked && request->key == KEY_WRITABLE &&
-        sandbox_can_change) {
+    if (objection == NULL && request->is_missing && !is_blocked && request->key == KEY_WRITABLE) {
         folder_card_ask(context, request->queue, request->itself.path, request->asker.client);
         return;
     }
@@ -171,14 +175,12 @@ static void finish(void *context)
     free(request->parent.path);
 }
 
-void path_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
-                   const Entry *grant, Asker asker)
+void path_card_ask(const OfferContext *context, TaskQueue *queue, const Entry *grant, Asker asker)
 {
     if (task_queue_length(queue) >= MAX_WAITING)
         control_answer(asker.client, ANSWER_NO, _("there have been too many questions"));
     else
-        task_queue_add(
-            queue, (Task){prepare, check, finish,
-                          NEW(Request, context, sandbox, queue, grant->key, xstrdup(grant->value),
-                              asker, .program = xstrdup(asker.program))});
+        task_queue_add(queue, (Task){prepare, check, finish,
+                                     NEW(Request, context, queue, grant->key, xstrdup(grant->value),
+                                         asker, .program = xstrdup(asker.program))});
 }

@@ -13,5 +13,4 @@ typedef struct {
 } Asker;
 
 /* Checks the path in a task of `queue`. Takes the client. */
-void path_card_ask(const OfferContext *context, TaskQueue *queue, const Sandbox *sandbox,
-                   const Entry *grant, Asker asker);
+void path_card_ask(const OfferContext *context, TaskQueue *queue, const Entry *grant, Asker asker);

@@ -232,9 +232,10 @@ static void create_parts(Supervisor *supervisor)
                        cards,
                        refusals_new(policy->input.machine, reporter),
                        grants_new(ending, policy, sandbox, supervisor->gate, supervisor->changes),
-                       supervisor->changes};
+                       supervisor->changes,
+                       sandbox};
     supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
-    supervisor->misses = misses_new(&supervisor->offers, sandbox);
+    supervisor->misses = misses_new(&supervisor->offers);
     supervisor->later_matches = later_matches_new(&supervisor->offers);
     supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
     supervisor->init = event_new(loop, channel, EV_READ | EV_PERSIST, on_init, supervisor);
@@ -258,8 +259,8 @@ static void run_command(Supervisor *supervisor)
     if (policy_signs(policy))
         message_send_whole(channel, &(Message){TO_INIT_OPEN_SOCKET, SOCKET_FOR_SIGNING, agent, -1});
     message_send(channel, TO_INIT_START, job_has_keyboard(supervisor->job));
-    supervisor->control = control_server_new(&supervisor->offers, supervisor->sandbox,
-                                             supervisor->job, on_join, supervisor);
+    supervisor->control =
+        control_server_new(&supervisor->offers, supervisor->job, on_join, supervisor);
     autofree char *command = policy_command_line(policy);
     reporter_log(supervisor->offers.reporter, "start", policy->scope.folder, command);
     event_base_dispatch(supervisor->ending.loop);

@@ -1,0 +1,57 @@
+#include "wrapper/sandbox/darwin_exec.h"
+
+#include "banner/catalogue.h"
+#include "banner/page.h"
+#include "base/process.h"
+#include "wrapper/seatbelt/mend.h"
+
+#define SANDBOX_EXEC "/usr/bin/sandbox-exec"
+/* The profile is compiled before the program is looked for, so a test needs none. */
+#define NO_PROGRAM "/var/empty/none"
+
+enum {
+    BAD_PROFILE = 65,
+    CANNOT_APPLY = 71
+};
+
+List exec_command_for(const Profile *profile, const char *binary)
+{
+    List command = {0};
+    LIST_ADD(&command, SANDBOX_EXEC, "-p", profile->text);
+    EACH(parameter, &profile->parameters)
+        list_take(&command, xasprintf("-D%s", *parameter));
+    LIST_ADD(&command, "--", binary);
+    return command;
+}
+
+bool exec_refused_profile(int status)
+{
+    return status == BAD_PROFILE;
+}
+
+static bool accepts(const Profile *profile)
+{
+    autolist command = exec_command_for(profile, NO_PROGRAM);
+    const pid_t child = process_start(&(Process){.arguments = &command});
+    return child < 0 || !exec_refused_profile(process_wait(child));
+}
+
+bool exec_mend_profile(Profile *profile, Error *error)
+{
+    autolist left_out = {0};
+    if (!profile_mend(profile, accepts, &left_out, error))
+        return false;
+    EACH(rule, &left_out)
+        say(_("this macOS refuses a rule that protects nothing, so it is left out: %s"), *rule);
+    return true;
+}
+
+bool exec_explain(int status, const char *error_output, Error *error)
+{
+    if (status == CANNOT_APPLY && strstr(error_output, "sandbox_apply") != NULL)
+        fail(error, "%s",
+             _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
+    else
+        fail(error, _("cannot start the sandbox: %s ended with status %d"), SANDBOX_EXEC, status);
+    return advise_lines(error, error_output);
+}
