@@ -1,7 +1,6 @@
 #include "base/alloc.h"
 
 #include <err.h>
-#include <pthread.h>
 
 static void *or_exit(void *pointer)
 {
@@ -57,25 +56,6 @@ void *grow(void *items, size_t count, size_t size)
         items = xrealloc(items, (2 * count + 2) * size);
     memset((char *)items + (count + 1) * size, 0, size);
     return items;
-}
-
-const char *intern(const char *text)
-{
-    static struct {
-        char **items;
-        size_t count;
-    } known;
-
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    size_t i = 0;
-    while (i < known.count && strcmp(known.items[i], text) != 0)
-        i++;
-    if (i == known.count)
-        PUSH(&known, xstrdup(text));
-    const char *shared = known.items[i];
-    pthread_mutex_unlock(&lock);
-    return shared;
 }
 
 char *steal(char **text)

@@ -43,9 +43,6 @@ char *xvasprintf(const char *format, va_list arguments) PRINTF(1, 0);
 /* Makes room for item number `count`, and for a zeroed terminator behind it. */
 void *grow(void *items, size_t count, size_t size);
 
-/* One shared copy of `text` that lives as long as the process. Safe in any thread. */
-const char *intern(const char *text);
-
 /* Moves a string out of an autofree variable. */
 char *steal(char **text);
 

@@ -1,5 +1,6 @@
 /* The profile for a real home and the real presets, as `dry` prints it on either system. */
 #include "base/path.h"
+#include "base/set.h"
 #include "tests/support/sbpl.h"
 #include "tests/support/world.h"
 #include "wrapper/config/json.h"

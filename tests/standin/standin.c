@@ -15,6 +15,7 @@
 #include "base/darwin_sandbox.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "tests/standin/libproc.h"
 

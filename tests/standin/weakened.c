@@ -416,7 +416,8 @@ WRAP(void, keys_replace, Policy *policy)
         if (without("replacing-keys") && text_starts(*variable, "COPY="))
             list_assign(&policy->environment, *variable);
     while (without("replacing-keys") && policy->scope.rules.count > rules)
-        free(policy->scope.rules.items[--policy->scope.rules.count].path);
+        scope_remove_rules(&policy->scope,
+                           &(Positions){&(size_t){policy->scope.rules.count - 1}, 1});
 }
 
 static const Credentials *all_credentials;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "tests/support/test.h"
 

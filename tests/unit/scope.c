@@ -10,7 +10,8 @@
 
 static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .file_id.kind = KIND_FOLDER});
+    autofree char *own = xstrdup(path);
+    scope_add_rule(scope, &(Rule){own, zone, purpose, .file_id.kind = KIND_FOLDER});
     return &scope->rules.items[scope->rules.count - 1];
 }
 

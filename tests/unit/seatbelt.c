@@ -18,7 +18,8 @@
 
 static Rule *add(Scope *scope, const char *path, Zone zone, Purpose purpose)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(path), zone, purpose, .file_id.kind = KIND_FOLDER});
+    autofree char *own = xstrdup(path);
+    scope_add_rule(scope, &(Rule){own, zone, purpose, .file_id.kind = KIND_FOLDER});
     return &scope->rules.items[scope->rules.count - 1];
 }
 
@@ -67,12 +68,12 @@ static Scope random_scope(void)
     add(&scope, "/h", ZONE_INVISIBLE, PURPOSE_HOME);
     for (size_t count = test_random(14); count > 0; count--) {
         autofree char *path = random_path();
-        Rule *rule = add(&scope, path, (Zone)test_random(ZONE_COUNT),
-                         purposes[test_random(COUNT(purposes))]);
+        const Zone zone = (Zone)test_random(ZONE_COUNT);
+        const bool is_sibling = zone == ZONE_WRITABLE && text_ends(path, ".tmp") && test_random(2);
+        Rule *rule = add(&scope, path, zone,
+                         is_sibling ? PURPOSE_SIBLING : purposes[test_random(COUNT(purposes))]);
         rule->origin.layer = test_random(2) ? LAYER_FEATURE : LAYER_LAUNCHER;
         rule->file_id.kind = (FileKind)test_random(KIND_COUNT);
-        if (rule->zone == ZONE_WRITABLE && text_ends(path, ".tmp") && test_random(2))
-            rule->purpose = PURPOSE_SIBLING;
     }
     return scope;
 }

@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/preset.h"
 #include "wrapper/config/system.h"

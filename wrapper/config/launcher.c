@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/keys.h"
 #include "wrapper/config/schema.h"

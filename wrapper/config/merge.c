@@ -2,6 +2,7 @@
 
 #include "banner/catalogue.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/preset.h"
 #include "wrapper/config/schema.h"

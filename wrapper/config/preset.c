@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/embedded.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/schema.h"
 #include "wrapper/config/system.h"

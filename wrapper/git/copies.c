@@ -44,64 +44,61 @@ static bool can_be_copied(const Rule *rule)
            (access(rule->path, R_OK) == 0 || rule->file_id.to_create);
 }
 
-/* The rules that could overrule git's, which are few however many submodules there are. Borrowed.
- */
+/* The rules that could overrule git's. */
 static Scope other_rules(const Scope *scope)
 {
     Scope others = {.restricts_missing = true};
     EACH(rule, &scope->rules)
         if (!is_gits(rule) ||
             (rule->file_id.kind == KIND_FOLDER && !git_copy_is_of_hooks(rule->path)))
-            PUSH(&others.rules, *rule);
+            scope_add_rule(&others, rule);
     return others;
 }
 
-static bool is_left_to_git(const Scope *others, const char *path)
+static bool is_in_copy(const Scope *scope, const char *path)
 {
-    EACH(rule, &others->rules)
-        if (!is_gits(rule) && path_within(rule->path, path))
-            return false;
-    return scope_decide(others, path).zone == ZONE_WRITABLE;
+    autorules matches = scope_matches(scope, path);
+    EACH(other, &matches)
+        if (is_gits(*other) && (*other)->kept_in && !text_equal(path, (*other)->path))
+            return true;
+    return false;
 }
 
 /* What a hook links to in its own folder would otherwise be mounted over the copy. */
 static void remove_rules_in_copies(Scope *scope)
 {
-    for (size_t i = scope->rules.count; i > 0; i--) {
-        Rule *rule = &scope->rules.items[i - 1];
-        bool is_covered = false;
-        if (is_gits(rule) && strstr(rule->path, "/hooks/") != NULL)
-            EACH(other, &scope->rules)
-                is_covered |=
-                    is_gits(other) && other->kept_in && path_below(rule->path, other->path);
-        if (!is_covered)
-            continue;
-        free(rule->path);
-        memmove(rule, rule + 1, (scope->rules.count-- - i) * sizeof *rule);
-    }
+    autopositions covered = {0};
+    EACH(rule, &scope->rules)
+        if (is_gits(rule) && strstr(rule->path, "/hooks/") != NULL && is_in_copy(scope, rule->path))
+            PUSH(&covered, (size_t)(rule - scope->rules.items));
+    scope_remove_rules(scope, &covered);
 }
 
 void git_copies_assign(Scope *scope, const char *store)
 {
-    const Scope others = other_rules(scope);
+    autoscope others = other_rules(scope);
+    autoset with_other_rule = {0};
+    EACH(rule, &scope->rules)
+        if (!is_gits(rule))
+            set_add_with_ancestors(&with_other_rule, rule->path);
     EACH(rule, &scope->rules) {
-        if (!can_be_copied(rule) || !is_left_to_git(&others, rule->path))
+        if (!can_be_copied(rule) || set_has(&with_other_rule, rule->path) ||
+            scope_decide(&others, rule->path).zone != ZONE_WRITABLE)
             continue;
         autofree char *location = git_copy_location(store, rule->path);
         rule->kept_in = intern(location);
         if (rule->file_id.kind == KIND_MISSING)
             rule->file_id.kind = KIND_FILE;
     }
-    free(others.rules.items);
     remove_rules_in_copies(scope);
 }
 
 GitCopies git_copies_list(const Scope *scope)
 {
-    Scope grants = {0};
+    autoscope grants = {0};
     EACH(rule, &scope->rules)
         if (rule->zone == ZONE_WRITABLE || rule->purpose == PURPOSE_REVOKED)
-            PUSH(&grants.rules, *rule);
+            scope_add_rule(&grants, rule);
     GitCopies copies = {0};
     EACH(rule, &scope->rules) {
         if (!is_gits(rule) || rule->kept_in == NULL)
@@ -111,7 +108,6 @@ GitCopies git_copies_list(const Scope *scope)
             PUSH(&copies, (GitCopied){xstrdup(rule->path), xstrdup(around.rule->path),
                                       around.rule->file_id});
     }
-    free(grants.rules.items);
     return copies;
 }
 

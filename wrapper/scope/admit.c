@@ -11,7 +11,7 @@ static const char *const kernel_folders[] = {"/proc", "/sys", "/dev"};
 static bool escapes(const Builder *builder, const Candidate *candidate, const char *folder)
 {
     return !path_within(candidate->path.real, folder) ||
-           (candidate->need != NEED_REQUIRED && !list_has(&builder->writable, folder));
+           (candidate->need != NEED_REQUIRED && !set_has(&builder->writable, folder));
 }
 
 static bool is_tainted(const Builder *builder, const Candidate *candidate, const char *path,
@@ -36,7 +36,7 @@ const char *tainted_by(const Builder *builder, const Candidate *candidate, bool 
     EACH(link, &candidate->path.links) {
         if (is_tainted(builder, candidate, link->path, only_outwards))
             return link->path;
-        EACH(folder, &builder->writable)
+        EACH(folder, &builder->writable.list)
             if (!candidate->links_are_pinned && path_within(link->path, *folder) &&
                 !(only_outwards && path_within(candidate->path.real, *folder)))
                 return link->path;
@@ -46,10 +46,10 @@ const char *tainted_by(const Builder *builder, const Candidate *candidate, bool 
 
 static const Rule *protection_of(const Scope *scope, const char *path)
 {
-    EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_PROTECTED && rule->purpose != PURPOSE_BINARY &&
-            path_within(path, rule->path))
-            return rule;
+    autorules matches = scope_matches(scope, path);
+    EACH(rule, &matches)
+        if ((*rule)->zone == ZONE_PROTECTED && (*rule)->purpose != PURPOSE_BINARY)
+            return *rule;
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     Scope *scope;
     const Facts *facts;
-    List writable; /* real: every candidate for writing */
+    Set writable; /* real: every candidate for writing */
 } Builder;
 
 /*

@@ -13,9 +13,10 @@ static bool is_more_open(const Scope *scope, const Scope *fresh, const char *pat
 
 static bool has_rule(const Scope *scope, const Rule *rule)
 {
-    EACH(known, &scope->rules)
-        if (known->zone == rule->zone && known->purpose == rule->purpose &&
-            text_equal(known->path, rule->path))
+    autorules matches = scope_matches(scope, rule->path);
+    EACH(known, &matches)
+        if ((*known)->zone == rule->zone && (*known)->purpose == rule->purpose &&
+            text_equal((*known)->path, rule->path))
             return true;
     return false;
 }
@@ -23,18 +24,16 @@ static bool has_rule(const Scope *scope, const Rule *rule)
 /* A grant shows the machine's own files, so what was private in it is so no longer. */
 static void remove_replaced_rules(Scope *scope, const char *path)
 {
-    size_t kept = 0;
+    autopositions replaced = {0};
     EACH(rule, &scope->rules) {
         const bool is_within = path_within(rule->path, path);
         if (is_within && rule_is_copy_on_write(rule))
             rule->kept_in = NULL;
         if ((rule->origin.layer == LAYER_LIVE && text_equal(rule->path, path)) ||
             (is_within && rule->purpose == PURPOSE_PRIVATE_DATA))
-            free(rule->path);
-        else
-            scope->rules.items[kept++] = *rule;
+            PUSH(&replaced, (size_t)(rule - scope->rules.items));
     }
-    scope->rules.count = kept;
+    scope_remove_rules(scope, &replaced);
 }
 
 /* Only the one grant: the user has not been asked about anything else that `fresh` shows. */

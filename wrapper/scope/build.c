@@ -22,9 +22,9 @@ static void add_links(Scope *scope, const Candidate *candidate)
 
 static void add_rule(Scope *scope, const Candidate *candidate)
 {
-    PUSH(&scope->rules, (Rule){xstrdup(candidate->path.real), candidate->zone, candidate->purpose,
-                               candidate->origin, candidate->path.file_id, candidate->naming,
-                               .kept_in = candidate->kept_in, .pattern = candidate->pattern});
+    scope_add_rule(scope, &(Rule){candidate->path.real, candidate->zone, candidate->purpose,
+                                  candidate->origin, candidate->path.file_id, candidate->naming,
+                                  .kept_in = candidate->kept_in, .pattern = candidate->pattern});
     add_links(scope, candidate);
 }
 
@@ -102,8 +102,8 @@ static void add_siblings(Scope *scope, const Facts *facts)
             const bool decided = so_far.rule != NULL && text_equal(so_far.rule->path, start);
             if (!decided && !list_has(&facts->lock_files, start) &&
                 (so_far.zone == ZONE_INVISIBLE || so_far.zone == ZONE_READ_ONLY))
-                PUSH(&scope->rules,
-                     (Rule){steal(&start), ZONE_WRITABLE, PURPOSE_SIBLING, .origin = file.origin});
+                scope_add_rule(
+                    scope, &(Rule){start, ZONE_WRITABLE, PURPOSE_SIBLING, .origin = file.origin});
         }
     }
 }
@@ -117,8 +117,8 @@ static void add_subfolder_transcripts(Scope *scope)
         if (own.zone != ZONE_WRITABLE || own.naming == NULL || scope->workspace == NULL)
             continue;
         autofree char *slash = naming_encode(own.naming, "/");
-        PUSH(&scope->rules, (Rule){xasprintf("%s%s", own.path, slash), ZONE_WRITABLE,
-                                   PURPOSE_SIBLING, .origin = own.origin});
+        autofree char *start = xasprintf("%s%s", own.path, slash);
+        scope_add_rule(scope, &(Rule){start, ZONE_WRITABLE, PURPOSE_SIBLING, .origin = own.origin});
     }
 }
 
@@ -161,41 +161,47 @@ static void add_private_data(Builder *builder)
     private_data_add_copies(builder->scope, builder->facts);
 }
 
-static bool touches_writable(const Scope *scope, const char *path)
+/* The writable paths, and the folders above them. */
+static Set writable_and_above(const Scope *scope)
 {
+    Set paths = {0};
     EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_WRITABLE &&
-            (rule_matches(rule, path) || path_within(rule->path, path)))
+        if (rule->zone == ZONE_WRITABLE)
+            set_add_with_ancestors(&paths, rule->path);
+    return paths;
+}
+
+static bool touches_writable(const Scope *scope, const Set *above, const char *path)
+{
+    autorules matches = scope_matches(scope, path);
+    EACH(rule, &matches)
+        if ((*rule)->zone == ZONE_WRITABLE)
             return true;
-    return false;
+    return set_has(above, path);
 }
 
 /* Its index can be written also where only a subfolder of its work tree can. */
-static bool is_writable_repository(const Scope *scope, const Watch *watch)
+static Set writable_repositories(const Scope *scope, const Facts *facts, const Set *above)
 {
-    return watch_is_for_repository(watch->kind) && touches_writable(scope, watch->path);
-}
-
-/* The watch on a repository tells by these rules what was there at the start. */
-static bool marks_known_repository(const Scope *scope, const Facts *facts, const Rule *rule)
-{
+    Set roots = {0};
     EACH(watch, &facts->watches)
-        if (rule->purpose == PURPOSE_GIT && path_below(rule->path, watch->path) &&
-            is_writable_repository(scope, watch))
-            return true;
-    return false;
+        if (watch_is_for_repository(watch->kind) && touches_writable(scope, above, watch->path))
+            set_add(&roots, watch->path);
+    return roots;
 }
 
-static void remove_needless_protections(Scope *scope, const Facts *facts)
+static void remove_needless_protections(Scope *scope, const Set *above, const Set *repositories)
 {
-    for (size_t i = scope->rules.count; i > 0; i--) {
-        Rule *rule = &scope->rules.items[i - 1];
-        if (rule->zone != ZONE_PROTECTED || touches_writable(scope, rule->path) ||
-            marks_known_repository(scope, facts, rule))
+    autopositions needless = {0};
+    EACH(rule, &scope->rules) {
+        if (rule->zone != ZONE_PROTECTED || touches_writable(scope, above, rule->path))
             continue;
-        free(rule->path);
-        memmove(rule, rule + 1, (scope->rules.count-- - i) * sizeof *rule);
+        /* The watch on a repository tells by git's rules what was there at the start. */
+        autofree char *parent = path_parent(rule->path);
+        if (rule->purpose != PURPOSE_GIT || !set_has_around(repositories, parent))
+            PUSH(&needless, (size_t)(rule - scope->rules.items));
     }
+    scope_remove_rules(scope, &needless);
 }
 
 static void notice_what_is_hidden(Scope *scope, const Facts *facts)
@@ -209,10 +215,11 @@ static void notice_what_is_hidden(Scope *scope, const Facts *facts)
             scope_notice(scope, NOTICE_DISTRUSTED, *path);
 }
 
-static void add_watches(Scope *scope, const Facts *facts)
+static void add_watches(Scope *scope, const Facts *facts, const Set *repositories)
 {
     EACH(watch, &facts->watches)
-        if (watch->kind == WATCH_OWN_FILE || is_writable_repository(scope, watch) ||
+        if (watch->kind == WATCH_OWN_FILE ||
+            (watch_is_for_repository(watch->kind) && set_has(repositories, watch->path)) ||
             zone_is_writable(verdict_once_present(scope_decide(scope, watch->path))))
             watches_add_copy(&scope->watches, watch);
     list_extend(&scope->command_keys, &facts->command_keys);
@@ -236,7 +243,7 @@ static bool build(Builder *builder, Error *error)
     const Facts *facts = builder->facts;
     EACH(candidate, &facts->candidates) {
         if (candidate->zone == ZONE_WRITABLE)
-            list_add(&builder->writable, candidate->path.real);
+            set_add(&builder->writable, candidate->path.real);
     }
     EACH(candidate, &facts->candidates) {
         const bool tainted =
@@ -254,10 +261,12 @@ static bool build(Builder *builder, Error *error)
         add_siblings(scope, facts);
         add_subfolder_transcripts(scope);
     }
-    remove_needless_protections(scope, facts);
+    autoset above = writable_and_above(scope);
+    autoset repositories = writable_repositories(scope, facts, &above);
+    remove_needless_protections(scope, &above, &repositories);
     add_private_data(builder);
     notice_what_is_hidden(scope, facts);
-    add_watches(scope, facts);
+    add_watches(scope, facts, &repositories);
     return true;
 }
 
@@ -265,6 +274,6 @@ bool scope_build(Scope *scope, const Facts *facts, Error *error)
 {
     Builder builder = {.scope = scope, .facts = facts};
     const bool built = build(&builder, error);
-    list_free(&builder.writable);
+    set_free(&builder.writable);
     return built;
 }

@@ -4,23 +4,24 @@
 #include "wrapper/scope/scope.h"
 #include "wrapper/scope/state.h"
 
-bool rule_is_prefix(const Rule *rule)
-{
-    return rule->purpose == PURPOSE_SIBLING;
-}
-
 bool rule_matches(const Rule *rule, const char *path)
 {
     return rule_is_prefix(rule) ? text_starts(path, rule->path) : path_within(path, rule->path);
 }
 
-/*
- * Comparing the last byte first is much faster: most of a start's paths differ only at their end.
- */
-static bool matches(const Rule *rule, const char *path, size_t length)
+RuleList scope_matches(const Scope *scope, const char *path)
 {
-    const size_t own = strlen(rule->path);
-    return own <= length && path[own - 1] == rule->path[own - 1] && rule_matches(rule, path);
+    autopositions found = index_around(&scope->rules.index, path);
+    RuleList matches = {xmalloc((found.count + 1) * sizeof(Rule *)), 0};
+    EACH(at, &found)
+        if (rule_matches(&scope->rules.items[*at], path))
+            matches.items[matches.count++] = &scope->rules.items[*at];
+    return matches;
+}
+
+void rule_list_free(RuleList *rules)
+{
+    free((void *)rules->items);
 }
 
 static bool outranks(const Rule *rule, const Rule *best)
@@ -40,22 +41,21 @@ static bool lifts(const Rule *lift, const Rule *block)
     return block->purpose == PURPOSE_SECRET || block->purpose == PURPOSE_SOCKET;
 }
 
-static bool is_lifted(const Scope *scope, const Rule *block, const char *path)
+static bool is_lifted(const RuleList *matches, const Rule *block)
 {
-    EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_UNBLOCKED && path_within(path, rule->path) && lifts(rule, block))
+    EACH(rule, matches)
+        if ((*rule)->zone == ZONE_UNBLOCKED && lifts(*rule, block))
             return true;
     return false;
 }
 
-static const Rule *longest_grant(const Scope *scope, const char *path, size_t length)
+static const Rule *longest_grant(const RuleList *matches)
 {
     const Rule *best = NULL;
-    EACH(rule, &scope->rules) {
-        const bool modifies = zone_restricts(rule->zone) || rule->zone == ZONE_UNBLOCKED;
-        if (!modifies && matches(rule, path, length) && outranks(rule, best))
-            best = rule;
-    }
+    EACH(rule, matches)
+        if (!zone_restricts((*rule)->zone) && (*rule)->zone != ZONE_UNBLOCKED &&
+            outranks(*rule, best))
+            best = *rule;
     return best;
 }
 
@@ -95,17 +95,16 @@ bool scope_watches(const Scope *scope, const char *path)
 
 Verdict scope_decide(const Scope *scope, const char *path)
 {
-    const size_t length = strlen(path);
-    const Rule *grant = longest_grant(scope, path, length);
+    autorules matches = scope_matches(scope, path);
+    const Rule *grant = longest_grant(&matches);
     const Zone zone = grant ? grant->zone : ZONE_INVISIBLE;
     const Rule *block = NULL;
     const Rule *protection = NULL;
     const Rule *pending = NULL;
 
-    EACH(rule, &scope->rules) {
-        if (!zone_restricts(rule->zone) || !matches(rule, path, length))
-            continue;
-        const bool blocks = rule->zone == ZONE_BLOCKED && !is_lifted(scope, rule, path);
+    EACH(match, &matches) {
+        const Rule *rule = *match;
+        const bool blocks = rule->zone == ZONE_BLOCKED && !is_lifted(&matches, rule);
         const bool is_protected =
             rule->zone == ZONE_PROTECTED && zone == ZONE_WRITABLE && protects(rule, grant);
         if (!blocks && !is_protected)

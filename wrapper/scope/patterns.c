@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 
 #define WILDCARDS "*?[\\"

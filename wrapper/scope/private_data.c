@@ -86,21 +86,23 @@ static bool can_be_copied(const Scope *scope, const Rule *folder)
 
 static const Rule *outermost_copy(const Scope *scope, const char *path)
 {
+    autorules matches = scope_matches(scope, path);
     const Rule *found = NULL;
-    EACH(rule, &scope->rules)
-        if (rule_is_copy_on_write(rule) && path_within(path, rule->path) &&
-            (found == NULL || path_below(found->path, rule->path)))
-            found = rule;
+    EACH(rule, &matches)
+        if (rule_is_copy_on_write(*rule) &&
+            (found == NULL || path_below(found->path, (*rule)->path)))
+            found = *rule;
     return found;
 }
 
 const Rule *private_data_around(const Scope *scope, const char *path)
 {
+    autorules matches = scope_matches(scope, path);
     const Rule *found = NULL;
-    EACH(rule, &scope->rules)
-        if (rule->purpose == PURPOSE_PRIVATE_DATA && path_within(path, rule->path) &&
-            (found == NULL || path_below(rule->path, found->path)))
-            found = rule;
+    EACH(rule, &matches)
+        if ((*rule)->purpose == PURPOSE_PRIVATE_DATA &&
+            (found == NULL || path_below((*rule)->path, found->path)))
+            found = *rule;
     return found;
 }
 

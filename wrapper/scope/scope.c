@@ -54,11 +54,41 @@ bool rule_is_live_grant(const Rule *rule)
     return rule->origin.layer == LAYER_LIVE && rule->purpose == PURPOSE_GRANT;
 }
 
+/* A rule for the start of a name is found by way of its folder. */
+static void push_rule(Scope *scope, Rule rule)
+{
+    const size_t folder = (size_t)(strrchr(rule.path, '/') - rule.path);
+    PUSH(&scope->rules, rule);
+    index_add_part(&scope->rules.index, rule.path,
+                   rule_is_prefix(&rule) ? MAX(folder, 1) : strlen(rule.path));
+}
+
 void scope_add_rule(Scope *scope, const Rule *rule)
 {
     Rule copy = *rule;
     copy.path = xstrdup(rule->path);
-    PUSH(&scope->rules, copy);
+    push_rule(scope, copy);
+}
+
+void scope_remove_rules(Scope *scope, const Positions *positions)
+{
+    if (positions->count == 0)
+        return;
+    EACH(at, positions)
+        free(steal(&scope->rules.items[*at].path));
+    autofree Rule *old = scope->rules.items;
+    const size_t count = scope->rules.count;
+    scope->rules.items = NULL;
+    scope->rules.count = 0;
+    index_free(&scope->rules.index);
+    for (size_t i = 0; i < count; i++)
+        if (old[i].path != NULL)
+            push_rule(scope, old[i]);
+}
+
+bool rule_is_prefix(const Rule *rule)
+{
+    return rule->purpose == PURPOSE_SIBLING;
 }
 
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject)
@@ -125,12 +155,16 @@ void watch_free(Watch *watch)
 
 void watches_add_copy(Watches *watches, const Watch *watch)
 {
-    EACH(known, watches)
+    EACH_FOUND(at, &watches->index, watch->path)
+    {
+        const Watch *known = &watches->items[at];
         if (text_equal(known->path, watch->path) &&
             (known->kind == watch->kind ||
              (watch_is_for_repository(known->kind) && watch_is_for_repository(watch->kind))))
             return;
+    }
     PUSH(watches, watch_copy(watch));
+    index_add(&watches->index, watch->path);
 }
 
 void watches_add(Watches *watches, const char *path, WatchKind kind)
@@ -144,6 +178,7 @@ void watches_free(Watches *watches)
     EACH(watch, watches)
         watch_free(watch);
     free(watches->items);
+    index_free(&watches->index);
 }
 
 Scope scope_copy_paths(const Scope *scope)
@@ -161,7 +196,7 @@ Scope scope_copy_paths(const Scope *scope)
     EACH(link, &scope->links)
         PUSH(&copy.links, (Link){xstrdup(link->path), xstrdup(link->target), link->pinned});
     EACH(watch, &scope->watches)
-        PUSH(&copy.watches, watch_copy(watch));
+        watches_add_copy(&copy.watches, watch);
     list_extend(&copy.command_keys, &scope->command_keys);
     return copy;
 }
@@ -203,6 +238,7 @@ void scope_free(Scope *scope)
     EACH(rule, &scope->rules)
         free(rule->path);
     free(scope->rules.items);
+    index_free(&scope->rules.index);
     free(scope->patterns.items);
     links_free(&scope->links);
     EACH(notice, &scope->notices)

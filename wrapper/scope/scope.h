@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/list.h"
+#include "base/set.h"
 #include "wrapper/scope/caps.h"
 #include "wrapper/scope/filter.h"
 #include "wrapper/scope/patterns.h"
@@ -166,6 +166,7 @@ typedef struct {
 typedef struct {
     Watch *items;
     size_t count;
+    Index index;
 } Watches;
 
 typedef struct {
@@ -198,6 +199,7 @@ typedef struct {
     struct {
         Rule *items;
         size_t count;
+        Index index; /* only scope_add_rule() and scope_remove_rules() change these three */
     } rules;
     Patterns patterns;
     Links links;
@@ -227,6 +229,17 @@ bool rule_is_copy_on_write(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
 
+typedef struct {
+    const Rule **items;
+    size_t count;
+} RuleList;
+
+#define autorules AUTO(rule_list_free) RuleList
+
+/* The rules that match a real path, in the scope's order. The time is that of the path's length. */
+RuleList scope_matches(const Scope *scope, const char *path);
+void rule_list_free(RuleList *rules);
+
 /* Decides a real path. */
 Verdict scope_decide(const Scope *scope, const char *path);
 
@@ -251,6 +264,7 @@ bool zone_restricts(Zone zone);
 
 /* Copies the rule. */
 void scope_add_rule(Scope *scope, const Rule *rule);
+void scope_remove_rules(Scope *scope, const Positions *positions);
 void scope_notice(Scope *scope, NoticeKind kind, const char *subject);
 bool links_have(const Links *links, const Link *link);
 /* Copies a link into the list, unless it is there. */

@@ -221,14 +221,15 @@ static bool read_rule(const cJSON *json, Scope *scope)
     if (path == NULL || *path != '/' || zone < 0 || purpose < 0 || kind < 0 ||
         !read_origin(json, &origin))
         return false;
-    PUSH(&scope->rules, (Rule){.path = xstrdup(path),
-                               .zone = (Zone)zone,
-                               .purpose = (Purpose)purpose,
-                               .origin = origin,
-                               .file_id.kind = (FileKind)kind,
-                               .reads_as = cJSON_HasObjectItem(json, "cleaned") ? "" : NULL,
-                               .kept_in = kept_in ? intern(kept_in) : NULL,
-                               .pattern = pattern ? intern(pattern) : NULL});
+    autofree char *own = xstrdup(path);
+    scope_add_rule(scope, &(Rule){.path = own,
+                                  .zone = (Zone)zone,
+                                  .purpose = (Purpose)purpose,
+                                  .origin = origin,
+                                  .file_id.kind = (FileKind)kind,
+                                  .reads_as = cJSON_HasObjectItem(json, "cleaned") ? "" : NULL,
+                                  .kept_in = kept_in ? intern(kept_in) : NULL,
+                                  .pattern = pattern ? intern(pattern) : NULL});
     return true;
 }
 
@@ -296,8 +297,9 @@ bool scope_from_json(const cJSON *json, Scope *scope)
         watches_add(&scope->watches, item->valuestring, WATCH_FILE);
     for (const cJSON *item = first_item(json, "state"); json_string(item, "path");
          item = item->next) {
-        PUSH(&scope->watches, (Watch){xstrdup(json_string(item, "path")), .kind = WATCH_STATE});
-        json_read_list(item, "data", &scope->watches.items[scope->watches.count - 1].harmless);
+        AUTO(watch_free) Watch watch = {xstrdup(json_string(item, "path")), .kind = WATCH_STATE};
+        json_read_list(item, "data", &watch.harmless);
+        watches_add_copy(&scope->watches, &watch);
     }
     for (const cJSON *item = first_item(json, "secrets"); item != NULL; item = item->next)
         if (!read_secret(item, scope))

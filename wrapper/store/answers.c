@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/launcher.h"
 #include "wrapper/config/schema.h"

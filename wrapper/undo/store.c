@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/text.h"
 #include "wrapper/config/json.h"
 
