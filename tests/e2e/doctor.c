@@ -26,7 +26,7 @@ TEST(an_agent_that_a_sandbox_has_planted_is_not_run)
 
 TEST(the_report_has_the_facts_but_no_secret_and_no_home)
 {
-    put(BASH_STARTUP_FILE, "echo printed-by-profile; exit 1\n");
+    put(BASH_STARTUP_FILE, "printf printed-by-profile; exec false\n");
     put_launcher("work", "{\"network\": {\"allow\": [\"https://me:in-a-url@a.test/\"]}}");
     ok("export MY_TOKEN=in-a-variable HTTPS_PROXY=socks5://me:for-the-proxy@proxy.test PATH=$PATH:~/in-a-variable; "
        "scopeshelf doctor | grep printed-by-profile && "

@@ -128,6 +128,14 @@ LINUX_TEST(a_refused_convenience_is_left_out_and_named)
     assert_contains(ok("scopeshelf run . --allow-host a.test -- echo ran"), "ran\n");
 }
 
+LINUX_TEST(a_rule_that_only_the_kernel_refuses_is_found_too)
+{
+    furnish();
+    put("../../refused", "ENOTSUP\n");
+    ok("sed -i 's/unbound variable/sandbox_apply: Invalid argument/; s/exit 65/exit 71/' $ROOT/mocks/sandbox-exec");
+    assert_contains(ok("scopeshelf run . -- echo ran"), "left out: (with errno ENOTSUP)\nran\n");
+}
+
 LINUX_TEST(a_refused_protection_or_path_or_appended_rule_refuses_the_start)
 {
     furnish();

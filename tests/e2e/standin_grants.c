@@ -76,7 +76,7 @@ LINUX_TEST(a_request_that_needs_a_start_can_be_saved_for_the_next)
 LINUX_TEST(a_grant_that_does_not_take_is_undone_and_a_restart_is_offered)
 {
     Window *window = start(".");
-    const char *const faults[] = {"issue", "consume", "effect"};
+    const char *const faults[] = {"issue", "path", "consume", "effect"};
     for (size_t i = 0; i < COUNT(faults); i++) {
         put("../../fault", faults[i]);
         fails("scopeshelf allow ~/data:ro", 125, "macOS has not applied the change of ~/data");
@@ -107,6 +107,23 @@ LINUX_TEST(a_stopped_init_cannot_keep_a_revoked_path)
     enter(window, "kill -STOP $PPID");
     assert_int_not_equal(sh("scopeshelf revoke ~/data").status, 0);
     assert_int_equal(window_wait(window), 125);
+}
+
+LINUX_TEST(a_detached_process_outlives_the_sandbox_only_without_its_live_grants)
+{
+    const char *const ends[] = {"exit\r", "kill -KILL $PPID\r"};
+    for (size_t i = 0; i < COUNT(ends); i++) {
+        Window *window = start(".");
+        ok("rm -f pid; scopeshelf allow ~/data");
+        enter(window, "setsid -f sh -c 'echo $$ >pid; exec sleep 60' </dev/null >/dev/null 2>&1");
+        eventually("test -s pid");
+        type(window, ends[i]);
+        window_wait(window);
+        if (i == 0)
+            ok("grep -q 'State:.S' /proc/$(cat pid)/status && kill $(cat pid)");
+        else
+            ok("! grep -s 'State:.S' /proc/$(cat pid)/status");
+    }
 }
 
 LINUX_TEST(a_feature_cannot_lift_a_block_or_be_taken_out_of_the_profile)

@@ -1,6 +1,6 @@
 /*
  * Sandbox extensions. $ROOT/extensions lists those that init holds. If $ROOT/fault names a step,
- * that step fails: issue, consume, effect or release.
+ * that step fails: issue, path, consume, effect or release.
  */
 #include "base/darwin_sandbox.h"
 #include "base/file.h"
@@ -27,7 +27,9 @@ static void save(void)
 
 char *sandbox_extension_issue_file(const char *class, const char *path, uint32_t flags)
 {
-    return flags != 0 || fails_at("issue") ? NULL : xasprintf("%s %s", class, path);
+    if (flags != 0 || fails_at("issue"))
+        return NULL;
+    return xasprintf("%s;%s%s", class, fails_at("path") ? "/elsewhere" : "", path);
 }
 
 int64_t sandbox_extension_consume(const char *token)
@@ -35,6 +37,7 @@ int64_t sandbox_extension_consume(const char *token)
     if (fails_at("consume"))
         return -1;
     list_add(&held, token);
+    *strchr(held.items[held.count - 1], ';') = ' ';
     save();
     return (int64_t)held.count;
 }

@@ -305,6 +305,7 @@ TEST(nothing_outside_can_be_started_signalled_or_asked)
     assert_false(ALLOWS(sbpl, "sysctl-read", .name = "kern.procargs2"));
     assert_false(ALLOWS(sbpl, "sysctl-read", .name = "kern.proc.all"));
     assert_false(ALLOWS(sbpl, "system-fcntl", .name = "6"));
+    assert_false(ALLOWS(sbpl, "ipc-posix-shm-write-data", .name = "apple.shm.notification_center"));
     assert_false(ALLOWS(sbpl, "file-clone", "/Users/me/app", .type = "DIRECTORY"));
 }
 

@@ -18,7 +18,8 @@
  */
 static const char script[] =
     "out=$(mktemp) || exit; \"$@\" >\"$out\" 2>&1; status=$?; sleep \"$0\"; [ $status = 0 ] || "
-    "{ tail -n 5 \"$out\"; echo \"exit $status\"; } | sed 's/^/" DOCTOR_QUOTE "/'; exit $status";
+    "printf '%s\\nexit %s\\n' \"$(tail -n 5 \"$out\")\" $status | sed 's/^/" DOCTOR_QUOTE
+    "/'; exit $status";
 
 /* It is always the same, so that the log and the private folders of one workspace are reused. */
 static char *make_workspace(const Machine *machine)

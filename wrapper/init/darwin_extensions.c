@@ -23,11 +23,20 @@ static int consume(Handles *handles, const char *token)
 
 static int release(Handles *handles, size_t number)
 {
-    if (number < handles->count && handles->items[number] >= 0) {
-        sandbox_extension_release(handles->items[number]);
-        handles->items[number] = -1;
-    }
+    if (number >= handles->count || handles->items[number] < 0)
+        return 0;
+    if (sandbox_extension_release(handles->items[number]) != 0)
+        return 1;
+    handles->items[number] = -1;
     return 0;
+}
+
+static int release_all(Handles *handles)
+{
+    int left = 0;
+    for (size_t i = 0; i < handles->count; i++)
+        left += release(handles, i);
+    return left;
 }
 
 /* An answer that is not a clear no counts as yes, or a revocation could pass unproven. */
@@ -44,6 +53,14 @@ static int probe(const char *path)
            (is_allowed("file-write-data", path) ? PROBE_WRITES : 0) | (real ? PROBE_RESOLVES : 0);
 }
 
+static int answer(Handles *handles, const Message *request)
+{
+    return request->kind == EXTENSION_CONSUME   ? consume(handles, request->text)
+           : request->kind == EXTENSION_PROBE   ? probe(request->text)
+           : request->kind == EXTENSION_RELEASE ? release(handles, (size_t)request->value)
+                                                : release_all(handles);
+}
+
 static void *serve(void *context)
 {
     const int channel = *(const int *)context;
@@ -51,14 +68,9 @@ static void *serve(void *context)
     for (bool is_open = true; is_open;) {
         automessage request;
         is_open = message_receive(channel, &request) &&
-                  message_send(channel, request.kind,
-                               request.kind == EXTENSION_CONSUME ? consume(&handles, request.text)
-                               : request.kind == EXTENSION_PROBE
-                                   ? probe(request.text)
-                                   : release(&handles, (size_t)request.value));
+                  message_send(channel, request.kind, answer(&handles, &request));
     }
-    for (size_t i = 0; i < handles.count; i++)
-        release(&handles, i);
+    release_all(&handles);
     free(handles.items);
     shutdown(channel, SHUT_RDWR);
     return NULL;

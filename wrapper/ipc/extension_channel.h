@@ -10,6 +10,7 @@ enum {
     EXTENSION_CONSUME, /* text: a token. Answer: a number for it, or -1 */
     EXTENSION_RELEASE, /* value: that number */
     EXTENSION_PROBE,   /* text: a real path. Answer: the PROBE bits that hold for it inside */
+    EXTENSION_END,     /* releases all. Answer: how many could not be released */
 };
 
 enum {

@@ -25,7 +25,8 @@
 
 enum {
     INIT_EXIT_MILLISECONDS = 500,
-    LOG_START_MILLISECONDS = 2000
+    LOG_START_MILLISECONDS = 2000,
+    MAX_KILL_ROUNDS = 100
 };
 
 struct Sandbox {
@@ -113,7 +114,7 @@ static bool start_init(Sandbox *sandbox, const Scope *scope, Profile *profile, c
             return status == 0 ||
                    fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
         autofree char *said = scratch_read(error_output);
-        if (is_mended || !exec_refused_profile(status))
+        if (is_mended || !exec_refused_profile(status, said))
             return exec_explain(status, said, error);
         if (!exec_mend_profile(profile, error)) {
             advise_lines(error, said);
@@ -262,11 +263,23 @@ int sandbox_channel(const Sandbox *sandbox)
     return sandbox->channel;
 }
 
+static void kill_members(const Meter *meter)
+{
+    for (int round = 0; round < MAX_KILL_ROUNDS; round++) {
+        automembers members = meter_list(meter);
+        if (members.count == 0)
+            return;
+        EACH(member, &members)
+            meter_signal(meter, member, SIGKILL);
+    }
+}
+
 /* On macOS the command can stop or kill init, so the supervisor kills what remains. */
 void sandbox_end(Sandbox *sandbox, int grace)
 {
-    /* This ends the live grants, also for a process that has left the session and lives on. */
-    live_grants_end(sandbox->grants);
+    /* A process that has left the session may live on, but only without the live grants. */
+    if (!live_grants_end(sandbox->grants))
+        kill_members(sandbox->meter);
     message_send(sandbox->channel, TO_INIT_END, grace);
     message_await_end(sandbox->channel, grace + INIT_EXIT_MILLISECONDS);
     session_signal(sandbox->init, SIGKILL);

@@ -24,16 +24,29 @@ List exec_command_for(const Profile *profile, const char *binary)
     return command;
 }
 
-bool exec_refused_profile(int status)
+static bool is_nested(int status, const char *error_output)
 {
-    return status == BAD_PROFILE;
+    return status == CANNOT_APPLY && strstr(error_output, "sandbox_apply: Operation not permitted");
+}
+
+/* The kernel, too, can refuse what the compiler has accepted. */
+bool exec_refused_profile(int status, const char *error_output)
+{
+    return status == BAD_PROFILE || (status == CANNOT_APPLY && !is_nested(status, error_output) &&
+                                     strstr(error_output, "sandbox_apply") != NULL);
 }
 
 static bool accepts(const Profile *profile)
 {
     autolist command = exec_command_for(profile, NO_PROGRAM);
-    const pid_t child = process_start(&(Process){.arguments = &command});
-    return child < 0 || !exec_refused_profile(process_wait(child));
+    autoclose int error_output = scratch_open();
+    const pid_t child =
+        process_start(&(Process){&command, .descriptors = {[STDERR_FILENO] = error_output}});
+    if (child < 0)
+        return true;
+    const int status = process_wait(child);
+    autofree char *said = scratch_read(error_output);
+    return !exec_refused_profile(status, said);
 }
 
 bool exec_mend_profile(Profile *profile, Error *error)
@@ -48,7 +61,7 @@ bool exec_mend_profile(Profile *profile, Error *error)
 
 bool exec_explain(int status, const char *error_output, Error *error)
 {
-    if (status == CANNOT_APPLY && strstr(error_output, "sandbox_apply") != NULL)
+    if (is_nested(status, error_output))
         fail(error, "%s",
              _("cannot start a sandbox inside another sandbox: macOS does not nest them"));
     else

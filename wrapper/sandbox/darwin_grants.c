@@ -1,5 +1,7 @@
 #include "wrapper/sandbox/darwin_grants.h"
 
+#include <poll.h>
+#include <strings.h>
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"
@@ -21,6 +23,7 @@ typedef struct {
 struct LiveGrants {
     Scope start;
     int channel;
+    bool has_issued;
     Held *items;
     size_t count;
 };
@@ -55,12 +58,23 @@ static bool is_held(const LiveGrants *grants, const char *name)
     return false;
 }
 
-/* With no flags the path is taken as it is. Seatbelt would spell it /System/Volumes/Data/Users. */
+/* A token ends with the path that it opens, which a link put there meanwhile could have changed. */
+static bool is_for(const char *token, const char *path)
+{
+    return strlen(token) > strlen(path) &&
+           strcasecmp(token + strlen(token) - strlen(path), path) == 0 &&
+           token[strlen(token) - strlen(path) - 1] == ';';
+}
+
 static bool issue(LiveGrants *grants, const char *name)
 {
     autofree char *class = assignment_name(name);
-    autofree char *token = sandbox_extension_issue_file(class, name + strlen(class) + 1, 0);
-    const int number = token ? call(grants, &(Message){EXTENSION_CONSUME, 0, token, -1}) : -1;
+    const char *path = name + strlen(class) + 1;
+    autofree char *token = sandbox_extension_issue_file(class, path, 0);
+    if (token == NULL || !is_for(token, path))
+        return false;
+    grants->has_issued = true;
+    const int number = call(grants, &(Message){EXTENSION_CONSUME, 0, token, -1});
     if (number >= 0)
         PUSH(grants, (Held){xstrdup(name), number});
     return number >= 0;
@@ -117,10 +131,14 @@ bool live_grants_change(LiveGrants *grants, const Scope *next, const char *path,
     return fail(error, _("macOS has not applied the change of %s to the running sandbox"), shown);
 }
 
-void live_grants_end(const LiveGrants *grants)
+bool live_grants_end(const LiveGrants *grants)
 {
-    shutdown(grants->channel, SHUT_WR);
-    message_await_end(grants->channel, END_MILLISECONDS);
+    if (!grants->has_issued)
+        return true;
+    automessage answer = {.fd = -1};
+    return message_send(grants->channel, EXTENSION_END, 0) &&
+           poll(&(struct pollfd){grants->channel, POLLIN, 0}, 1, END_MILLISECONDS) > 0 &&
+           message_receive(grants->channel, &answer) && answer.value == 0;
 }
 
 void live_grants_free(LiveGrants *grants)

@@ -12,7 +12,7 @@ LiveGrants *live_grants_new(const Scope *start, int channel);
 bool live_grants_can_reach(const LiveGrants *grants, const Scope *next);
 /* Issues and releases extensions, and then has init confirm that `path` is as `next` says. */
 bool live_grants_change(LiveGrants *grants, const Scope *next, const char *path, Error *error);
-/* Has init release all extensions. */
-void live_grants_end(const LiveGrants *grants);
+/* Has init release all extensions. False unless it confirms that none is left. */
+bool live_grants_end(const LiveGrants *grants);
 /* Accepts NULL. */
 void live_grants_free(LiveGrants *grants);

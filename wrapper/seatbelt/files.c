@@ -110,10 +110,10 @@ static void write_traversal(Writer *writer, const Boundaries *boundaries)
     }
     list_sort(&crossed);
     write_heading(writer, "The hidden folders and links on the way to what is shown.");
-    write_literals(writer, "allow " LOOKING, &crossed);
     buffer_add(&writer->text,
                ";; EPERM for a listing: esbuild fails if such a folder seems absent.\n");
     write_literals(writer, "deny file-read*", &crossed);
+    write_literals(writer, "allow " LOOKING, &crossed);
     /* Existence is tested on the path as it is spelled, before its links are followed. */
     EACH(link, &scope->links) {
         if (link->pinned || rights_at(scope, link->path) != RIGHTS_NONE)
@@ -148,11 +148,11 @@ static void write_pinned(Writer *writer, const Boundaries *boundaries)
 }
 
 /* Ends a require-all with an exception for each writable folder that is granted below `folder`. */
-static void write_exceptions(Writer *writer, const char *folder, bool only_storage)
+static void write_exceptions(Writer *writer, const char *folder)
 {
     EACH(rule, &writer->scope->rules) {
         if (rule->zone != ZONE_WRITABLE || rule->file_id.kind != KIND_FOLDER ||
-            !path_below(rule->path, folder) || (only_storage && rule->purpose != PURPOSE_STORAGE))
+            !path_below(rule->path, folder))
             continue;
         buffer_add(&writer->text, "\n    (require-not ");
         write_filter(writer, "subpath", rule->path);
@@ -163,12 +163,8 @@ static void write_exceptions(Writer *writer, const char *folder, bool only_stora
 
 static void write_clones(Writer *writer)
 {
-    write_heading(writer,
-                  "Cloning a folder would copy its blocked files. Bun must clone from its cache.");
-    buffer_add(&writer->text,
-               "(deny file-clone\n  (require-all (vnode-type DIRECTORY) (subpath \"/\")");
-    write_exceptions(writer, "/", true);
-    buffer_add(&writer->text, " (with errno ENOTSUP))\n");
+    write_heading(writer, "Cloning a folder would copy its blocked files.");
+    buffer_add(&writer->text, "(deny file-clone (vnode-type DIRECTORY) (with errno ENOTSUP))\n");
 }
 
 static void write_shared_temp(Writer *writer)
@@ -177,14 +173,14 @@ static void write_shared_temp(Writer *writer)
         if (rule->purpose != PURPOSE_TEMP || rule->zone != ZONE_WRITABLE)
             continue;
         write_heading(writer, "Other programs' FIFOs and sockets in the shared temp folder.");
-        buffer_add(&writer->text, "(deny file-read-data file-write*\n  (require-all ");
+        buffer_add(&writer->text, "(deny file-read-data file-write* file-link\n  (require-all ");
         write_filter(writer, "subpath", rule->path);
         buffer_add(&writer->text, " (require-any (vnode-type FIFO) (vnode-type SOCKET))))\n");
         buffer_add(&writer->text,
                    ";; A folder could be moved to the private temp folder, to use its sockets.\n"
                    "(deny file-write-unlink\n  (require-all (vnode-type DIRECTORY) ");
         write_filter(writer, "subpath", rule->path);
-        write_exceptions(writer, rule->path, false);
+        write_exceptions(writer, rule->path);
         buffer_add(&writer->text, ")\n");
     }
 }
