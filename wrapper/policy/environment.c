@@ -68,6 +68,7 @@ static void build_environment(Policy *policy)
     list_set(inside, "TMPDIR", policy->backend.temp);
     list_set(inside, "XDG_RUNTIME_DIR", policy->backend.runtime);
     list_set(inside, "XDG_CACHE_HOME", policy->storage.cache);
+    list_set(inside, "SCOPESHELF_SESSION", policy->backend.session); /* for presets to name */
     EACH(variable, &policy->backend.variables)
         list_assign(inside, *variable);
     if (machine->user != NULL) {

@@ -146,8 +146,11 @@ static void add_copy_wrapper(Policy *policy)
 /* Agents in use get their arguments, and other installed ones say which preset they lack. */
 static void add_wrappers(Policy *policy)
 {
-    if (config_last(&policy->merged.config, KEY_AGENT_COMMAND) != NULL)
+    if (config_last(&policy->merged.config, KEY_AGENT_COMMAND) != NULL) {
         PUSH(&policy->session.files, instructions);
+        /* Copilot reads only names that end like this. */
+        PUSH(&policy->session.files, (Embedded){"scopeshelf.instructions.md", instructions.text});
+    }
     if (policy->scope.network == NETWORK_FILTER && policy->backend.shares_loopback)
         add_ssh_wrapper(policy);
     add_nesting_wrapper(policy);

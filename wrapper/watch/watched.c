@@ -156,6 +156,11 @@ static char *part_that_counts(const Scope *scope, const Watch *watch, const char
     if (text_starts(path_name(watch->path), "opencode.") &&
         (strstr(settings, "{env:") != NULL || strstr(settings, "{file:") != NULL))
         return xstrdup(settings);
+    /* No other comment is skipped, since an agent that allows none would drop the whole file. */
+    static const char copilots_header[] =
+        "// User settings belong in settings.json.\n// This file is managed automatically.\n";
+    if (text_equal(path_name(watch->path), "config.json") && text_starts(settings, copilots_header))
+        settings += strlen(copilots_header);
     const bool is_toml = text_ends(watch->path, ".toml");
     return watch->kind == WATCH_SETTINGS
                ? command_keys_extract(settings, is_toml, &scope->command_keys, scope->folder)

@@ -1,4 +1,4 @@
-"""A stand-in for the models of Claude Code and Codex, on loopback.
+"""A stand-in for the agents' models, on loopback.
 
 Usage: model.py PORT [CERTIFICATE KEY]. With the last two it speaks TLS, and wants that API key.
 It answers RUN<COMMAND>RUN with a call of the agent's shell tool, RUN<Read
@@ -64,19 +64,59 @@ def openai(request):
             {"type": "response.completed", "response": response}]
 
 
+SHELL_TOOLS = {"bash", "execute", "run_commands", "run_shell_command", "run_terminal_command"}
+
+
+def shell_call(tool, command):
+    """Any other argument that the tool requires gets a value of its type."""
+    schema = tool["parameters"]
+    fillers = {"string": "low", "integer": 30, "number": 30, "boolean": False}
+    arguments = {name: fillers.get(schema["properties"][name].get("type"))
+                 for name in schema.get("required", [])}
+    arguments.update({"commands": [command]} if "commands" in schema["properties"] else {"command": command})
+    return {"index": 0, "id": "call_" + os.urandom(8).hex(), "type": "function",
+            "function": {"name": tool["name"], "arguments": json.dumps(arguments)}}
+
+
+def chat(request):
+    tools = [tool["function"] for tool in request.get("tools", [])
+             if tool.get("function", {}).get("name", "").lower() in SHELL_TOOLS]
+    command = tools and pending_command(request["messages"], '"tool_call_id"')
+    delta = {"tool_calls": [shell_call(tools[0], command)]} if command else {"content": answer(request)}
+    chunk = {"id": "chat_" + os.urandom(8).hex(), "object": "chat.completion.chunk", "created": 1,
+             "model": request["model"]}
+    return [dict(chunk, choices=[{"index": 0, "delta": dict(delta, role="assistant")}]),
+            dict(chunk, usage={"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+                 choices=[{"index": 0, "delta": {}, "finish_reason": "tool_calls" if command else "stop"}])]
+
+
+def gemini(request):
+    command = "tools" in request and pending_command(request["contents"], '"functionResponse"')
+    part = ({"functionCall": {"name": "run_shell_command", "args": {"command": command}}} if command
+            else {"text": answer(request)})
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+APIS = {"/messages": anthropic, "/responses": openai, "/chat/completions": chat,
+        ":streamGenerateContent": gemini}
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path = self.path.split("?")[0]
         if sys.argv[3:] and sys.argv[3] not in str(self.headers):
             return self.send_error(401)
-        for ending, reply in ("/messages", anthropic), ("/responses", openai):
+        for ending, reply in APIS.items():
             if path.endswith(ending):
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.end_headers()
                 for event in reply(json.loads(body)):
-                    self.wfile.write(("event: %s\ndata: %s\n\n" % (event["type"], json.dumps(event))).encode())
+                    name = "event: %s\n" % event["type"] if "type" in event else ""
+                    self.wfile.write(("%sdata: %s\n\n" % (name, json.dumps(event))).encode())
+                if reply is chat:
+                    self.wfile.write(b"data: [DONE]\n\n")
                 return
         self.send_error(404)
 
