@@ -172,6 +172,20 @@ LINUX_TEST(an_outside_socket_is_closed_without_landlock_too)
     assert_contains(ok("scopeshelf dry ."), "a socket of a program outside");
 }
 
+LINUX_TEST(a_socket_that_appears_later_is_closed_or_doctor_says_otherwise)
+{
+    put("project/connect", "#!/bin/sh\n" CONNECT("AF_UNIX", "\"later\"") "\n");
+    background("scopeshelf run . -- sh -c 'touch began; until test -s up; do sleep 0.01; done;"
+               "./connect 2>/dev/null; echo $? >status'");
+    eventually("test -e began");
+    background(LISTEN("AF_UNIX", "os.getcwd() + \"/later\""));
+    eventually("test -s status");
+    ok("./connect");
+    const bool is_closed = sh("grep -x 0 status").status != 0;
+    assert_contains(ok("scopeshelf doctor"), is_closed ? "yes     Sockets outside are closed"
+                                                       : "NO      Sockets outside are closed");
+}
+
 LINUX_TEST(an_outside_socket_that_goes_during_the_start_does_not_stop_it)
 {
     put("bwrap",

@@ -54,7 +54,8 @@ static const char *const filters[] = {"literal",
                                       "preference-domain",
                                       "iokit-registry-entry-class",
                                       "iokit-user-client-class",
-                                      "ipc-posix-name"};
+                                      "ipc-posix-name",
+                                      "ipc-posix-name-prefix"};
 
 static const char *skip_blanks(const char *text)
 {

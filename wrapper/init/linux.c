@@ -33,7 +33,8 @@ static bool send_meter_files(int channel)
 static bool send_listener(int channel)
 {
     autoclose int fd = seccomp_report_file_calls();
-    return fd >= 0 && message_send_descriptor(channel, FROM_INIT_MONITOR, 0, fd);
+    return (fd >= 0 || errno == EBUSY) &&
+           message_send_descriptor(channel, FROM_INIT_MONITOR, 0, fd);
 }
 
 static bool receive_services(int channel, List *paths)

@@ -101,6 +101,9 @@ int seccomp_report_file_calls(void)
     }
     if (result == 0 && (result = seccomp_load(filter)) == 0)
         result = seccomp_notify_fd(filter);
+    /* That is all that libseccomp says of the kernel's refusal. */
+    if (result == -ECANCELED)
+        result = -errno;
     seccomp_release(filter);
     errno = -result;
     return result < 0 ? -1 : result;

@@ -21,6 +21,9 @@ typedef struct {
     unsigned at_flags; /* which argument may say AT_EMPTY_PATH, as fstat(3) does; 0 for none */
 } FileCall;
 
-/* Loads a filter that holds such calls for a listener. Gives the listener, or -1. */
+/*
+ * Loads a filter that holds such calls for a listener. Gives the listener, or -1 and errno, which
+ * is EBUSY if an earlier filter has one.
+ */
 int seccomp_report_file_calls(void);
 const FileCall *seccomp_file_call(uint32_t architecture, int number);

@@ -4,6 +4,7 @@
 #include "base/mountinfo.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrapper/machine/drives.h"
 #include "wrapper/machine/resolve.h"
 
 /*
@@ -29,12 +30,10 @@ static void hide_home(Facts *facts, const ResolvedPath *home, const ResolvedPath
     hide(facts, view->given, PURPOSE_HOME);
 }
 
-static void add_other_mounts(const ResolvedPath *home, Facts *facts)
+static void add_other_mounts(const ResolvedPath *home, const MountInfo *mounts, Facts *facts)
 {
-    autofree char *text = file_read("/proc/self/mountinfo", MOUNTINFO_MAX_BYTES, NULL);
-    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
     char **own = NULL;
-    EACH(mount, &mounts)
+    EACH(mount, mounts)
         if (path_within(home->real, mount->items[MOUNTINFO_POINT]) &&
             (own == NULL || path_within(mount->items[MOUNTINFO_POINT], own[MOUNTINFO_POINT])))
             own = mount->items;
@@ -43,7 +42,7 @@ static void add_other_mounts(const ResolvedPath *home, Facts *facts)
 
     autofree char *on_device =
         path_join(own[MOUNTINFO_ROOT], path_rest(home->real, own[MOUNTINFO_POINT]));
-    EACH(mount, &mounts) {
+    EACH(mount, mounts) {
         char **other = mount->items;
         if (other == own || !text_equal(other[MOUNTINFO_DEVICE], own[MOUNTINFO_DEVICE]) ||
             path_within(other[MOUNTINFO_POINT], home->real))
@@ -71,7 +70,10 @@ void survey_homes(const Machine *machine, Facts *facts)
 {
     autoresolved home = resolve_path(machine->home);
     add_home(&home, facts);
-    add_other_mounts(&home, facts);
+    autofree char *text = file_read("/proc/self/mountinfo", MOUNTINFO_MAX_BYTES, NULL);
+    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
+    add_other_mounts(&home, &mounts, facts);
+    drives_hide(&mounts, facts);
 
     /* With HOME pointed elsewhere, the account's own home must still be hidden. */
     autoresolved account = resolve_path(machine->account_home ? machine->account_home : "/");

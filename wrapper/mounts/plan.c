@@ -318,6 +318,15 @@ static void plan_resolver(Plan *plan, const Session *session)
     }
 }
 
+/* Whatever a rule has hidden, covered or opened stays as the rule has it. */
+static void plan_system_files(Plan *plan, const Scope *scope, const Session *session)
+{
+    EACH(file, &session->backend->system_files)
+        if (scope_decide(scope, file->name).zone == ZONE_READ_ONLY &&
+            plan_kind_at(plan, file->name) == MOUNT_READ_ONLY)
+            add_mount(plan, MOUNT_TEXT, file->name, file->text)->optional = true;
+}
+
 /*
  * A private file is covered by a link into the runtime folder. SQLite follows the link, and so
  * keeps its journals there too, where it can create and delete them.
@@ -388,6 +397,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             add_mount(&plan, MOUNT_LINK, link->path, link->target);
     plan_session(&plan, session);
     plan_private_files(&plan, scope, session);
+    plan_system_files(&plan, scope, session);
     if (scope->network == NETWORK_FILTER)
         plan_resolver(&plan, session);
     plan_stand_ins(&plan, session);

@@ -68,7 +68,8 @@ static void add_one(const Surveyor *surveyor, const char *path, Candidate patter
     /* A preset or feature lifts the blocks on its own paths; see scope_decide(). */
     const Layer layer = pattern.origin.layer;
     if (layer != LAYER_BUILT_IN && layer_is_preset(layer) &&
-        (pattern.purpose == PURPOSE_GRANT || pattern.purpose == PURPOSE_SERVICE)) {
+        (pattern.purpose == PURPOSE_GRANT || pattern.purpose == PURPOSE_SERVICE ||
+         pattern.purpose == PURPOSE_TEMP)) {
         pattern.zone = ZONE_UNBLOCKED;
         candidates_add(surveyor->facts, path, pattern);
     }

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "banner/catalogue.h"
+#include "banner/page.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "wrapper/init/linux_landlock.h"
@@ -16,8 +17,11 @@
 #include "wrapper/sandbox/access_monitor.h"
 #include "wrapper/sandbox/linux_bwrap.h"
 #include "wrapper/sandbox/linux_caller.h"
+#include "wrapper/sandbox/linux_case.h"
 #include "wrapper/sandbox/linux_guard_process.h"
 #include "wrapper/sandbox/linux_home_process.h"
+#include "wrapper/sandbox/linux_system_files.h"
+#include "wrapper/sandbox/linux_warnings.h"
 
 enum {
     MAX_SOCKET_BYTES = 64 << 20,
@@ -57,6 +61,7 @@ BackendInfo sandbox_backend_info(bool nesting)
     backend.shares_abstract_sockets = !landlock_closes_abstract_sockets();
     if (nesting || !landlock_closes_path_sockets())
         backend.exposed_sockets = bound_sockets();
+    system_files_add(&backend);
     /* zsh writes each here-document to a file, and must be able to while /tmp is full. */
     list_take(&backend.variables, xasprintf("TMPPREFIX=%s/zsh", backend.runtime));
     return backend;
@@ -131,6 +136,21 @@ static void serve_home(void *context, const Scope *scope, const char *root, int 
                                      root, sandbox->guard.pid, scope});
 }
 
+/* The monitor only observes, so a sandbox without it is no weaker. */
+static bool start_monitor(Sandbox *sandbox, const Scope *scope, Error *error)
+{
+    int listener = -1;
+    if (!expect_from_init(&sandbox->bwrap, FROM_INIT_MONITOR, &listener, error))
+        return false;
+    if (listener >= 0)
+        return access_monitor_start(&sandbox->monitor, scope, listener, sandbox->denials) ||
+               fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+    AUTO(error_free) Error warning = {0};
+    warnings_explain_listener(&warning);
+    say_error(&warning);
+    return true;
+}
+
 Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
 {
     autolist options = plan_bwrap_options(scope->network);
@@ -160,17 +180,15 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
         sandbox->has_overlays |= mount->is_overlay;
     Bwrap *bwrap = &sandbox->bwrap;
     autoclose int mount_namespace = -1;
-    int listener = -1;
-    if (!expect_from_init(bwrap, FROM_INIT_MOUNTS, &mount_namespace, error))
+    if (!case_check_covers(&plan, "/", error) ||
+        !expect_from_init(bwrap, FROM_INIT_MOUNTS, &mount_namespace, error))
         return false;
+    warnings_say(scope);
     message_send_descriptor(sandbox->guard.orders, TO_GUARD_NAMESPACE, 0, mount_namespace);
     if (!guard_process_mount(&sandbox->guard, scope, &plan, NULL, error) ||
         !open_meter(sandbox, &plan, &scope->limits, error) ||
-        (scope->monitors_access && !expect_from_init(bwrap, FROM_INIT_MONITOR, &listener, error)))
+        (scope->monitors_access && !start_monitor(sandbox, scope, error)))
         return false;
-    if (scope->monitors_access &&
-        !access_monitor_start(&sandbox->monitor, scope, listener, sandbox->denials))
-        return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
     send_services(scope, bwrap->channel);
     return expect_from_init(bwrap, FROM_INIT_READY, NULL, error);
 }
@@ -191,7 +209,8 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
     autoplan plan = plan_make_for_change(scope, session, path);
     tmpfs_set_sizes(&plan, scope->limits.memory);
     home_process_wake(&sandbox->home);
-    if (!guard_process_mount(&sandbox->guard, scope, &plan, path, error))
+    if (!case_check_covers(&plan, path, error) ||
+        !guard_process_mount(&sandbox->guard, scope, &plan, path, error))
         return false;
     access_monitor_update(&sandbox->monitor, scope);
     home_process_update(&sandbox->home, scope);

@@ -6,8 +6,8 @@
 #include "banner/catalogue.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "wrapper/ipc/init_channel.h"
+#include "wrapper/sandbox/linux_userns.h"
 
 enum {
     MAX_ERROR_BYTES = 65536
@@ -17,30 +17,33 @@ enum {
 static const char *const locations[] = {"/usr/bin/bwrap", "/bin/bwrap", "/usr/local/bin/bwrap",
                                         "/run/current-system/sw/bin/bwrap"};
 
-static const struct {
-    const char *setting;
-    const char *value; /* that forbids user namespaces */
-    const char *fix;
-} restrictions[] = {
-    {"/proc/sys/user/max_user_namespaces", "0\n",
-     N_("To allow them: sudo sysctl -w user.max_user_namespaces=16384")},
-    {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
-     N_("To allow them: sudo sysctl -w kernel.unprivileged_userns_clone=1")},
-    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-     N_("AppArmor forbids them. To exempt bubblewrap: echo 'profile bwrap /usr/bin/bwrap "
-        "flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser "
-        "-r /etc/apparmor.d/bwrap")},
-};
-
 /* What bubblewrap says when a namespace, or a right within it, is refused. */
 static const char *const namespace_errors[] = {"namespace", "uid map", "RTM_NEW", "make / slave",
                                                "mount proc"};
 
-const char *bwrap_find(void)
+/* A setuid one makes namespaces that belong to root, and the guard could not join those. */
+static bool check_mode(const char *program, Error *error)
+{
+    struct stat status;
+    if (stat(program, &status) != 0 || !(status.st_mode & S_ISUID) || geteuid() == 0)
+        return true;
+    fail(error, _("cannot use %s, because it is setuid"), program);
+    return advise(error, _("Allow unprivileged user namespaces, and then run: sudo chmod u-s %s"),
+                  program);
+}
+
+const char *bwrap_find(Error *error)
 {
     for (size_t i = 0; i < COUNT(locations); i++)
         if (access(locations[i], X_OK) == 0)
-            return locations[i];
+            return check_mode(locations[i], error) ? locations[i] : NULL;
+    fail(error, _("bubblewrap is not installed: %s is missing"), locations[0]);
+    advise(
+        error, "%s",
+        access("/etc/NIXOS", F_OK) == 0
+            ? _("Add bubblewrap to environment.systemPackages. One in a profile of yours is not used.")
+            : _("Install it with one of: sudo apt install bubblewrap, sudo dnf install "
+                "bubblewrap, sudo pacman -S bubblewrap, sudo zypper install bubblewrap"));
     return NULL;
 }
 
@@ -56,13 +59,9 @@ static void kill_when_unread(pid_t group, int write_end)
 
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
-    const char *program = bwrap_find();
-    if (program == NULL) {
-        fail(error, _("bubblewrap is not installed: %s is missing"), locations[0]);
-        return advise(error, "%s",
-                      _("Install it with one of: sudo apt install bubblewrap, sudo dnf install "
-                        "bubblewrap, sudo pacman -S bubblewrap"));
-    }
+    const char *program = bwrap_find(error);
+    if (program == NULL)
+        return false;
     autolist command = {0};
     list_add(&command, program);
     list_extend(&command, options);
@@ -96,17 +95,6 @@ bool bwrap_await_message(const Bwrap *bwrap)
     return watched[1].revents == 0;
 }
 
-static const char *namespace_fix(void)
-{
-    for (size_t i = 0; i < COUNT(restrictions); i++) {
-        autofree char *value = file_read(restrictions[i].setting, 64, NULL);
-        if (text_equal(value, restrictions[i].value))
-            return translate(restrictions[i].fix);
-    }
-    return _("In a container, allow them: for Docker, --security-opt seccomp=unconfined "
-             "--security-opt apparmor=unconfined --security-opt systempaths=unconfined");
-}
-
 bool bwrap_explain(const Bwrap *bwrap, Error *error)
 {
     /* Whatever is left of the sandbox would keep the pipe from ending. */
@@ -120,7 +108,7 @@ bool bwrap_explain(const Bwrap *bwrap, Error *error)
         if (strstr(error_text, namespace_errors[i]) != NULL) {
             fail(error, "%s", _("cannot start the sandbox: user namespaces are restricted here"));
             advise(error, "%s", error_text);
-            return advise(error, "%s", namespace_fix());
+            return userns_advise(error);
         }
     }
     return fail(error, _("cannot start the sandbox: %s"), error_text);

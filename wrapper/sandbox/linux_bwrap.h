@@ -9,8 +9,8 @@ typedef struct {
     int error_output; /* bubblewrap's standard error */
 } Bwrap;
 
-/* Its path, or NULL. */
-const char *bwrap_find(void);
+/* Its path, or NULL if it is missing or unusable. */
+const char *bwrap_find(Error *error);
 /* Starts bubblewrap, which runs `binary` as init. */
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error);
 /* Waits for init's next message. False if bubblewrap has ended instead. */

@@ -1,9 +1,22 @@
 #include <sys/inotify.h>
 
 #include "banner/catalogue.h"
+#include "base/process.h"
 #include "wrapper/init/linux_landlock.h"
+#include "wrapper/init/linux_seccomp.h"
 #include "wrapper/limits/meter.h"
 #include "wrapper/sandbox/finding.h"
+#include "wrapper/sandbox/linux_userns.h"
+#include "wrapper/sandbox/linux_warnings.h"
+
+/* Only a try can tell, and a filter cannot be taken off again. */
+static bool is_listener_taken(void)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(seccomp_report_file_calls() < 0 && errno == EBUSY);
+    return child > 0 && process_wait(child) == 1;
+}
 
 void sandbox_diagnose(Findings *findings)
 {
@@ -19,7 +32,9 @@ void sandbox_diagnose(Findings *findings)
     lack = findings_add(findings, "path-sockets",
                         N_("Sockets outside are closed, whenever they are made"));
     if (!landlock_closes_path_sockets()) {
-        fail(lack, "%s", _("One that appears in a visible folder after the start can be reached."));
+        fail(
+            lack, "%s",
+            _("One in a visible folder can be reached if it appears after the start, was bound by a relative or temporary name, or is a container's."));
         advise(
             lack, "%s",
             _("Keep sockets out of granted folders, or use Linux 7.1 with Landlock switched on."));
@@ -46,6 +61,12 @@ void sandbox_diagnose(Findings *findings)
              translate_errno(errno));
         advise(lack, "%s", _("Install the package fuse3. In a container, add --device /dev/fuse."));
     }
+
+    lack = findings_add(findings, "listener", N_("System calls can be watched"));
+    if (is_listener_taken())
+        warnings_explain_listener(lack);
+
+    userns_can_nest(findings_add(findings, "nesting", N_("AppArmor permits nested-sandbox")));
 
     lack = findings_add(findings, "limits",
                         N_("The kernel holds --memory and --processes, by a cgroup"));

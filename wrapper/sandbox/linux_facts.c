@@ -23,7 +23,8 @@ static void add_first_line(List *facts, const char *name, const char *text)
 void sandbox_add_facts(List *facts)
 {
     autolist command = {0};
-    LIST_ADD(&command, bwrap_find(), "--version");
+    AUTO(error_free) Error ignored = {0};
+    LIST_ADD(&command, bwrap_find(&ignored), "--version");
     autoclose int output = scratch_open();
     const pid_t child =
         command.count > 0 ? process_start(&(Process){&command, .descriptors = {0, output}}) : -1;

@@ -10,5 +10,6 @@ void backend_info_free(BackendInfo *backend)
     list_free(&backend->more_temp);
     list_free(&backend->kernel_folders);
     list_free(&backend->exposed_sockets);
+    free(backend->system_files.items);
     list_free(&backend->variables);
 }

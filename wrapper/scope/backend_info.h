@@ -1,6 +1,7 @@
 /* What a back end brings to a Scope: where its own folders are, and what it can enforce. */
 #pragma once
 
+#include "base/embedded.h"
 #include "base/list.h"
 
 typedef struct {
@@ -13,6 +14,10 @@ typedef struct {
     List kernel_folders;  /* the back end decides what is in them */
     List exposed_sockets; /* of outside programs, where only a rule on their path stops them */
     List variables;       /* NAME=VALUE, for programs to find these folders */
+    struct {
+        Embedded *items; /* interned */
+        size_t count;
+    } system_files; /* real paths, and the texts that the sandbox finds there instead */
     bool shares_abstract_sockets; /* with the machine, under an open network */
     bool shares_loopback;         /* then all traffic uses the gate's proxy, with a password */
     bool by_name;                 /* its rules match names, and so also paths that do not exist */
