@@ -73,7 +73,7 @@ size_t index_next(const Index *index, size_t position)
     return follow(index, index->items[position].earlier, index->items[position].hash);
 }
 
-static void insert_in_order(Positions *positions, size_t position)
+void positions_insert(Positions *positions, size_t position)
 {
     PUSH(positions, position);
     size_t i = positions->count - 1;
@@ -91,7 +91,7 @@ Positions index_around(const Index *index, const char *path)
         if (length > 1 && path[length] != '/' && path[length] != '\0')
             continue;
         for (size_t at = find_hash(index, hash); at != INDEX_END; at = index_next(index, at))
-            insert_in_order(&found, at);
+            positions_insert(&found, at);
     }
     return found;
 }

@@ -41,4 +41,6 @@ size_t index_next(const Index *index, size_t position);
 
 /* The positions that may have this clean path or a folder above it, in ascending order. */
 Positions index_around(const Index *index, const char *path);
+/* Keeps their order. */
+void positions_insert(Positions *positions, size_t position);
 void positions_free(Positions *positions);

@@ -27,7 +27,9 @@ char *path_join(const char *folder, const char *path)
         return xstrdup(path);
     if (*path == '\0')
         return xstrdup(folder);
-    return xasprintf("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, path);
+    char *joined = xmalloc(strlen(folder) + strlen(path) + 2);
+    stpcpy(stpcpy(stpcpy(joined, strcmp(folder, "/") == 0 ? "" : folder), "/"), path);
+    return joined;
 }
 
 char *path_parent(const char *path)
@@ -50,17 +52,22 @@ const char *path_name(const char *path)
 
 char *path_clean(const char *path)
 {
-    autolist names = list_split(path, "/");
-    autobuffer clean = {0};
-    EACH(name, &names) {
-        if (strcmp(*name, "..") == 0) {
-            while (clean.length > 0 && clean.data[--clean.length] != '/')
+    char *clean = xmalloc(strlen(path) + 2);
+    size_t end = 0;
+    for (size_t length; *(path += strspn(path, "/")) != '\0'; path += length) {
+        length = strcspn(path, "/");
+        if (length == 2 && path[0] == '.' && path[1] == '.') {
+            while (end > 0 && clean[--end] != '/')
                 continue;
-        } else if (strcmp(*name, ".") != 0) {
-            buffer_printf(&clean, "/%s", *name);
+        } else if (length != 1 || *path != '.') {
+            clean[end++] = '/';
+            memcpy(clean + end, path, length);
+            end += length;
         }
     }
-    return clean.length > 0 ? xstrndup(clean.data, clean.length) : xstrdup("/");
+    clean[0] = '/';
+    clean[MAX(end, 1)] = '\0';
+    return clean;
 }
 
 char *path_abbreviate(const char *path, const char *home)

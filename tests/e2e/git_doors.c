@@ -122,7 +122,7 @@ TEST(a_hooks_path_counts_however_and_wherever_it_is_written)
 LINUX_TEST(pointer_files_stay_watched_past_the_limit_of_git_folders)
 {
     make_repository();
-    ok("python3 -c 'import os\nfor i in range(1030):\n os.makedirs(f\".git/modules/{i}\")\nos.mkdir(\"last\")' &&"
+    ok("python3 -c 'import os\nfor i in range(16390):\n os.makedirs(f\".git/modules/{i}\")\nos.mkdir(\"last\")' &&"
        "git init -q --separate-git-dir .git/modules/last last && git -C last commit -q --allow-empty -m a && git add last 2>&1");
     reports("echo 'gitdir: ../.git/modules/0' >last/.git", "~/project/last/.git");
     prints("git -C last log --format=%s", "a\n");

@@ -51,7 +51,7 @@ TEST(each_shell_completes_commands_launchers_presets_and_paths)
         {"scopeshelf run --pres\t", "run --preset"},
         {"scopeshelf run --preset cla\t", "--preset claude"},
         {"scopeshelf run --cd fil\t", "--cd file"},
-        {"scopeshelf run --preset=cl\t", "--preset=claude"},
+        {"scopeshelf run --preset=cla\t", "--preset=claude"},
         {"scopeshelf run --preset=claude my-\t", "--preset=claude my-work"},
         {"scopeshelf run --cd=fil\t", "--cd=file"},
         {"scopeshelf shell ~/rep\t", "shell ~/repos/"},

@@ -28,7 +28,10 @@ TEST(why_and_scope_name_the_place)
     prints(
         "cat ~/$(scopeshelf why ~/.local/share/tool/notes . | sed -n 's/.* ~.\\(.*private.*\\)/\\1/p')",
         "own\n");
-    assert_contains(allowed(".", "scopeshelf scope"), "its writes are kept in ~/.local/state/");
+    assert_contains(allowed(".", "scopeshelf scope"), "Private:    ~/.config, ");
+    prints("scopeshelf run . -- scopeshelf scope | awk 'END { print NR <= 8 }'", "1\n");
+    assert_contains(allowed(".", "scopeshelf scope --verbose"),
+                    "its writes are kept in ~/.local/state/");
 }
 
 LINUX_TEST(a_secret_folder_stays_blocked_while_its_tool_starts_afresh)

@@ -9,8 +9,8 @@
 #define FIRST_STEP "read the settings, launcher, project file and presets\n"
 #define START_STEPS(gate)                                                                          \
     FIRST_STEP "opened the back end\n" POLICY_STEPS "recorded what the sandbox can write\n"        \
-               "the kernel enforces the rules\n" gate                                              \
-               "noted the watched files; the command starts\n"
+               "noted the watched files\nthe kernel enforces the rules\n" gate                     \
+               "the command starts\n"
 
 TEST(each_step_is_on_standard_error_with_its_time)
 {
@@ -83,7 +83,7 @@ TEST(it_speaks_german)
     assert_contains(ok(STEPS), "Regeln erstellt\n");
     assert_contains(ok("cat said"), "Nicht freigegeben, weil nicht vorhanden:");
     put("project/english", START_STEPS("") "Not passed\n");
-    prints(STEPS " | grep -c .; ! grep -Ff english said", "8\n");
+    prints(STEPS " | grep -c .; ! grep -Ff english said", "9\n");
 }
 
 LINUX_TEST(it_ends_with_the_start)

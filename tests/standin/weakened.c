@@ -83,6 +83,7 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
     /* Other programs' sockets in /tmp come and go, and a start fails if one that it masks is gone.
      */
     const bool unmasked = without("socket-masks") || without("hiding");
+    autopositions removed = {0};
     EACH(rule, &scope->rules) {
         const bool hides = rule->zone == ZONE_INVISIBLE || rule->zone == ZONE_PRIVATE;
         if (without("hiding") && hides && rule->file_id.kind == KIND_FOLDER &&
@@ -97,8 +98,8 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             (without("own-transcripts") && rule->purpose == PURPOSE_TRANSCRIPTS) ||
             (without("protecting-unknown-state") && rule->purpose == PURPOSE_STATE) ||
             (without("protection") && rule->zone == ZONE_PROTECTED)) {
-            free(rule->path);
-            *rule = (Rule){xstrdup("/none"), ZONE_BLOCKED};
+            PUSH(&removed, (size_t)(rule - scope->rules.items));
+            continue;
         }
         if (without("read-only-grants") && rule->zone == ZONE_READ_ONLY &&
             text_starts(rule->path, "/tmp")) {
@@ -106,6 +107,7 @@ WRAP(bool, scope_build, Scope *scope, const Facts *facts, Error *error)
             rule->kept_in = NULL;
         }
     }
+    scope_remove_rules(scope, &removed);
     return built;
 }
 

@@ -110,7 +110,7 @@ TEST(the_mount_plan_and_the_json_copy_agree_with_the_decision)
             autofree char *path = random_path();
             add(&scope, path, (Zone)test_random(ZONE_COUNT), PURPOSE_SECRET);
         }
-        autoplan plan = plan_make(&scope, &(Session){.binary = "/b"});
+        autoplan plan = plan_make(&scope, &(Session){.binary = "/b", .backend = &(BackendInfo){0}});
         autojson *json = scope_to_json(&scope);
         autoscope copy = {0};
         assert_true(scope_from_json(json, &copy));

@@ -112,6 +112,6 @@ List doctor_describe_start(const Machine *machine)
 {
     AUTO(remove_workspace) char *workspace = make_workspace(machine);
     autofree char *output = SUBCOMMAND(machine, "run", workspace, "--cd", workspace, "--verbose",
-                                       "--no-network", "--", "scopeshelf", "scope");
+                                       "--no-network", "--", "scopeshelf", "scope", "--verbose");
     return list_split(output, "\r\n");
 }

@@ -96,7 +96,7 @@ int command_dry(const Invocation *invocation, Error *error)
         autojson *json = scope_to_json(&policy.scope);
         report_json(json);
     } else {
-        report_scope(&policy.scope);
+        report_scope(&policy.scope, true);
     }
     return 0;
 }

@@ -127,6 +127,7 @@ const Option options[] = {
     {"--quiet", NULL, STARTS, N_("print no banner"), FIELD(quiet)},
     {"--verbose", NULL, STARTS, N_("show each step of the start, and what it leaves out"),
      FIELD(verbose)},
+    {"--verbose", NULL, 1U << COMMAND_SCOPE, N_("list every rule and variable"), FIELD(verbose)},
     {"--backend", "NAME", 1U << COMMAND_DRY,
      N_("print the exact profile for seatbelt or bubblewrap"), FIELD(backend)},
     {"--presets", NULL, 1U << COMMAND_LIST, N_("list presets and features instead of launchers"),

@@ -33,13 +33,14 @@ static bool add_argument(CommandId command, const char *word, Invocation *invoca
 
 static const Option *find_option(CommandId command, const char *name, Error *error)
 {
+    for (const Option *option = options; option->name != NULL; option++)
+        if (text_equal(name, option->name) && option->commands & 1U << command)
+            return option;
+
     const Option *nearest = options;
     for (const Option *option = options; option->name != NULL; option++)
         if (text_distance(name, option->name) < text_distance(name, nearest->name))
             nearest = option;
-    if (text_equal(name, nearest->name) && nearest->commands & 1U << command)
-        return nearest;
-
     if (text_equal(name, nearest->name))
         fail(error, _("%s does not apply to %s"), name, commands[command].name);
     else if (strlen(name) > 2 && text_distance(name, nearest->name) <= MAX_TYPO_DISTANCE)

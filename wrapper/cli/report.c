@@ -8,7 +8,8 @@
 
 enum {
     PATH_COLUMN = 14,
-    REASON_COLUMN = 44
+    REASON_COLUMN = 44,
+    MAX_SUMMED_UP = 10
 };
 
 static void add_grants(const Scope *scope, Banner *banner)
@@ -145,10 +146,36 @@ static void add_rule(Page *page, const Scope *scope, const Rule *rule)
     page_line(page, TONE_CALM, PATH_COLUMN + 2, line);
 }
 
-void report_scope(const Scope *scope)
+static void add_all_rules(Page *page, const Scope *scope)
 {
     static const Zone order[] = {ZONE_WRITABLE,  ZONE_PRIVATE, ZONE_PROTECTED,
                                  ZONE_READ_ONLY, ZONE_BLOCKED, ZONE_INVISIBLE};
+    banner_row(page, _("Variables:"), TONE_CALM, &scope->variables);
+    page_end_line(page);
+    page_line(page, TONE_STRONG, 0,
+              _("Rules (a block always holds; otherwise the longest path decides)"));
+    for (size_t i = 0; i < COUNT(order); i++)
+        EACH(rule, &scope->rules)
+            if (rule->zone == order[i] && is_worth_showing(scope, rule))
+                add_rule(page, scope, rule);
+}
+
+/* These are the paths that look writable, but keep the sandbox's writes to themselves. */
+static void add_summary(Page *page, const Scope *scope)
+{
+    autolist paths = {0};
+    size_t count = 0;
+    EACH(rule, &scope->rules)
+        if (rule->kept_in != NULL && is_worth_showing(scope, rule) && count++ < MAX_SUMMED_UP)
+            list_take(&paths, path_abbreviate(rule->path, scope->home));
+    if (count > MAX_SUMMED_UP)
+        list_add(&paths, "...");
+    banner_row(page, _("Private:"), TONE_CALM, &paths);
+    page_line(page, TONE_PLAIN, 0, _("Every rule and variable: scopeshelf scope --verbose"));
+}
+
+void report_scope(const Scope *scope, bool in_full)
+{
     AUTO(banner_free) Banner banner = make_banner(scope, true);
     autofree char *folder = path_abbreviate(scope->folder, scope->home);
     autofree char *title =
@@ -158,15 +185,7 @@ void report_scope(const Scope *scope)
     banner_render_facts(&banner, &page);
     if (scope->network == NETWORK_OPEN)
         page_line(&page, TONE_CALM, MARGIN, _("Network: open"));
-    banner_row(&page, _("Variables:"), TONE_CALM, &scope->variables);
-
-    page_end_line(&page);
-    page_line(&page, TONE_STRONG, 0,
-              _("Rules (a block always holds; otherwise the longest path decides)"));
-    for (size_t i = 0; i < COUNT(order); i++)
-        EACH(rule, &scope->rules)
-            if (rule->zone == order[i] && is_worth_showing(scope, rule))
-                add_rule(&page, scope, rule);
+    (in_full ? add_all_rules : add_summary)(&page, scope);
     page_print(&page, stdout);
 }
 

@@ -15,7 +15,7 @@ int command_scope(const Invocation *invocation, Error *error)
         cJSON_AddBoolToObject(json, "sandboxed", inside);
         report_json(json);
     } else if (inside) {
-        report_scope(&scope);
+        report_scope(&scope, invocation->verbose != NULL);
     } else if (sandbox_is_confined()) {
         fail(
             error, "%s",

@@ -172,7 +172,7 @@ int gate_main(bool with_tls)
         fprintf(stderr, "%s\n", failure);
         return STATUS_FAILURE;
     }
-    if ((gate.loop = event_base_new()) == NULL || !confine_gate())
+    if (!target_load_library() || (gate.loop = event_base_new()) == NULL || !confine_gate())
         return give_up(FROM_GATE_CANNOT_CONFINE);
 
     gate.inside = (Listeners){gate.loop, .in_netns = true};

@@ -2,6 +2,10 @@
 
 #include <sys/file.h>
 #include <time.h>
+#ifdef __linux__
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#endif
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -24,6 +28,12 @@ enum {
 
 static int open_folder(int top, const char *path, bool create, int access)
 {
+#ifdef __linux__
+    const struct open_how how = {.flags = FOLDER_FLAGS | (unsigned)access,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    if (!create && *path != '\0')
+        return (int)syscall(SYS_openat2, top, path, &how, sizeof how);
+#endif
     autolist names = list_split(path, "/");
     int folder = openat(top, *path == '/' ? "/" : ".",
                         FOLDER_FLAGS | (names.count > 0 ? ONLY_TO_PASS : access));

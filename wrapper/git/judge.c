@@ -132,9 +132,10 @@ static void judge_hooks(const char *git_folder, List *suspects)
 static void judge_old_remotes(const char *git_folder, const char *name, List *suspects)
 {
     autofree char *folder = path_join(git_folder, name);
-    autolist names = folder_list(folder, DT_UNKNOWN);
-    if (access(folder, R_OK) != 0 && errno == EACCES)
+    const bool is_readable = access(folder, R_OK) == 0;
+    if (!is_readable && errno == EACCES)
         list_add(suspects, folder);
+    autolist names = is_readable ? folder_list(folder, DT_UNKNOWN) : (List){0};
     EACH(remote, &names)
         list_take(suspects, path_join(folder, *remote));
 }

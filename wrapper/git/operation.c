@@ -69,6 +69,8 @@ List git_operation_commands(const char *folder)
                  {"strategy", check_strategy},
                  {"opts", check_options}};
     List commands = {0};
+    if (git_is_absent(folder))
+        return commands;
     for (size_t i = 0; i < COUNT(files); i++) {
         autofree char *path = path_join(folder, files[i].name);
         size_t length = 0;
@@ -86,7 +88,7 @@ void git_judge_operations(const char *git_folder, List *suspects)
 {
     for (size_t i = 0; i < COUNT(folders); i++) {
         autofree char *path = path_join(git_folder, folders[i]);
-        autolist commands = git_is_absent(path) ? (List){0} : git_operation_commands(path);
+        autolist commands = git_operation_commands(path);
         if (commands.count > 0)
             list_add(suspects, path);
     }

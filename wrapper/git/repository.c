@@ -15,8 +15,9 @@
 #include "wrapper/machine/resolve.h"
 
 enum {
-    MAX_CONFIG_FILES = 2048,
-    MAX_FOLDERS = 1024,
+    MAX_CONFIG_FILES = 8192,
+    MAX_FOLDERS = 16384,
+    MAX_FOLDERS_IN_PROFILE = 512, /* Seatbelt has no room for the rules of more */
     MAX_WORK_TREES = 4096,
     MAX_HOOKS = 256,
     MAX_INDEX_BYTES = 1 << 30, /* of all together */
@@ -31,11 +32,11 @@ typedef struct {
     const Survey *survey;
     Facts *facts;
     const char *root; /* of the outermost work tree; NULL for the user's own configuration */
-    List read;        /* configuration files */
+    Set read;         /* configuration files */
     List hooks_paths; /* every value of core.hooksPath so far */
-    List git_folders; /* real: those that are protected */
+    Set git_folders;  /* real: those that are protected */
     List whole;       /* folders that are protected with all that is in them */
-    List work_trees;  /* real */
+    Set work_trees;   /* real */
     size_t configs;
     size_t folders;
     off_t index_bytes;
@@ -44,11 +45,11 @@ typedef struct {
 
 static void reader_free(Reader *reader)
 {
-    list_free(&reader->read);
+    set_free(&reader->read);
     list_free(&reader->hooks_paths);
-    list_free(&reader->git_folders);
+    set_free(&reader->git_folders);
     list_free(&reader->whole);
-    list_free(&reader->work_trees);
+    set_free(&reader->work_trees);
 }
 
 static const char *value_of(const char *setting, const char *const *names)
@@ -140,7 +141,7 @@ static void add_config(Reader *reader, const char *path, NamedBy named_by)
     if (reader->root != NULL && !config_has(reader->survey->config, KEY_TRAITS, TRAIT_GIT_CONFIG))
         protect(reader, "/", path, PURPOSE_GIT_CONFIG);
     autofree char *real = file_real_path(path);
-    if (real == NULL || !list_add_new(&reader->read, real))
+    if (real == NULL || !set_add(&reader->read, real))
         return;
     struct stat status;
     if (stat(real, &status) == 0 && status.st_size > GIT_MAX_CONFIG_BYTES)
@@ -227,7 +228,9 @@ static List subfolders(Reader *reader, const char *folder, int depth)
 {
     List names = folder_list(folder, DT_DIR);
     reader->folders += names.count;
-    if (depth > MAX_DEPTH || reader->folders > MAX_FOLDERS ||
+    if (depth > MAX_DEPTH ||
+        reader->folders >
+            (reader->survey->backend->by_name ? MAX_FOLDERS_IN_PROFILE : MAX_FOLDERS) ||
         (access(folder, R_OK | X_OK) != 0 && errno == EACCES)) {
         protect(reader, folder, "", PURPOSE_GIT);
         list_add(&reader->whole, folder);
@@ -240,7 +243,7 @@ static void add_work_tree(Reader *reader, const char *path)
 {
     autofree char *root = file_real_path(path);
     if (root != NULL && path_below(root, reader->root))
-        list_add_new(&reader->work_trees, root);
+        set_add(&reader->work_trees, root);
     else if (root != NULL)
         watch_git_file(reader, root, ".git");
 }
@@ -258,7 +261,7 @@ static void protect_git_folder(Reader *reader, const char *git_folder, int depth
     EACH(folder, &reader->whole)
         if (path_within(git_folder, *folder))
             return;
-    if (!list_add_new(&reader->git_folders, git_folder))
+    if (!set_add(&reader->git_folders, git_folder))
         return;
     autofree char *config = path_join(git_folder, "config");
     reader->obeys_worktree_files = false;
@@ -324,7 +327,7 @@ static void add_nested_work_trees(Reader *reader, const char *root)
     if (reader->index_bytes <= MAX_INDEX_BYTES)
         git_read_links(git_folder, &links);
     if (reader->index_bytes > MAX_INDEX_BYTES || links.count >= GIT_INDEX_MAX_LINKS ||
-        reader->work_trees.count > MAX_WORK_TREES) {
+        reader->work_trees.list.count > MAX_WORK_TREES) {
         candidate_mark_unexamined(protect(reader, git_folder, "index", PURPOSE_GIT), EFBIG);
         return;
     }
@@ -335,8 +338,9 @@ static void add_nested_work_trees(Reader *reader, const char *root)
         autofree char *dot_git = path_join(path, ".git");
         autofree char *real =
             access(dot_git, F_OK) == 0 || errno == EACCES ? file_real_path(path) : NULL;
-        if (real != NULL && path_below(real, root) && reader->work_trees.count <= MAX_WORK_TREES)
-            list_add_new(&reader->work_trees, real);
+        if (real != NULL && path_below(real, root) &&
+            reader->work_trees.list.count <= MAX_WORK_TREES)
+            set_add(&reader->work_trees, real);
     }
 }
 
@@ -362,12 +366,14 @@ static void protect_work_tree(Reader *reader, const char *root)
 static void watch_repository(const Reader *reader)
 {
     watches_add(&reader->facts->watches, reader->root, WATCH_REPOSITORY);
-    EACH(watch, &reader->facts->watches)
-        if (watch_is_for_repository(watch->kind) && path_within(watch->path, reader->root))
-            EACH(value, &reader->hooks_paths)
-                if (**value != '/')
-                    list_add_new(&watch->hooks_paths, *value);
-    if (reader->git_folders.count > 0)
+    const Watches *watches = &reader->facts->watches;
+    EACH(root, &reader->work_trees.list)
+        EACH_FOUND(at, &watches->index, *root)
+    if (watch_is_for_repository(watches->items[at].kind))
+        EACH(value, &reader->hooks_paths)
+            if (**value != '/')
+                list_add_new(&watches->items[at].hooks_paths, *value);
+    if (reader->git_folders.list.count > 0)
         return;
     watch_git_file(reader, reader->root, ".git/config");
     watch_git_file(reader, reader->root, ".git/hooks");
@@ -377,20 +383,20 @@ static void protect_repository(const Reader *users, const char *root)
 {
     AUTO(reader_free) Reader reader = {users->survey, users->facts, .root = root};
     list_extend(&reader.hooks_paths, &users->hooks_paths);
-    list_add(&reader.work_trees, root);
-    for (size_t i = 0; i < reader.work_trees.count; i++)
-        protect_work_tree(&reader, reader.work_trees.items[i]);
+    set_add(&reader.work_trees, root);
+    for (size_t i = 0; i < reader.work_trees.list.count; i++)
+        protect_work_tree(&reader, reader.work_trees.list.items[i]);
     protect_if_repository(&reader, root);
-    if (reader.git_folders.count == 0 && !text_equal(root, users->survey->real_workspace))
+    if (reader.git_folders.list.count == 0 && !text_equal(root, users->survey->real_workspace))
         return;
     watch_repository(&reader);
     /* A relative hooksPath starts in whichever work tree git runs in. */
     EACH(value, &reader.hooks_paths)
-        for (size_t i = 0; i < (**value == '/' ? 1 : reader.work_trees.count); i++)
-            protect_hooks_path(&reader, reader.work_trees.items[i], *value);
+        for (size_t i = 0; i < (**value == '/' ? 1 : reader.work_trees.list.count); i++)
+            protect_hooks_path(&reader, reader.work_trees.list.items[i], *value);
     /* Without a valid .git, git takes a folder that has a HEAD for a git folder. */
     autofree char *head = path_join(root, "HEAD");
-    if (!list_has(&reader.git_folders, root))
+    if (!set_has(&reader.git_folders, root))
         watches_add(&reader.facts->watches, head, WATCH_FILE);
 }
 

@@ -36,9 +36,10 @@ typedef struct {
     List *repositories; /* NULL at the start, when all that is found is accepted */
     bool is_last;
     bool is_searching; /* the start has not seen these folders, so a file's time says whose it is */
-    List work_trees;   /* these three: that have been visited */
-    List git_folders;
-    List remotes;
+    Set work_trees;    /* these three: that have been visited */
+    Set git_folders;
+    Set remotes;
+    Set harmless; /* git folders; each worktree leads to the main one again */
     size_t folders;
 } Scan;
 
@@ -65,9 +66,9 @@ static bool is_writable(const Scan *scan, const char *now)
         return zone_is_writable(verdict_once_present(verdict)) ||
                (verdict.rule != NULL && verdict.rule->purpose == PURPOSE_REVOKED);
     }
-    EACH(rule, &scan->scope->rules)
-        if (rule->zone == ZONE_PROTECTED && path_below(rule->path, scan->staged->root) &&
-            path_within(path, rule->path))
+    autorules matches = scope_matches(scan->scope, path);
+    EACH(rule, &matches)
+        if ((*rule)->zone == ZONE_PROTECTED && path_below((*rule)->path, scan->staged->root))
             return false;
     return !links_have(&scan->scope->links, &(Link){path, .pinned = true});
 }
@@ -82,10 +83,13 @@ static bool is_protected(const Scan *scan, const char *git_folder)
 static bool is_watched(const Scan *scan, const char *now)
 {
     autofree char *path = as_in_scope(scan, now);
-    EACH(watch, &scan->scope->watches)
+    autopositions around = index_around(&scan->scope->watches.index, path);
+    EACH(at, &around) {
+        const Watch *watch = &scan->scope->watches.items[*at];
         if ((watch->kind == WATCH_FILE || watch->kind == WATCH_GIT_OPERATION) &&
             path_within(path, watch->path))
             return true;
+    }
     return false;
 }
 
@@ -119,8 +123,8 @@ static bool report(Scan *scan, const char *path)
     autofree char *name = as_in_scope(scan, path);
     autofree char *entry = xasprintf("%s %s", stamp, name);
     if (scan->repositories == NULL)
-        list_add(&scan->staged->accepted, entry);
-    if (scan->repositories == NULL || list_has(&scan->staged->accepted, entry) ||
+        set_add(&scan->staged->accepted, entry);
+    if (scan->repositories == NULL || set_has(&scan->staged->accepted, entry) ||
         (scan->is_searching && is_older_than_sandbox(scan, path)))
         return false;
     list_add(scan->repositories, path);
@@ -129,9 +133,10 @@ static bool report(Scan *scan, const char *path)
 
 static const KnownPointer *pointer_at_start(const Scan *scan, const char *path)
 {
-    EACH(pointer, &scan->staged->pointers)
-        if (text_equal(pointer->path, path))
-            return pointer;
+    const Staged *staged = scan->staged;
+    EACH_FOUND(at, &staged->pointers.index, path)
+    if (text_equal(staged->pointers.items[at].path, path))
+        return &staged->pointers.items[at];
     return NULL;
 }
 
@@ -155,11 +160,14 @@ static bool follow(Scan *scan, const char *folder, const char *name, const char 
 {
     autofree char *path = path_join(folder, name);
     autofree char *named = git_read_pointer(folder, name);
-    char *text = scan->repositories == NULL ? git_read_plain(path, PATH_MAX) : NULL;
-    if (text != NULL)
+    const bool is_new = scan->repositories == NULL && pointer_at_start(scan, path) == NULL;
+    char *text = is_new ? git_read_plain(path, PATH_MAX) : NULL;
+    if (text != NULL) {
         PUSH(&scan->staged->pointers, (KnownPointer){xstrdup(path), text});
+        index_add(&scan->staged->pointers.index, path);
+    }
     autoresolved target = resolve_path(named ? named : path);
-    const bool may_be_forged = is_writable(scan, path) && !is_unchanged(scan, path);
+    const bool may_be_forged = text == NULL && is_writable(scan, path) && !is_unchanged(scan, path);
     /* A link may lead elsewhere for git than for us, as through /proc/self. */
     bool is_unclear = named == NULL || !is_writable(scan, target.real);
     EACH(link, &target.links)
@@ -177,17 +185,20 @@ static bool follow(Scan *scan, const char *folder, const char *name, const char 
 
 static bool has_links_at_start(const Scan *scan, const char *work_tree)
 {
-    EACH(watch, &scan->scope->watches)
-        if (watch->kind == WATCH_SUPERPROJECT && text_equal(watch->path, work_tree))
-            return true;
+    const Watches *watches = &scan->scope->watches;
+    EACH_FOUND(at, &watches->index, work_tree ? work_tree : "")
+    if (watches->items[at].kind == WATCH_SUPERPROJECT &&
+        text_equal(watches->items[at].path, work_tree))
+        return true;
     return false;
 }
 
 static KnownIndex *find_index(Staged *staged, const char *git_folder)
 {
-    EACH(known, &staged->indexes)
-        if (text_equal(known->git_folder, git_folder))
-            return known;
+    EACH_FOUND(at, &staged->indexes.index, git_folder)
+    if (text_equal(staged->indexes.items[at].git_folder, git_folder))
+        return &staged->indexes.items[at];
+    index_add(&staged->indexes.index, git_folder);
     PUSH(&staged->indexes, (KnownIndex){.git_folder = xstrdup(git_folder)});
     return &staged->indexes.items[staged->indexes.count - 1];
 }
@@ -302,7 +313,7 @@ static void visit_remote(Scan *scan, const char *folder, const char *url, int de
         autofree char *path = path_join(text_ends(folder, "/.git") ? parent : folder, name);
         autofree char *real = has(path, "HEAD") ? file_real_path(path) : NULL;
         if (real != NULL && !text_equal(real, folder) && is_writable(scan, real) &&
-            list_add_new(&scan->remotes, real))
+            set_add(&scan->remotes, real))
             visit_git_folder(scan, real, NULL, depth + 1);
     }
 }
@@ -331,11 +342,8 @@ static bool is_old_git_folder(const Scan *scan, const char *folder)
            (git_is_absent(hooks) || is_older_than_sandbox(scan, hooks));
 }
 
-/* `work_tree` may be NULL. True if git would run code from this git folder itself. */
-static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tree, int depth)
+static bool judge_with_common_folder(Scan *scan, const char *folder, int depth)
 {
-    if (depth > MAX_DEPTH)
-        return report(scan, folder);
     const bool was_searching = scan->is_searching;
     scan->is_searching = was_searching && is_old_git_folder(scan, folder);
     bool reported = judge(scan, folder, depth);
@@ -345,10 +353,25 @@ static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tr
         reported |= follow(scan, folder, "commondir", NULL, depth);
     if (reported)
         put_back(scan, pointer);
+    /* A search spares old files, which a new pointer can still bring into use. */
+    else if (!was_searching)
+        set_add(&scan->harmless, folder);
+    return reported;
+}
+
+/* `work_tree` may be NULL. True if git would run code from this git folder itself. */
+static bool visit_git_folder(Scan *scan, const char *folder, const char *work_tree, int depth)
+{
+    if (depth > MAX_DEPTH)
+        return report(scan, folder);
+    const bool is_known = set_has(&scan->harmless, folder);
+    if (is_known && work_tree == NULL)
+        return false;
+    const bool reported = !is_known && judge_with_common_folder(scan, folder, depth);
     visit_links(scan, folder, work_tree, depth);
-    if (scan->git_folders.count == MAX_FOLDERS)
+    if (scan->git_folders.list.count == MAX_FOLDERS)
         return report(scan, scan->location);
-    if (list_add_new(&scan->git_folders, folder)) {
+    if (set_add(&scan->git_folders, folder)) {
         autofree char *worktrees = path_join(folder, "worktrees");
         autofree char *modules = path_join(folder, "modules");
         visit_worktrees(scan, worktrees, depth);
@@ -376,12 +399,12 @@ static void compare_hooks(Scan *scan, const char *work_tree, const char *hooks_p
 static void visit_work_tree(Scan *scan, const char *spelled, int depth)
 {
     autofree char *path = has(spelled, ".git") ? file_real_path(spelled) : NULL;
-    if (path == NULL || scan->work_trees.count > MAX_FOLDERS ||
-        !list_add_new(&scan->work_trees, path))
+    if (path == NULL || scan->work_trees.list.count > MAX_FOLDERS ||
+        !set_add(&scan->work_trees, path))
         return;
     autofree char *dot_git = path_join(path, ".git");
     struct stat status;
-    if (scan->work_trees.count > MAX_FOLDERS)
+    if (scan->work_trees.list.count > MAX_FOLDERS)
         report(scan, scan->location);
     else if (!is_writable(scan, path) && !is_writable(scan, dot_git))
         return;
@@ -446,9 +469,10 @@ static void search(Scan *scan)
 
 static bool is_grant(const Scope *scope, const char *path)
 {
-    EACH(rule, &scope->rules)
-        if (text_equal(rule->path, path) &&
-            (rule->zone == ZONE_WRITABLE || rule->purpose == PURPOSE_REVOKED))
+    autorules matches = scope_matches(scope, path);
+    EACH(rule, &matches)
+        if (text_equal((*rule)->path, path) &&
+            ((*rule)->zone == ZONE_WRITABLE || (*rule)->purpose == PURPOSE_REVOKED))
             return true;
     return false;
 }
@@ -458,9 +482,10 @@ static void run(Scan scan)
     visit_work_tree(&scan, scan.location, 0);
     if (scan.is_last && is_grant(scan.scope, scan.staged->root))
         search(&scan);
-    list_free(&scan.work_trees);
-    list_free(&scan.remotes);
-    list_free(&scan.git_folders);
+    set_free(&scan.work_trees);
+    set_free(&scan.remotes);
+    set_free(&scan.harmless);
+    set_free(&scan.git_folders);
 }
 
 Staged staged_open(const Scope *scope, const Watch *watch)
@@ -481,7 +506,7 @@ void staged_scan(Staged *staged, const Scope *scope, const char *location, bool 
 void staged_close(Staged *staged)
 {
     list_free(&staged->hooks_paths);
-    list_free(&staged->accepted);
+    set_free(&staged->accepted);
     list_free(&staged->detached);
     EACH(index, &staged->indexes) {
         free(index->git_folder);
@@ -489,9 +514,11 @@ void staged_close(Staged *staged)
         list_free(&index->links);
     }
     free(staged->indexes.items);
+    index_free(&staged->indexes.index);
     EACH(pointer, &staged->pointers) {
         free(pointer->path);
         free(pointer->text);
     }
     free(staged->pointers.items);
+    index_free(&staged->pointers.index);
 }

@@ -23,15 +23,17 @@ typedef struct {
     const char *root; /* of the work tree, as the scope names it */
     List hooks_paths; /* the relative values of core.hooksPath */
     struct timespec started;
-    List accepted; /* stamps and paths: what could run code at the start is the user's own */
+    Set accepted;  /* stamps and paths: what could run code at the start is the user's own */
     List detached; /* paths whose protection has ended; see detach.h */
     struct {
         KnownIndex *items;
         size_t count;
+        Index index;
     } indexes;
     struct {
         KnownPointer *items;
         size_t count;
+        Index index;
     } pointers; /* as they were at the start */
 } Staged;
 

@@ -45,8 +45,10 @@ GuardOrder *guard_order_unpack(Buffer *bytes)
     order->guarded.items = (GuardedPath *)(order->plan.items + order->plan.count);
     char *next = (char *)(order->guarded.items + order->guarded.count);
     order->changed = unpack_text(&next, order->changed);
+    order->plan.index = order->guarded.index = (Index){0};
     EACH(mount, &order->plan) {
         mount->path = unpack_text(&next, mount->path);
+        index_add(&order->plan.index, mount->path);
         mount->source = unpack_text(&next, mount->source);
     }
     EACH(guarded, &order->guarded) {
@@ -55,4 +57,11 @@ GuardOrder *guard_order_unpack(Buffer *bytes)
         guarded->reads_as = unpack_text(&next, guarded->reads_as);
     }
     return order;
+}
+
+void guard_order_free(GuardOrder **order)
+{
+    if (*order != NULL)
+        index_free(&(*order)->plan.index);
+    free(*order);
 }

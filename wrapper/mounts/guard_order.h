@@ -13,5 +13,6 @@ typedef struct {
 
 /* Both ends run the same binary, so structs travel as they are, followed by their texts. */
 Buffer guard_order_pack(GuardOrder order);
-/* Takes the order out of `bytes` as one block for free(3). NULL while it is incomplete. */
+/* Takes the order out of `bytes`. NULL while it is incomplete. */
 GuardOrder *guard_order_unpack(Buffer *bytes);
+void guard_order_free(GuardOrder **order);

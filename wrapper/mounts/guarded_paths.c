@@ -17,16 +17,20 @@ static bool needs_mount(GuardKind kind)
 
 static void add(GuardedPaths *paths, const Scope *scope, const char *path, GuardedPath guarded)
 {
-    EACH(known, paths)
+    EACH_FOUND(at, &paths->index, path)
+    {
+        const GuardedPath *known = &paths->items[at];
         if (text_equal(known->path, path) &&
             (known->kind == guarded.kind ||
              (needs_mount(known->kind) && needs_mount(guarded.kind))))
             return;
+    }
     autofree char *parent = path_parent(path);
     const Verdict around = scope_decide(scope, parent);
     guarded.path = xstrdup(path);
     guarded.top = around.zone == ZONE_WRITABLE ? around.rule->path : NULL;
     PUSH(paths, guarded);
+    index_add(&paths->index, path);
 }
 
 static void add_restriction(GuardedPaths *paths, const Scope *scope, const Plan *plan,
@@ -99,4 +103,5 @@ void guarded_paths_free(GuardedPaths *paths)
     EACH(guarded, paths)
         free(guarded->path);
     free(paths->items);
+    index_free(&paths->index);
 }

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     GuardedPath *items;
     size_t count;
+    Index index; /* by path, and only in the supervisor */
 } GuardedPaths;
 
 /* Whether the sandbox must be kept from the file at such a path. */

@@ -90,34 +90,24 @@ static bool replace(Change *change, const char *path, int tree, bool keeps_old)
     return !is_beneath || move_to_spare_point(change, old);
 }
 
-static bool is_within_any(const char *path, const List *folders)
-{
-    EACH(folder, folders)
-        if (path_within(path, *folder))
-            return true;
-    return false;
-}
-
 /* Forgets the mounts below `top`, except those in `kept`. */
-static void forget(Namespaces *namespaces, const char *top, const List *kept)
+static void forget(Namespaces *namespaces, const char *top, const Set *kept)
 {
-    for (size_t i = namespaces->own.count; i-- > 0;) {
-        const char *path = namespaces->own.items[i].path;
-        if (path_below(path, top) && !is_within_any(path, kept))
-            own_mount_set(namespaces, path, -1);
-    }
+    EACH(own, &namespaces->own)
+        if (path_below(own->path, top) && !set_has_around(kept, own->path))
+            close_descriptor(&own->tree);
 }
 
 /* Programs are working in the grants below `top`, so those very mounts must stay in view. */
-static List find_kept(const Change *change, const char *top)
+static Set find_kept(const Change *change, const char *top)
 {
-    List kept = {0};
+    Set kept = {0};
     EACH(mount, &change->order->plan)
         if (path_below(mount->path, top) && mount_shows_machine(mount->kind) &&
-            mount->file_id.kind != KIND_MISSING && !is_within_any(mount->path, &kept) &&
+            mount->file_id.kind != KIND_MISSING && !set_has_around(&kept, mount->path) &&
             plan_kind_at(&change->before->plan, mount->path) == mount->kind &&
             own_mount_at(change->namespaces, mount->path) >= 0)
-            list_add(&kept, mount->path);
+            set_add(&kept, mount->path);
     return kept;
 }
 
@@ -175,16 +165,16 @@ static bool install(Change *change, const Mount *top, int whole)
     const Plan *plan = &change->order->plan;
     Namespaces *namespaces = change->namespaces;
     autoclose int point = open_point(plan, top, whole);
-    autolist kept = find_kept(change, top->path);
-    autofree int *in_view = xcalloc(kept.count + 1, sizeof *in_view);
-    for (size_t i = 0; i < kept.count; i++)
-        in_view[i] = open_exactly(AT_FDCWD, kept.items[i]);
+    autoset kept = find_kept(change, top->path);
+    autofree int *in_view = xcalloc(kept.list.count + 1, sizeof *in_view);
+    for (size_t i = 0; i < kept.list.count; i++)
+        in_view[i] = open_exactly(AT_FDCWD, kept.list.items[i]);
 
     const bool placed =
         point >= 0 && replace(change, top->path, whole, keeps_old_mount(change, top));
-    for (size_t i = 0; i < kept.count; i++) {
+    for (size_t i = 0; i < kept.list.count; i++) {
         if (placed)
-            move_kept(change, kept.items[i], in_view[i]);
+            move_kept(change, kept.list.items[i], in_view[i]);
         close_descriptor(&in_view[i]);
     }
     if (!placed)
@@ -192,7 +182,7 @@ static bool install(Change *change, const Mount *top, int whole)
     forget(namespaces, top->path, &kept);
     EACH(mount, plan)
         if (path_below(mount->path, top->path) && mount_is_attached(mount->kind) &&
-            !is_within_any(mount->path, &kept))
+            !set_has_around(&kept, mount->path))
             own_mount_set(namespaces, mount->path, open_exactly(AT_FDCWD, mount->path));
     /* A program may be working in a mount that stays covered. */
     if (!plan_has_writable(plan, top->path))
@@ -230,7 +220,7 @@ static bool uncover(Change *change, const char *path)
         return false;
     own_mount_set(namespaces, path, -1);
     drop_kept_copies(change, path);
-    forget(namespaces, path, &(List){0});
+    forget(namespaces, path, &(Set){0});
     /* In a lasting folder, another sandbox may have its own mount on the same point. */
     const MountKind around = plan_kind_around(&change->order->plan, path);
     if (!mount_shows_machine(around) && around != MOUNT_KEPT)

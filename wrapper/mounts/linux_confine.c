@@ -18,7 +18,7 @@ static const char calls[] =
     "read write dup close lseek _llseek poll ppoll ppoll_time64 sendmsg recvmsg shutdown "
     "geteuid geteuid32 getegid getegid32 fstatfs fstatfs64 "
     "openat openat2 access faccessat fstat fstat64 fstatat64 newfstatat statx fchdir "
-    "readlinkat fchmodat mkdirat symlinkat unlinkat renameat renameat2 inotify_init1 inotify_add_watch inotify_rm_watch "
+    "readlinkat fchmodat mkdirat mknodat symlinkat unlinkat renameat renameat2 inotify_init1 inotify_add_watch inotify_rm_watch "
     "setns open_tree move_mount mount_setattr fsopen fspick fsconfig fsmount umount2";
 
 static const struct {

@@ -65,7 +65,7 @@ static MountResult start(Guard *guard)
 /* Carries out the next order if it is complete. False if the guard cannot go on. */
 static bool change(Guard *guard)
 {
-    autofree GuardOrder *order = guard_order_unpack(&guard->incoming);
+    AUTO(guard_order_free) GuardOrder *order = guard_order_unpack(&guard->incoming);
     if (order == NULL)
         return true;
     const MountResult result = order->changed

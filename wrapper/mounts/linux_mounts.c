@@ -47,20 +47,7 @@ static MountResult prepare(const Plan *plan, const char *top, Trees *trees)
 bool mounts_need_pins(const Plan *plan, const Mount *mount)
 {
     const MountKind around = plan->items[mount->parent].kind;
-    if (around != MOUNT_KEPT && around != MOUNT_PRIVATE)
-        return false;
-    EACH(inner, plan)
-        if (inner->kind == MOUNT_WRITABLE && path_within(inner->path, mount->path))
-            return true;
-    return false;
-}
-
-static bool has_covers(const Plan *plan, const Mount *top)
-{
-    EACH(mount, plan)
-        if (path_below(mount->path, top->path) && plan->items[mount->parent].kind == MOUNT_WRITABLE)
-            return true;
-    return false;
+    return (around == MOUNT_KEPT || around == MOUNT_PRIVATE) && mount->has_writable;
 }
 
 /* If FUSE fails to confirm a folder, as when its server has died, the kernel detaches all below. */
@@ -75,8 +62,8 @@ bool mounts_keep_attached(const Plan *plan, const char *top, const Namespaces *n
     EACH(mount, plan)
         if ((plan->items[mount->parent].kind == MOUNT_KEPT ||
              lies_on_fuse(plan, mount, namespaces)) &&
-            path_within(mount->path, top) && mount_is_attached(mount->kind) &&
-            has_covers(plan, mount) && !point_keep_attached(mount->path))
+            path_within(mount->path, top) && mount_is_attached(mount->kind) && mount->has_covers &&
+            !point_keep_attached(mount->path))
             return false;
     return true;
 }
@@ -86,7 +73,7 @@ List mounts_kept_on_fuse(const Plan *plan, const char *top, const Namespaces *na
     List points = {0};
     EACH(mount, plan)
         if (lies_on_fuse(plan, mount, namespaces) && path_within(mount->path, top) &&
-            has_covers(plan, mount))
+            mount->has_covers)
             list_take(&points, point_kept_for(mount->path));
     return points;
 }
@@ -94,7 +81,7 @@ List mounts_kept_on_fuse(const Plan *plan, const char *top, const Namespaces *na
 bool mounts_are_in_view(const Plan *plan, const Namespaces *namespaces)
 {
     EACH(mount, plan) {
-        if (!lies_on_fuse(plan, mount, namespaces) || !plan_has_writable(plan, mount->path) ||
+        if (!lies_on_fuse(plan, mount, namespaces) || !mount->has_writable ||
             own_mount_at(namespaces, mount->path) < 0)
             continue;
         autoclose int shown = open_exactly(AT_FDCWD, mount->path);

@@ -21,24 +21,28 @@ bool namespace_enter(int mount_namespace)
     return setns(mount_namespace, CLONE_NEWNS) == 0;
 }
 
+static OwnMount *find_own(const Namespaces *namespaces, const char *path)
+{
+    EACH_FOUND(at, &namespaces->own.index, path)
+    if (text_equal(namespaces->own.items[at].path, path))
+        return &namespaces->own.items[at];
+    return NULL;
+}
+
 void own_mount_set(Namespaces *namespaces, const char *path, int tree)
 {
-    EACH(own, &namespaces->own) {
-        if (!text_equal(own->path, path))
-            continue;
-        close(own->tree);
-        free(own->path);
-        *own = namespaces->own.items[--namespaces->own.count];
-        break;
-    }
-    if (tree >= 0)
+    OwnMount *own = find_own(namespaces, path);
+    if (own != NULL) {
+        close_descriptor(&own->tree);
+        own->tree = tree;
+    } else if (tree >= 0) {
         PUSH(&namespaces->own, (OwnMount){xstrdup(path), tree});
+        index_add(&namespaces->own.index, path);
+    }
 }
 
 int own_mount_at(const Namespaces *namespaces, const char *path)
 {
-    EACH(own, &namespaces->own)
-        if (text_equal(own->path, path))
-            return own->tree;
-    return -1;
+    const OwnMount *own = find_own(namespaces, path);
+    return own ? own->tree : -1;
 }

@@ -6,7 +6,7 @@
 /* The lowest mount that the guard has attached at a path. Moving it moves all that lie on it. */
 typedef struct {
     char *path;
-    int tree;
+    int tree; /* -1 once it has gone */
 } OwnMount;
 
 /* A tree that a change has taken out of view. It is attached at a spare mount point. */
@@ -24,6 +24,7 @@ typedef struct {
     struct {
         OwnMount *items;
         size_t count;
+        Index index;
     } own; /* in the sandbox */
     struct {
         OldTree *items;

@@ -30,6 +30,8 @@ static bool make_folder(int parent, const char *name, mode_t mode)
 
 static bool make_file(int parent, const char *name, const char *text, mode_t mode)
 {
+    if (*text == '\0' && mknodat(parent, name, S_IFREG | mode, 0) == 0)
+        return true;
     autoclose int found = open_exactly(parent, name);
     if (file_id_at(found).kind == KIND_FILE && *text == '\0')
         return true;
@@ -62,6 +64,18 @@ static bool pin(int parent, const char *name)
     return tree_attach(copy, folder);
 }
 
+/* In the hidden home, a needless mkdir(2) or stat(2) would wait for its server. */
+static int open_folder(int parent, const char *name)
+{
+    int folder = open_exactly(parent, name);
+    struct statx status;
+    if (statx(folder, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &status) == 0 &&
+        S_ISDIR(status.stx_mode))
+        return folder;
+    close_descriptor(&folder);
+    return make_folder(parent, name, 0700) ? open_exactly(parent, name) : -1;
+}
+
 /* Opens the folder around `path`, and on the way creates or pins each one. */
 static int open_parent(int top, const char *path, bool pins)
 {
@@ -70,8 +84,9 @@ static int open_parent(int top, const char *path, bool pins)
     for (size_t i = 0; i + 1 < names.count && folder >= 0; i++) {
         autoclose int parent = folder;
         const char *name = names.items[i];
-        const bool is_ready = pins ? pin(parent, name) : make_folder(parent, name, 0700);
-        folder = is_ready ? open_exactly(parent, name) : -1;
+        folder = !pins               ? open_folder(parent, name)
+                 : pin(parent, name) ? open_exactly(parent, name)
+                                     : -1;
     }
     return folder;
 }

@@ -166,22 +166,26 @@ static bool restore_old_view(Repairs *repairs, const Plan *plan, const OldView *
 {
     if (fchdir(view->folder) != 0)
         return false;
+    inotify_forget_paths(&repairs->inotify);
     bool restored = true;
     EACH(old, &view->guarded) {
-        inotify_add_path(&repairs->inotify, &old->relative);
+        inotify_add_path(&repairs->inotify, &old->relative, INDEX_END);
         restored &= restore_cover(repairs, plan, &old->relative, old->path) || errno == ENOENT;
     }
     return restored || old_view_is_detached(view);
 }
 
 /* Mounts the machine's file anew if it has been replaced. False if the guard has lost its view. */
-static bool refresh_file(Repairs *repairs, const GuardedPath *guarded, MountKind kind)
+static bool refresh_file(Repairs *repairs, const GuardOrder *order, size_t position)
 {
     Namespaces *namespaces = repairs->namespaces;
+    const GuardedPath *guarded = &order->guarded.items[position];
+    const MountKind kind = order->plan.items[guarded->step].kind;
     autoclose int shown = open_exactly(AT_FDCWD, guarded->path);
     if (!namespace_enter(namespaces->machine))
         return false;
-    inotify_add_path(&repairs->inotify, guarded);
+    inotify_forget_paths(&repairs->inotify);
+    inotify_add_path(&repairs->inotify, guarded, position);
     autoclose int source = open_exactly(AT_FDCWD, guarded->path);
     const FileId current = file_id_at(source);
     const bool is_stale = shown >= 0 && current.kind == KIND_FILE &&
@@ -200,34 +204,57 @@ static bool refresh_file(Repairs *repairs, const GuardedPath *guarded, MountKind
     return true;
 }
 
+/* False if some cover could not be put back. */
+static bool restore_covers(Repairs *repairs, const GuardOrder *order, const Positions *due)
+{
+    inotify_forget_paths(&repairs->inotify);
+    bool restored = true;
+    EACH(at, due) {
+        GuardedPath *guarded = &order->guarded.items[*at];
+        if (!guard_restricts(guarded->kind))
+            continue;
+        inotify_add_path(&repairs->inotify, guarded, *at);
+        restored &= restore(repairs, &order->plan, guarded) || errno == ENOENT;
+    }
+    return restored;
+}
+
+static void watch_kind(Repairs *repairs, const GuardOrder *order, const Positions *due,
+                       GuardKind kind)
+{
+    inotify_forget_paths(&repairs->inotify);
+    EACH(at, due)
+        if (order->guarded.items[*at].kind == kind)
+            inotify_add_path(&repairs->inotify, &order->guarded.items[*at], *at);
+}
+
+/* For the paths that need no cover. False if the guard has lost its view. */
+static bool follow_files(Repairs *repairs, const GuardOrder *order, const Positions *due)
+{
+    EACH(at, due)
+        if (order->guarded.items[*at].kind == GUARD_FILE && !refresh_file(repairs, order, *at))
+            return false;
+    watch_kind(repairs, order, due, GUARD_WATCHED);
+    if (!namespace_enter(repairs->namespaces->machine))
+        return false;
+    watch_kind(repairs, order, due, GUARD_PRESENCE);
+    return namespace_enter(repairs->namespaces->sandbox);
+}
+
 /* A file can vanish during a repair, so the guard gives up only after many failures in a row. */
 bool repairs_run(Repairs *repairs, const GuardOrder *order)
 {
-    bool restored = true;
+    autopositions all = {0};
+    while (all.count < order->guarded.count)
+        PUSH(&all, all.count);
     inotify_begin_update(&repairs->inotify);
-    EACH(guarded, &order->guarded) {
-        if (!guard_restricts(guarded->kind))
-            continue;
-        inotify_add_path(&repairs->inotify, guarded);
-        restored &= restore(repairs, &order->plan, guarded) || errno == ENOENT;
-    }
+    bool restored = restore_covers(repairs, order, &all);
     EACH(view, &repairs->namespaces->old_views)
         restored &= view->guarded.count == 0 || restore_old_view(repairs, &order->plan, view);
-    EACH(guarded, &order->guarded)
-        if (guarded->kind == GUARD_FILE &&
-            !refresh_file(repairs, guarded, order->plan.items[guarded->step].kind))
-            return false;
-    EACH(guarded, &order->guarded)
-        if (guarded->kind == GUARD_WATCHED)
-            inotify_add_path(&repairs->inotify, guarded);
-    if (!namespace_enter(repairs->namespaces->machine))
-        return false;
-    EACH(guarded, &order->guarded)
-        if (guarded->kind == GUARD_PRESENCE)
-            inotify_add_path(&repairs->inotify, guarded);
-    if (!namespace_enter(repairs->namespaces->sandbox))
+    if (!follow_files(repairs, order, &all))
         return false;
     inotify_end_update(&repairs->inotify);
+    repairs->needed_entries = repairs->inotify.entries.count;
     repairs->failures = restored ? 0 : repairs->failures + 1;
     return repairs->failures < MAX_TRIES;
 }
@@ -241,10 +268,15 @@ int repairs_timeout(const Repairs *repairs)
 
 bool repairs_handle_events(Repairs *repairs, const GuardOrder *order)
 {
-    const unsigned kinds = inotify_read(&repairs->inotify);
-    const bool is_due = repairs_timeout(repairs) >= 0 || kinds != 0;
-    const bool holds = !is_due || repairs_run(repairs, order);
-    if (kinds & (1U << GUARD_WATCHED | 1U << GUARD_PRESENCE))
+    const InotifyNews news = inotify_read(&repairs->inotify);
+    autopositions due = news.positions;
+    const bool restored = restore_covers(repairs, order, &due);
+    /* Each repair adds entries, and only a whole run drops those that are out of date. */
+    const bool needs_run = news.concerns_all || !restored || repairs_timeout(repairs) >= 0 ||
+                           repairs->inotify.entries.count > 2 * repairs->needed_entries;
+    const bool holds = needs_run ? repairs_run(repairs, order)
+                                 : due.count == 0 || follow_files(repairs, order, &due);
+    if (news.kinds & (1U << GUARD_WATCHED | 1U << GUARD_PRESENCE))
         report_write();
     return holds;
 }

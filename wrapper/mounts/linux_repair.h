@@ -9,12 +9,13 @@ typedef struct {
     Namespaces *namespaces;
     Inotify inotify;
     List reported;
-    int failures; /* in a row */
+    size_t needed_entries; /* of inotify, after the last whole run */
+    int failures;          /* in a row */
 } Repairs;
 
 /* Checks every guarded path as it is now. False if something that must be covered cannot be. */
 bool repairs_run(Repairs *repairs, const GuardOrder *order);
-/* Does the same if inotify has reported a reason to, and tells the supervisor of writes. */
+/* Checks those that inotify has news of, and tells the supervisor of writes. */
 bool repairs_handle_events(Repairs *repairs, const GuardOrder *order);
 /* For poll(2): when to call that again although inotify is silent. */
 int repairs_timeout(const Repairs *repairs);

@@ -53,11 +53,13 @@ static MountKind kind_at(const Scope *scope, const char *path)
 
 const Mount *plan_mount_at(const Plan *plan, const char *path)
 {
-    size_t step = plan->count - 1;
-    while (step > 0 && !(mount_is_attached(plan->items[step].kind) &&
-                         path_within(path, plan->items[step].path)))
-        step--;
-    return &plan->items[step];
+    autopositions around = index_around(&plan->index, path);
+    const Mount *found = plan->items;
+    EACH(step, &around)
+        if (mount_is_attached(plan->items[*step].kind) &&
+            path_within(path, plan->items[*step].path))
+            found = &plan->items[*step];
+    return found;
 }
 
 MountKind plan_kind_at(const Plan *plan, const char *path)
@@ -89,6 +91,7 @@ static Mount *add_mount(Plan *plan, MountKind kind, const char *path, const char
     const size_t parent = plan->count ? (size_t)(plan_mount_at(plan, folder) - plan->items) : 0;
     char *copy = xstrdup(path);
     PUSH(plan, (Mount){kind, copy, source ? source : copy, .parent = parent});
+    index_add(&plan->index, path);
     return &plan->items[plan->count - 1];
 }
 
@@ -135,32 +138,33 @@ static Mount *add_rule_mount(Plan *plan, MountKind kind, const Rule *rule)
 }
 
 /* A mount point cannot be renamed, but a folder above it could be, and then replaced. */
-static void pin_ancestors(const Scope *scope, const char *path, List *pinned)
+static void pin_ancestors(const Scope *scope, const char *path, Set *seen, Set *pinned)
 {
     autofree char *parent = path_parent(path);
-    autofree char *grandparent = path_parent(parent);
-    if (text_equal(parent, "/"))
+    if (text_equal(parent, "/") || !set_add(seen, parent))
         return;
+    autofree char *grandparent = path_parent(parent);
     if (kind_at(scope, parent) == MOUNT_WRITABLE && kind_at(scope, grandparent) == MOUNT_WRITABLE)
-        list_add_new(pinned, parent);
-    pin_ancestors(scope, parent, pinned);
+        set_add(pinned, parent);
+    pin_ancestors(scope, parent, seen, pinned);
 }
 
 /* The folders and links in writable places to mount on themselves, so that none can be renamed. */
-static List find_pinned(const Scope *scope, bool for_missing)
+static Set find_pinned(const Scope *scope, bool for_missing)
 {
-    List pinned = {0};
+    autoset seen = {0};
+    Set pinned = {0};
     EACH(rule, &scope->rules) {
         const bool missing = rule->file_id.kind == KIND_MISSING;
         if (rule->zone != ZONE_WRITABLE && missing == for_missing &&
             (missing ? scope_decide(scope, rule->path).pending != NULL
                      : kind_at(scope, rule->path) != MOUNT_WRITABLE))
-            pin_ancestors(scope, rule->path, &pinned);
+            pin_ancestors(scope, rule->path, &seen, &pinned);
     }
     EACH(link, &scope->links) {
         if (link->pinned && kind_at(scope, link->path) == MOUNT_WRITABLE) {
-            list_add_new(&pinned, link->path);
-            pin_ancestors(scope, link->path, &pinned);
+            set_add(&pinned, link->path);
+            pin_ancestors(scope, link->path, &seen, &pinned);
         }
     }
     return pinned;
@@ -240,10 +244,12 @@ static Rule rule_at(const Scope *scope, const char *path)
 {
     const Rule *deciding = scope_decide(scope, path).rule;
     const Rule *found = deciding && text_equal(deciding->path, path) ? deciding : NULL;
-    EACH(rule, &scope->rules)
-        if (text_equal(rule->path, path) &&
-            (found == NULL || rule->purpose == PURPOSE_KERNEL || rule->purpose == PURPOSE_DEVICE))
-            found = rule;
+    autorules matches = scope_matches(scope, path);
+    EACH(rule, &matches)
+        if (text_equal((*rule)->path, path) &&
+            (found == NULL || (*rule)->purpose == PURPOSE_KERNEL ||
+             (*rule)->purpose == PURPOSE_DEVICE))
+            found = *rule;
     const Rule *own = private_data_around(scope, path);
     if (own != NULL && text_equal(own->path, path))
         return *own;
@@ -267,17 +273,9 @@ static void plan_session(Plan *plan, const Session *session)
 
 static void plan_stand_ins(Plan *plan, const Session *session)
 {
-    const Plan mounts = *plan;
-    Plan steps = {0};
-    EACH(file, &session->stand_ins) {
-        const Mount *cover = plan_mount_at(&mounts, file->path);
-        if (cover->listable)
-            PUSH(&steps, (Mount){file->is_link ? MOUNT_LINK : MOUNT_FILE, xstrdup(file->path),
-                                 file->text, .parent = (size_t)(cover - mounts.items)});
-    }
-    EACH(step, &steps)
-        PUSH(plan, *step);
-    free(steps.items);
+    EACH(file, &session->stand_ins)
+        if (plan_mount_at(plan, file->path)->listable)
+            add_mount(plan, file->is_link ? MOUNT_LINK : MOUNT_FILE, file->path, file->text);
 }
 
 static void cover_in_etc(Plan *plan, const char *name, const char *text)
@@ -349,6 +347,17 @@ static bool is_in_kernel_folder(const Scope *scope, const char *path)
     return rule != NULL && rule->purpose == PURPOSE_KERNEL;
 }
 
+static void mark_mounts_around(const Plan *plan, const Mount *inner)
+{
+    autopositions around = index_around(&plan->index, inner->path);
+    EACH(step, &around) {
+        Mount *outer = &plan->items[*step];
+        outer->has_writable |= inner->kind == MOUNT_WRITABLE;
+        outer->has_covers |= plan->items[inner->parent].kind == MOUNT_WRITABLE &&
+                             path_below(inner->path, outer->path);
+    }
+}
+
 Plan plan_make(const Scope *scope, const Session *session)
 {
     return plan_make_for_change(scope, session, NULL);
@@ -356,11 +365,11 @@ Plan plan_make(const Scope *scope, const Session *session)
 
 Plan plan_make_for_change(const Scope *scope, const Session *session, const char *changed)
 {
-    autolist pinned = find_pinned(scope, false);
-    autolist pinned_if_there = find_pinned(scope, true);
+    autoset pinned = find_pinned(scope, false);
+    autoset pinned_if_there = find_pinned(scope, true);
     autolist paths = {0};
-    list_extend(&paths, &pinned_if_there);
-    list_extend(&paths, &pinned);
+    list_extend(&paths, &pinned_if_there.list);
+    list_extend(&paths, &pinned.list);
     EACH(rule, &scope->rules)
         list_add(&paths, rule->path);
     list_sort(&paths);
@@ -370,7 +379,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
     EACH(path, &paths) {
         if (path != paths.items && text_equal(*path, path[-1]))
             continue;
-        const bool is_pinned = list_has(&pinned, *path) || list_has(&pinned_if_there, *path);
+        const bool is_pinned = set_has(&pinned, *path) || set_has(&pinned_if_there, *path);
         if (text_equal(*path, changed)) {
             /* A block around it may decide, once the exception for this path has gone. */
             const Rule own = rule_at(scope, changed);
@@ -380,7 +389,7 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
             const bool redundant = !is_pinned && is_redundant(&plan, kind, rule);
             add_rule_mount(&plan, kind, rule)->redundant = redundant;
         } else if (is_pinned) {
-            add_mount(&plan, MOUNT_WRITABLE, *path, NULL)->optional = !list_has(&pinned, *path);
+            add_mount(&plan, MOUNT_WRITABLE, *path, NULL)->optional = !set_has(&pinned, *path);
         } else {
             const Rule rule = rule_at(scope, *path);
             plan_rule(&plan, scope, &rule);
@@ -401,6 +410,8 @@ Plan plan_make_for_change(const Scope *scope, const Session *session, const char
     if (scope->network == NETWORK_FILTER)
         plan_resolver(&plan, session);
     plan_stand_ins(&plan, session);
+    EACH(mount, &plan)
+        mark_mounts_around(&plan, mount);
     return plan;
 }
 
@@ -409,5 +420,6 @@ void plan_free(Plan *plan)
     EACH(mount, plan)
         free(mount->path);
     free(plan->items);
+    index_free(&plan->index);
     *plan = (Plan){0};
 }

@@ -42,6 +42,8 @@ typedef struct {
     bool listable;      /* for a MOUNT_SEALED */
     bool hides_home;    /* a MOUNT_SEALED that is served over FUSE, if the machine has that */
     bool is_overlay;    /* a MOUNT_READ_ONLY whose `source` keeps the sandbox's writes to it */
+    bool has_writable;  /* a MOUNT_WRITABLE is at or below it */
+    bool has_covers;    /* a mount below it lies in a MOUNT_WRITABLE */
     unsigned layer;     /* of those writes; see store/private_data.h */
     uint64_t bytes;     /* the size of a MOUNT_PRIVATE; see tmpfs.h */
 } Mount;
@@ -50,6 +52,7 @@ typedef struct {
 typedef struct {
     Mount *items;
     size_t count;
+    Index index; /* by path */
 } Plan;
 
 #define autoplan AUTO(plan_free) Plan

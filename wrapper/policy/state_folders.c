@@ -32,7 +32,7 @@ bool entry_is_users_writable(const Entry *entry)
 bool state_is_granted_by(const Machine *machine, const Entry *entry, const char *workspace,
                          const char *path)
 {
-    if (!entry_is_users_writable(entry))
+    if (path == NULL || !entry_is_users_writable(entry))
         return false;
     AUTO(error_free) Error ignored = {0};
     autofree char *granted = entry_path(machine, entry, workspace, &ignored);

@@ -220,8 +220,8 @@ bool sandbox_change(Sandbox *sandbox, const Scope *scope, const Session *session
 static bool order_step(Sandbox *sandbox, const Scope *scope, Mount step, Error *error)
 {
     home_process_wake(&sandbox->home);
-    return guard_process_mount(&sandbox->guard, &(Scope){.home = scope->home}, &(Plan){&step, 1},
-                               NULL, error);
+    return guard_process_mount(&sandbox->guard, &(Scope){.home = scope->home},
+                               &(Plan){&step, .count = 1}, NULL, error);
 }
 
 bool sandbox_add_link(Sandbox *sandbox, const Scope *scope, const Session *session,

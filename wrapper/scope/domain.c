@@ -2,7 +2,11 @@
 
 #include <libpsl.h>
 
+#include "base/library.h"
 #include "base/list.h"
+
+#define PSL_LIBRARY "libpsl.so.5"
+#define PSL(name) LIBRARY_FUNCTION(PSL_LIBRARY, name)
 
 /* Strangers have names below these domains, and an installed Public Suffix List may lack them. */
 static const char shared_domains[] =
@@ -27,18 +31,19 @@ static const char shared_domains[] =
 
 bool domain_of(const Target *host, Target *domain)
 {
-    const psl_ctx_t *list = psl_builtin();
-    const char *name = list && !host->is_address ? psl_registrable_domain(list, host->name) : NULL;
+    const psl_ctx_t *list = LIBRARY_IS_LOADED(PSL_LIBRARY) ? PSL(psl_builtin)() : NULL;
+    const char *name =
+        list && !host->is_address ? PSL(psl_registrable_domain)(list, host->name) : NULL;
     if (name == NULL)
         return false;
     /* The list's private part names hosting services, where any domain may be a stranger's. */
     const char *suffix = strchr(name, '.') + 1;
-    if (strchr(suffix, '.') != NULL && !psl_is_public_suffix2(list, suffix, PSL_TYPE_ICANN))
+    if (strchr(suffix, '.') != NULL && !PSL(psl_is_public_suffix2)(list, suffix, PSL_TYPE_ICANN))
         return false;
     autolist shared = list_split(shared_domains, " ");
     if (list_has(&shared, name))
         return false;
     autofree char *any = xasprintf("a.%s", name);
-    return !psl_is_public_suffix(list, any) &&
+    return !PSL(psl_is_public_suffix)(list, any) &&
            target_from_name(name, target_as_rule(host).port, domain);
 }

@@ -1,5 +1,6 @@
 #include "wrapper/scope/environment.h"
 
+#include "base/index.h"
 #include "base/text.h"
 
 static bool matches(const char *pattern, const char *variable)
@@ -71,6 +72,23 @@ static void set_variable(const Entry *entry, List *inside)
     list_set(inside, name, value);
 }
 
+/* A pattern can match thousands. */
+static void pass_variables(const char *pattern, const List *outside, List *inside)
+{
+    autoindex names = {0};
+    EACH(variable, outside) {
+        if (!matches(pattern, *variable))
+            continue;
+        while (names.count < inside->count)
+            index_add_part(&names, inside->items[names.count],
+                           strcspn(inside->items[names.count], "="));
+        if (index_find(&names, *variable, strcspn(*variable, "=")) == INDEX_END)
+            list_add(inside, *variable);
+        else
+            list_assign(inside, *variable);
+    }
+}
+
 void environment_apply(const Config *config, const List *outside, Network network, List *inside)
 {
     EACH(entry, config) {
@@ -78,9 +96,7 @@ void environment_apply(const Config *config, const List *outside, Network networ
             set_variable(entry, inside);
         if (entry->key == KEY_PASS_ENVIRONMENT ||
             (entry->key == KEY_PASS_ONLINE && network == NETWORK_OPEN))
-            EACH(variable, outside)
-                if (matches(entry->value, *variable))
-                    list_assign(inside, *variable);
+            pass_variables(entry->value, outside, inside);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/alloc.h"
+#include "base/library.h"
 #include "base/text.h"
 
 enum {
@@ -127,6 +128,13 @@ static bool is_name(const char *name)
     }
 }
 
+#define IDN_LIBRARY "libidn2.so.0"
+
+bool target_load_library(void)
+{
+    return LIBRARY_IS_LOADED(IDN_LIBRARY);
+}
+
 static char *to_ascii(const char *name)
 {
     char *ascii = xstrdup(name);
@@ -140,8 +148,9 @@ static char *to_ascii(const char *name)
         return ascii;
     free(ascii);
     autofree char *valid = text_repair(name);
-    return idn2_to_ascii_8z(valid, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) == IDN2_OK ? ascii
-                                                                                             : NULL;
+    const int result = LIBRARY_FUNCTION(IDN_LIBRARY, idn2_to_ascii_8z)(
+        valid, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
+    return result == IDN2_OK ? ascii : NULL;
 }
 
 bool target_from_name(const char *name, uint16_t port, Target *target)

@@ -50,3 +50,6 @@ Address address_from_ipv4(const void *four_bytes);
 const uint8_t *address_ipv4(const Address *address);
 bool address_within(const Address *address, const Address *network, unsigned bits);
 Reach address_reach(const Address *address);
+
+/* A name that is not ASCII needs a library, which a confined process could not load. */
+bool target_load_library(void);

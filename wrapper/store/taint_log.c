@@ -74,33 +74,61 @@ bool taint_is_on_path(const TaintLog *taint_log, const char *path)
     return taint_is_on_resolved(taint_log, &resolved);
 }
 
-/* The user's own programs and configuration in a grant stay untainted if they are protected. */
-static List kept_in(const Scope *scope, const char *folder)
+static bool is_recordable(const Rule *rule)
 {
-    List kept = {0};
+    return rule->zone == ZONE_WRITABLE && rule->purpose != PURPOSE_STORAGE &&
+           rule->purpose != PURPOSE_DEVICE;
+}
+
+static Index index_records(const TaintRecords *records)
+{
+    Index index = {0};
+    EACH(record, records)
+        index_add(&index, record->path);
+    return index;
+}
+
+static void keep(const TaintRecords *records, const Index *index, const char *path)
+{
+    autopositions around = index_around(index, path);
+    EACH(at, &around)
+        if (path_below(path, records->items[*at].path))
+            list_add(&records->items[*at].kept, path);
+}
+
+/* The user's own programs and configuration in a grant stay untainted if they are protected. */
+static void add_kept(const Scope *scope, const TaintRecords *records)
+{
+    autoset kept = {0};
     EACH(rule, &scope->rules) {
         const bool users = rule->purpose == PURPOSE_STARTUP || rule->purpose == PURPOSE_PROGRAM ||
                            rule->purpose == PURPOSE_RUNS_OUTSIDE || rule->purpose == PURPOSE_GIT ||
                            rule->purpose == PURPOSE_SECRET || rule->purpose == PURPOSE_GIT_CONFIG;
-        if (users && !scope->nesting && rule->file_id.inode != 0 &&
-            path_below(rule->path, folder) &&
+        if (users && rule->file_id.inode != 0 &&
             !zone_is_writable(scope_decide(scope, rule->path).zone))
-            list_add_new(&kept, rule->path);
+            set_add(&kept, rule->path);
     }
     EACH(link, &scope->links)
-        if (link->pinned && !scope->nesting && path_below(link->path, folder))
-            list_add_new(&kept, link->path);
-    return kept;
+        if (link->pinned)
+            set_add(&kept, link->path);
+    autoindex index = index_records(records);
+    EACH(path, &kept.list)
+        keep(records, &index, *path);
 }
 
 /* Whether an earlier record already taints all that `now` would. */
-static bool is_recorded(const TaintRecords *records, const TaintRecord *now)
+static bool is_recorded(const TaintRecords *records, const Index *index, const TaintRecord *now)
 {
-    EACH(record, records) {
+    autoset kept_now = {0};
+    EACH(kept, &now->kept)
+        set_add(&kept_now, *kept);
+    EACH_FOUND(at, index, now->path)
+    {
+        const TaintRecord *record = &records->items[at];
         bool includes =
             text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
         EACH(kept, &record->kept)
-            includes = includes && keeps(now, *kept);
+            includes = includes && set_has_around(&kept_now, *kept);
         if (includes)
             return true;
     }
@@ -112,17 +140,19 @@ bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const S
 {
     AUTO(taint_records_free) TaintRecords all = {0};
     EACH(rule, &scope->rules)
-        if (rule->zone == ZONE_WRITABLE && rule->purpose != PURPOSE_STORAGE &&
-            rule->purpose != PURPOSE_DEVICE)
+        if (is_recordable(rule))
             PUSH(&all, (TaintRecord){xstrdup(rule->path),
                                      rule->file_id.kind == KIND_FOLDER ? file_birth(rule->path)
                                                                        : xstrdup(""),
-                                     rule_is_prefix(rule), kept_in(scope, rule->path)});
+                                     .prefix = rule_is_prefix(rule)});
+    if (!scope->nesting)
+        add_kept(scope, &all);
+    autoindex recorded = index_records(&taint_log->journal);
     TaintRecords lacking = {0}; /* borrows from `all` */
     EACH(record, &all)
-        if (!is_recorded(&taint_log->journal, record))
+        if (!is_recorded(&taint_log->journal, &recorded, record))
             PUSH(&lacking, *record);
-    const bool recorded = taint_file_append(machine->state_folder, &lacking, error);
+    const bool is_saved = taint_file_append(machine->state_folder, &lacking, error);
     free(lacking.items);
-    return recorded;
+    return is_saved;
 }

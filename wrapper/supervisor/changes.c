@@ -155,12 +155,13 @@ static void on_guard(evutil_socket_t fd, short what, void *context)
     ending_set(changes->ending, STATUS_FAILURE);
 }
 
-Changes *changes_new(Ending *ending, const Policy *policy, int guard, const Job *job,
-                     Reporter *reporter, void (*on_own_file_lost)(void *context), void *context)
+Changes *changes_new(Ending *ending, const Policy *policy, Watched *watched, int guard,
+                     const Job *job, Reporter *reporter, void (*on_own_file_lost)(void *context),
+                     void *context)
 {
     const Scope *scope = &policy->scope;
     Changes *changes = NEW(Changes, ending, scope->home, job, reporter, on_own_file_lost, context,
-                           task_queue_new(ending->loop), .watched = watched_new(scope, 0));
+                           task_queue_new(ending->loop), .watched = watched);
     changes->git = git_sync_new(ending->loop, policy, reporter);
     changes->settled = evtimer_new(ending->loop, on_settled, changes);
     changes->guard = event_new(ending->loop, guard, EV_READ | EV_PERSIST, on_guard, changes);

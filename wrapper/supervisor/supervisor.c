@@ -33,6 +33,7 @@ typedef struct {
     struct event *init;
     Job *job;
     Signals *signals;
+    Watched *watched; /* until `changes` has it */
     Changes *changes;
     Limiter *limiter;
     OfferContext offers;
@@ -189,6 +190,9 @@ static bool prepare(Supervisor *supervisor)
         (supervisor->gate = gate_process_start(policy, supervisor->terminal != NULL, error)) ==
             NULL)
         return false;
+    /* This fills the time that the back end still needs to get ready. */
+    supervisor->watched = watched_new(&policy->scope, 0);
+    verbose_step(_("noted the watched files"));
     if (!sandbox_start(supervisor->sandbox, &policy->scope, &policy->session, error))
         return false;
     verbose_step(_("the kernel enforces the rules"));
@@ -221,8 +225,8 @@ static void create_parts(Supervisor *supervisor)
         cards_new(loop, job, reporter, policy->scope.label, &policy->input.machine->environment);
     supervisor->signals =
         signals_new(ending, supervisor->terminal, job, cards, policy_is_for_shell(policy));
-    supervisor->changes = changes_new(ending, policy, sandbox_guard(sandbox), job, reporter,
-                                      on_own_file_lost, supervisor);
+    supervisor->changes = changes_new(ending, policy, supervisor->watched, sandbox_guard(sandbox),
+                                      job, reporter, on_own_file_lost, supervisor);
     supervisor->limiter = limiter_new(loop, &policy->scope, sandbox_meter(sandbox),
                                       policy_is_for_shell(policy), reporter);
     supervisor->offers =
@@ -345,7 +349,7 @@ int supervisor_run(Policy *policy, Sandbox *sandbox, void (*greet)(const Scope *
     const bool started = prepare(&supervisor);
     if (started) {
         create_parts(&supervisor);
-        verbose_step(_("noted the watched files; the command starts"));
+        verbose_step(_("the command starts"));
         verbose_switch(false);
         if (greet != NULL)
             greet(&policy->scope);
@@ -362,6 +366,8 @@ int supervisor_run(Policy *policy, Sandbox *sandbox, void (*greet)(const Scope *
     const int cause = pumps_finish(&supervisor.pumps);
     if (started)
         free_parts(&supervisor);
+    else
+        watched_free(supervisor.watched);
     sandbox_free(sandbox);
     if (supervisor.ending.loop != NULL)
         event_base_free(supervisor.ending.loop);

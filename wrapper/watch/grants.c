@@ -89,11 +89,14 @@ void followed_scan(FollowedGrants *grants, const Scope *scope, List *notices)
         if (verdict.rule != NULL && verdict.rule->purpose != PURPOSE_REVOKED &&
             !zone_is_writable(scope_decide(scope, parent).zone))
             scan_one(grant, scope, notices);
+        grants->has_moved |= !text_equal(grant->path, grant->location);
     }
 }
 
 char *followed_locate(const FollowedGrants *grants, const char *path)
 {
+    if (!grants->has_moved)
+        return xstrdup(path);
     const FollowedGrant *nearest = NULL;
     EACH(grant, grants)
         if (path_within(path, grant->path) && !text_equal(grant->path, grant->location) &&

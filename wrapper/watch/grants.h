@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     FollowedGrant *items;
     size_t count;
+    bool has_moved; /* any of them */
 } FollowedGrants;
 
 void followed_add(FollowedGrants *grants, const char *path);
