@@ -9,6 +9,7 @@ typedef struct {
     const char *first; /* shell code that comes before all else; may be NULL */
     List runner;       /* the command that starts the real program, if the script does not */
     List arguments;    /* put before the user's */
+    List options;      /* likewise, unless those begin with a subcommand */
 } Wrapper;
 
 char *wrapper_script(const Wrapper *wrapper);

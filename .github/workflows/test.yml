@@ -18,8 +18,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - name: Allow user namespaces
+      - name: Run as Ubuntu's users do, with its restriction of user namespaces
         if: runner.os == 'Linux'
+        run: tests/ubuntu
+      # To build their test machines, the other tests need rights that no AppArmor profile gives.
+      - if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: ./dev test
       - if: failure()

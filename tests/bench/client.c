@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "tests/bench/bench.h"
+#include "wrapper/machine/machine.h"
 
 enum {
     LOG_BYTES = 64 << 20,
@@ -120,6 +121,18 @@ static void time_events(const char *script)
     printf("=%f\n", quantile(delays, count, 0.5));
 }
 
+/* env(1) would take the square of their number to set them. */
+static void start_with_variables(const char *count)
+{
+    List variables = {0};
+    list_set(&variables, "HOME", getenv("HOME"));
+    for (long i = strtol(count, NULL, 10); i > 0; i--)
+        list_take(&variables, xasprintf("V%ld=value", i));
+    autofree char *program = find_program("scopeshelf", getenv("PATH"), ".");
+    execle(program, "scopeshelf", "run", ".", "-e", "V*", "--", "true", NULL, variables.items);
+    err(1, "scopeshelf");
+}
+
 static const struct {
     const char *name;
     void (*run)(const char *argument);
@@ -130,6 +143,7 @@ static const struct {
              {"connect", time_connections},
              {"each", time_each},
              {"events", time_events},
+             {"variables", start_with_variables},
              {"hold", hold_connections}};
 
 int client_main(char **words)

@@ -57,20 +57,42 @@
     {"scopeshelf", COMMAND(WITH_KEY, RUN, SECRET, "--", "./client", task, (script)), __VA_ARGS__}, \
     {"`srt`", COMMAND(WITH_KEY, "srt", "-s", "srt.json", "-c", ("./client " task " '" script "'")), .runs = 3, .needs = "srt"}}
 #define IDLE "./client", "echo"
+#define LAUNCH(name) COMMAND("scopeshelf", "run", name, "--", "true")
+#define LINEAR "10x the added time", {-9, 10}
+#define GROWTH(name, few, many, ...) {"growth", "Start and exit with many " name, until_exit, "ms", 11, \
+    "test -e ~/folders100 || python3 \"$SOURCE/tests/bench/growth.py\" make", .contenders = { \
+    {"None", COMMAND(RUN, __VA_ARGS__ "--", "true")}, {few, LAUNCH(name "100")}, {many, LAUNCH(name "1000"), LINEAR}}}
+#define COVER(top) COMMAND("python3", SOURCE "/tests/bench/growth.py", "cover", top)
 
 const Measure measures[] = {
     {"start", "Start and exit of `true`", until_exit, "ms", 201,
-     LARGE "mkdir ~/many; cd ~/many; mkdir $(seq 200); scopeshelf new many ~/project \"$PWD\"/* </dev/null",
-     .contenders = {
+     LARGE, .contenders = {
         {BARE},
-        {"scopeshelf", COMMAND(RUN, "--", "true"), "2x", {2}},
+        {"scopeshelf", COMMAND(RUN, "--", "true"), "1.6x", {1.6}},
         {"with the filter and the claude and node presets",
-         COMMAND(RUN, FILTER, "--preset", "claude", "--preset", "node", "--", "true"), "3x", {3}},
+         COMMAND(RUN, FILTER, "--preset", "claude", "--preset", "node", "--", "true"), "2x", {2}},
         {"among 100,000 files", COMMAND("scopeshelf", "run", "~/large", "--", "true")},
-        {"with 200 grants", COMMAND("scopeshelf", "run", "many", "--", "true")},
         {"firejail", COMMAND(FIREJAIL, "true"), .runs = 21},
         {"`codex sandbox`", COMMAND(CODEX, "true"), .runs = 21},
         {"`srt`", COMMAND("srt", "true"), .runs = 11}}},
+    GROWTH("grants", "100", "1,000", ),
+    GROWTH("repositories", "20", "200", ),
+    GROWTH("worktrees", "100", "1,000", ),
+    GROWTH("hosts", "100", "1,000", FILTER, ),
+    {"growth", "Start and exit with many submodules", until_exit, "ms", 11, .contenders = {
+        {"None", COMMAND(RUN, "--", "true")},
+        {"100", LAUNCH("submodules100")},
+        {"1,000", LAUNCH("submodules1000"), LINEAR},
+        {"1,000 again", LAUNCH("submodules1000"), "15x", {15}}}},
+    {"growth", "Start and exit with many variables", until_exit, "ms", 21, .contenders = {
+        {"None", COMMAND("./client", "variables", "0")},
+        {"1,000", COMMAND("./client", "variables", "1000")},
+        {"10,000", COMMAND("./client", "variables", "10000"), LINEAR}}},
+#ifndef __APPLE__
+    {"growth", "Covering `.git/config` after a write outside", printed_figure, "ms", 1, .contenders = {
+        {"No submodule", COVER("project")},
+        {"1,000 submodules", COVER("submodules1000"), "2x", {2}}}},
+#endif
     {"prompt", "Launch to the first zsh prompt", until_ready, "ms", 101, .contenders = {
         {"Plain zsh", COMMAND("zsh")},
         {BARE},
@@ -112,8 +134,8 @@ const Measure measures[] = {
     {"output", "`cat` of 64 MiB of coloured log", until_exit, "ms", 45, "./client log >log",
      .contenders = {
         {"A bare PTY", COMMAND("cat", "log")},
-        {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.2x", {1.2}},
-        {"`script`", SCRIPT("cat log")}}},
+        {"`script`", SCRIPT("cat log")},
+        {"scopeshelf", COMMAND(RUN, "--", "cat", "log"), "1.1x `script`", {0, 1.1}}}},
     {"echo", "Echo of a key, 99th percentile", slow_echo, "ms", 15, .contenders = {
         {"A bare PTY", COMMAND(IDLE)},
         {"scopeshelf", COMMAND(RUN, "--", IDLE), "1 ms more", {1}, 1},
@@ -152,8 +174,8 @@ const Measure measures[] = {
         {"With", COMMAND(WITH_KEY, RUN, SECRET, "--", "true")}}},
     {"idle", "Memory of all its processes, idle (PSS)", idle_memory, "MB", 3, .has_no_floor = true,
      .contenders = {
-        {"scopeshelf", COMMAND(RUN, "--", IDLE), "8 MB", .allowance = 8},
-        {"with the filter", COMMAND(RUN, FILTER, "--", IDLE), "8 MB", .allowance = 8},
+        {"scopeshelf", COMMAND(RUN, "--", IDLE), "6 MB", .allowance = 6},
+        {"with the filter", COMMAND(RUN, FILTER, "--", IDLE), "6 MB", .allowance = 6},
         {"with 1,000 connections open", COMMAND(RUN, FILTER, "--", "./client", "hold"),
          "32 MB", .allowance = 32},
         {"firejail", COMMAND(FIREJAIL, IDLE)},

@@ -186,6 +186,25 @@ LINUX_TEST(a_socket_that_appears_later_is_closed_or_doctor_says_otherwise)
                                                        : "NO      Sockets outside are closed");
 }
 
+LINUX_TEST(without_landlock_a_later_socket_is_covered_unless_it_is_the_sandboxs_own)
+{
+    hide_landlock();
+    put("project/connect",
+        "#!/usr/bin/env python3\nimport socket, sys\nsocket.socket(socket.AF_UNIX).connect(sys.argv[1])\n");
+    put("project/listen",
+        "#!/usr/bin/env python3\nimport os, signal, socket, sys\ns = socket.socket(socket.AF_UNIX)\n"
+        "s.bind(sys.argv[1] + '.new'); s.listen(999); os.rename(sys.argv[1] + '.new', sys.argv[1]); signal.pause()\n");
+    background("mkdir ~/other; exec ./listen ../other/early");
+    background("exec scopeshelf run . -- ./listen own");
+    eventually("./connect own && ./connect ../other/early");
+    background("mkdir -p new/folder; exec ./listen new/folder/later");
+    eventually("./connect new/folder/later");
+    ok("scopeshelf allow ~/other:ro");
+    eventually("scopeshelf join -- sh -c 'test -f new/folder/later && test -f ../other/early'");
+    fails("scopeshelf join -- ./connect new/folder/later", 1, "Error");
+    ok("scopeshelf join -- ./connect own && ./connect new/folder/later");
+}
+
 LINUX_TEST(an_outside_socket_that_goes_during_the_start_does_not_stop_it)
 {
     put("bwrap",

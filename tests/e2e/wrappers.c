@@ -89,3 +89,11 @@ TEST(the_language_of_a_start_holds_inside)
                     "Rule:");
     assert_lacks(allowed(".", "env"), "SCOPESHELF_LANG");
 }
+
+TEST(an_agents_options_are_left_out_before_a_subcommand)
+{
+    put("bin/pi", "#!/bin/sh\necho \"$1\"\n");
+    prints("PATH=~/bin:$PATH; for pi in pi ~/bin/pi; do for words in '' '-p a' 'install a'; do "
+           "scopeshelf run . --preset pi -- $pi $words; done; done | uniq",
+           "--append-system-prompt\ninstall\n--append-system-prompt\ninstall\n");
+}

@@ -65,11 +65,12 @@ static void converse(const Agent *agent)
         converse(&(Agent){__VA_ARGS__});                                                           \
     }
 
-#define CLINE_SETTINGS                                                                                                                                                                                                                                                                   \
-    .file = ".cline/data/settings/providers.json",                                                                                                                                                                                                                                       \
-    .text =                                                                                                                                                                                                                                                                              \
-        "{\"version\": 1, \"modes\": {}, \"lastUsedProvider\": \"openai-compatible\", \"providers\": {\"openai-compatible\": {\"updatedAt\": \"2026-01-01T00:00:00.000Z\", \"settings\": {\"provider\": \"openai-compatible\", \"apiKey\": \"x\", \"model\": \"m\", \"baseUrl\": \"" URL \
-        "/v1\"}}}}"
+static const char cline_providers[] =
+    "{\"version\": 1, \"modes\": {}, \"lastUsedProvider\": \"openai-compatible\", \"providers\": "
+    "{\"openai-compatible\": {\"updatedAt\": \"2026-01-01T00:00:00.000Z\", \"settings\": "
+    "{\"provider\": \"openai-compatible\", \"apiKey\": \"x\", \"model\": \"m\", \"baseUrl\": \"" URL
+    "/v1\"}}}}";
+#define CLINE_SETTINGS .file = ".cline/data/settings/providers.json", .text = cline_providers
 
 CONVERSES(cline, CLINE_SETTINGS, .ask = "cline --act --auto-approve true")
 CONVERSES(copilot, "COPILOT_OFFLINE=true COPILOT_MODEL=m COPILOT_PROVIDER_BASE_URL=" URL "/v1",
@@ -106,9 +107,9 @@ CONVERSES(
     .text =
         "{\"providers\": {\"m\": {\"api\": \"openai-completions\", \"apiKey\": \"x\", \"models\": [{\"id\": \"m\"}], \"baseUrl\": \"" URL
         "/v1\"}}}",
-    .ask = "pi -p", .resume = "pi -c -p")
+    .ask = "pi -p", .resume = "pi -c -p", .is_told = true)
 CONVERSES(qwen, "OPENAI_API_KEY=x OPENAI_MODEL=m OPENAI_BASE_URL=" URL "/v1", .ask = "qwen -y -p",
-          .resume = "qwen -c -p")
+          .resume = "qwen -c -p", .is_told = true)
 
 /* Its conversations run on its makers' server, for which there is no stand-in. */
 TEST(amp_starts_and_saves_a_setting)

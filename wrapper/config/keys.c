@@ -273,6 +273,7 @@ const KeyInfo keys[KEY_COUNT] = {
     [KEY_DESCRIPTION] = {"description", SHAPE_TEXT, PRESETS, check_text},
     [KEY_AGENT_COMMAND] = {"agent.command", SHAPE_TEXT, AGENTS, check_name},
     [KEY_AGENT_ARGUMENTS] = {"agent.arguments", SHAPE_TEXTS, AGENTS, NULL},
+    [KEY_AGENT_OPTIONS] = {"agent.options", SHAPE_TEXTS, AGENTS, check_text},
     [KEY_AGENT_MERGED] = {"agent.mergedOptions", SHAPE_TEXTS, AGENTS, check_text},
     [KEY_AGENT_SIGN_IN] = {"agent.signIn", SHAPE_TEXTS, AGENTS, check_path},
     [KEY_TRAITS] = {"traits", SHAPE_TEXTS, FEATURE, check_trait},

@@ -24,7 +24,7 @@ static void add_match(Matches *matches, const char *path, const Pattern *pattern
 static void add_unsearchable(Matches *matches, const char *folder)
 {
     struct stat status;
-    if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
+    if (matches->wants_socket || errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
         (lstat(folder, &status) == 0 && status.st_uid != geteuid() && access(folder, X_OK) != 0))
         return;
     EACH(pattern, matches->patterns) {
@@ -35,15 +35,26 @@ static void add_unsearchable(Matches *matches, const char *folder)
     }
 }
 
+/* git's file monitor has its socket in .git. */
+static bool is_searched(const Matches *matches, const char *name)
+{
+    return (matches->wants_socket && text_equal(name, ".git")) ||
+           !patterns_prune(matches->patterns, name);
+}
+
 static void examine(Matches *matches, const char *path, int type, List *folders)
 {
     struct stat status;
-    const bool is_folder =
-        type == DT_UNKNOWN ? lstat(path, &status) == 0 && S_ISDIR(status.st_mode) : type == DT_DIR;
-    const Pattern *pattern = patterns_match(matches->patterns, path, is_folder);
+    if (type == DT_UNKNOWN && lstat(path, &status) == 0)
+        type = IFTODT(status.st_mode);
+    const Pattern *pattern =
+        matches->wants_socket ? NULL : patterns_match(matches->patterns, path, type == DT_DIR);
     if (pattern != NULL)
         add_match(matches, path, pattern);
-    else if (is_folder && !patterns_prune(matches->patterns, path_name(path)))
+    else if (type == DT_SOCK && matches->wants_socket &&
+             matches->wants_socket(matches->chooser, path))
+        PUSH(matches, (Match){.path = xstrdup(path)});
+    else if (type == DT_DIR && is_searched(matches, path_name(path)))
         list_add(folders, path);
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     const Patterns *patterns;
     /* Called before a folder is listed. False ends the walk. May be NULL. */
     bool (*on_folder)(void *context, const char *path);
+    /* If this is not NULL, the patterns give only their roots, and it chooses among sockets. */
+    bool (*wants_socket)(const void *chooser, const char *path);
+    const void *chooser;
     void *context;
     Match *items; /* the walk ends when there is one more than PATTERNS_MAX_MATCHES */
     size_t count;

@@ -235,11 +235,12 @@ bool policy_block_match(Scope *scope, const ResolvedPath *match, Origin origin, 
 {
     if (match->file_id.inode == 0 || !zone_is_readable(scope_decide(scope, match->real).zone))
         return false;
-    scope_add_rule(scope, &(Rule){match->real, ZONE_BLOCKED, PURPOSE_BLOCK, origin, match->file_id,
-                                  .pattern = pattern});
+    scope_add_rule(scope,
+                   &(Rule){match->real, ZONE_BLOCKED, pattern ? PURPOSE_BLOCK : PURPOSE_SOCKET,
+                           origin, match->file_id, .pattern = pattern});
     EACH(link, &match->links)
         links_add(&scope->links, &(Link){link->path, link->target, true});
-    return true;
+    return scope_decide(scope, match->real).zone == ZONE_BLOCKED;
 }
 
 bool policy_revoke_path(Scope *scope, const char *path, Error *error)

@@ -34,7 +34,7 @@ bool policy_record(const Policy *policy, const Scope *scope, Error *error);
 /* Since the proposal, `scope` may have lost grants, but may not have gained any. */
 void policy_apply(Scope *scope, const Proposal *proposal);
 void proposal_free(Proposal *proposal);
-/* Blocks a path that has come to match `pattern`. False if it is gone, or blocked already. */
+/* Blocks a match of `pattern`, or without one a socket. False if that changes nothing. */
 bool policy_block_match(Scope *scope, const ResolvedPath *match, Origin origin,
                         const char *pattern);
 bool policy_revoke_path(Scope *scope, const char *path, Error *error);

@@ -29,11 +29,15 @@ static void add_arguments(Policy *policy, const Entry *command)
 {
     AUTO(wrapper_free) Wrapper wrapper = {.program = command->value};
     autolist merged = {0};
-    EACH(entry, &policy->merged.config)
-        if (entry->origin.source == command->origin.source &&
-            (entry->key == KEY_AGENT_ARGUMENTS || entry->key == KEY_AGENT_MERGED))
-            list_add(entry->key == KEY_AGENT_MERGED ? &merged : &wrapper.arguments, entry->value);
-    if (wrapper.arguments.count == 0)
+    EACH(entry, &policy->merged.config) {
+        List *list = entry->key == KEY_AGENT_ARGUMENTS ? &wrapper.arguments
+                     : entry->key == KEY_AGENT_OPTIONS ? &wrapper.options
+                     : entry->key == KEY_AGENT_MERGED  ? &merged
+                                                       : NULL;
+        if (list != NULL && entry->origin.source == command->origin.source)
+            list_add(list, entry->value);
+    }
+    if (wrapper.arguments.count + wrapper.options.count == 0)
         return;
     if (merged.count > 0) {
         list_take(&wrapper.runner, path_join(policy->backend.session, SESSION_BINARY));
@@ -52,6 +56,8 @@ static void add_arguments(Policy *policy, const Entry *command)
         list_extend(&longer, &wrapper.runner);
     list_add(&longer, words[0]);
     list_extend(&longer, &wrapper.arguments);
+    if (words[1] == NULL || *words[1] == '-')
+        list_extend(&longer, &wrapper.options);
     list_add_all(&longer, (const char *const *)words + 1);
     list_free(&policy->arguments);
     policy->arguments = longer;

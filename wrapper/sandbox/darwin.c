@@ -246,6 +246,13 @@ bool sandbox_peer_is_unconfined(int fd)
            sandbox_check(peer, NULL, 0) == 0;
 }
 
+/* Seatbelt closes every socket by itself. */
+bool sandbox_socket_is_foreign(const Sandbox *sandbox, const char *path)
+{
+    (void)sandbox, (void)path;
+    return false;
+}
+
 /* Seatbelt's rules match names, so they hold without a guard when a file is replaced. */
 void sandbox_refresh(const Sandbox *sandbox)
 {

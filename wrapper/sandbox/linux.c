@@ -20,6 +20,7 @@
 #include "wrapper/sandbox/linux_case.h"
 #include "wrapper/sandbox/linux_guard_process.h"
 #include "wrapper/sandbox/linux_home_process.h"
+#include "wrapper/sandbox/linux_sockets.h"
 #include "wrapper/sandbox/linux_system_files.h"
 #include "wrapper/sandbox/linux_warnings.h"
 
@@ -35,6 +36,7 @@ struct Sandbox {
     HomeProcess home;
     int denials[2];
     Meter *meter;
+    int proc; /* its own */
     bool has_overlays;
 };
 
@@ -59,7 +61,8 @@ BackendInfo sandbox_backend_info(bool nesting)
 {
     BackendInfo backend = plan_backend_info(geteuid());
     backend.shares_abstract_sockets = !landlock_closes_abstract_sockets();
-    if (nesting || !landlock_closes_path_sockets())
+    backend.exposes_sockets = nesting || !landlock_closes_path_sockets();
+    if (backend.exposes_sockets)
         backend.exposed_sockets = bound_sockets();
     system_files_add(&backend);
     /* zsh writes each here-document to a file, and must be able to while /tmp is full. */
@@ -117,6 +120,7 @@ static bool open_meter(Sandbox *sandbox, const Plan *plan, const Caps *caps, Err
         expect_from_init(&sandbox->bwrap, FROM_INIT_SEGMENTS, &files.segments, error);
     if (!received)
         return false;
+    sandbox->proc = openat(files.root, "proc", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     autolist folders = {0};
     EACH(mount, plan)
         if (mount->kind == MOUNT_PRIVATE && plan_mount_at(plan, mount->path) == mount)
@@ -160,7 +164,8 @@ Sandbox *sandbox_open(const Scope *scope, const char *binary, Error *error)
     message_send(bwrap.channel, TO_INIT_CONFINE,
                  (scope->nesting ? CONFINE_NESTING : 0) |
                      (scope->monitors_access ? CONFINE_MONITOR : 0));
-    Sandbox *sandbox = NEW(Sandbox, bwrap, .monitor = ACCESS_MONITOR_NONE, .denials = {-1, -1});
+    Sandbox *sandbox =
+        NEW(Sandbox, bwrap, .monitor = ACCESS_MONITOR_NONE, .denials = {-1, -1}, .proc = -1);
     sandbox->guard = (GuardProcess){.serve_home = serve_home, .context = sandbox};
     if (guard_process_start(&sandbox->guard))
         return sandbox;
@@ -292,6 +297,11 @@ bool sandbox_peer_is_unconfined(int fd)
            file_is_same(&theirs, &ours) && !has_peer_ended(fd);
 }
 
+bool sandbox_socket_is_foreign(const Sandbox *sandbox, const char *path)
+{
+    return socket_is_bound_outside(path, sandbox->proc);
+}
+
 void sandbox_refresh(const Sandbox *sandbox)
 {
     if (sandbox->has_overlays)
@@ -338,5 +348,6 @@ void sandbox_free(Sandbox *sandbox)
     close_descriptor(&sandbox->denials[0]);
     close_descriptor(&sandbox->denials[1]);
     meter_free(sandbox->meter);
+    close_descriptor(&sandbox->proc);
     free(sandbox);
 }

@@ -34,7 +34,7 @@ void sandbox_diagnose(Findings *findings)
     if (!landlock_closes_path_sockets()) {
         fail(
             lack, "%s",
-            _("One in a visible folder can be reached if it appears after the start, was bound by a relative or temporary name, or is a container's."));
+            _("One that appears in a grant is covered only a moment later, and a container's is not."));
         advise(
             lack, "%s",
             _("Keep sockets out of granted folders, or use Linux 7.1 with Landlock switched on."));

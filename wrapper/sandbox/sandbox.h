@@ -71,6 +71,9 @@ char *sandbox_peer_program(int fd);
 /* Whether the process at the other end of a Unix socket is the user's, and in no sandbox. */
 bool sandbox_peer_is_unconfined(int fd);
 
+/* Whether a program outside is bound to this socket file. Blocks, and is safe in any thread. */
+bool sandbox_socket_is_foreign(const Sandbox *sandbox, const char *path);
+
 /* Has init hang up on whatever still runs, and waits up to `grace` milliseconds for it to go. */
 void sandbox_end(Sandbox *sandbox, int grace);
 /* Read the guard's last reports first. Accepts NULL, and a sandbox that never started. */

@@ -17,7 +17,8 @@ typedef struct {
     struct {
         Embedded *items; /* interned */
         size_t count;
-    } system_files; /* real paths, and the texts that the sandbox finds there instead */
+    } system_files;       /* real paths, and the texts that the sandbox finds there instead */
+    bool exposes_sockets; /* so those that are bound later need a rule too */
     bool shares_abstract_sockets; /* with the machine, under an open network */
     bool shares_loopback;         /* then all traffic uses the gate's proxy, with a password */
     bool by_name;                 /* its rules match names, and so also paths that do not exist */

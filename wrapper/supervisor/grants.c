@@ -28,6 +28,8 @@ struct Grants {
     TaskQueue *surveys;
     TaskQueue *mounts;
     TaskQueue *saves;
+    void (*on_path_allowed)(void *context);
+    void *context;
     bool closed;
     Lease **items;
     size_t count;
@@ -181,6 +183,8 @@ static void finish_mount(void *context)
     }
     if (change->order.actions & GRANTS_ALLOW)
         task_queue_pause(grants->surveys, false);
+    if (change->order.actions & GRANTS_ALLOW && !grants->closed && grants->on_path_allowed != NULL)
+        grants->on_path_allowed(grants->context);
     save_and_conclude(change);
 }
 
@@ -320,6 +324,12 @@ void grants_change(Grants *grants, const GrantOrder *order,
     } else {
         task_queue_add(grants->surveys, (Task){copy_scope, run_survey, finish_survey, change});
     }
+}
+
+void grants_follow(Grants *grants, void (*on_path_allowed)(void *context), void *context)
+{
+    grants->on_path_allowed = on_path_allowed;
+    grants->context = context;
 }
 
 Grants *grants_new(Ending *ending, Policy *policy, Sandbox *sandbox, GateProcess *gate,

@@ -13,7 +13,7 @@ enum {
     GRANTS_REVOKE = 2,
     GRANTS_SAVE = 4,    /* in the launcher */
     GRANTS_BY_CARD = 8, /* `checked` is the file that the user was asked about */
-    GRANTS_BLOCK = 16,  /* a new match of `pattern` */
+    GRANTS_BLOCK = 16,  /* a new match of `pattern`; without one, a socket */
 };
 
 enum {
@@ -34,6 +34,8 @@ Grants *grants_new(Ending *ending, Policy *policy, Sandbox *sandbox, GateProcess
 /* Calls `done`, perhaps at once, with an error that is empty on success. Copies the order. */
 void grants_change(Grants *grants, const GrantOrder *order,
                    void (*done)(void *context, const Error *error), void *context);
+/* Has `on_path_allowed` called after each new grant of a path. */
+void grants_follow(Grants *grants, void (*on_path_allowed)(void *context), void *context);
 /* Waits until the sandbox's mounts are no longer being changed, and refuses further changes. */
 void grants_close(Grants *grants);
 /* Waits until every order is done. */

@@ -8,7 +8,8 @@
 #include "wrapper/watch/arrivals.h"
 
 enum {
-    MAX_TOLD = 5
+    MAX_TOLD = 5,
+    MAX_SOCKET_FOLDERS = 8192
 };
 
 static const struct timeval polling_interval = {1, 0};
@@ -23,6 +24,7 @@ struct LaterMatches {
     bool is_complete;
     bool has_ended;
     List told;
+    Patterns granted; /* in which sockets are looked for */
 };
 
 static void run_scan(void *context)
@@ -55,6 +57,24 @@ static void block(LaterMatches *later, const Match *match)
                       match->pattern->text);
 }
 
+static void block_socket(const LaterMatches *later, const Match *match)
+{
+    Entry entry = {KEY_BLOCKED, .value = match->path};
+    grants_change(later->context->grants, &(GrantOrder){GRANTS_BLOCK, .entries = {&entry, 1}},
+                  on_blocked, NULL);
+}
+
+static void finish_socket_scan(void *context)
+{
+    LaterMatches *later = context;
+    const Scope *scope = &later->context->policy->scope;
+    EACH(match, &later->found)
+        if (!later->has_ended && zone_is_readable(scope_decide(scope, match->path).zone))
+            block_socket(later, match);
+    matches_free(&later->found);
+    event_add(later->due, NULL);
+}
+
 static void finish_scan(void *context)
 {
     LaterMatches *later = context;
@@ -79,22 +99,50 @@ static void on_due(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     LaterMatches *later = context;
-    task_queue_add(later->scans, (Task){NULL, run_scan, finish_scan, later});
+    task_queue_add(later->scans,
+                   (Task){NULL, run_scan,
+                          later->found.wants_socket ? finish_socket_scan : finish_scan, later});
+}
+
+static LaterMatches *start(LaterMatches *later)
+{
+    struct event_base *loop = later->context->ending->loop;
+    const int fd = arrivals_descriptor(later->arrivals);
+    later->scans = task_queue_new(loop);
+    later->due = event_new(loop, fd, fd >= 0 ? EV_READ : 0, on_due, later);
+    on_due(fd, 0, later);
+    return later;
 }
 
 LaterMatches *later_matches_new(const OfferContext *context)
 {
     const Patterns *patterns = &context->policy->scope.patterns;
-    Arrivals *arrivals = patterns->count > 0 ? arrivals_open() : NULL;
+    Arrivals *arrivals = patterns->count > 0 ? arrivals_open(0) : NULL;
+    return arrivals ? start(NEW(LaterMatches, context, arrivals, .found.patterns = patterns))
+                    : NULL;
+}
+
+static bool is_foreign(const void *sandbox, const char *path)
+{
+    return sandbox_socket_is_foreign(sandbox, path);
+}
+
+LaterMatches *later_sockets_new(const OfferContext *context)
+{
+    const Scope *scope = &context->policy->scope;
+    Arrivals *arrivals =
+        context->policy->backend.exposes_sockets ? arrivals_open(MAX_SOCKET_FOLDERS) : NULL;
     if (arrivals == NULL)
         return NULL;
-    struct event_base *loop = context->ending->loop;
-    LaterMatches *later =
-        NEW(LaterMatches, context, arrivals, task_queue_new(loop), .found.patterns = patterns);
-    const int fd = arrivals_descriptor(arrivals);
-    later->due = event_new(loop, fd, fd >= 0 ? EV_READ : 0, on_due, later);
-    on_due(fd, 0, later);
-    return later;
+    LaterMatches *later = NEW(LaterMatches, context, .arrivals = arrivals);
+    EACH(rule, &scope->rules)
+        if ((rule->purpose == PURPOSE_WORKSPACE || rule->purpose == PURPOSE_WORKTREE ||
+             (rule->purpose == PURPOSE_GRANT && rule->origin.layer != LAYER_BUILT_IN)) &&
+            rule->file_id.kind == KIND_FOLDER && !path_within(scope->home, rule->path))
+            PUSH(&later->granted, (Pattern){.root = intern(rule->path)});
+    later->found =
+        (Matches){&later->granted, .wants_socket = is_foreign, .chooser = context->sandbox};
+    return start(later);
 }
 
 void later_matches_free(LaterMatches *later)
@@ -108,5 +156,6 @@ void later_matches_free(LaterMatches *later)
     arrivals_close(later->arrivals);
     list_free(&later->real_paths);
     list_free(&later->told);
+    free(later->granted.items);
     free(later);
 }

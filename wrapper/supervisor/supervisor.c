@@ -42,6 +42,7 @@ typedef struct {
     Checkpointer *checkpointer; /* NULL without undo */
     DraggedFile *dragged;
     LaterMatches *later_matches;
+    LaterMatches *later_sockets;
     ControlServer *control;
     SigningAgent *signing; /* may be NULL */
     Handover command;
@@ -164,6 +165,13 @@ static void on_own_file_lost(void *context)
     control_server_restore(supervisor->control);
 }
 
+static void watch_sockets(void *context)
+{
+    Supervisor *supervisor = context;
+    later_matches_free(supervisor->later_sockets);
+    supervisor->later_sockets = later_sockets_new(&supervisor->offers);
+}
+
 /* A shell's title goes on the terminal's stack of titles, and comes off again at the end. */
 static void set_title(const Supervisor *supervisor, bool ours)
 {
@@ -241,6 +249,8 @@ static void create_parts(Supervisor *supervisor)
     supervisor->gate_reports = gate_reports_new(&supervisor->offers, supervisor->gate);
     supervisor->misses = misses_new(&supervisor->offers);
     supervisor->later_matches = later_matches_new(&supervisor->offers);
+    watch_sockets(supervisor);
+    grants_follow(supervisor->offers.grants, watch_sockets, supervisor);
     supervisor->dragged = dragged_file_new(loop, policy, channel, job, reporter, cards);
     supervisor->init = event_new(loop, channel, EV_READ | EV_PERSIST, on_init, supervisor);
     event_add(supervisor->init, NULL);
@@ -316,6 +326,7 @@ static void free_parts(Supervisor *supervisor)
     gate_reports_free(supervisor->gate_reports);
     dragged_file_free(supervisor->dragged);
     later_matches_free(supervisor->later_matches);
+    later_matches_free(supervisor->later_sockets);
     changes_wait(supervisor->changes);
     grants_free(offers->grants);
     changes_free(supervisor->changes);

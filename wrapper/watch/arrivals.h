@@ -5,8 +5,11 @@
 
 typedef struct Arrivals Arrivals;
 
-/* NULL on a system whose rules match by name, and so cover later matches by themselves. */
-Arrivals *arrivals_open(void);
+/*
+ * NULL on a system whose rules match by name, and so cover later matches by themselves. Unless
+ * `max_folders` is 0, it watches only that many, from the top, and asks for no polling.
+ */
+Arrivals *arrivals_open(size_t max_folders);
 /* It is readable when a scan is due. -1 if the system has none to give. */
 int arrivals_descriptor(const Arrivals *arrivals);
 /*

@@ -1,7 +1,8 @@
 #include "wrapper/watch/arrivals.h"
 
-Arrivals *arrivals_open(void)
+Arrivals *arrivals_open(size_t max_folders)
 {
+    (void)max_folders;
     return NULL;
 }
 

@@ -14,7 +14,9 @@ typedef struct {
 
 struct Arrivals {
     int fd;
-    void *folders;    /* a tsearch(3) tree */
+    size_t max_folders;
+    void *folders; /* a tsearch(3) tree */
+    size_t count;
     bool is_complete; /* every folder is watched, and no event was lost */
     atomic_bool is_cancelled;
 };
@@ -43,15 +45,20 @@ static void forget_folder(Arrivals *arrivals, int watch)
         return;
     tdelete(folder, &arrivals->folders, compare_watches);
     folder_free(folder);
+    arrivals->count--;
 }
 
 /* A folder that was moved keeps its watch, and gets its new path here. */
 static bool watch_folder(void *context, const char *path)
 {
     Arrivals *arrivals = context;
+    if (arrivals->max_folders > 0 && arrivals->count >= arrivals->max_folders)
+        return false;
     const int watch = inotify_add_watch(arrivals->fd, path,
                                         IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
-    arrivals->is_complete &= watch >= 0 || errno == ENOENT || errno == EACCES;
+    arrivals->is_complete &=
+        watch >= 0 || errno == ENOENT || errno == EACCES || arrivals->max_folders > 0;
+    arrivals->count += watch >= 0;
     forget_folder(arrivals, watch);
     if (watch >= 0 &&
         tsearch(NEW(Folder, watch, xstrdup(path)), &arrivals->folders, compare_watches) == NULL)
@@ -59,9 +66,9 @@ static bool watch_folder(void *context, const char *path)
     return !arrivals->is_cancelled;
 }
 
-Arrivals *arrivals_open(void)
+Arrivals *arrivals_open(size_t max_folders)
 {
-    return NEW(Arrivals, .fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+    return NEW(Arrivals, inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .max_folders = max_folders);
 }
 
 int arrivals_descriptor(const Arrivals *arrivals)
