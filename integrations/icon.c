@@ -42,7 +42,8 @@ static int coverage(Shape *shape, int column, int row)
     int inside = 0;
     for (int across = 0; across < SAMPLES; across++)
         for (int down = 0; down < SAMPLES; down++)
-            inside += shape(column + (across + 0.5) / SAMPLES, row + (down + 0.5) / SAMPLES);
+            inside += shape(column + (across + 0.5) / (double)SAMPLES,
+                            row + (down + 0.5) / (double)SAMPLES);
     return inside * UINT8_MAX / (SAMPLES * SAMPLES);
 }
 

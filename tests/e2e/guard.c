@@ -203,7 +203,7 @@ LINUX_TEST(a_program_in_a_revoked_folder_keeps_its_covers_and_cannot_write)
     within("sh stay.sh ~/outer a inner &");
     eventually("test -e in-a");
     ok("scopeshelf revoke ~/outer && touch go");
-    eventually("test -e a && rm go");
+    eventually("test -e a && rm -f go ~/outer/inner/new");
     within("touch ~/outer/inner/written; sh stay.sh ~/outer/inner b . &");
     eventually("test -e in-b");
     ok("scopeshelf revoke ~/outer/inner && touch go");

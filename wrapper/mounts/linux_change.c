@@ -282,7 +282,10 @@ static MountResult pin_folders(const Change *change)
         if (shown < 0 || is_mount_root(shown))
             continue;
         autoclose int copy = tree_clone(shown, true);
-        if (copy < 0 || !install(&pinning, mount, copy))
+        const Plan *plan = &pinning.order->plan;
+        Mount pin = *mount;
+        pin.parent = (size_t)(plan_mount_at(plan, mount->path) - plan->items);
+        if (copy < 0 || !install(&pinning, &pin, copy))
             return (MountResult){errno, mount->path};
     }
     return (MountResult){0};

@@ -75,7 +75,7 @@ static void ask_for_restart(Asked *asked)
     const GrantOrder *order = &asked->choice->order;
     autofree char *shown =
         path_abbreviate(order->entries.items[0].value, context->policy->scope.home);
-    Offer offer = {.question = {_("the path needs a restart"), xstrdup(asked->subject)}};
+    Offer offer = {.question = {_("the path needs a restart"), .subject = xstrdup(asked->subject)}};
     offer_add_restart(context, &offer, order->entries.items, order->checked, shown);
     offer_ask(context, offer, asked->clients.items[0]);
     for (size_t i = 1; i < asked->clients.count; i++)
