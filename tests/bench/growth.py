@@ -51,22 +51,28 @@ def make(count):
                        stdin=subprocess.DEVNULL)
 
 
+INSIDE = """import os, sys, time
+print(flush=True)
+for line in sys.stdin:
+    while not os.path.islink(".git/config"):
+        os.sched_yield()
+    print(time.monotonic() - float(line), flush=True)
+"""
+
+
 def cover(top):
-    config = os.path.expanduser(f"~/{top}/.git/config")
-    sandbox = subprocess.Popen(["scopeshelf", "run", f"~/{top}", "--", "cat", "-u", "-"],
+    os.chdir(os.path.expanduser(f"~/{top}"))
+    sandbox = subprocess.Popen(["scopeshelf", "run", ".", "--", "python3", "-c", INSIDE],
                                stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-    sandbox.stdin.write(b"\n")
     sandbox.stdout.readline()
-    inside = "/proc/%d/root" % int(subprocess.check_output(["pgrep", "-nxf", "cat -u -"])) + config
     delays = []
     for _ in range(21):
-        time.sleep(0.3)
-        shutil.copy(config, config + ".new")
-        start = time.perf_counter()
-        os.rename(config + ".new", config)
-        while not os.path.islink(inside):
-            os.sched_yield()
-        delays.append(time.perf_counter() - start)
+        time.sleep(0.5)
+        shutil.copy(".git/config", ".git/config.new")
+        start = time.monotonic()
+        os.rename(".git/config.new", ".git/config")
+        sandbox.stdin.write(b"%f\n" % start)
+        delays.append(float(sandbox.stdout.readline()))
     sandbox.communicate()
     print("=%f" % (statistics.median(delays) * 1000))
 

@@ -127,7 +127,9 @@ static void leaves_no_mounts(int rounds, const char *commands)
                                       rounds, commands);
     ok(script);
     within("cat /proc/self/mountinfo >after");
-    ok("test $(wc -l <before) -ge $(wc -l <after) || { diff before after; false; }");
+    /* Before Linux 6.5, a mount that is replaced stays beneath the new one. */
+    ok("printf '6.5\\n%s\\n' $(uname -r) | sort -CV || exit 0;"
+       "test $(wc -l <before) -ge $(wc -l <after) || { diff before after; false; }");
 }
 
 LINUX_TEST(granting_and_revoking_leaves_no_mounts_behind)

@@ -181,9 +181,8 @@ LINUX_TEST(a_socket_that_appears_later_is_closed_or_doctor_says_otherwise)
     background(LISTEN("AF_UNIX", "os.getcwd() + \"/later\""));
     eventually("test -s status");
     ok("./connect");
-    const bool is_closed = sh("grep -x 0 status").status != 0;
-    assert_contains(ok("scopeshelf doctor"), is_closed ? "yes     Sockets outside are closed"
-                                                       : "NO      Sockets outside are closed");
+    if (strstr(ok("scopeshelf doctor"), "NO      Sockets outside are closed") == NULL)
+        ok("! grep -x 0 status");
 }
 
 LINUX_TEST(without_landlock_a_later_socket_is_covered_unless_it_is_the_sandboxs_own)

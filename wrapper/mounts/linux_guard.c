@@ -90,16 +90,18 @@ static void serve(Guard *guard)
                              {guard->namespaces.mountinfo, POLLPRI, 0},
                              {guard->repairs.inotify.fd, POLLIN, 0},
                              {GUARD_REPORTS, POLLIN, 0}};
+    int passes = 0; /* over the list of mounts. One that has begun may have missed a change */
     for (bool goes_on = true; goes_on;) {
-        poll(ready, COUNT(ready), repairs_timeout(&guard->repairs));
+        poll(ready, COUNT(ready), passes > 0 ? 0 : repairs_timeout(&guard->repairs));
         /* This comes first, so that the sandbox's last acts are handled before the guard ends. */
         goes_on = repairs_handle_events(&guard->repairs, guard->order) &&
                   (ready[0].revents == 0 || (receive_part(guard) && change(guard)));
         if (goes_on && ready[1].revents != 0 &&
             !mounts_are_in_view(&guard->order->plan, &guard->namespaces))
             _exit(STATUS_FAILURE);
-        if (goes_on && ready[1].revents != 0)
-            mounts_seal_new(&guard->order->plan, &guard->namespaces);
+        passes = MIN(passes + (ready[1].revents != 0), 2);
+        if (goes_on && passes > 0 && !mounts_seal_next(&guard->order->plan, &guard->namespaces))
+            passes--;
         char requests[64];
         if (goes_on && ready[3].revents != 0 && read(GUARD_REPORTS, requests, sizeof requests) > 0)
             mounts_refresh(&guard->order->plan, &guard->namespaces);

@@ -177,13 +177,9 @@ MountResult mounts_assemble(const Plan *plan, const Mount *top, const Namespaces
     return (MountResult){*whole < 0 ? errno : 0, top->path};
 }
 
-void mounts_seal_new(const Plan *plan, const Namespaces *namespaces)
+static void seal_listed(const Plan *plan, const char *lines)
 {
-    autofree char *text =
-        lseek(namespaces->mountinfo, 0, SEEK_SET) == 0
-            ? file_read_descriptor(namespaces->mountinfo, MOUNTINFO_MAX_BYTES, NULL)
-            : NULL;
-    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(text);
+    AUTO(mountinfo_free) MountInfo mounts = mountinfo_parse(lines);
     EACH(mount, &mounts) {
         const char *path = mount->items[MOUNTINFO_POINT];
         if (!text_starts(mount->items[MOUNTINFO_OPTIONS], "rw") ||
@@ -192,6 +188,33 @@ void mounts_seal_new(const Plan *plan, const Namespaces *namespaces)
         autoclose int point = open_exactly(AT_FDCWD, path);
         tree_set_writable(point, false);
     }
+}
+
+bool mounts_seal_next(const Plan *plan, Namespaces *namespaces)
+{
+    Buffer *text = &namespaces->unsealed;
+    char bytes[4096];
+    const ssize_t got = read(namespaces->mountinfo, bytes, sizeof bytes);
+    if (got <= 0) {
+        buffer_free(text);
+        lseek(namespaces->mountinfo, 0, SEEK_SET);
+        return false;
+    }
+    buffer_append(text, bytes, (size_t)got);
+    autofree char *lines = buffer_finish(text);
+    char *rest = strrchr(lines, '\n') ? strrchr(lines, '\n') + 1 : lines;
+    buffer_add(text, rest);
+    *rest = '\0';
+    seal_listed(plan, lines);
+    return true;
+}
+
+void mounts_seal_new(const Plan *plan, Namespaces *namespaces)
+{
+    buffer_free(&namespaces->unsealed);
+    lseek(namespaces->mountinfo, 0, SEEK_SET);
+    while (mounts_seal_next(plan, namespaces))
+        continue;
 }
 
 void mounts_refresh(const Plan *plan, const Namespaces *namespaces)

@@ -28,4 +28,6 @@ void mounts_refresh(const Plan *plan, const Namespaces *namespaces);
  * What the machine mounts after bubblewrap's start arrives in the sandbox with its own rights.
  * Where the plan is read-only, this makes it read-only too. It runs in the sandbox's view.
  */
-void mounts_seal_new(const Plan *plan, const Namespaces *namespaces);
+void mounts_seal_new(const Plan *plan, Namespaces *namespaces);
+/* Does that for the next few mounts, so that repairs need not wait. False after the last. */
+bool mounts_seal_next(const Plan *plan, Namespaces *namespaces);

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
     int machine; /* a copy that follows the machine's own */
     int sandbox;
-    int process;   /* the guard's folder in the machine's /proc */
-    int mountinfo; /* of the sandbox, from mounts_attach() on */
+    int process;     /* the guard's folder in the machine's /proc */
+    int mountinfo;   /* of the sandbox, from mounts_attach() on */
+    Buffer unsealed; /* the part of its next line that has been read */
     struct {
         OwnMount *items;
         size_t count;

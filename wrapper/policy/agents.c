@@ -94,31 +94,32 @@ void agents_imply_for_command(Policy *policy, Config *implied)
     policy->arguments.items[0] = steal(&found);
 }
 
-static bool grants_state_of(const Policy *policy, const Entry *grant, const Preset *agent)
+static bool is_state_of(const Machine *machine, const UsersGrants *grants, const Preset *agent,
+                        Origin *origin)
 {
-    const Machine *machine = policy->input.machine;
+    const List *const variables[] = {&machine->path_variables, &machine->default_paths};
     EACH(entry, &agent->layer) {
-        if (entry->key != KEY_STATE_FOLDERS)
-            continue;
-        autofree char *path = environment_expand(entry, entry->value, &machine->path_variables);
-        autofree char *usual = environment_expand(entry, entry->value, &machine->default_paths);
-        if (state_is_granted_by(machine, grant, policy->workspace, path) ||
-            (!text_equal(usual, path) &&
-             state_is_granted_by(machine, grant, policy->workspace, usual)))
-            return true;
+        for (size_t i = 0; i < COUNT(variables) && entry->key == KEY_STATE_FOLDERS; i++) {
+            autofree char *path = environment_expand(entry, entry->value, variables[i]);
+            const UsersGrant *grant = users_grants_find(grants, path);
+            if (grant != NULL) {
+                *origin = grant->origin;
+                return true;
+            }
+        }
     }
     return false;
 }
 
 void agents_imply_for_grants(const Policy *policy, const Config *config, Config *implied)
 {
-    EACH(entry, config) {
-        if (!entry_is_users_writable(entry))
-            continue;
-        EACH(agent, &policy->agents)
-            if (grants_state_of(policy, entry, agent))
-                config_add(implied, KEY_PRESETS, agent->name, entry->origin);
-    }
+    const Machine *machine = policy->input.machine;
+    AUTO(users_grants_free)
+    UsersGrants grants = users_grants_read(machine, config, policy->workspace);
+    Origin origin;
+    EACH(agent, &policy->agents)
+        if (is_state_of(machine, &grants, agent, &origin))
+            config_add(implied, KEY_PRESETS, agent->name, origin);
 }
 
 static bool is_for_absent_agent(const Policy *policy, Origin origin)

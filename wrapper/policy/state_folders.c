@@ -23,25 +23,42 @@ static bool is_users(Layer layer)
     return !layer_is_preset(layer) && layer != LAYER_PROJECT;
 }
 
-bool entry_is_users_writable(const Entry *entry)
+static bool entry_is_users_writable(const Entry *entry)
 {
     return (entry->key == KEY_WRITABLE || entry->key == KEY_WORKING_DIRECTORY) &&
            is_users(entry->origin.layer);
 }
 
-bool state_is_granted_by(const Machine *machine, const Entry *entry, const char *workspace,
-                         const char *path)
+UsersGrants users_grants_read(const Machine *machine, const Config *config, const char *workspace)
 {
-    if (path == NULL || !entry_is_users_writable(entry))
-        return false;
+    UsersGrants grants = {0};
     AUTO(error_free) Error ignored = {0};
-    autofree char *granted = entry_path(machine, entry, workspace, &ignored);
-    autofree char *clean = granted ? path_clean(granted) : NULL;
-    struct stat first;
-    struct stat second;
-    return granted != NULL &&
-           (text_equal(clean, path) || (stat(path, &first) == 0 && stat(granted, &second) == 0 &&
-                                        file_is_same(&first, &second)));
+    EACH(entry, config) {
+        autofree char *path =
+            entry_is_users_writable(entry) ? entry_path(machine, entry, workspace, &ignored) : NULL;
+        struct stat status;
+        if (path != NULL)
+            PUSH(&grants, (UsersGrant){path_clean(path), entry->origin,
+                                       stat(path, &status) == 0 ? status : (struct stat){0}});
+    }
+    return grants;
+}
+
+const UsersGrant *users_grants_find(const UsersGrants *grants, const char *path)
+{
+    struct stat status;
+    const bool exists = path != NULL && stat(path, &status) == 0;
+    EACH(grant, grants)
+        if (text_equal(grant->path, path) || (exists && file_is_same(&status, &grant->status)))
+            return grant;
+    return NULL;
+}
+
+void users_grants_free(UsersGrants *grants)
+{
+    EACH(grant, grants)
+        free(grant->path);
+    free(grants->items);
 }
 
 /* A relative name lies in the preset's first folder. */
@@ -79,6 +96,7 @@ static void add_folder(StateFolders *folders, const char *path, Origin origin, c
 
 StateFolders state_folders_find(const Machine *machine, const Config *config, const char *workspace)
 {
+    AUTO(users_grants_free) UsersGrants grants = users_grants_read(machine, config, workspace);
     StateFolders folders = {0};
     if (config_last(config, KEY_STATE_FOLDERS) == NULL)
         return folders;
@@ -96,9 +114,8 @@ StateFolders state_folders_find(const Machine *machine, const Config *config, co
             autofree char *path = spelled ? path_clean(spelled) : NULL;
             if (path == NULL || !list_add_new(&seen, path))
                 continue;
-            bool granted = variables[i] == &machine->path_variables;
-            EACH(grant, config)
-                granted = granted || state_is_granted_by(machine, grant, workspace, path);
+            const bool granted = variables[i] == &machine->path_variables ||
+                                 users_grants_find(&grants, path) != NULL;
             autoconfig names = granted ? names_in(config, entry, variables[i]) : (Config){0};
             if (granted)
                 add_folder(&folders, path, entry->origin, &names);

@@ -23,11 +23,22 @@ StateFolders state_folders_find(const Machine *machine, const Config *config,
                                 const char *workspace);
 void state_folders_free(StateFolders *folders);
 
-/* Whether `entry` is a writable grant or workspace that neither a preset nor the project gives. */
-bool entry_is_users_writable(const Entry *entry);
-/* Whether it is such an entry, and for exactly the folder `path` under any of its names. */
-bool state_is_granted_by(const Machine *machine, const Entry *entry, const char *workspace,
-                         const char *path);
+typedef struct {
+    char *path; /* clean */
+    Origin origin;
+    struct stat status; /* zeroed if it is missing */
+} UsersGrant;
+
+typedef struct {
+    UsersGrant *items;
+    size_t count;
+} UsersGrants;
+
+/* The writable grants and the workspace that neither a preset nor the project gives. */
+UsersGrants users_grants_read(const Machine *machine, const Config *config, const char *workspace);
+/* The one for exactly this folder, under any of its names; or NULL. Accepts NULL. */
+const UsersGrant *users_grants_find(const UsersGrants *grants, const char *path);
+void users_grants_free(UsersGrants *grants);
 
 /* Creates the folder, and the names in it that must exist to be mounted over. */
 bool state_folder_create(const StateFolder *folder, const char *project, Error *error);

@@ -62,10 +62,19 @@ static int answer_entry(const Request *request, uint64_t id)
 
 static HomeNode *find_child(const Request *request, const char *name)
 {
-    EACH(node, request->fs)
+    EACH_FOUND(at, &request->fs->index, name)
+    {
+        HomeNode *node = &request->fs->items[at];
         if (node->parent == request->node && text_equal(node->name, name))
             return node;
+    }
     return NULL;
+}
+
+static void add_node(HomeFs *fs, HomeNode node)
+{
+    PUSH(fs, node);
+    index_add(&fs->index, node.name ? node.name : "");
 }
 
 static char *path_of(const HomeFs *fs, size_t folder, const char *name)
@@ -133,8 +142,7 @@ static int create(const Request *request, const char *name, mode_t mode, const c
 {
     if (!is_from_guard(request))
         return EROFS;
-    HomeNode created = {xstrdup(name), request->node, mode, xstrdup(target)};
-    PUSH(request->fs, created);
+    add_node(request->fs, (HomeNode){xstrdup(name), request->node, mode, xstrdup(target)});
     return answer_entry(request, request->fs->count - 1 + FUSE_ROOT_ID);
 }
 
@@ -262,7 +270,7 @@ bool home_fs_serve(HomeFs *fs)
         return errno == EAGAIN || errno == EINTR || errno == ENOENT;
     bytes[got] = bytes[got + 1] = '\0';
     if (fs->count == 0)
-        PUSH(fs, (HomeNode){.mode = S_IFDIR | 0111});
+        add_node(fs, (HomeNode){.mode = S_IFDIR | 0111});
 
     Request request = {fs, .body = bytes + sizeof request.header};
     memcpy(&request.header, bytes, sizeof request.header);

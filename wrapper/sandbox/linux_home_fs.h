@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/index.h"
 #include "base/list.h"
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     HomeEvents events;
     HomeNode *items; /* the first is the root */
     size_t count;
+    Index index; /* by name */
 } HomeFs;
 
 /* Answers one request. False once the file system is gone. */

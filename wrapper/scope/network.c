@@ -35,17 +35,25 @@ static Network choose_mode(const Config *config, bool with_flags)
     return stricter(chosen, least);
 }
 
+/* host_rules_add() would compare each with all the others. */
+static void add_new(HostRules *rules, Set *added, const Target *target, Origin origin)
+{
+    autofree char *text = target_format(target);
+    if (set_add(added, text))
+        PUSH(rules, (HostRule){*target, origin});
+}
+
 /* Where the policy lists hosts, a rule counts only as far as it lies within them. */
-static void add_allowed(Filter *filter, const Target *rule, Origin origin)
+static void add_allowed(Filter *filter, Set *allowed, const Target *rule, Origin origin)
 {
     if (filter_may_allow(filter, rule))
-        host_rules_add(&filter->allow, rule, origin);
+        add_new(&filter->allow, allowed, rule, origin);
     EACH(limit, &filter->limits) {
         Target common = target_includes_name(rule, &limit->target) ? limit->target : *rule;
         common.port = MAX(rule->port, limit->target.port);
         if (!filter_may_allow(filter, rule) && target_includes(rule, &common) &&
             target_includes(&limit->target, &common))
-            host_rules_add(&filter->allow, &common, origin);
+            add_new(&filter->allow, allowed, &common, origin);
     }
 }
 
@@ -62,7 +70,7 @@ static bool add_limits(const Config *config, Filter *filter, Error *error)
     return true;
 }
 
-static void add_entry(const Entry *entry, Scope *scope)
+static void add_entry(const Entry *entry, Set *allowed, Scope *scope)
 {
     Filter *filter = &scope->filter;
     if (is_port(entry) && entry->origin.layer != LAYER_MANAGED)
@@ -80,7 +88,7 @@ static void add_entry(const Entry *entry, Scope *scope)
     else if (entry->key == KEY_DENY)
         host_rules_add(&filter->deny, &target, entry->origin);
     else if (entry->origin.layer != LAYER_MANAGED)
-        add_allowed(filter, &target, entry->origin);
+        add_allowed(filter, allowed, &target, entry->origin);
 }
 
 bool network_check_port(const Config *config, const Entry *port, const char *home, Error *error)
@@ -121,14 +129,15 @@ bool network_resolve(const Config *config, Scope *scope, Error *error)
     scope->filter.only_by_flag = choose_mode(config, false) == NETWORK_OPEN;
     if (!add_limits(config, &scope->filter, error))
         return false;
+    autoset allowed = {0};
     EACH(entry, config) {
         if (is_port(entry) && !network_check_port(config, entry, scope->home, error))
             return false;
-        add_entry(entry, scope);
+        add_entry(entry, &allowed, scope);
     }
     EACH(secret, &scope->secrets)
         EACH(host, &secret->hosts)
-            add_allowed(&scope->filter, &host->target, host->origin);
+            add_allowed(&scope->filter, &allowed, &host->target, host->origin);
     EACH(port, &scope->filter.published)
         if (ports_have(&scope->filter.host_ports, *port))
             return fail(error, _("port %u cannot be both published and a host port"), *port);
