@@ -14,6 +14,14 @@ TEST(both_spellings_of_a_linked_home_follow_the_same_rules)
     fails("HOME=$ROOT/link scopeshelf run $HOME -- true", 125, "whole home");
 }
 
+LINUX_TEST(a_home_in_the_usual_place_works)
+{
+    prints(
+        ON_MACHINE(
+            "--bind $ROOT/users /home --chdir /home/me/project --setenv HOME /home/me") "sh -c 'scopeshelf run . -- cat file && ! scopeshelf run . -- cat ../secret 2>/dev/null'",
+        "content\n");
+}
+
 LINUX_TEST(another_mount_of_home_is_hidden_too)
 {
 #define MOUNTED_TWICE ON_MACHINE("--bind $ROOT/users /opt")

@@ -100,6 +100,9 @@ static bool attach(const Plan *plan, const Mount *mount, const Trees *trees)
     if (mount->optional && (*tree < 0 || folder < 0))
         return true;
 
+    /* Until its server has been asked, a FUSE root is root's, and nothing can be created in it. */
+    if (mount->hides_home)
+        file_id_at(*tree);
     const Mount *parent = &plan->items[mount->parent];
     const char *path = path_rest(mount->path, parent->path);
     const bool on_machine = mount_shows_machine(parent->kind);
