@@ -111,6 +111,13 @@ CONVERSES(
 CONVERSES(qwen, "OPENAI_API_KEY=x OPENAI_MODEL=m OPENAI_BASE_URL=" URL "/v1", .ask = "qwen -y -p",
           .resume = "qwen -c -p", .is_told = true)
 
+TEST(the_subcommands_of_agents_that_get_options_work)
+{
+    prepare(&(Agent){0});
+    assert_contains(ok(INSIDE "qwen mcp list"), "No MCP servers");
+    assert_contains(ok(INSIDE "pi list"), "No packages");
+}
+
 /* Its conversations run on its makers' server, for which there is no stand-in. */
 TEST(amp_starts_and_saves_a_setting)
 {
