@@ -34,8 +34,8 @@ void index_free(Index *index);
 
 /* Visits the positions that may have this text, the latest first. */
 #define EACH_FOUND(position, index, text)                                                          \
-    for (size_t position = index_find(index, text, strlen(text)); (position) != INDEX_END;         \
-         (position) = index_next(index, position))
+    for (size_t position = (index)->count > 0 ? index_find(index, text, strlen(text)) : INDEX_END; \
+         (position) != INDEX_END; (position) = index_next(index, position))
 size_t index_find(const Index *index, const char *text, size_t length);
 size_t index_next(const Index *index, size_t position);
 

@@ -7,8 +7,8 @@
 const char *set_find(const Set *set, const char *text)
 {
     EACH_FOUND(at, &set->index, text)
-    if (strcmp(set->list.items[at], text) == 0)
-        return set->list.items[at];
+        if (strcmp(set->list.items[at], text) == 0)
+            return set->list.items[at];
     return NULL;
 }
 

@@ -59,10 +59,10 @@
 #define IDLE "./client", "echo"
 #define LAUNCH(name) COMMAND("scopeshelf", "run", name, "--", "true")
 #define LINEAR "10x the added time", {-9, 10}
-#define GROWTH(name, few, many, ...) {"growth", "Start and exit with many " name, until_exit, "ms", 11, \
+#define GROWTH(name, few, many, ...) {"growth", ("Start and exit with many " name), until_exit, "ms", 11, \
     "test -e ~/folders100 || python3 \"$SOURCE/tests/bench/growth.py\" make", .contenders = { \
-    {"None", COMMAND(RUN, __VA_ARGS__ "--", "true")}, {few, LAUNCH(name "100")}, {many, LAUNCH(name "1000"), LINEAR}}}
-#define COVER(top) COMMAND("python3", SOURCE "/tests/bench/growth.py", "cover", top)
+    {"None", COMMAND(RUN, __VA_ARGS__ "--", "true")}, {few, LAUNCH((name "100"))}, {many, LAUNCH((name "1000")), LINEAR}}}
+#define COVER(top) COMMAND("python3", (SOURCE "/tests/bench/growth.py"), "cover", top)
 
 const Measure measures[] = {
     {"start", "Start and exit of `true`", until_exit, "ms", 201,

@@ -9,7 +9,7 @@
 static void await_report(const char *part)
 {
     autobuffer reports = {0};
-    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    const time_t deadline = time(NULL) + timeout_seconds();
     do {
         usleep(5000);
         buffer_add(&reports, take_sanitizer_reports());

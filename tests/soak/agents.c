@@ -135,7 +135,8 @@ TEST(a_running_claude_code_outside_sources_no_planted_snapshot_and_causes_no_rep
                          "  echo 'export PLANTED=planted' >>\"$f\"\ndone\n");
     /* Only its very first run makes and deletes journals faster than the guard can follow. */
     answers_without_report(OUTSIDE CODEX "'" ADD "'", "MARK-2");
-    Window *inside = window_open(OUTSIDE "exec scopeshelf shell . $AGENTS:ro --enable all-agents");
+    Window *inside =
+        window_open(OUTSIDE "exec scopeshelf shell . $AGENTS:ro --enable all-agents --no-ask");
     see(inside, MARK);
     Window *outside =
         window_open(OUTSIDE "exec claude --permission-mode default --allowedTools Bash");

@@ -9,7 +9,7 @@ enum {
 TEST(a_hundred_shells_run_at_once_and_share_a_history_and_a_log)
 {
     keep_orphans();
-    ok("git init -q; scopeshelf new work . --allow-host api.example.test");
+    ok("git init -q; echo token >.env; scopeshelf new work . --no-ask --block .env --allow-host api.example.test");
     start_hosts();
     static const char *const shells[] = {"bash", "zsh"};
     put(".zshrc", "");
@@ -20,7 +20,7 @@ TEST(a_hundred_shells_run_at_once_and_share_a_history_and_a_log)
     }
     for (int i = 0; i < SHELLS; i++) {
         autofree char *line = xasprintf(
-            "curl -s api.example.test >/dev/null && ! cat ~/secret && ! touch .git/config && touch held-%d",
+            "curl -s api.example.test >/dev/null && ! cat ~/secret && ! grep token .env && touch held-%d",
             i);
         see(windows[i], MARK);
         enter(windows[i], line);
@@ -28,9 +28,9 @@ TEST(a_hundred_shells_run_at_once_and_share_a_history_and_a_log)
     prints("ls held-* | wc -l; scopeshelf ps | grep -c work", "100\n100\n");
 
     /* Each has its guard, also past the user's limit on inotify. */
-    ok("git config user.name someone");
+    ok("echo token >new; mv new .env");
     for (int i = 0; i < SHELLS; i++)
-        enter(windows[i], "while test -w .git/config; do sleep 0.01; done");
+        enter(windows[i], "while grep -qs token .env; do sleep 0.01; done");
     for (int i = 0; i < SHELLS; i++)
         type(windows[i], "exit 0\r");
     for (int i = 0; i < SHELLS; i++)

@@ -13,7 +13,7 @@ void keep_orphans(void)
 
 size_t await_solitude(void)
 {
-    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    const time_t deadline = time(NULL) + timeout_seconds();
     size_t orphans = 0;
     for (pid_t child; (child = waitpid(-1, NULL, WNOHANG)) >= 0; usleep(1000)) {
         orphans += child > 0;

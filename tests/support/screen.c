@@ -130,7 +130,7 @@ static bool exchange(Window *window)
 
 static void await(Window *window, Condition *condition, const void *argument, const char *what)
 {
-    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    const time_t deadline = time(NULL) + timeout_seconds();
     while (!condition(window, argument)) {
         if (time(NULL) > deadline)
             fail_msg("waited in vain for \"%s\". The screen:\n%s", what, screen(window));
@@ -280,7 +280,7 @@ static bool has_full_buffer(const Window *window)
 /* The kernel moves bytes on to the master's buffer later, which makes room until that is full. */
 void stall(Window *window)
 {
-    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    const time_t deadline = time(NULL) + timeout_seconds();
     /* With a description of its own, because the program's must go on blocking. */
     autoclose int fd = open(ptsname(window->master), O_WRONLY | O_NONBLOCK | O_NOCTTY);
     assert_true(fd >= 0);
@@ -288,7 +288,7 @@ void stall(Window *window)
         if (!has_full_buffer(window) && write(fd, "\r", 1) != 1)
             usleep(1000);
         if (time(NULL) > deadline)
-            fail_msg("the terminal still takes output after %d s", TIMEOUT_SECONDS);
+            fail_msg("the terminal still takes output after %d s", timeout_seconds());
     }
 }
 

@@ -107,6 +107,12 @@ static pid_t spawn(const char *script, int output)
     return child;
 }
 
+int timeout_seconds(void)
+{
+    const char *slowdown = getenv("SLOWDOWN");
+    return 30 * (slowdown ? (int)strtol(slowdown, NULL, 10) : 1);
+}
+
 static void interrupt(int signal_number)
 {
     (void)signal_number;
@@ -118,7 +124,7 @@ Result sh(const char *script)
     FILE *capture = tmpfile();
     const pid_t child = spawn(script, fileno(capture));
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
-    alarm(2 * TIMEOUT_SECONDS);
+    alarm(2 * timeout_seconds());
     int status = 0;
     const bool ended = waitpid(child, &status, 0) == child;
     alarm(0);
@@ -159,7 +165,7 @@ void fails(const char *script, int status, const char *part_of_output)
 
 void eventually(const char *script)
 {
-    const time_t deadline = time(NULL) + TIMEOUT_SECONDS;
+    const time_t deadline = time(NULL) + timeout_seconds();
     for (Result result; (result = sh(script)).status != 0; usleep(5000))
         if (time(NULL) > deadline)
             fail_msg("this never succeeded: %s\n%s", script, result.output);

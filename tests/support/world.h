@@ -6,12 +6,11 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdlib.h>
 
 #include "tests/support/test.h"
 
 /* For how long a test waits for anything. An emulated machine sets $SLOWDOWN. */
-#define TIMEOUT_SECONDS (30 * (getenv("SLOWDOWN") ? (int)strtol(getenv("SLOWDOWN"), NULL, 10) : 1))
+int timeout_seconds(void);
 
 /* What a program says when the sandbox keeps it from a path. */
 #define SAYS_HIDDEN "No such file"

@@ -369,10 +369,10 @@ static void watch_repository(const Reader *reader)
     const Watches *watches = &reader->facts->watches;
     EACH(root, &reader->work_trees.list)
         EACH_FOUND(at, &watches->index, *root)
-    if (watch_is_for_repository(watches->items[at].kind))
-        EACH(value, &reader->hooks_paths)
-            if (**value != '/')
-                list_add_new(&watches->items[at].hooks_paths, *value);
+            if (watch_is_for_repository(watches->items[at].kind))
+                EACH(value, &reader->hooks_paths)
+                    if (**value != '/')
+                        list_add_new(&watches->items[at].hooks_paths, *value);
     if (reader->git_folders.list.count > 0)
         return;
     watch_git_file(reader, reader->root, ".git/config");

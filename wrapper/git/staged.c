@@ -135,8 +135,8 @@ static const KnownPointer *pointer_at_start(const Scan *scan, const char *path)
 {
     const Staged *staged = scan->staged;
     EACH_FOUND(at, &staged->pointers.index, path)
-    if (text_equal(staged->pointers.items[at].path, path))
-        return &staged->pointers.items[at];
+        if (text_equal(staged->pointers.items[at].path, path))
+            return &staged->pointers.items[at];
     return NULL;
 }
 
@@ -187,17 +187,17 @@ static bool has_links_at_start(const Scan *scan, const char *work_tree)
 {
     const Watches *watches = &scan->scope->watches;
     EACH_FOUND(at, &watches->index, work_tree ? work_tree : "")
-    if (watches->items[at].kind == WATCH_SUPERPROJECT &&
-        text_equal(watches->items[at].path, work_tree))
-        return true;
+        if (watches->items[at].kind == WATCH_SUPERPROJECT &&
+            text_equal(watches->items[at].path, work_tree))
+            return true;
     return false;
 }
 
 static KnownIndex *find_index(Staged *staged, const char *git_folder)
 {
     EACH_FOUND(at, &staged->indexes.index, git_folder)
-    if (text_equal(staged->indexes.items[at].git_folder, git_folder))
-        return &staged->indexes.items[at];
+        if (text_equal(staged->indexes.items[at].git_folder, git_folder))
+            return &staged->indexes.items[at];
     index_add(&staged->indexes.index, git_folder);
     PUSH(&staged->indexes, (KnownIndex){.git_folder = xstrdup(git_folder)});
     return &staged->indexes.items[staged->indexes.count - 1];

@@ -23,7 +23,7 @@ static int consume(Handles *handles, const char *token)
 
 static int release(Handles *handles, size_t number)
 {
-    if (number >= handles->count || handles->items[number] < 0)
+    if (handles->items == NULL || number >= handles->count || handles->items[number] < 0)
         return 0;
     if (sandbox_extension_release(handles->items[number]) != 0)
         return 1;

@@ -56,6 +56,9 @@ bool confine_self(int channel)
         errno = EPERM;
         return false;
     }
+    /* bubblewrap has closed standard input. Standard output is /dev/null. */
+    if (dup2(STDOUT_FILENO, STDIN_FILENO) < 0)
+        return false;
     automessage first;
     if (!message_receive(channel, &first) || first.kind != TO_INIT_CONFINE)
         return false;

@@ -8,9 +8,9 @@
 #include "wrapper/scope/private_data.h"
 
 /* Many programs try these files, and work well without them. */
-static const char *const routine_reads[] = {"*/.npmrc",     "*/.yarnrc*", "*/.netrc",
-                                            "*/.curlrc",    "*/.wgetrc",  "*/.editorconfig",
-                                            "*/.*_history", "*/.viminfo", "*/.lesshst"};
+static const char *const routine_reads[] = {
+    "*/.npmrc",        "*/.yarnrc*",   "*/.netrc",   "*/.curlrc",  "*/.wgetrc",
+    "*/.editorconfig", "*/.*_history", "*/.viminfo", "*/.lesshst", "*.zwc"};
 static const char *const routine_writes[] = {"*/__pycache__*", "*.pyc*",       "*/.zcompdump*",
                                              "*/.*_history*",  "*/.viminf*",   "*/.lesshs*",
                                              "*/.pyenv-shim",  "*/.wget-hsts", "*/.git/config"};

@@ -17,8 +17,7 @@ static bool needs_mount(GuardKind kind)
 
 static void add(GuardedPaths *paths, const Scope *scope, const char *path, GuardedPath guarded)
 {
-    EACH_FOUND(at, &paths->index, path)
-    {
+    EACH_FOUND(at, &paths->index, path) {
         const GuardedPath *known = &paths->items[at];
         if (text_equal(known->path, path) &&
             (known->kind == guarded.kind ||

@@ -134,8 +134,7 @@ static void add_news(const Inotify *inotify, const struct inotify_event *event, 
 {
     char key[KEY_BYTES];
     make_key(key, event->wd, name);
-    EACH_FOUND(at, &inotify->entries.index, key)
-    {
+    EACH_FOUND(at, &inotify->entries.index, key) {
         const InotifyEntry *entry = &inotify->entries.items[at];
         if ((entry->events & event->mask & IN_ALL_EVENTS) == 0)
             continue;

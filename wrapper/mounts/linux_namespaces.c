@@ -24,8 +24,8 @@ bool namespace_enter(int mount_namespace)
 static OwnMount *find_own(const Namespaces *namespaces, const char *path)
 {
     EACH_FOUND(at, &namespaces->own.index, path)
-    if (text_equal(namespaces->own.items[at].path, path))
-        return &namespaces->own.items[at];
+        if (text_equal(namespaces->own.items[at].path, path))
+            return &namespaces->own.items[at];
     return NULL;
 }
 

@@ -63,20 +63,27 @@ bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *e
     if (program == NULL)
         return false;
     autolist command = {0};
-    list_add(&command, program);
+    /* It reads that pipe to its end first, and so cannot fork before kill_when_unread(). */
+    LIST_ADD(&command, program, "--args", "0");
     list_extend(&command, options);
     LIST_ADD(&command, "--", binary, INIT_COMMAND);
 
     int error_output[2] = {-1, -1};
     int channel[2] = {-1, -1};
-    const bool connected = pipe_open(error_output) && socket_pair_open(channel);
+    int go_ahead[2] = {-1, -1};
+    const bool connected =
+        pipe_open(error_output) && socket_pair_open(channel) && pipe_open(go_ahead);
     /* Standard error must not be the terminal, because init would inherit it. */
-    const Process process = {
-        &command, .descriptors = {[STDERR_FILENO] = error_output[1], [INIT_CHANNEL] = channel[1]},
-        .detached = true};
+    const Process process = {&command,
+                             .descriptors = {[STDIN_FILENO] = go_ahead[0],
+                                             [STDERR_FILENO] = error_output[1],
+                                             [INIT_CHANNEL] = channel[1]},
+                             .detached = true};
     *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], error_output[0]};
     if (bwrap->pid > 0)
         kill_when_unread(bwrap->pid, error_output[1]);
+    close_descriptor(&go_ahead[0]);
+    close_descriptor(&go_ahead[1]);
     close_descriptor(&error_output[1]);
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)

@@ -62,8 +62,7 @@ static int answer_entry(const Request *request, uint64_t id)
 
 static HomeNode *find_child(const Request *request, const char *name)
 {
-    EACH_FOUND(at, &request->fs->index, name)
-    {
+    EACH_FOUND(at, &request->fs->index, name) {
         HomeNode *node = &request->fs->items[at];
         if (node->parent == request->node && text_equal(node->name, name))
             return node;

@@ -155,8 +155,7 @@ void watch_free(Watch *watch)
 
 void watches_add_copy(Watches *watches, const Watch *watch)
 {
-    EACH_FOUND(at, &watches->index, watch->path)
-    {
+    EACH_FOUND(at, &watches->index, watch->path) {
         const Watch *known = &watches->items[at];
         if (text_equal(known->path, watch->path) &&
             (known->kind == watch->kind ||

@@ -122,8 +122,7 @@ static bool is_recorded(const TaintRecords *records, const Index *index, const T
     autoset kept_now = {0};
     EACH(kept, &now->kept)
         set_add(&kept_now, *kept);
-    EACH_FOUND(at, index, now->path)
-    {
+    EACH_FOUND(at, index, now->path) {
         const TaintRecord *record = &records->items[at];
         bool includes =
             text_equal(record->path, now->path) && text_equal(record->birth, now->birth);
@@ -145,7 +144,7 @@ bool taint_log_record(const Machine *machine, const TaintLog *taint_log, const S
                                      rule->file_id.kind == KIND_FOLDER ? file_birth(rule->path)
                                                                        : xstrdup(""),
                                      .prefix = rule_is_prefix(rule)});
-    if (!scope->nesting)
+    if (!scope->nesting && all.count > 0)
         add_kept(scope, &all);
     autoindex recorded = index_records(&taint_log->journal);
     TaintRecords lacking = {0}; /* borrows from `all` */
