@@ -333,6 +333,20 @@ LINUX_TEST(the_folders_above_a_live_read_only_grant_cannot_be_renamed)
     within("touch a/b/f");
 }
 
+LINUX_TEST(a_blocked_file_is_covered_after_its_folder_in_a_read_only_grant_is_replaced)
+{
+    put("docs/a/b/secret", "old\n");
+    start_sandbox(". ~/docs:ro --block ~/docs/a/b/secret");
+    ok("cd ~/docs; mv a old; mkdir -p a/b; echo new >a/b/secret");
+    eventually(
+        "scopeshelf join -- sh -c 'test -e ~/docs/a/b/secret && ! grep new ~/docs/a/b/secret'");
+}
+
+LINUX_TEST(a_thousand_grants_start_under_the_usual_limit_of_descriptors)
+{
+    ok("mkdir ~/many; cd ~/many; mkdir $(seq 999); ulimit -Sn 1024; scopeshelf run \"$PWD\"/* --cd 1 -- touch ../999/new");
+}
+
 LINUX_TEST(a_link_in_a_home_below_dev_shm_leads_to_its_grant)
 {
     ok("unshare -rm sh -ec 'mount -t tmpfs none /dev/shm; export HOME=/dev/shm/me; mkdir -p ~/real;"

@@ -202,6 +202,19 @@ LINUX_TEST(without_landlock_a_later_socket_is_covered_unless_it_is_the_sandboxs_
     eventually("scopeshelf join -- sh -c 'test -f new/folder/later && test -f ../other/early'");
     fails("scopeshelf join -- ./connect new/folder/later", 1, "Error");
     ok("scopeshelf join -- ./connect own && ./connect new/folder/later");
+
+    /* Once that socket has gone, the path is the sandbox's again, even for a closed process. */
+    ok("rm new/folder/later; scopeshelf join -- ssh-agent -a \"$PWD/new/folder/later\" >/dev/null");
+    background("exec python3 -c 'import signal, socket\n"
+               "a, b = (socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) for _ in \"ab\")\n"
+               "a.bind(\"datagrams\"); b.connect(\"datagrams\"); signal.pause()'");
+    eventually("scopeshelf join -- test -f datagrams");
+    ok("scopeshelf join -- sh -c './connect new/folder/later && rm -r new'");
+
+    ok("python3 -c 'import os, socket, time\nfor i in range(200):\n"
+       " s = socket.socket(socket.AF_UNIX); s.bind(\"often\"); time.sleep(i % 4 / 1000); os.unlink(\"often\")'");
+    background("exec ./listen often");
+    eventually("scopeshelf join -- test -f often");
 }
 
 LINUX_TEST(an_outside_socket_that_goes_during_the_start_does_not_stop_it)

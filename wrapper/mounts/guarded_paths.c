@@ -75,7 +75,12 @@ GuardedPaths guarded_paths_make(const Scope *scope, const Plan *plan)
     EACH(mount, plan)
         add_substitute(&paths, scope, plan, mount);
     EACH(rule, &scope->rules)
-        add_restriction(&paths, scope, plan, rule);
+        if (!rule_is_later_socket(rule))
+            add_restriction(&paths, scope, plan, rule);
+    EACH(guarded, &paths) {
+        autofree char *parent = path_parent(guarded->path);
+        guarded->mount_length = strlen(plan_mount_at(plan, parent)->path);
+    }
     EACH(mount, plan) {
         const size_t step = (size_t)(mount - plan->items);
         if (mount->kind == MOUNT_PRIVATE && plan_kind_around(plan, mount->path) == MOUNT_WRITABLE) {

@@ -23,6 +23,7 @@ typedef struct {
     char *path;
     const char *top; /* the highest folder above it whose entries the sandbox can change, or NULL */
     size_t step;     /* an index into the plan */
+    size_t mount_length;  /* of the path of the mount that it lies in, if it has no `top` */
     const char *reads_as; /* for GUARD_BLOCKED, as from rule_reads_as() */
     bool missing;
     bool is_copy; /* for GUARD_COVER: the real file is no secret, and only may not be written */

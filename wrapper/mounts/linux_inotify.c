@@ -77,10 +77,13 @@ static bool add_ancestors(Inotify *inotify, const GuardedPath *guarded, const ch
 {
     autofree char *folder = path_parent(path);
     const bool is_top = guarded->top ? !path_below(folder, guarded->top)
-                                     : access(folder, F_OK) == 0 || text_equal(folder, "/");
+                        : guarded->mount_length > 0
+                            ? strlen(folder) <= guarded->mount_length
+                            : access(folder, F_OK) == 0 || text_equal(folder, "/");
     const InotifyEntry above = {0, ARRIVALS | DEPARTURES, entry.kind, entry.position};
     entry.events |= IN_ONLYDIR;
-    return (is_top || add_ancestors(inotify, guarded, folder, above)) &&
+    /* Another user's folder on the way may be closed to inotify. */
+    return (is_top || add_ancestors(inotify, guarded, folder, above) || guarded->top == NULL) &&
            add_entry(inotify, folder, path_rest(guarded->path, folder), entry, guarded);
 }
 

@@ -156,7 +156,7 @@ static Set find_pinned(const Scope *scope, bool for_missing)
     Set pinned = {0};
     EACH(rule, &scope->rules) {
         const bool missing = rule->file_id.kind == KIND_MISSING;
-        if (rule->zone != ZONE_WRITABLE && missing == for_missing &&
+        if (rule->zone != ZONE_WRITABLE && missing == for_missing && !rule_is_later_socket(rule) &&
             (missing ? scope_decide(scope, rule->path).pending != NULL
                      : kind_at(scope, rule->path) != MOUNT_WRITABLE))
             pin_ancestors(scope, rule->path, &seen, &pinned);

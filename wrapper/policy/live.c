@@ -231,8 +231,19 @@ void proposal_free(Proposal *proposal)
     scope_free(&proposal->next);
 }
 
+static void remove_stale_sockets(Scope *scope, const char *bound_again)
+{
+    autopositions stale = {0};
+    EACH(rule, &scope->rules)
+        if (rule_is_later_socket(rule) &&
+            (text_equal(rule->path, bound_again) || access(rule->path, F_OK) != 0))
+            PUSH(&stale, (size_t)(rule - scope->rules.items));
+    scope_remove_rules(scope, &stale);
+}
+
 bool policy_block_match(Scope *scope, const ResolvedPath *match, Origin origin, const char *pattern)
 {
+    remove_stale_sockets(scope, match->real);
     if (match->file_id.inode == 0 || !zone_is_readable(scope_decide(scope, match->real).zone))
         return false;
     scope_add_rule(scope,

@@ -56,7 +56,7 @@ static bool is_cover(const Plan *plan, const Mount *mount)
 bool case_check_covers(const Plan *plan, const char *top, Error *error)
 {
     EACH(mount, plan) {
-        if (!path_below(mount->path, top) || !is_cover(plan, mount))
+        if (!path_within(mount->path, top) || !is_cover(plan, mount))
             continue;
         autofree char *other = respell(mount->path);
         if (is_second_name(mount->path, other)) {

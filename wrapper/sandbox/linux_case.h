@@ -7,5 +7,5 @@
 #include "base/error.h"
 #include "wrapper/mounts/plan.h"
 
-/* False if another spelling would get past one of the plan's covers below the folder `top`. */
+/* False if another spelling would get past one of the plan's covers at or below `top`. */
 bool case_check_covers(const Plan *plan, const char *top, Error *error);

@@ -37,15 +37,14 @@ static bool is_bound_to(const char *attributes, size_t length, const char *path,
             text_ends(name, path_name(path)));
 }
 
-/* Each as a link in /proc/PID/fd names it. */
+/* The inode numbers of the sockets that are bound to it. */
 static List find_bound(const char *path, const struct stat *file)
 {
     const struct {
         struct nlmsghdr header;
         struct unix_diag_req body;
     } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
-                 {AF_UNIX, .udiag_states = 1U << TCP_LISTEN | 1U << TCP_CLOSE,
-                  .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_VFS}};
+                 {AF_UNIX, .udiag_states = ~0U, .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_VFS}};
     autoclose int diag = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     List found = {0};
     char bytes[32768];
@@ -59,26 +58,41 @@ static List find_bound(const char *path, const struct stat *file)
             memcpy(&reply, bytes + at, MIN(sizeof reply, (size_t)got - at));
             if (reply.header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
                 return found;
-            if (is_bound_to(bytes + at + sizeof reply, reply.header.nlmsg_len - sizeof reply, path,
+            /* What a listener has accepted has its file too. */
+            if ((reply.body.udiag_state != TCP_ESTABLISHED ||
+                 reply.body.udiag_type == SOCK_DGRAM) &&
+                is_bound_to(bytes + at + sizeof reply, reply.header.nlmsg_len - sizeof reply, path,
                             file))
-                list_take(&found, xasprintf("socket:[%u]", reply.body.udiag_ino));
+                list_take(&found, xasprintf("%u", reply.body.udiag_ino));
         }
     }
     return found;
 }
 
-static bool is_held(int proc, const char *socket)
+/* A program that is not dumpable, as ssh-agent is, shows only fdinfo. That needs Linux 5.14. */
+static bool names_socket(int proc, const char *pid, const char *descriptor, const char *inode)
+{
+    autofree char *link = xasprintf("%s/fd/%s", pid, descriptor);
+    char text[256] = "";
+    if (readlinkat(proc, link, text, sizeof text - 1) > 0) {
+        autofree char *target = xasprintf("socket:[%s]", inode);
+        return text_equal(text, target);
+    }
+    autofree char *info = xasprintf("%s/fdinfo/%s", pid, descriptor);
+    autofree char *lines = xasprintf("\nino:\t%s\nscm_fds:", inode);
+    autoclose int fd = openat(proc, info, O_RDONLY | O_CLOEXEC);
+    return read(fd, text, sizeof text - 1) > 0 && strstr(text, lines) != NULL;
+}
+
+static bool is_held(int proc, const char *inode)
 {
     autolist pids = procfs_numbers(proc, ".");
     EACH(pid, &pids) {
-        autofree char *folder = path_join(*pid, "fd");
+        autofree char *folder = path_join(*pid, "fdinfo");
         autolist descriptors = procfs_numbers(proc, folder);
-        EACH(descriptor, &descriptors) {
-            autofree char *link = path_join(folder, *descriptor);
-            char target[32] = "";
-            if (readlinkat(proc, link, target, sizeof target - 1) > 0 && text_equal(target, socket))
+        EACH(descriptor, &descriptors)
+            if (names_socket(proc, *pid, *descriptor, inode))
                 return true;
-        }
     }
     return false;
 }
@@ -102,9 +116,9 @@ bool socket_is_bound_outside(const char *path, int proc)
     await_binding(path);
     autolist before = find_bound(path, &file);
     EACH(socket, &before) {
-        /* One of the sandbox's own may have been closed meanwhile. */
+        /* One of the sandbox's own may have been closed meanwhile, or have gone to a new child. */
         autolist after = is_held(proc, *socket) ? (List){0} : find_bound(path, &file);
-        if (list_has(&after, *socket))
+        if (list_has(&after, *socket) && !is_held(proc, *socket))
             return true;
     }
     return false;

@@ -86,6 +86,11 @@ void scope_remove_rules(Scope *scope, const Positions *positions)
             push_rule(scope, old[i]);
 }
 
+bool rule_is_later_socket(const Rule *rule)
+{
+    return rule->origin.layer == LAYER_LIVE && rule->purpose == PURPOSE_SOCKET;
+}
+
 bool rule_is_prefix(const Rule *rule)
 {
     return rule->purpose == PURPOSE_SIBLING;

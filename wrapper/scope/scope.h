@@ -228,6 +228,8 @@ const char *rule_reads_as(const Rule *rule);
 bool rule_is_copy_on_write(const Rule *rule);
 bool rule_is_prefix(const Rule *rule);
 bool rule_matches(const Rule *rule, const char *path);
+/* Its cover goes with the socket, so that the sandbox can bind that path afterwards. */
+bool rule_is_later_socket(const Rule *rule);
 
 typedef struct {
     const Rule **items;

@@ -159,7 +159,8 @@ static void run_block(void *context)
                        &change->error))
         return;
     autoresolved now = resolve_path(match->value);
-    change->is_stuck = file_id_equal(now.file_id, before.file_id);
+    /* A socket that is bound again can get the same inode, and gets another order. */
+    change->is_stuck = change->order.pattern != NULL && file_id_equal(now.file_id, before.file_id);
 }
 
 static void finish_mount(void *context)

@@ -59,7 +59,7 @@ static void block(LaterMatches *later, const Match *match)
 
 static void block_socket(const LaterMatches *later, const Match *match)
 {
-    Entry entry = {KEY_BLOCKED, .value = match->path};
+    Entry entry = {KEY_BLOCKED, match->path, {.layer = LAYER_LIVE}};
     grants_change(later->context->grants, &(GrantOrder){GRANTS_BLOCK, .entries = {&entry, 1}},
                   on_blocked, NULL);
 }
@@ -67,10 +67,13 @@ static void block_socket(const LaterMatches *later, const Match *match)
 static void finish_socket_scan(void *context)
 {
     LaterMatches *later = context;
-    const Scope *scope = &later->context->policy->scope;
     EACH(match, &later->found)
-        if (!later->has_ended && zone_is_readable(scope_decide(scope, match->path).zone))
+        if (!later->has_ended)
             block_socket(later, match);
+    if (!later->is_complete && list_add_new(&later->told, ""))
+        reporter_tell(
+            later->context->reporter, "%s",
+            _("your inotify limits are reached, so a socket that a program outside binds in a grant stays open"));
     matches_free(&later->found);
     event_add(later->due, NULL);
 }

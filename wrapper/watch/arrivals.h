@@ -7,7 +7,7 @@ typedef struct Arrivals Arrivals;
 
 /*
  * NULL on a system whose rules match by name, and so cover later matches by themselves. Unless
- * `max_folders` is 0, it watches only that many, from the top, and asks for no polling.
+ * `max_folders` is 0, it watches only that many, from the top, and stops at a failure.
  */
 Arrivals *arrivals_open(size_t max_folders);
 /* It is readable when a scan is due. -1 if the system has none to give. */

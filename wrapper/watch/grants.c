@@ -13,9 +13,11 @@
 
 void followed_add(FollowedGrants *grants, const char *path)
 {
-    PUSH(grants,
-         (FollowedGrant){xstrdup(path), xstrdup(path),
-                         .fd = open(path, ONLY_TO_FOLLOW | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)});
+    int fd = open(path, ONLY_TO_FOLLOW | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    /* Hundreds of grants must leave descriptors for all else. The rest are followed by name. */
+    if (fd > sysconf(_SC_OPEN_MAX) / 2)
+        close_descriptor(&fd);
+    PUSH(grants, (FollowedGrant){xstrdup(path), xstrdup(path), .fd = fd});
 }
 
 static bool is_at(int fd, const char *path)

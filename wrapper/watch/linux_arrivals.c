@@ -52,14 +52,16 @@ static void forget_folder(Arrivals *arrivals, int watch)
 static bool watch_folder(void *context, const char *path)
 {
     Arrivals *arrivals = context;
-    if (arrivals->max_folders > 0 && arrivals->count >= arrivals->max_folders)
-        return false;
     const int watch = inotify_add_watch(arrivals->fd, path,
                                         IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
-    arrivals->is_complete &=
-        watch >= 0 || errno == ENOENT || errno == EACCES || arrivals->max_folders > 0;
-    arrivals->count += watch >= 0;
+    arrivals->is_complete &= watch >= 0 || errno == ENOENT || errno == EACCES;
     forget_folder(arrivals, watch);
+    if (arrivals->max_folders > 0 &&
+        (arrivals->count == arrivals->max_folders || !arrivals->is_complete)) {
+        inotify_rm_watch(arrivals->fd, watch);
+        return false;
+    }
+    arrivals->count += watch >= 0;
     if (watch >= 0 &&
         tsearch(NEW(Folder, watch, xstrdup(path)), &arrivals->folders, compare_watches) == NULL)
         arrivals->is_complete = false;
