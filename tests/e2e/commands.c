@@ -169,7 +169,7 @@ TEST(scope_inside_equals_dry_outside)
     ok("scopeshelf dry . --block file -- true >$ROOT/dry &&"
        "scopeshelf run . --block file -- sh -c 'env -i HOME=/none " BY_SYSTEM(
            "",
-           "SCOPESHELF_SESSION=$SCOPESHELF_SESSION ") "\"$(command -v scopeshelf)\" scope' | diff - $ROOT/dry");
+           "SCOPESHELF_SESSION=$SCOPESHELF_SESSION ") "\"$(command -v scopeshelf)\" scope --verbose' | diff - $ROOT/dry");
     assert_contains(allowed(".", "scopeshelf scope --json"), "\"sandboxed\":\ttrue");
     fails("SCOPESHELF=fake scopeshelf scope", 1, "this shell is not sandboxed");
     fails("scopeshelf scope --json", 1, "\"sandboxed\":\tfalse");

@@ -70,12 +70,13 @@ LINUX_TEST(a_sandbox_that_can_see_the_control_socket_is_not_served)
 {
     put("project/ask.py",
         "import glob, os, socket\ns = socket.socket(socket.AF_UNIX)\n"
-        "s.connect(glob.glob(os.path.expanduser('~/state/scopeshelf/running/*/*'))[0])\n"
+        "s.connect(glob.glob(os.path.expanduser('~/state/*/scopeshelf/running/*/*'))[0])\n"
         "try:\n    s.send(b'scope ')\n    print(b'started' in s.makefile('rb').read())\nexcept OSError:\n    print(False)\n");
     hide_landlock();
     ok("mkdir ~/state");
     start_sandbox(". ~/state:ro");
-    background("XDG_STATE_HOME=~/state exec scopeshelf run . -- sleep 600");
+    /* A socket in a folder of this name gets no cover. */
+    background("XDG_STATE_HOME=~/state/node_modules exec scopeshelf run . -- sleep 600");
     eventually("python3 ask.py | grep True");
     within("python3 ask.py | grep False");
 }
