@@ -96,7 +96,7 @@ const Measure measures[] = {
     {"prompt", "Launch to the first zsh prompt", until_ready, "ms", 101, .contenders = {
         {"Plain zsh", COMMAND("zsh")},
         {BARE},
-        {"scopeshelf", COMMAND("scopeshelf", "shell", ".", "--shell", "zsh"),
+        {"scopeshelf", COMMAND("scopeshelf", "shell", ".", "--no-ask", "--shell", "zsh"),
          "zsh + 3x bubblewrap", {1, 3}}}},
     {"work", "Compiling the folder `base`", printed_figure, "ms", 21, "cp -R \"$SOURCE/base\" .",
      .contenders = {

@@ -113,8 +113,7 @@ static void advance(struct bufferevent *side, void *context)
 
 static struct bufferevent *open_side(struct event_base *loop, int fd, Client *client)
 {
-    struct bufferevent *side =
-        bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
+    struct bufferevent *side = bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE);
     bufferevent_setcb(side, advance, advance, on_event, client);
     bufferevent_setwatermark(side, EV_READ, 0, MAX_FRAME_BYTES);
     bufferevent_enable(side, EV_READ);
