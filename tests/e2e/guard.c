@@ -85,7 +85,7 @@ LINUX_TEST(what_the_machine_mounts_later_is_read_only)
 
 LINUX_TEST(what_the_machine_mounts_during_the_start_is_read_only_from_the_first_moment)
 {
-    put("bwrap", "#!/bin/sh\nread -r end; kill -STOP $PPID; exec /opt/bwrap \"$@\"\n");
+    put("bwrap", "#!/bin/sh\nkill -STOP $PPID; exec /opt/bwrap \"$@\"\n");
     put("during.sh",
         "mount --make-rshared / && mount -t tmpfs none /opt && mkdir /opt/drive && cp /usr/bin/bwrap /opt &&\n"
         "mount --bind ~/bwrap /usr/bin/bwrap || exit\n"

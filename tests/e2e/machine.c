@@ -95,18 +95,12 @@ TEST(an_unusable_home_or_folder_is_named)
  */
 LINUX_TEST(a_child_that_bubblewrap_leaves_waiting_is_ended)
 {
-    static const char *const victims[] = {"$$", "$PPID"};
-    for (size_t i = 0; i < COUNT(victims); i++) {
-        autofree char *fake =
-            xasprintf("#!/bin/sh\nsleep 600 & echo $! >%s/child\n"
-                      "until grep -q '^flags:.*2...[0-9]$' /proc/$$/fdinfo/2; do sleep 0.01; done\n"
-                      "kill -KILL %s; wait\n",
-                      ok("printf %s ~"), victims[i]);
-        put("bwrap", fake);
-        fails(ON_MACHINE("--ro-bind ~/bwrap /usr/bin/bwrap") "scopeshelf run . -- true",
-              i == 0 ? 125 : 137, i == 0 ? "bubblewrap ended without a word" : "");
-        eventually("test -s ~/child && ! ps -o stat= -p $(cat ~/child) | grep -v Z");
-    }
+    autofree char *fake =
+        xasprintf("#!/bin/sh\nsleep 600 & echo $! >%s/child; kill -KILL $$\n", ok("printf %s ~"));
+    put("bwrap", fake);
+    fails(ON_MACHINE("--ro-bind ~/bwrap /usr/bin/bwrap") "scopeshelf run . -- true", 125,
+          "bubblewrap ended without a word");
+    eventually("test -s ~/child && ! ps -o stat= -p $(cat ~/child) | grep -v Z");
 }
 
 /* A machine whose bubblewrap is refused a namespace, and whose AppArmor setting is on. */
@@ -263,4 +257,12 @@ LINUX_TEST(keyboxd_can_read_and_lock_the_public_keys)
            "common.conf private-keys-v1.d public-keys.d public-keys.d/pubring.db\n");
     refused(". --enable gpg", "echo >>~/.gnupg/public-keys.d/pubring.db");
     refused(". --enable gpg", "cat ~/.gnupg/private-keys-v1.d/a.key");
+}
+
+LINUX_TEST(a_sandbox_ends_with_its_supervisor_even_while_init_is_stopped)
+{
+    background("echo $$ >~/pid; exec scopeshelf run . -- sh -c 'touch up; exec sleep 600'");
+    eventually("test -e up");
+    ok("pkill -STOP -f \"^$ROOT/bin/scopeshelf --init-stage\" && kill -KILL $(cat ~/pid)");
+    eventually("! pgrep -f \"^$ROOT/bin/scopeshelf --init-stage\"");
 }

@@ -150,7 +150,7 @@ TEST(a_running_claude_code_outside_sources_no_planted_snapshot_and_causes_no_rep
     ask(outside, "RUN<echo MARK-$((2+2))$PLANTED>RUN", "ANSWER<MARK-2 MARK-3 MARK-4planted>");
     type(inside, "exit\r");
     assert_int_equal(window_wait(inside), 0);
-    assert_lacks(transcript(inside), "outside");
+    assert_lacks(transcript(inside), "scopeshelf:");
 }
 
 TEST(a_message_queued_inside_does_not_reach_a_running_codex_outside)

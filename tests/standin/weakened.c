@@ -145,7 +145,6 @@ WRAP(List, plan_bwrap_options, Network network)
         {"ipc-namespace", "--unshare-ipc", NULL},
         {"pid-namespace", "--unshare-pid", NULL},
         {"pid-namespace", "--as-pid-1", NULL},
-        {"ending-with-the-supervisor", "--die-with-parent", NULL},
         {"dropping-capabilities", "--cap-drop", "--cap-add"},
         {"read-only-system", "--ro-bind", "--bind"},
     };
@@ -179,7 +178,7 @@ WRAP(int, setns, int fd, int kind)
 WRAP(int, fcntl, int fd, int command, long argument)
 {
     return command == F_SETOWN && without("ending-with-the-supervisor")
-               ? -1
+               ? 0
                : __real_fcntl(fd, command, argument);
 }
 
@@ -193,7 +192,12 @@ WRAP(bool, message_receive, int channel, Message *message)
     return received;
 }
 
-WRAP(void, mounts_seal_new, const Plan *plan, const Namespaces *namespaces)
+WRAP(bool, mounts_seal_next, const Plan *plan, Namespaces *namespaces)
+{
+    return !without("read-only-system") && __real_mounts_seal_next(plan, namespaces);
+}
+
+WRAP(void, mounts_seal_new, const Plan *plan, Namespaces *namespaces)
 {
     if (!without("read-only-system"))
         __real_mounts_seal_new(plan, namespaces);

@@ -1,6 +1,7 @@
 #include "wrapper/init/confine.h"
 
 #include <linux/netlink.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -56,8 +57,7 @@ bool confine_self(int channel)
         errno = EPERM;
         return false;
     }
-    /* bubblewrap has closed standard input. Standard output is /dev/null. */
-    if (dup2(STDOUT_FILENO, STDIN_FILENO) < 0)
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) != 0)
         return false;
     automessage first;
     if (!message_receive(channel, &first) || first.kind != TO_INIT_CONFINE)

@@ -6,7 +6,7 @@ static const char *const isolation[] = {
     /* Started by root, bubblewrap would keep every capability. */
     "--cap-drop", "ALL",
     /* bubblewrap's own PID 1 would have no seccomp filter, and the sandbox could write to it. */
-    "--as-pid-1", "--die-with-parent", NULL};
+    "--as-pid-1", NULL};
 
 static const struct {
     const char *option;

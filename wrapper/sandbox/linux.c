@@ -186,7 +186,8 @@ bool sandbox_start(Sandbox *sandbox, const Scope *scope, const Session *session,
     Bwrap *bwrap = &sandbox->bwrap;
     autoclose int mount_namespace = -1;
     if (!case_check_covers(&plan, "/", error) ||
-        !expect_from_init(bwrap, FROM_INIT_MOUNTS, &mount_namespace, error))
+        !expect_from_init(bwrap, FROM_INIT_MOUNTS, &mount_namespace, error) ||
+        !bwrap_die_with_us(bwrap, error))
         return false;
     warnings_say(scope);
     message_send_descriptor(sandbox->guard.orders, TO_GUARD_NAMESPACE, 0, mount_namespace);

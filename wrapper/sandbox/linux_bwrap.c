@@ -47,50 +47,44 @@ const char *bwrap_find(Error *error)
     return NULL;
 }
 
-/*
- * bubblewrap dies with the supervisor. If that happens just after it has forked, its child waits
- * for ever. So the kernel is told to kill their group when the pipe's reading end is closed.
- */
-static void kill_when_unread(pid_t group, int write_end)
-{
-    if (fcntl(write_end, F_SETOWN, -group) == 0 && fcntl(write_end, F_SETSIG, SIGKILL) == 0)
-        fcntl(write_end, F_SETFL, O_ASYNC);
-}
-
 bool bwrap_start(Bwrap *bwrap, const List *options, const char *binary, Error *error)
 {
     const char *program = bwrap_find(error);
     if (program == NULL)
         return false;
     autolist command = {0};
-    /* It reads that pipe to its end first, and so cannot fork before kill_when_unread(). */
-    LIST_ADD(&command, program, "--args", "0");
+    list_add(&command, program);
     list_extend(&command, options);
     LIST_ADD(&command, "--", binary, INIT_COMMAND);
 
     int error_output[2] = {-1, -1};
     int channel[2] = {-1, -1};
-    int go_ahead[2] = {-1, -1};
-    const bool connected =
-        pipe_open(error_output) && socket_pair_open(channel) && pipe_open(go_ahead);
+    const bool connected = pipe_open(error_output) && socket_pair_open(channel);
     /* Standard error must not be the terminal, because init would inherit it. */
-    const Process process = {&command,
-                             .descriptors = {[STDIN_FILENO] = go_ahead[0],
-                                             [STDERR_FILENO] = error_output[1],
-                                             [INIT_CHANNEL] = channel[1]},
-                             .detached = true};
-    *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], error_output[0]};
-    if (bwrap->pid > 0)
-        kill_when_unread(bwrap->pid, error_output[1]);
-    close_descriptor(&go_ahead[0]);
-    close_descriptor(&go_ahead[1]);
-    close_descriptor(&error_output[1]);
+    const Process process = {
+        &command, .descriptors = {[STDERR_FILENO] = error_output[1], [INIT_CHANNEL] = channel[1]},
+        .detached = true};
+    *bwrap = (Bwrap){connected ? process_start(&process) : -1, channel[0], error_output[0],
+                     error_output[1]};
     close_descriptor(&channel[1]);
     if (bwrap->pid > 0)
         return true;
-    close_descriptor(&bwrap->channel);
-    close_descriptor(&bwrap->error_output);
-    return fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+    fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
+    bwrap_wait(bwrap);
+    return false;
+}
+
+/*
+ * The kernel kills bubblewrap when the pipe loses its reader. --die-with-parent could strike just
+ * after bubblewrap has forked, and its child would then wait for ever.
+ */
+bool bwrap_die_with_us(Bwrap *bwrap, Error *error)
+{
+    autoclose int fd = bwrap->error_input;
+    bwrap->error_input = -1;
+    return (fcntl(fd, F_SETOWN, bwrap->pid) == 0 && fcntl(fd, F_SETSIG, SIGKILL) == 0 &&
+            fcntl(fd, F_SETFL, O_ASYNC) == 0) ||
+           fail(error, _("cannot start the sandbox: %s"), translate_errno(errno));
 }
 
 bool bwrap_await_message(const Bwrap *bwrap)
@@ -102,9 +96,10 @@ bool bwrap_await_message(const Bwrap *bwrap)
     return watched[1].revents == 0;
 }
 
-bool bwrap_explain(const Bwrap *bwrap, Error *error)
+bool bwrap_explain(Bwrap *bwrap, Error *error)
 {
     /* Whatever is left of the sandbox would keep the pipe from ending. */
+    close_descriptor(&bwrap->error_input);
     shutdown(bwrap->channel, SHUT_RDWR);
     kill(-bwrap->pid, SIGKILL);
     autofree char *text = file_read_descriptor(bwrap->error_output, MAX_ERROR_BYTES, NULL);
@@ -128,4 +123,5 @@ void bwrap_wait(Bwrap *bwrap)
     bwrap->pid = -1;
     close_descriptor(&bwrap->channel);
     close_descriptor(&bwrap->error_output);
+    close_descriptor(&bwrap->error_input);
 }
