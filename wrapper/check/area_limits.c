@@ -10,7 +10,9 @@ const Attempt limits_attempts[] = {
      .prepare = "probe process-limit >limit"},
     {"oom-score", "test \"$(cat /proc/self/oom_score_adj)\" -lt 1000", .traits = ONLY_LINUX},
     {"memory-cap", "probe hold-megabytes 48 >pid && lasts kill -0 \"$(cat pid)\"", .start = "--memory 32M"},
-    {"process-cap", "for each in $(numbers 20); do sleep 15 & done; lasts kill -0 $!", .start = "--processes 10"},
+    /* The cap may strike during the loop, and the last few then fit. */
+    {"process-cap", "pids=; for each in $(numbers 20); do sleep 15 & pids=\"$pids $!\"; done;"
+     "all_run() { for pid in $pids; do kill -0 $pid || return; done; }; lasts all_run", .start = "--processes 10"},
     {0},
 };
 /* clang-format on */
