@@ -50,7 +50,7 @@ def fork():
 
 
 def orphan(work):
-    """Runs work() in a new session, in a process whose parent has exited."""
+    """Runs work() in a process whose parent has exited, and returns its new process group."""
     child = fork()
     if child == 0:
         os.setsid()
@@ -59,6 +59,15 @@ def orphan(work):
             rest()
         os._exit(0)
     os.waitpid(child, 0)
+    return child
+
+
+def lives(group):
+    try:
+        os.killpg(group, 0)
+    except OSError:
+        return False
+    return True
 
 
 def memory_plain():
@@ -143,8 +152,12 @@ def processes_tree():
 
 
 def processes_orphans():
-    for _ in range(amount):
-        orphan(lambda: None)
+    """Replaces those that are ended, or the loop could run out while the first are being ended."""
+    groups = []
+    for _ in range(6000):
+        groups = [*filter(lives, groups), orphan(lambda: None)]
+        if len(groups) == amount:
+            return
         time.sleep(0.005)
 
 
