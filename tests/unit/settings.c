@@ -30,11 +30,13 @@ static const char *const cases[][3] = {
      "new-switch=false\nomit[]=dev\n"},
     {"npmrc", "//h.example/:_authToken=${PASSED}\n_auth=${OTHER}\n_password=${PASSED:-X}\n",
      "//h.example/:_authToken=${PASSED}\n"},
+    {"npmrc", "registry=k3J9x0Qm7Zp2Lw8V/t/a\nfund=false\n", "fund=false\n"},
     {"npmrc", "cache=/home/me/c\nignore-scripts\nhttps-proxy=http://u:X@p.example:8080\n",
      "ignore-scripts=true\nhttps-proxy=http://p.example:8080\n"},
     {"ini",
      "[global]\nExtra_Index_URL:\n  https://X@a.example\n# X\n\n\thttps://u:X@b.example/s\nproxy = u:X@p:1\n",
      "[global]\nExtra_Index_URL = \n    https://a.example\n    https://b.example/s\nproxy = p:1\n"},
+    {"ini", "[global]\nproxy = X@\nindex-url = a\n  X@;b\npre = true\n", "[global]\npre = true\n"},
     {"ini", "[global]\nmine = a\n  timeout = X\ntimeout = 60\n", "[global]\ntimeout = 60\n"},
     {"yarnrc",
      "\"//h.example/:_authToken\" \"X\"\n--install.ignore-scripts true # X\nemail: \"a@b.example\"\n",
@@ -149,6 +151,16 @@ TEST(a_generated_token_in_a_path_is_found)
         missed += !value_looks_random(token, 16);
     }
     assert_in_range(missed, 0, 10);
+}
+
+#define CERTIFICATE "-----BEGIN CERTIFICATE-----\nMIIk3J9x0Qm7+p2/w8V=\n-----END CERTIFICATE-----\n"
+
+TEST(certificates_are_kept_but_nothing_passes_with_them)
+{
+    autofree char *kept = value_clean(CERTIFICATE CERTIFICATE, false);
+    assert_string_equal(kept, CERTIFICATE CERTIFICATE);
+    assert_null(value_clean(CERTIFICATE "https://u:X@h.example", false));
+    assert_null(value_clean("-----BEGIN CERTIFICATE----- k3J9x0Qm7Zp2Lw8V", false));
 }
 
 TEST(a_proxy_applies_only_under_an_open_network)

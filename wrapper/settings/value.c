@@ -111,15 +111,23 @@ static bool add_url(Buffer *out, const char *url)
     return is_host(host, length);
 }
 
+/* Without a scheme, the host starts the word: it may not be missing, or look like a comment. */
+static bool add_address(Buffer *out, const char *word)
+{
+    const size_t start = out->length;
+    return add_url(out, word) && out->length > start &&
+           (out->data[start] == *word || is_one_of(out->data[start], ALPHANUMERIC "[$"));
+}
+
 static bool add_plain(Buffer *out, const char *word, bool is_address)
 {
     const bool is_path = is_one_of(*word, "/~");
     const char *at = *word != '\0' ? strchr(word + 1, '@') : NULL;
     const char *colon = strchr(word, ':');
     if (at != NULL && !is_path && (is_address || (colon != NULL && colon < at)))
-        return is_address && add_url(out, word);
+        return is_address && add_address(out, word);
     if (is_address && !is_path && strchr(word, '/') != NULL && strpbrk(word, ",|*") == NULL)
-        return add_url(out, word);
+        return add_address(out, word);
     buffer_add(out, word);
     if ((is_path && strpbrk(word, "=@") == NULL) || text_equal(word, "cargo:token"))
         return true;
@@ -167,11 +175,29 @@ static bool add_word(Buffer *out, const char *word, bool is_address)
     return true;
 }
 
-char *value_clean(const char *value, bool is_address)
+/* One or several in PEM, whose line ends may be written as \n. */
+static bool is_certificate(const char *value)
+{
+    static const char begin[] = "-----BEGIN CERTIFICATE-----";
+    static const char end[] = "-----END CERTIFICATE-----";
+    while (text_starts(value, begin)) {
+        value += strlen(begin);
+        value += strspn(value, ALPHANUMERIC "+/=\\" SPACE);
+        if (!text_starts(value, end))
+            return false;
+        value += strlen(end);
+        value += strspn(value, "\\rn" SPACE);
+        if (*value == '\0')
+            return true;
+    }
+    return false;
+}
+
+static char *clean_once(const char *value, bool is_address)
 {
     if (strstr(value, "PRIVATE KEY") != NULL)
         return NULL;
-    if (text_starts(value, "-----BEGIN CERTIFICATE-----"))
+    if (is_certificate(value))
         return xstrdup(value);
     autobuffer out = {0};
     while (*value != '\0') {
@@ -183,4 +209,12 @@ char *value_clean(const char *value, bool is_address)
         value += strspn(value, SPACE);
     }
     return buffer_finish(&out);
+}
+
+/* What is left can read differently: without its path, an address is a word, and may be a token. */
+char *value_clean(const char *value, bool is_address)
+{
+    autofree char *clean = clean_once(value, is_address);
+    autofree char *again = clean ? clean_once(clean, is_address) : NULL;
+    return again != NULL && text_equal(again, clean) ? steal(&clean) : NULL;
 }
