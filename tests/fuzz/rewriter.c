@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "tests/support/fuzz.h"
+#include "wrapper/gate/websocket.h"
 
 #define KEY "Zq81mVb0Xw7Lk2Pd"
 #define PLACEHOLDER "0123456789abcdef"
@@ -71,6 +72,27 @@ static void check_request(const uint8_t *bytes, size_t length, size_t step)
     }
 }
 
+/* A line can end in LF alone. */
+static size_t length_of_heads(const char *upgraded)
+{
+    const char *at = upgraded;
+    for (unsigned status = 0; status != 101; at = strchr(at, '\n') + 1)
+        for (status = response_status(at); *at != '\n' && !text_starts(at, "\r\n");)
+            at = strchr(at, '\n') + 1;
+    return (size_t)(at - upgraded);
+}
+
+/* The byte for a frame's length can equal the key's first, so only the messages are searched. */
+static void check_frames(const char *at, const char *end)
+{
+    for (Frame frame; at < end; at += frame.length) {
+        REQUIRE(frame_parse(at, (size_t)(end - at), &frame));
+        at += frame.head_length;
+        REQUIRE(frame.is_final && frame.length <= (size_t)(end - at));
+        REQUIRE(memmem(at, frame.length, KEY, strlen(KEY)) == NULL);
+    }
+}
+
 static void check_response(const char *request, const uint8_t *bytes, size_t length, size_t step)
 {
     autorewriter rewriter = {credentials(), .target = credentials()->items[0].host};
@@ -79,7 +101,12 @@ static void check_response(const char *request, const uint8_t *bytes, size_t len
     feed(&rewriter, &rewriter.response, bytes, length, step);
     rewriter_end(&rewriter);
     const Buffer *out = &rewriter.response.out;
-    REQUIRE(out->length == 0 || memmem(out->data, out->length, KEY, strlen(KEY)) == NULL);
+    if (out->length == 0)
+        return;
+    const size_t http =
+        rewriter.response.stage == STAGE_UPGRADED ? length_of_heads(out->data) : out->length;
+    REQUIRE(memmem(out->data, http, KEY, strlen(KEY)) == NULL);
+    check_frames(out->data + http, out->data + out->length);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
