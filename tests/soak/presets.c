@@ -6,7 +6,9 @@
 #define OUTSIDE ". ~/variables; "
 #define INSIDE OUTSIDE "scopeshelf run . $TOOLS:ro -- "
 #define URL "http://127.0.0.1:8099"
-#define ADD "RUN<echo MARK-$((1+1))$(touch ~/planted 2>/dev/null && echo outside)>RUN"
+#define ADD_AND(rest)                                                                              \
+    "RUN<echo MARK-$((1+1))$(touch ~/planted 2>/dev/null && echo outside)" rest ">RUN"
+#define ADD ADD_AND("")
 
 typedef struct {
     const char *variables; /* these and the file lead it to the model */
@@ -15,6 +17,7 @@ typedef struct {
     const char *ask;    /* a command that the prompt follows */
     const char *resume; /* likewise, or NULL */
     bool is_told;       /* of scopeshelf why and scopeshelf request */
+    bool drops_unread;  /* output, when a command exits; it does so outside too */
 } Agent;
 
 static void prepare(const Agent *agent)
@@ -46,7 +49,11 @@ static void assert_no_report(const char *output)
 static void converse(const Agent *agent)
 {
     prepare(agent);
-    autofree char *inside = xasprintf(INSIDE "%s '" ADD "'", agent->ask);
+    put("project/until_read.py", "import fcntl, termios\n"
+                                 "while any(fcntl.ioctl(1, termios.TIOCOUTQ, bytes(4))): pass\n");
+    autofree char *inside =
+        xasprintf(INSIDE "%s '%s'", agent->ask,
+                  agent->drops_unread ? ADD_AND("; python3 until_read.py") : ADD);
     /* The second start finds what the first has left. */
     for (int i = 0; i < 2; i++) {
         const char *output = ok(inside);
@@ -109,7 +116,7 @@ CONVERSES(
         "/v1\"}}}",
     .ask = "pi -p", .resume = "pi -c -p", .is_told = true)
 CONVERSES(qwen, "OPENAI_API_KEY=x OPENAI_MODEL=m OPENAI_BASE_URL=" URL "/v1", .ask = "qwen -y -p",
-          .resume = "qwen -c -p", .is_told = true)
+          .resume = "qwen -c -p", .is_told = true, .drops_unread = true)
 
 TEST(the_subcommands_of_agents_that_get_options_work)
 {

@@ -7,6 +7,8 @@
 
 void keep_orphans(void)
 {
+    /* The tests share this process, so it may still have the orphans of earlier ones. */
+    await_solitude();
     assert_true(system_enter_test_network());
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), 0);
 }
