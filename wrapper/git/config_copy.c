@@ -3,28 +3,17 @@
 #include <dirent.h>
 
 #include "banner/catalogue.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrapper/config/system.h"
 #include "wrapper/git/allowlist.h"
 #include "wrapper/git/beneath.h"
+#include "wrapper/git/config_file.h"
 #include "wrapper/git/folder.h"
 
-#define WORKTREE_FILE "config.worktree"
-/*
- * When git outside replaces the real file, that shows inside until the guard has covered it again.
- * A git inside may then read it, and write its change over the copy. Such a copy lacks this line.
- */
-#define MARK "# This is the sandbox's copy. See: scopeshelf why .git/config\n"
 #define WORKTREE_EXTENSION "extensions.worktreeconfig"
-#define LAST_MARKED "%s.last"
 
 enum {
-    MAX_GROWN_BYTES = GIT_MAX_CONFIG_BYTES / 4 * 3, /* a sandbox must not make a start fail */
-    STALE_LOCK_SECONDS = 10,
-    FOREVER = INT_MAX,
     MAX_NOTE_BYTES = 300
 };
 
@@ -57,175 +46,6 @@ static void merge_free(Merge *merge)
     git_keys_free(&merge->overruled);
 }
 
-static bool is_per_worktree(const GitCopy *copy)
-{
-    return text_equal(path_name(copy->path), WORKTREE_FILE);
-}
-
-static char *read_real(const GitCopy *copy)
-{
-    char *text = beneath_read(copy->folder, path_name(copy->path), GIT_MAX_CONFIG_BYTES, NULL);
-    return text == NULL && errno == ENOENT && is_per_worktree(copy) ? xstrdup("") : text;
-}
-
-static char *read_inside(const GitCopy *copy)
-{
-    return beneath_read(copy->store->config, copy->name, GIT_MAX_CONFIG_BYTES, NULL);
-}
-
-static bool is_copy_of(const char *inside, const char *real)
-{
-    return inside != NULL && text_starts(inside, MARK) &&
-           text_equal(inside + strlen(MARK), text_without_bom(real));
-}
-
-/* `text` with these changes, or NULL. */
-static char *changed_text(const char *text, const GitKeys *changes)
-{
-    autoedit edit = git_edit_begin(text);
-    edit.is_unseen = true;
-    errno = EINVAL;
-    return git_edit_change(&edit, changes) ? git_edit_tidy(edit.text.data) : NULL;
-}
-
-/* The keys of `weaker` that `stronger` lacks, and all of that. */
-static GitKeys join_keys(const GitKeys *weaker, const GitKeys *stronger)
-{
-    GitKeys joined = {0};
-    EACH(key, weaker)
-        if (git_keys_find(stronger, key->name) == NULL)
-            git_keys_add(&joined, key);
-    EACH(key, stronger)
-        git_keys_add(&joined, key);
-    git_keys_sort(&joined);
-    return joined;
-}
-
-/* Writes `result`: the remembered version, with the further keys of one without the mark. */
-static bool join_to_last(int bases, const char *name, const char *text, const char *result)
-{
-    AUTO(version_free)
-    Version last = {.text = beneath_read(bases, name, GIT_MAX_CONFIG_BYTES, NULL)};
-    autokeys keys = {0};
-    if (last.text == NULL || !git_keys_read(last.text, &last.keys) || !git_keys_read(text, &keys))
-        return false;
-    autokeys joined = join_keys(&keys, &last.keys);
-    autokeys added = git_keys_changes(&last.keys, &joined);
-    autofree char *both = added.count > 0 ? changed_text(last.text, &added) : NULL;
-    autoclose int fd = both ? beneath_create(bases, result, both, strlen(both), 0600) : -1;
-    return fd >= 0;
-}
-
-void git_config_copy_remember(int copies, int bases, const char *name)
-{
-    autofree char *last = xasprintf(LAST_MARKED, name);
-    autofree char *link = xasprintf("%s.%jd", last, (intmax_t)clock_microseconds());
-    struct stat now;
-    struct stat known;
-    if (fstatat(copies, name, &now, AT_SYMLINK_NOFOLLOW) != 0 ||
-        (fstatat(bases, last, &known, AT_SYMLINK_NOFOLLOW) == 0 && file_is_same(&now, &known)) ||
-        linkat(copies, name, bases, link, 0) != 0)
-        return;
-    autofree char *text = beneath_read(bases, link, GIT_MAX_CONFIG_BYTES, NULL);
-    if (text != NULL && (text_starts(text, MARK) || join_to_last(bases, last, text, link)))
-        renameat(bases, link, bases, last);
-    unlinkat(bases, link, 0);
-}
-
-static bool try_again(void)
-{
-    errno = EAGAIN;
-    return false;
-}
-
-static bool replace_inside(const GitCopy *copy, const char *text, size_t length)
-{
-    const GitStore *store = copy->store;
-    const char *start = text_without_bom(text);
-    autobuffer marked = {0};
-    buffer_add(&marked, text_starts(start, MARK) ? "" : MARK);
-    buffer_append(&marked, start, length - (size_t)(start - text));
-    autoclose int fd = beneath_create(store->bases, ".copy", marked.data, marked.length, 0600);
-    if (fd < 0 || renameat(store->bases, ".copy", store->config, copy->name) != 0)
-        return false;
-    git_config_copy_remember(store->config, store->bases, copy->name);
-    return true;
-}
-
-/* Only if the copy still has the text `expected`. */
-static bool write_inside(const GitCopy *copy, const char *expected, const char *text)
-{
-    if (!beneath_lock(copy->store->config, copy->name))
-        return errno == EEXIST && try_again();
-    autofree char *now = read_inside(copy);
-    const bool written =
-        text_equal(now, expected) ? replace_inside(copy, text, strlen(text)) : try_again();
-    beneath_unlock(copy->store->config, copy->name);
-    return written;
-}
-
-static bool carry_out(int fd, const GitEdit *edit)
-{
-    EACH(write, &edit->writes) {
-        const off_t end = lseek(fd, 0, SEEK_END);
-        if (lseek(fd, (off_t)write->offset, SEEK_SET) >= 0 &&
-            file_write_all(fd, write->bytes, strlen(write->bytes)))
-            continue;
-        /* A full disk may have taken half a line. */
-        const int cause = errno;
-        errno = ftruncate(fd, end) == 0 ? cause : errno;
-        return false;
-    }
-    return true;
-}
-
-/* Opens the real file, and keeps other scopeshelfs from it and from git's lock on it. */
-static int open_real(const GitCopy *copy, int flags)
-{
-    int fd = openat(copy->folder, path_name(copy->path),
-                    flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
-    if (fd >= 0 && !beneath_exclude_others(fd))
-        close_descriptor(&fd);
-    return fd;
-}
-
-static bool is_unchanged(const GitCopy *copy, int fd, const char *expected)
-{
-    struct stat opened;
-    struct stat named;
-    autofree char *now = read_real(copy);
-    return fstat(fd, &opened) == 0 && S_ISREG(opened.st_mode) &&
-           fstatat(copy->folder, path_name(copy->path), &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-           file_is_same(&opened, &named) && text_equal(now, expected);
-}
-
-/* Only if the real file still has the text `expected`. */
-static bool write_real(const GitCopy *copy, const char *expected, const GitEdit *edit)
-{
-    if (edit->text.length > MAX(MAX_GROWN_BYTES, strlen(expected))) {
-        errno = EFBIG;
-        return false;
-    }
-    autoclose int fd = open_real(copy, O_WRONLY | (is_per_worktree(copy) ? O_CREAT : 0));
-    if (fd < 0 || !beneath_lock(copy->folder, path_name(copy->path)))
-        return errno == EEXIST && try_again();
-    const bool written = is_unchanged(copy, fd, expected) ? carry_out(fd, edit) : try_again();
-    beneath_unlock(copy->folder, path_name(copy->path));
-    return written;
-}
-
-static void break_stale_locks(const GitCopy *copy)
-{
-    beneath_break_lock(copy->store->config, copy->name, STALE_LOCK_SECONDS);
-    autofree char *lock = xasprintf("%s.lock", path_name(copy->path));
-    struct stat status;
-    if (fstatat(copy->folder, lock, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISLNK(status.st_mode))
-        return;
-    autoclose int fd = open_real(copy, O_RDONLY);
-    if (fd >= 0)
-        beneath_break_lock(copy->folder, path_name(copy->path), FOREVER);
-}
-
 /* extensions.worktreeConfig makes git obey these files, which may have been planted earlier. */
 static bool has_harmless_worktree_files(const GitCopy *copy)
 {
@@ -235,7 +55,8 @@ static bool has_harmless_worktree_files(const GitCopy *copy)
         autofree char *entry = i < names.count ? path_join("worktrees", names.items[i]) : NULL;
         autoclose int folder = beneath_open_folder(copy->folder, entry ? entry : ".", false);
         autofree char *text =
-            folder >= 0 ? beneath_read(folder, WORKTREE_FILE, GIT_MAX_CONFIG_BYTES, NULL) : NULL;
+            folder >= 0 ? beneath_read(folder, GIT_WORKTREE_CONFIG, GIT_MAX_CONFIG_BYTES, NULL)
+                        : NULL;
         if (text ? !git_allowlist_covers(text) : errno != ENOENT)
             return false;
     }
@@ -280,13 +101,13 @@ static bool awaits_worktree_files(const GitCopy *copy, const Merge *merge)
 static bool carry_over(GitCopy *copy, Merge *merge, GitSyncMode mode)
 {
     autofree char *superproject = superproject_of(copy, &merge->wanted);
-    const GitPlace place = {copy->git_folder, superproject, is_per_worktree(copy),
+    const GitPlace place = {copy->git_folder, superproject, config_file_is_per_worktree(copy),
                             mode == GIT_SYNC_ALONE && awaits_worktree_files(copy, merge)};
     autoedit edit = git_edit_begin(merge->real.text);
     autokeys redirecting = {0};
     if (!git_allowlist_apply(&place, &merge->wanted, &edit, &redirecting) || edit.writes.count == 0)
         return true;
-    if (!write_real(copy, merge->real.text, &edit))
+    if (!config_file_write_real(copy, merge->real.text, &edit))
         return false;
     EACH(key, &redirecting) {
         autofree char *change = describe(key);
@@ -301,7 +122,7 @@ static bool carry_over(GitCopy *copy, Merge *merge, GitSyncMode mode)
     EACH(key, &carried)
         if (!git_keys_have(&merge->base.keys, key))
             git_keys_add(&missing, key);
-    autofree char *base = changed_text(copy->base, &missing);
+    autofree char *base = git_edit_text(copy->base, &missing);
     git_copy_set_base(copy, base ? base : copy->base);
     return true;
 }
@@ -323,18 +144,16 @@ typedef enum {
 /* Takes the remembered copy, with what this one has beyond the real file. Nothing is removed. */
 static void recover_unmarked(const GitCopy *copy, Merge *merge)
 {
-    autofree char *name = xasprintf(LAST_MARKED, copy->name);
-    AUTO(version_free)
-    Version last = {.text = beneath_read(copy->store->bases, name, GIT_MAX_CONFIG_BYTES, NULL)};
-    if (!is_sound(&last, &merge->base.keys) || !text_starts(last.text, MARK))
+    AUTO(version_free) Version last = {.text = config_file_read_remembered(copy)};
+    if (!is_sound(&last, &merge->base.keys) || !config_file_is_marked(last.text))
         return;
     autokeys added = {0};
     EACH(key, &merge->inside.keys)
         if (!git_keys_have(&merge->real.keys, key) && !git_keys_have(&merge->base.keys, key))
             git_keys_add(&added, key);
-    autokeys earlier = join_keys(&merge->base.keys, &last.keys);
+    autokeys earlier = git_keys_join(&merge->base.keys, &last.keys);
     git_keys_free(&merge->inside.keys);
-    merge->inside.keys = join_keys(&earlier, &added);
+    merge->inside.keys = git_keys_join(&earlier, &added);
 }
 
 static Outcome merge_versions(const GitCopy *copy, Merge *merge)
@@ -345,7 +164,7 @@ static Outcome merge_versions(const GitCopy *copy, Merge *merge)
         return INSIDE_IS_BROKEN;
     if (!is_sound(&merge->real, &merge->base.keys))
         return REAL_IS_BROKEN;
-    if (!text_starts(merge->inside.text, MARK))
+    if (!config_file_is_marked(merge->inside.text))
         recover_unmarked(copy, merge);
     merge->wanted = git_keys_merge(&merge->base.keys, &merge->inside.keys, &merge->real.keys,
                                    &merge->overruled);
@@ -355,7 +174,7 @@ static Outcome merge_versions(const GitCopy *copy, Merge *merge)
 static bool start_anew(GitCopy *copy, const char *real, size_t length)
 {
     free(git_copy_put_aside(copy));
-    if (!replace_inside(copy, real, length))
+    if (!config_file_replace_inside(copy, real, length))
         return false;
     git_copy_set_base(copy, real);
     return true;
@@ -382,9 +201,9 @@ static bool replace_broken(GitCopy *copy, const Merge *merge)
 static bool update_inside(GitCopy *copy, const Merge *merge, const GitKeys *inside_only)
 {
     if (!git_keys_equal(&merge->wanted, &merge->inside.keys) ||
-        !text_starts(merge->inside.text, MARK)) {
-        autofree char *text = changed_text(merge->real.text, inside_only);
-        if (text == NULL || !write_inside(copy, merge->inside.text, text))
+        !config_file_is_marked(merge->inside.text)) {
+        autofree char *text = git_edit_text(merge->real.text, inside_only);
+        if (text == NULL || !config_file_write_inside(copy, merge->inside.text, text))
             return false;
     }
     EACH(key, &merge->overruled) {
@@ -398,18 +217,19 @@ static bool update_inside(GitCopy *copy, const Merge *merge, const GitKeys *insi
 
 static bool sync_config(GitCopy *copy, GitSyncMode mode, GitKeys *inside_only)
 {
-    AUTO(merge_free) Merge merge = {.real.text = read_real(copy)};
+    AUTO(merge_free) Merge merge = {.real.text = config_file_read_real(copy)};
     const char *real = merge.real.text;
     if (real == NULL)
         return errno == EILSEQ ? copy_unparsed(copy, mode) : errno == ENOENT;
-    break_stale_locks(copy);
+    config_file_break_stale_locks(copy);
     if (copy->base == NULL)
         return start_anew(copy, real, strlen(real));
-    merge.inside.text = read_inside(copy);
-    if (merge.inside.text != NULL && text_starts(merge.inside.text, MARK))
-        git_config_copy_remember(copy->store->config, copy->store->bases, copy->name);
-    if (is_copy_of(merge.inside.text, copy->base)) {
-        if (!text_equal(real, copy->base) && !write_inside(copy, merge.inside.text, real))
+    merge.inside.text = config_file_read_inside(copy);
+    if (config_file_is_marked(merge.inside.text))
+        config_file_remember(copy->store->config, copy->store->bases, copy->name);
+    if (config_file_is_copy_of(merge.inside.text, copy->base)) {
+        if (!text_equal(real, copy->base) &&
+            !config_file_write_inside(copy, merge.inside.text, real))
             return false;
         git_copy_set_base(copy, real);
         return true;
@@ -435,7 +255,9 @@ static bool sync_config(GitCopy *copy, GitSyncMode mode, GitKeys *inside_only)
 
 static void list_config(const GitCopy *copy, GitChanges *changes)
 {
-    AUTO(merge_free) Merge merge = {.real.text = read_real(copy), .inside.text = read_inside(copy)};
+    AUTO(merge_free)
+    Merge merge = {.real.text = config_file_read_real(copy),
+                   .inside.text = config_file_read_inside(copy)};
     if (merge_versions(copy, &merge) != MERGED)
         return;
     autokeys inside_only = git_keys_changes(&merge.real.keys, &merge.wanted);
@@ -445,7 +267,7 @@ static void list_config(const GitCopy *copy, GitChanges *changes)
 
 static bool adopt_key(const GitCopy *copy, const GitChange *change)
 {
-    AUTO(version_free) Version real = {.text = read_real(copy)};
+    AUTO(version_free) Version real = {.text = config_file_read_real(copy)};
     GitKey key = change->key;
     if (real.text == NULL)
         return false;
@@ -455,58 +277,30 @@ static bool adopt_key(const GitCopy *copy, const GitChange *change)
         !git_keys_have(&real.keys, &(GitKey){key.name, .values = change->outside}))
         return false;
     errno = EILSEQ;
-    return git_edit_change(&edit, &(GitKeys){&key, 1}) && write_real(copy, real.text, &edit);
+    return git_edit_change(&edit, &(GitKeys){&key, 1}) &&
+           config_file_write_real(copy, real.text, &edit);
 }
 
 static bool discard_key(const GitCopy *copy, const GitChange *change)
 {
-    AUTO(version_free) Version inside = {.text = read_inside(copy)};
+    AUTO(version_free) Version inside = {.text = config_file_read_inside(copy)};
     GitKey key = {change->key.name, .values = change->outside};
     errno = ESTALE;
     if (inside.text == NULL || !git_keys_read(inside.text, &inside.keys) ||
         !git_keys_have(&inside.keys, &change->key))
         return false;
-    autofree char *text = changed_text(inside.text, &(GitKeys){&key, 1});
-    return text != NULL && write_inside(copy, inside.text, text);
+    autofree char *text = git_edit_text(inside.text, &(GitKeys){&key, 1});
+    return text != NULL && config_file_write_inside(copy, inside.text, text);
 }
 
 const GitCopyKind git_config_copy = {sync_config, list_config, adopt_key, discard_key};
 
-static void replace_real(const GitCopy *copy, int old, const char *text)
-{
-    /* On macOS a program can outlive its sandbox, and would be able to write a new file here. */
-    const int folder = system_selected() == SYSTEM_MACOS ? copy->store->bases : copy->folder;
-    const char *name = "config.scopeshelf";
-    struct stat status;
-    if (fstat(old, &status) != 0 || status.st_nlink != 1)
-        return;
-    autoclose int fd = beneath_create(folder, name, text, strlen(text), 0600);
-    if (fd < 0 || fchown(fd, status.st_uid, status.st_gid) != 0 ||
-        fchmod(fd, status.st_mode & 0777) != 0 ||
-        renameat(folder, name, copy->folder, path_name(copy->path)) != 0)
-        unlinkat(folder, name, 0);
-}
-
 void git_config_copy_finish(GitCopy *copy)
 {
-    autofree char *inside = read_inside(copy);
+    autofree char *inside = config_file_read_inside(copy);
     autokeys inside_only = {0};
-    if (inside != NULL && copy->base != NULL && !is_copy_of(inside, copy->base) &&
+    if (inside != NULL && copy->base != NULL && !config_file_is_copy_of(inside, copy->base) &&
         sync_config(copy, GIT_SYNC_ALONE, &inside_only) && !git_copy_save(copy))
         return;
-    autofree char *text = read_real(copy);
-    const bool is_needless = text != NULL && *text == '\0' && is_per_worktree(copy);
-    autofree char *tidy = text && strstr(text, ";  ") ? git_edit_tidy(text) : NULL;
-    if (!is_needless && (tidy == NULL || text_equal(tidy, text)))
-        return;
-    autoclose int fd = open_real(copy, O_RDONLY);
-    if (fd < 0 || !beneath_lock(copy->folder, path_name(copy->path)))
-        return;
-    if (is_unchanged(copy, fd, text)) {
-        if (is_needless)
-            unlinkat(copy->folder, path_name(copy->path), 0);
-        else
-            replace_real(copy, fd, tidy);
-    }
-    beneath_unlock(copy->folder, path_name(copy->path));
+    config_file_tidy_real(copy);
 }

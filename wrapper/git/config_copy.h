@@ -10,5 +10,3 @@ extern const GitCopyKind git_config_copy;
  * edits in place have left, and removes a config.worktree that is empty.
  */
 void git_config_copy_finish(GitCopy *copy);
-/* Keeps a link to the present version of a copy, in case a git inside loses its content. */
-void git_config_copy_remember(int copies, int bases, const char *name);

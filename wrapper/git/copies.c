@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/git/config_copy.h"
+#include "wrapper/git/config_file.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/git/hooks_copy.h"
 
@@ -285,7 +286,7 @@ void git_copies_remember(const char *store)
     autolist names = folder_list_open(copies, MAX_COPIES);
     EACH(name, &names)
         if (strchr(*name, '.') == NULL && faccessat(bases, *name, F_OK, 0) == 0)
-            git_config_copy_remember(copies, bases, *name);
+            config_file_remember(copies, bases, *name);
 }
 
 void git_report_free(GitReport *report)

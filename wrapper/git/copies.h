@@ -42,7 +42,7 @@ bool git_copies_prepare(const Scope *scope, const char *store, Error *error);
 GitCopies git_copies_list(const Scope *scope);
 /* Carries changes both ways. `report` gets those of which there is something to say. */
 void git_copies_sync(const GitCopies *copies, const char *store, GitReport *report);
-/* Calls git_config_copy_remember() for all. It takes no lock, as it must be quicker than git. */
+/* Calls config_file_remember() for all. It takes no lock, as it must be quicker than git. */
 void git_copies_remember(const char *store);
 /* Call when the sandbox is gone. Cleans up the real files that no other sandbox is using. */
 void git_copies_release(const GitCopies *copies, const char *store);

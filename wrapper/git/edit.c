@@ -243,3 +243,11 @@ char *git_edit_tidy(const char *text)
                                 git_keys_equal(&before, &after);
     return xstrdup(means_the_same ? tidy.data : text);
 }
+
+char *git_edit_text(const char *text, const GitKeys *changes)
+{
+    autoedit edit = git_edit_begin(text);
+    edit.is_unseen = true;
+    errno = EINVAL;
+    return git_edit_change(&edit, changes) ? git_edit_tidy(edit.text.data) : NULL;
+}

@@ -39,3 +39,5 @@ void git_edit_free(GitEdit *edit);
 
 /* The text without the blank comments that edits have left. */
 char *git_edit_tidy(const char *text);
+/* `text` with these changes, and tidy, for a file that is written whole. NULL on a failure. */
+char *git_edit_text(const char *text, const GitKeys *changes);

@@ -158,6 +158,18 @@ GitKeys git_keys_merge(const GitKeys *base, const GitKeys *inside, const GitKeys
     return merged;
 }
 
+GitKeys git_keys_join(const GitKeys *weaker, const GitKeys *stronger)
+{
+    GitKeys joined = {0};
+    EACH(key, weaker)
+        if (git_keys_find(stronger, key->name) == NULL)
+            git_keys_add(&joined, key);
+    EACH(key, stronger)
+        git_keys_add(&joined, key);
+    git_keys_sort(&joined);
+    return joined;
+}
+
 void git_keys_free(GitKeys *keys)
 {
     EACH(key, keys) {

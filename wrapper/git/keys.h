@@ -37,6 +37,8 @@ bool git_keys_have(const GitKeys *keys, const GitKey *key);
 /* The keys that `to` has otherwise than `from`, with their values in `to`. */
 GitKeys git_keys_changes(const GitKeys *from, const GitKeys *to);
 bool git_keys_equal(const GitKeys *a, const GitKeys *b);
+/* The keys of `weaker` that `stronger` lacks, and all of that. */
+GitKeys git_keys_join(const GitKeys *weaker, const GitKeys *stronger);
 /*
  * Joins the changes that both sides have made to `base`. Where they have given a key different
  * single values, `outside` wins, and `overruled` gets the key as `inside` has it.
