@@ -30,6 +30,12 @@ bool git_is_absent(const char *path)
     return lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
+bool git_folder_has(const char *folder, const char *name)
+{
+    autofree char *path = path_join(folder, name);
+    return !git_is_absent(path);
+}
+
 char *git_read_plain(const char *path, size_t limit)
 {
     struct stat status;

@@ -24,5 +24,7 @@ bool git_is_content_folder(const char *name);
 
 /* Whether nothing is at `path`, as opposed to something that cannot be examined. */
 bool git_is_absent(const char *path);
+/* Whether `name` is in `folder`, or may be. */
+bool git_folder_has(const char *folder, const char *name);
 /* The text of a regular file. NULL for a link, and for a file that has a NUL. */
 char *git_read_plain(const char *path, size_t limit);

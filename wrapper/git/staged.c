@@ -1,7 +1,6 @@
 #include "wrapper/git/staged.h"
 
 #include <dirent.h>
-#include <strings.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -10,6 +9,7 @@
 #include "wrapper/git/beneath.h"
 #include "wrapper/git/folder.h"
 #include "wrapper/git/judge.h"
+#include "wrapper/git/search.h"
 #include "wrapper/machine/resolve.h"
 
 enum {
@@ -251,17 +251,11 @@ static List names_in(Scan *scan, const char *folder, int depth)
     return (List){0};
 }
 
-static bool has(const char *folder, const char *name)
-{
-    autofree char *path = path_join(folder, name);
-    return !git_is_absent(path);
-}
-
 /* A submodule's name may have slashes, so its git folder lies at any depth. */
 static void visit_modules(Scan *scan, const char *folder, int depth)
 {
     autolist names = names_in(scan, folder, depth);
-    const bool is_git_folder = names.count > 0 && has(folder, "HEAD");
+    const bool is_git_folder = names.count > 0 && git_folder_has(folder, "HEAD");
     if (is_git_folder || list_has(&names, "config"))
         visit_git_folder(scan, folder, NULL, depth + 1);
     EACH(name, &names) {
@@ -293,12 +287,12 @@ static void judge_work_tree(Scan *scan, const char *folder, const char *value, L
     autofree char *path = path_join(folder, value);
     autoresolved target = resolve_path(path);
     autofree char *with_slash = xasprintf("%s/", target.real);
+    const char *config = git_folder_has(folder, "config") ? "config" : "config.worktree";
     EACH(link, &target.links)
         list_add(suspects, link->path);
     if (target.links.count > 0 || !is_writable(scan, target.real) ||
         strcasestr(with_slash, "/.git/"))
-        list_take(suspects,
-                  path_join(folder, has(folder, "config") ? "config" : "config.worktree"));
+        list_take(suspects, path_join(folder, config));
     else if (!is_protected(scan, folder))
         visit_links(scan, folder, target.real, depth);
 }
@@ -311,7 +305,7 @@ static void visit_remote(Scan *scan, const char *folder, const char *url, int de
     for (size_t i = 0; i < COUNT(endings); i++) {
         autofree char *name = xasprintf("%s%s", url, endings[i]);
         autofree char *path = path_join(text_ends(folder, "/.git") ? parent : folder, name);
-        autofree char *real = has(path, "HEAD") ? file_real_path(path) : NULL;
+        autofree char *real = git_folder_has(path, "HEAD") ? file_real_path(path) : NULL;
         if (real != NULL && !text_equal(real, folder) && is_writable(scan, real) &&
             set_add(&scan->remotes, real))
             visit_git_folder(scan, real, NULL, depth + 1);
@@ -398,7 +392,7 @@ static void compare_hooks(Scan *scan, const char *work_tree, const char *hooks_p
 
 static void visit_work_tree(Scan *scan, const char *spelled, int depth)
 {
-    autofree char *path = has(spelled, ".git") ? file_real_path(spelled) : NULL;
+    autofree char *path = git_folder_has(spelled, ".git") ? file_real_path(spelled) : NULL;
     if (path == NULL || scan->work_trees.list.count > MAX_FOLDERS ||
         !set_add(&scan->work_trees, path))
         return;
@@ -426,45 +420,15 @@ static size_t search_budget(const Staged *staged)
                        MAX_SEARCHED_NAMES);
 }
 
-static void search_folder(Scan *scan, const char *path, List *queue, size_t *budget)
+static void visit_found(void *context, GitFound found, const char *path)
 {
-    DIR *folder = opendir(path);
-    if (folder == NULL) {
-        if (errno == EACCES && access(path, X_OK) == 0)
-            report(scan, path);
-        return;
-    }
-    bool has_head = false;
-    bool has_refs = false;
-    for (const struct dirent *entry; *budget > 0 && (entry = readdir(folder)) != NULL; --*budget) {
-        const char *name = entry->d_name;
-        struct stat status;
-        has_head |= strcasecmp(name, "HEAD") == 0;
-        has_refs |= strcasecmp(name, "refs") == 0;
-        if (strcasecmp(name, ".git") == 0)
-            visit_work_tree(scan, path, 0);
-        else if (!text_equal(name, ".") && !text_equal(name, "..") &&
-                 (entry->d_type == DT_DIR ||
-                  (entry->d_type == DT_UNKNOWN &&
-                   fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                   S_ISDIR(status.st_mode))))
-            list_take(queue, path_join(path, name));
-    }
-    closedir(folder);
-    if ((has_head && (has(path, "objects") || has(path, "commondir"))) ||
-        (has_refs && (has(path, "config") || has(path, "objects"))))
+    Scan *scan = context;
+    if (found == GIT_FOUND_WORK_TREE)
+        visit_work_tree(scan, path, 0);
+    else if (found == GIT_FOUND_GIT_FOLDER)
         visit_git_folder(scan, path, NULL, 0);
-}
-
-/* Looks for repositories that nothing names yet, level by level. */
-static void search(Scan *scan)
-{
-    autolist queue = {0};
-    size_t budget = search_budget(scan->staged);
-    scan->is_searching = true;
-    list_add(&queue, scan->location);
-    for (size_t i = 0; i < queue.count && budget > 0; i++)
-        search_folder(scan, queue.items[i], &queue, &budget);
+    else
+        report(scan, path);
 }
 
 static bool is_grant(const Scope *scope, const char *path)
@@ -480,8 +444,10 @@ static bool is_grant(const Scope *scope, const char *path)
 static void run(Scan scan)
 {
     visit_work_tree(&scan, scan.location, 0);
-    if (scan.is_last && is_grant(scan.scope, scan.staged->root))
-        search(&scan);
+    if (scan.is_last && is_grant(scan.scope, scan.staged->root)) {
+        scan.is_searching = true;
+        git_search(scan.location, search_budget(scan.staged), visit_found, &scan);
+    }
     set_free(&scan.work_trees);
     set_free(&scan.remotes);
     set_free(&scan.harmless);
