@@ -6,12 +6,11 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrapper/config/system.h"
+#include "wrapper/settings/value.h"
 
 #define ALL_ROOTS "roots.pem"
 #define EXTRA_ROOTS "extra-roots.pem"
 #define EXTRA_VARIABLE "NODE_EXTRA_CA_CERTS"
-#define BEGIN "-----BEGIN CERTIFICATE-----"
-#define END "-----END CERTIFICATE-----"
 
 enum {
     MAX_FILE_BYTES = 8 << 20,
@@ -67,11 +66,11 @@ static void add_certificates(const char *path, List *certificates)
 {
     autofree char *text = file_read(path, MAX_FILE_BYTES, NULL);
     const char *end = text;
-    for (const char *start; end != NULL && (start = strstr(end, BEGIN)) != NULL;) {
-        end = strstr(start + strlen(BEGIN), "-----");
-        if (end == NULL || !text_starts(end, END) || end - start > MAX_CERTIFICATE_BYTES)
+    for (const char *start; end != NULL && (start = strstr(end, PEM_BEGIN)) != NULL;) {
+        end = strstr(start + strlen(PEM_BEGIN), "-----");
+        if (end == NULL || !text_starts(end, PEM_END) || end - start > MAX_CERTIFICATE_BYTES)
             continue;
-        autofree char *one = xasprintf("%.*s" END "\n", (int)(end - start), start);
+        autofree char *one = xasprintf("%.*s" PEM_END "\n", (int)(end - start), start);
         list_add_new(certificates, one);
     }
 }

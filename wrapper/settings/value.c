@@ -178,14 +178,12 @@ static bool add_word(Buffer *out, const char *word, bool is_address)
 /* One or several in PEM, whose line ends may be written as \n. */
 static bool is_certificate(const char *value)
 {
-    static const char begin[] = "-----BEGIN CERTIFICATE-----";
-    static const char end[] = "-----END CERTIFICATE-----";
-    while (text_starts(value, begin)) {
-        value += strlen(begin);
+    while (text_starts(value, PEM_BEGIN)) {
+        value += strlen(PEM_BEGIN);
         value += strspn(value, ALPHANUMERIC "+/=\\" SPACE);
-        if (!text_starts(value, end))
+        if (!text_starts(value, PEM_END))
             return false;
-        value += strlen(end);
+        value += strlen(PEM_END);
         value += strspn(value, "\\rn" SPACE);
         if (*value == '\0')
             return true;

@@ -5,6 +5,9 @@
 
 /* What stands in a URL's path in place of a token. */
 #define WITHHELD "withheld"
+/* What stands around a certificate in a file or a setting. */
+#define PEM_BEGIN "-----BEGIN CERTIFICATE-----"
+#define PEM_END "-----END CERTIFICATE-----"
 
 /* Whether a word looks generated, as tokens do, and not chosen by a person. */
 bool value_looks_random(const char *word, size_t length);
