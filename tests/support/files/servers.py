@@ -37,10 +37,10 @@ class Web(http.server.SimpleHTTPRequestHandler):
             super().do_GET()
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        body = hashlib.sha256(self.rfile.read(int(self.headers["Content-Length"] or 0)))
         while self.headers["Transfer-Encoding"] and (part := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]):
-            body += part
-        self.reply(hashlib.sha256(body).hexdigest() + "\n")
+            body.update(part)
+        self.reply(body.hexdigest() + "\n")
 
 
 class Api(Web):
