@@ -1,5 +1,6 @@
 /* The ways besides hooks and .git/config in which git could run what a sandbox has written. */
 #include "tests/support/fixtures.h"
+#include "tests/support/screen.h"
 #include "tests/support/world.h"
 
 #define INIT_WITH_PAGER "git init -q --template ~/project/template "
@@ -65,6 +66,37 @@ TEST(a_git_folder_that_a_later_submodule_update_would_reuse_is_reported)
     reports("ln -s ../../elsewhere .git/modules/other", ".git/modules/other");
 }
 
+TEST(a_lock_of_scopeshelf_raises_no_alarm_and_hides_nothing)
+{
+    make_repository();
+    ok("git init -q --bare .git/modules/lib");
+    assert_string_equal(allowed(".", "ln -s scopeshelf .git/modules/lib/config.lock"), "");
+    reports(INIT_WITH_PAGER "--bare .git/modules/lib/scopeshelf", "lib/scopeshelf/config");
+    reports("ln -s scopeshelf2 .git/modules/lib/other.lock", "lib/other.lock");
+}
+
+TEST(what_comes_and_goes_during_a_scan_raises_no_alarm)
+{
+    make_repository();
+    ok("git init -q --bare .git/modules/lib && mkdir .git/rebase-merge");
+    put("project/churn.py", "import itertools, os\n"
+                            "lib, todo = '.git/modules/lib/', '.git/rebase-merge/git-rebase-todo'\n"
+                            "for n in itertools.count():\n"
+                            " os.mkdir(f'{lib}{n}'); os.symlink('scopeshelf', lib + 'a.lock')\n"
+                            " open(todo, 'w').close(); os.remove(lib + 'a.lock')\n"
+                            " os.rmdir(f'{lib}{n}'); os.remove(todo)\n"
+                            " if n == 0: open('started', 'w').close()\n");
+    Window *window = window_open("exec scopeshelf shell .");
+    see(window, MARK);
+    enter(window, "{ python3 churn.py & }");
+    eventually("test -e started");
+    for (int prompt = 0; prompt < 200; prompt++)
+        enter(window, ":");
+    type(window, "kill $! && exit 0\r");
+    assert_int_equal(window_wait(window), 0);
+    assert_lacks(transcript(window), "can run code");
+}
+
 TEST(a_project_that_is_made_a_repository_in_another_way_is_reported)
 {
     reports(INIT_WITH_PAGER "--bare store && echo 'gitdir: store' >.git", "~/project/store/config");
@@ -83,6 +115,8 @@ TEST(a_command_in_a_stopped_rebase_is_reported)
         "");
     reports("echo ' x touch ~/ran' >>.git/rebase-merge/git-rebase-todo", ".git/rebase-merge");
     reports("echo ../../x >.git/rebase-merge/strategy", ".git/rebase-merge");
+    ok("rm .git/rebase-merge/strategy");
+    reports("ln -s nowhere .git/rebase-merge/strategy", ".git/rebase-merge");
     ok("rm .git/rebase-merge/strategy");
     /* From the next start on, that step counts as the user's own. */
     assert_string_equal(allowed(".", "echo noop >>.git/rebase-merge/git-rebase-todo"), "");

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #if defined(O_PATH)
 #define ONLY_TO_PASS O_PATH
@@ -115,6 +116,13 @@ void beneath_unlock(int folder, const char *name)
     autofree char *lock = xasprintf("%s.lock", name);
     unlinkat(folder, lock, 0);
     errno = cause;
+}
+
+bool beneath_was_our_lock(const char *path)
+{
+    errno = 0;
+    return text_ends(path, ".lock") &&
+           (is_our_lock(AT_FDCWD, path) || errno == ENOENT || errno == EINVAL);
 }
 
 void beneath_break_lock(int folder, const char *name, time_t seconds)

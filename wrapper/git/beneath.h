@@ -16,6 +16,8 @@ int beneath_create(int folder, const char *name, const char *bytes, size_t lengt
  */
 NODISCARD bool beneath_lock(int folder, const char *name);
 void beneath_unlock(int folder, const char *name);
+/* Whether a link that was just seen at `path` is our lock, or has been released since. */
+bool beneath_was_our_lock(const char *path);
 /* Removes a lock that has been there for `seconds`, and ours at any age. */
 void beneath_break_lock(int folder, const char *name, time_t seconds);
 /* flock(2) for this process alone. It gives up after some seconds, as the holder may be stopped. */

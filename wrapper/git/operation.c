@@ -75,10 +75,12 @@ List git_operation_commands(const char *folder)
         autofree char *path = path_join(folder, files[i].name);
         size_t length = 0;
         autofree char *text = file_read(path, MAX_BYTES, &length);
+        /* The read itself tells absence, because a running git may make the file just after it. */
+        const bool was_absent = text == NULL && (errno == ENOENT || errno == ENOTDIR);
         struct stat status;
         if (text != NULL && strlen(text) == length)
             files[i].check(text, &commands);
-        else if (lstat(path, &status) == 0 || errno == EACCES)
+        else if (!was_absent || (lstat(path, &status) == 0 && S_ISLNK(status.st_mode)))
             list_take(&commands, xasprintf("%s cannot be read", files[i].name));
     }
     return commands;

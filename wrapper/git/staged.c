@@ -116,9 +116,11 @@ static bool is_older_than_sandbox(const Scan *scan, const char *path)
                                               : changed.tv_sec < started.tv_sec;
 }
 
-/* False if the file is the user's own. */
+/* False if the file is the user's own, or if git has removed it since the scan came upon it. */
 static bool report(Scan *scan, const char *path)
 {
+    if (git_is_absent(path))
+        return false;
     autofree char *stamp = stamp_of(path);
     autofree char *name = as_in_scope(scan, path);
     autofree char *entry = xasprintf("%s %s", stamp, name);
@@ -241,7 +243,9 @@ static void visit_links(Scan *scan, const char *git_folder, const char *work_tre
 static List names_in(Scan *scan, const char *folder, int depth)
 {
     struct stat status;
-    if (lstat(folder, &status) != 0 || S_ISREG(status.st_mode) || !is_writable(scan, folder) ||
+    /* A link that imitates our lock leads to a name beside it, which is visited as well. */
+    if (lstat(folder, &status) != 0 || S_ISREG(status.st_mode) ||
+        (S_ISLNK(status.st_mode) && beneath_was_our_lock(folder)) || !is_writable(scan, folder) ||
         ++scan->folders > MAX_FOLDERS)
         return (List){0};
     if (S_ISDIR(status.st_mode) && access(folder, R_OK | X_OK) == 0 && depth <= MAX_DEPTH &&
