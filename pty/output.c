@@ -92,19 +92,23 @@ static void queue_prompt(Output *output)
 
 /*
  * Holds a prompt back, so that announcements can come before it. Any program can print the mark as
- * fast as it likes, so holds draw on a budget of time. Without budget, a prompt passes at once.
+ * fast as it likes, so holds draw on a budget of time. Without budget, a prompt waits only for
+ * the announcements that `on_prompt` makes itself.
  */
 static void begin_prompt(Output *output)
 {
     queue_filtered(output, output->prompt_offset);
     output->prompt_held_since = clock_milliseconds();
     if (output->prompt_held_since + PROMPT_BURST_MILLISECONDS < output->prompt_budget_end) {
+        output->events.on_prompt(output->events.context, false);
+        /* That call costs no budget, or a flood of marks would run up a debt without end. */
+        output->prompt_held_since = clock_milliseconds();
         queue_prompt(output);
         return;
     }
     output->prompt_budget_end = MAX(output->prompt_budget_end, output->prompt_held_since) + 1;
     evtimer_add(output->prompt_overdue, &prompt_timeout);
-    output->events.on_prompt(output->events.context);
+    output->events.on_prompt(output->events.context, true);
 }
 
 static bool may_read(const Output *output)

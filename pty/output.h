@@ -14,7 +14,8 @@ typedef struct Output Output;
 typedef struct {
     void (*on_loss)(void *context);                /* the terminal has gone away */
     void (*on_drop)(void *context, Hazard hazard); /* runs in the filter: must not call us */
-    void (*on_prompt)(void *context); /* it is held until output_release_prompt(), or for 1 s */
+    /* A held prompt waits for output_release_prompt(), or for 1 s; any other only for this call. */
+    void (*on_prompt)(void *context, bool is_held);
     void (*on_output)(void *context); /* may be NULL */
     void *context;
 } OutputEvents;

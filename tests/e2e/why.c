@@ -1,5 +1,6 @@
 /* `why` explains, and always agrees with the kernel. */
 #include "base/buffer.h"
+#include "tests/support/screen.h"
 #include "tests/support/world.h"
 
 TEST(it_gives_the_rule_its_origin_and_the_cure)
@@ -24,6 +25,22 @@ TEST(it_gives_the_rule_its_origin_and_the_cure)
     }
     assert_contains(allowed(".", "scopeshelf why .git/config"), "scopeshelf adopt");
     fails("scopeshelf run . -- scopeshelf why ~/secret", 1, "~/secret: invisible");
+}
+
+/* So many git folders make the scan before each prompt slow, and then some prompts go without. */
+LINUX_TEST(a_failed_command_gets_its_line_although_prompts_are_slow)
+{
+    ok("git init -q && mkdir .git/modules ~/docs && cd ~/docs && touch 1 2 3 4 5 6");
+    Window *window = window_open("exec scopeshelf shell . --no-ask");
+    see(window, MARK);
+    enter(window, "(cd .git/modules && seq 20000 | xargs mkdir)");
+    for (int i = 1; i <= 6; i++) {
+        autofree char *command = xasprintf("cat ~/docs/%d\r", i);
+        autofree char *line = xasprintf("cat may not read ~/docs/%d; to ask for it", i);
+        type(window, command);
+        see(window, line);
+    }
+    window_close(window);
 }
 
 LINUX_TEST(it_explains_private_folders_and_missing_blocks)

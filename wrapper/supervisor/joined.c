@@ -46,10 +46,10 @@ static void on_drop(void *context, Hazard hazard)
     (void)context, (void)hazard;
 }
 
-static void on_prompt(void *context)
+static void on_prompt(void *context, bool is_held)
 {
     const Joined *joined = context;
-    if (job_output(joined->job) != NULL)
+    if (is_held && job_output(joined->job) != NULL)
         output_release_prompt(job_output(joined->job));
 }
 

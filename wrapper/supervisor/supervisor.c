@@ -126,14 +126,16 @@ static void on_drop(void *context, Hazard hazard)
     refusals_add_sequence(supervisor->offers.refusals, hazard);
 }
 
-static void on_prompt(void *context)
+static void on_prompt(void *context, bool is_held)
 {
     const Supervisor *supervisor = context;
     gate_reports_tell_lookups(supervisor->gate_reports);
     limiter_tell_full_folders(supervisor->limiter);
     misses_at_prompt(supervisor->misses, output_follows_failure(job_output(supervisor->job)));
     checkpointer_request(supervisor->checkpointer, "command", NULL);
-    changes_scan_for_prompt(supervisor->changes);
+    /* A scan can take long, so it is limited along with the holds. */
+    if (is_held)
+        changes_scan_for_prompt(supervisor->changes);
 }
 
 static void on_output(void *context)
