@@ -272,6 +272,15 @@ TEST(a_kill_at_any_moment_loses_nothing)
     }
 }
 
+/* An undo that is killed while it reads a closed folder leaves the folder so. */
+TEST(a_folder_that_was_only_opened_is_no_edit_of_the_user)
+{
+    ok("mkdir -m 755 opened edited && " RUN "sh -c 'mkdir added && chmod 600 added opened edited'");
+    ok("chmod 700 added opened && chmod 750 edited && scopeshelf undo --yes");
+    prints("ls -d */ && ls -ld edited opened | cut -c 1-10",
+           "edited/\nopened/\ndrwxr-x---\ndrwxr-xr-x\n");
+}
+
 TEST(the_shelf_shows_checkpoints_and_goes_back)
 {
     ok("scopeshelf new work . && scopeshelf run work --checkpoints -- rm file");

@@ -162,9 +162,8 @@ static bool scan_folder(Scan *scan, Place place, const struct stat *status, cons
     if (node->kind != NODE_FOLDER)
         return true;
 
-    const mode_t needed = S_IRUSR | S_IXUSR;
-    const bool is_forced =
-        scan->forces && (node->mode & needed) != needed && set_mode(place, node->mode | needed);
+    const mode_t opened = node->mode | SCAN_FOLDER_MODE;
+    const bool is_forced = scan->forces && node->mode != opened && set_mode(place, opened);
     const int fd = place.depth < SCAN_MAX_DEPTH ? folder_open(place.folder, place.name) : -1;
     DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
     autolist names = {0};

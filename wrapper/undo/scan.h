@@ -1,11 +1,14 @@
 /* Walks a workspace that a sandbox may be changing, by descriptor, and stores what it finds. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "wrapper/undo/tree.h"
 
 enum {
     SCAN_MAX_ENTRIES = 1000000,
-    SCAN_MAX_DEPTH = 200
+    SCAN_MAX_DEPTH = 200,
+    SCAN_FOLDER_MODE = S_IRUSR | S_IXUSR /* what `forces` adds to a folder while it is read */
 };
 
 typedef struct {

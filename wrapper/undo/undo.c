@@ -3,6 +3,7 @@
 #include "banner/catalogue.h"
 #include "base/text.h"
 #include "wrapper/undo/restore.h"
+#include "wrapper/undo/scan.h"
 
 static bool lies_in(const char *path, const char *folder)
 {
@@ -87,10 +88,17 @@ static bool find_edits(const Store *store, const Checkpoint *now, Edits *edits, 
            compare_checkpoints(store, &other, now, &edits->since_end, error);
 }
 
+/* An undo that was killed while it read a closed folder has left the folder open. */
+static bool is_only_opened(const Difference *edit)
+{
+    return edit->before.kind == NODE_FOLDER && edit->after.kind == NODE_FOLDER &&
+           edit->after.mode == (edit->before.mode | SCAN_FOLDER_MODE);
+}
+
 static bool is_edited(const Edits *edits, const char *path)
 {
     const Difference *edit = differences_find(&edits->since_end, path);
-    if (edit == NULL || edit->before.kind == NODE_UNREAD)
+    if (edit == NULL || edit->before.kind == NODE_UNREAD || is_only_opened(edit))
         return false;
     const bool is_half_done =
         edits->was_cut_off && (edit->after.kind == NODE_ABSENT || edit->after.kind == NODE_FOLDER ||
